@@ -1,0 +1,109 @@
+"""Scoring a model on analogies (3CosAdd) and on rated word pairs (Spearman's correlation)."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+
+from firth.analysis.sets import Analogy, Pair, read_set
+from firth.files import StrPath
+from firth.model.model import Model
+from firth.model.search import nearest, unit
+from firth.settings import Scoring
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    score: float | None  # None if too few questions could be answered.
+    answered: int  # Questions whose words are all among the model's top words.
+    total: int
+
+
+@dataclass(frozen=True)
+class Score(Section):
+    measure: str  # "accuracy" or "spearman".
+    top: int
+    case_sensitive: bool
+    sections: list[Section]
+
+    @property
+    def protocol(self) -> str:
+        case = "case counts" if self.case_sensitive else "case is ignored"
+        return f"the top {self.top:,} words; {case}; a question with another word is left out."
+
+    def shown(self, score: float | None) -> str:
+        """This score or a section's, for a reader."""
+        if score is None:
+            return "-"
+        return f"{score:.1%}" if self.measure == "accuracy" else f"{score:.3f}"
+
+
+class _Candidates:
+    """The top words. Of those that differ only in case, the most frequent stands for all."""
+
+    def __init__(self, model: Model, settings: Scoring) -> None:
+        self._case_sensitive = settings.case_sensitive
+        self.matrix = model.matrix[: settings.top]
+        self.lengths = model.row_lengths[: settings.top]
+        self._rows: dict[str, list[int]] = {}
+        for row, word in enumerate(model.words[: settings.top]):
+            self._rows.setdefault(self._fold(str(word)), []).append(row)
+
+    def _fold(self, word: str) -> str:
+        return unicodedata.normalize("NFC", word if self._case_sensitive else word.casefold())
+
+    def rows(self, words: Iterable[str]) -> list[list[int]]:
+        """Each word's rows; or nothing, if one of the words is missing."""
+        found = [self._rows.get(self._fold(word), []) for word in words]
+        return found if all(found) else []
+
+
+def evaluate(model: Model, path: StrPath, **options: Any) -> Score:
+    """Score a model on one file. The options are `top`, `case_sensitive` and `encoding`."""
+    settings = Scoring.from_options(options)
+    items = read_set(Path(path), settings.encoding)
+    candidates = _Candidates(model, settings)
+    if isinstance(items[0], Pair):
+        measure, sections = "spearman", []
+        score, answered = _correlation(candidates, cast(list[Pair], items))
+    else:
+        questions = cast(list[Analogy], items)
+        verdicts = _verdicts(candidates, questions)
+        by_section = defaultdict(list)
+        for question, verdict in zip(questions, verdicts, strict=True):
+            by_section[question.section].append(verdict)
+        sections = [Section(name, *_accuracy(v), len(v)) for name, v in by_section.items() if name]
+        measure, (score, answered) = "accuracy", _accuracy(verdicts)
+    protocol = len(candidates.matrix), settings.case_sensitive
+    return Score(Path(path).name, score, answered, len(items), measure, *protocol, sections)
+
+
+def _verdicts(candidates: _Candidates, questions: list[Analogy]) -> list[bool | None]:
+    """For each question, whether the model is right, or None if it lacks a word."""
+    rows = [candidates.rows(question.words) for question in questions]
+    known = [found for found in rows if found]
+    a, b, c = (unit(candidates.matrix[[found[at][0] for found in known]]) for at in range(3))
+    given = [[*found[0], *found[1], *found[2]] for found in known]
+    best = iter(nearest(candidates.matrix, candidates.lengths, b - a + c, 1, given))
+    return [any(row in found[3] for row in next(best)[0]) if found else None for found in rows]
+
+
+def _accuracy(verdicts: list[bool | None]) -> tuple[float | None, int]:
+    answered = len(verdicts) - verdicts.count(None)
+    return (verdicts.count(True) / answered if answered else None), answered
+
+
+def _correlation(candidates: _Candidates, pairs: list[Pair]) -> tuple[float | None, int]:
+    from scipy.stats import spearmanr
+
+    known = [(rows, pair.rating) for pair in pairs if (rows := candidates.rows(pair.words))]
+    a, b = (unit(candidates.matrix[[rows[at][0] for rows, _ in known]]) for at in range(2))
+    cosines, ratings = np.sum(a * b, axis=1), [rating for _, rating in known]
+    if len(set(ratings)) < 2 or len(set(cosines)) < 2:
+        return None, len(known)
+    return float(spearmanr(cosines, ratings).statistic), len(known)

@@ -1,0 +1,1 @@
+"""The `firth` command. It parses, calls the library and prints."""

@@ -1,0 +1,33 @@
+"""Results on stdout."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def write(text: str) -> None:
+    encoding = sys.stdout.encoding
+    sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding) + "\n")
+    sys.stdout.flush()
+
+
+def print_json(value: object) -> None:
+    is_unicode = sys.stdout.encoding.lower() == "utf-8"
+    write(json.dumps(value, indent=2, ensure_ascii=not is_unicode))
+
+
+def print_table(rows: Iterable[Sequence[object]], align: str) -> None:
+    """`align` has a `<` or a `>` for each column."""
+    cells = [[_as_text(cell) for cell in row] for row in rows]
+    # One very long word should not push every other row's numbers off the screen.
+    widths = [min(max(map(len, column)), 48) for column in zip(*cells, strict=True)]
+    layout = "  ".join(f"{{:{side}{width}}}" for side, width in zip(align, widths, strict=False))
+    write("\n".join(layout.format(*row).rstrip() for row in cells))
+
+
+def _as_text(cell: object) -> str:
+    """A word may hold a terminal's control codes, which must not reach the terminal."""
+    return _CONTROL.sub(lambda code: ascii(code[0])[1:-1], str(cell))

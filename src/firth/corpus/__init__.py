@@ -1,0 +1,1 @@
+"""From files or Python objects to a stream of word ids."""

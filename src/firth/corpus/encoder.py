@@ -1,0 +1,126 @@
+"""Documents to provisional word ids, in one pass."""
+
+import itertools
+import numbers
+import sys
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor, Future
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.corpus.document import Document, Word
+from firth.corpus.marks import BREAK, DOCUMENT_END
+from firth.corpus.scanner import DOCUMENT_END_BYTE, Glossary, Scan, Scanner, with_room
+from firth.corpus.tokenizer import Tokenizer
+from firth.errors import InputError
+from firth.kernels.cpu.ids import tally
+from firth.text import refuse_nul
+
+LONGEST_TOKEN = 1_000_000  # Bytes.
+_BATCH = 1 << 18  # Small enough for the scanner's scratch to stay in cache.
+_SCANS_AHEAD = 4
+
+
+class Encoder:
+    """Numbers words in order of appearance. Text and tokens wait in batches, one kind at a time."""
+
+    def __init__(self, tokenizer: Tokenizer, max_tokens: int | None, helper: Executor | None) -> None:
+        """`helper` is one more thread, which scans while this one reads and looks up words."""
+        self.word_ids: defaultdict[Word, int] = defaultdict(itertools.count().__next__)
+        self.blocks: list[NDArray[np.int32]] = []
+        self.tokens = 0
+        self.saw_text = False
+        self._counts = np.zeros(1, np.int64)
+        self._max_tokens = max_tokens or sys.maxsize
+        self._scanner, self._glossary = Scanner(tokenizer), Glossary(tokenizer, self.word_ids)
+        self._helper = helper
+        self._scans: deque[Future[Scan]] = deque()
+        self._letters = bytes(set(range(255)) - set(tokenizer.separators.encode()))
+        self._text = bytearray()
+        self._ids: list[int] = []
+
+    @property
+    def counts(self) -> NDArray[np.int64]:
+        return self._counts[: len(self.word_ids)]
+
+    def read(self, documents: Iterable[Document]) -> None:
+        for document in documents:
+            self._read_document(document)
+            if self.tokens == self._max_tokens:
+                break
+        self._flush_text()
+        self._ids.append(DOCUMENT_END)
+        self._flush_ids()
+
+    def _read_document(self, document: Document) -> None:
+        for part in document.parts:
+            if isinstance(part, str):
+                self._add_text(part, document.origin)
+            else:
+                self._add_tokens(part, document.origin)
+            if self.tokens == self._max_tokens:
+                return
+        if self._ids:
+            self._ids.append(DOCUMENT_END)
+        else:
+            self._text += DOCUMENT_END_BYTE
+
+    def _add_text(self, text: str, origin: str) -> None:
+        self.saw_text = True
+        self._flush_ids()
+        refuse_nul(text, origin)
+        for start in range(0, len(text), _BATCH):
+            try:
+                self._text += text[start : start + _BATCH].encode()
+            except UnicodeEncodeError:
+                raise InputError(f"{origin} holds a lone surrogate, which is not text.") from None
+            if len(self._text) >= _BATCH:
+                self._flush_whole_words(origin)
+
+    def _flush_whole_words(self, origin: str) -> None:
+        whole = self._text.rstrip(self._letters)
+        unfinished = self._text[len(whole) :]
+        if len(unfinished) > LONGEST_TOKEN:
+            raise InputError(
+                f"{origin} has over {LONGEST_TOKEN:,} bytes without a space. If its language is "
+                "written so, segment it into words first, and pass --pretokenized."
+            )
+        self._text = unfinished
+        if self._helper is None:
+            self._keep(self._glossary.ids(self._scanner.scan(bytes(whole))))
+        else:
+            self._scans.append(self._helper.submit(self._scanner.scan, bytes(whole)))
+            self._await_scans(_SCANS_AHEAD)
+
+    def _await_scans(self, leave: int) -> None:
+        while len(self._scans) > leave:
+            self._keep(self._glossary.ids(self._scans.popleft().result()))
+
+    def _add_tokens(self, tokens: Sequence[Word], origin: str) -> None:
+        self._flush_text()
+        if not all(issubclass(kind, str | numbers.Integral) for kind in set(map(type, tokens))):
+            odd = next(token for token in tokens if not isinstance(token, str | numbers.Integral))
+            raise InputError(f"{origin} holds {odd!r:.40}. A token is a string or an integer.")
+        self._ids.extend(map(self.word_ids.__getitem__, tokens))
+        self._ids.append(BREAK)
+        if len(self._ids) >= _BATCH:
+            self._flush_ids()
+
+    def _flush_text(self) -> None:
+        self._await_scans(0)
+        if self._text:
+            self._keep(self._glossary.ids(self._scanner.scan(bytes(self._text))))
+            self._text.clear()
+
+    def _flush_ids(self) -> None:
+        if self._ids:
+            self._keep(np.array(self._ids, np.int32))
+            self._ids.clear()
+
+    def _keep(self, ids: NDArray[np.int32]) -> None:
+        self._counts = with_room(self._counts, len(self.word_ids))
+        size, tokens = tally(ids, self._counts, self._max_tokens - self.tokens)
+        self.tokens += tokens
+        self.blocks.append(ids[:size])

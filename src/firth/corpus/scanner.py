@@ -1,0 +1,97 @@
+"""Running text to word ids, in two stages that can work on different blocks at once."""
+
+import secrets
+from array import array
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.corpus.marks import BREAK, DOCUMENT_END
+from firth.corpus.tokenizer import Tokenizer
+from firth.kernels.cpu import pieces
+
+DOCUMENT_END_BYTE = b"\xff"  # UTF-8 never uses it.
+
+
+def with_room(items: NDArray[Any], size: int) -> NDArray[Any]:
+    """The array itself, or if it is shorter than `size`, a copy padded with zeros."""
+    if len(items) >= size:
+        return items
+    larger = np.zeros(2 * size, items.dtype)
+    larger[: len(items)] = items
+    return larger
+
+
+class Scan(NamedTuple):
+    numbers: NDArray[np.int32]  # Of the text's pieces, and its marks.
+    new_pieces: str  # Those not seen before, each followed by a space.
+    size: int  # The text's, in bytes.
+
+
+class Scanner:
+    """Cuts text into pieces at ASCII separators, and numbers them."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._kinds = np.full(256, pieces.LETTER, np.int8)
+        self._kinds[list(tokenizer.separators.encode())] = pieces.SEPARATOR
+        self._kinds[list(b"\r\n")] = BREAK
+        self._kinds[ord(DOCUMENT_END_BYTE)] = DOCUMENT_END
+        self._known = 0
+        # The salt changes no number. It keeps any text from making the table slow.
+        self._table = pieces.PieceTable(
+            np.zeros((1, 2), np.uint64),
+            np.zeros(1, np.uint8),
+            np.zeros(1, np.int64),
+            secrets.randbits(62) | 1,
+        )
+
+    def scan(self, utf8: bytes) -> Scan:
+        """The text must not stop inside a word, nor hold a NUL."""
+        size = len(utf8)
+        text = np.frombuffer(utf8 + bytes(pieces.PADDING), np.uint8)
+        edges, runs = np.empty(size + 1, np.int32), np.empty((size + 1, 2), np.int32)
+        runs = runs[: pieces.find_runs(text, size, self._kinds, edges, runs)]
+        keys, numbers = np.empty((len(runs), 2), np.uint64), np.empty(len(runs), np.int32)
+        pieces.make_keys(text, runs, self._table.salt, keys)
+        self._make_room(len(runs), size)
+        table, before = self._table, self._known
+        self._known = pieces.number_pieces(table, before, text, self._kinds, runs, keys, numbers)
+        new_pieces = table.spellings[table.starts[before] : table.starts[self._known]]
+        return Scan(numbers, new_pieces.tobytes().decode(), size)
+
+    def _make_room(self, runs: int, size: int) -> None:
+        slots, spellings, starts, salt = self._table
+        most = self._known + runs
+        if 2 * len(slots) < 3 * most:
+            old, slots = slots, np.zeros((1 << (2 * most).bit_length(), 2), np.uint64)
+            pieces.move_slots(old, slots, salt)
+        spellings = with_room(spellings, starts[self._known] + size + 1 + pieces.PADDING)
+        self._table = pieces.PieceTable(slots, spellings, with_room(starts, most + 1), salt)
+
+
+class Glossary:
+    """The words of each piece. `word_ids` gives a new word the next id, as a `defaultdict` can."""
+
+    def __init__(self, tokenizer: Tokenizer, word_ids: Mapping[Any, int]) -> None:
+        self._tokenizer, self._word_ids = tokenizer, word_ids
+        self._meanings, self._lists = array("i"), array("i")
+
+    def ids(self, scan: Scan) -> NDArray[np.int32]:
+        """Scans must come in the order in which they were made."""
+        if (words := self._tokenizer.split_plain(scan.new_pieces)) is not None:
+            self._meanings.extend(map(self._word_ids.__getitem__, words))
+        else:
+            self._meanings.extend(map(self._meaning, scan.new_pieces.split(" ")[:-1]))
+        meanings, lists = (np.frombuffer(ints, np.int32) for ints in (self._meanings, self._lists))
+        ids = np.empty(scan.size, np.int32)
+        return ids[: pieces.expand_pieces(scan.numbers, meanings, lists, ids)].copy()
+
+    def _meaning(self, piece: str) -> int:
+        words = self._tokenizer.split(piece)
+        if len(words) == 1:
+            return self._word_ids[words[0]]
+        start = len(self._lists)
+        self._lists.extend([len(words), *map(self._word_ids.__getitem__, words)])
+        return ~start

@@ -1,0 +1,167 @@
+"""The folders in which firth keeps things: `config.json`, a list of words, and arrays.
+
+The data files are named after their contents, and `config.json`, which names them, is replaced
+last. So at any instant of a save, the folder holds either the old whole or the new whole.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from firth.errors import FirthError, InputError, OutputError
+from firth.files import (
+    PARTIAL_PREFIX,
+    check_can_write_in,
+    partial_path,
+    put_in_place,
+    refuse_existing,
+    whole_file,
+    writing,
+)
+from firth.version import __version__
+
+FORMAT_VERSION = 1
+CONFIG = "config.json"
+_DATA_FILE = re.compile(r"words-[0-9a-f]{16}\.json|arrays-[0-9a-f]{16}\.safetensors")
+_DTYPES = {"F32": "<f4", "F64": "<f8", "I32": "<i4", "I64": "<i8", "U8": "u1"}
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+class Contents(NamedTuple):
+    config: dict[str, Any]
+    words: list[Any]
+    arrays: Arrays
+
+
+def kind_of(folder: Path) -> str | None:
+    """What firth saved here, such as "model"; or None if it saved nothing."""
+    try:
+        kind = json.loads((folder / CONFIG).read_bytes())["format"]
+        return str(kind.removeprefix("firth-")) if kind.startswith("firth-") else None
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return None
+
+
+def _is_ours(path: Path) -> bool:
+    return path.name.startswith(PARTIAL_PREFIX) or bool(_DATA_FILE.fullmatch(path.name))
+
+
+def check_output_folder(folder: Path, kind: str, overwrite: bool) -> None:
+    with writing(folder):
+        if folder.exists() and not folder.is_dir():
+            raise OutputError(f"{folder} is a file, and a {kind} is a folder. Choose another name.")
+        if kind_of(folder) == kind:
+            if not overwrite:
+                raise refuse_existing(folder)
+        elif folder.exists() and not all(map(_is_ours, folder.iterdir())):
+            raise OutputError(
+                f"{folder} exists and is not a firth {kind}, so not even --overwrite replaces it. "
+                "Choose another name."
+            )
+    check_can_write_in(folder, folder)
+
+
+def write_folder(folder: Path, kind: str, contents: Contents, overwrite: bool) -> None:
+    check_output_folder(folder, kind, overwrite)
+    words = json.dumps(contents.words, indent=0, ensure_ascii=False)
+    arrays = {name: np.ascontiguousarray(array) for name, array in contents.arrays.items()}
+    with writing(folder):
+        is_new = not folder.exists()
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            files = {
+                "words": _write_named(folder, "words-{}.json", lambda to: _write_text(to, words)),
+                "arrays": _write_named(
+                    folder, "arrays-{}.safetensors", lambda to: _write_arrays(to, arrays)
+                ),
+            }
+            header = {"format": f"firth-{kind}", "format_version": FORMAT_VERSION}
+            config = {**header, "firth_version": __version__, "files": files, **contents.config}
+            with whole_file(folder / CONFIG, overwrite=True) as partial:
+                _write_text(partial, json.dumps(config, indent=2) + "\n")
+        finally:
+            _remove_unlisted(folder)
+            if is_new:
+                with suppress(OSError):  # It goes only if it is empty.
+                    folder.rmdir()
+
+
+def _write_text(path: Path, text: str) -> None:
+    path.write_bytes(text.encode(errors="backslashreplace"))  # JSON reads those escapes back.
+
+
+def _write_arrays(path: Path, arrays: dict[str, NDArray[Any]]) -> None:
+    path.touch()
+    mode = path.stat().st_mode  # The library would leave the file readable by its owner alone.
+    try:
+        safetensors.numpy.save_file(arrays, path)
+    except safetensors.SafetensorError as error:
+        raise OSError(str(error)) from None
+    path.chmod(mode)
+
+
+def _write_named(folder: Path, pattern: str, write: Callable[[Path], None]) -> str:
+    partial = partial_path(folder)
+    write(partial)
+    with partial.open("rb") as file:
+        name = pattern.format(hashlib.file_digest(file, "sha256").hexdigest()[:16])
+    put_in_place(partial, folder / name)
+    return name
+
+
+def _remove_unlisted(folder: Path) -> None:
+    """Clear away the files of earlier, failed or killed saves. A user's own files stay."""
+    config = (folder / CONFIG).read_text("utf-8") if (folder / CONFIG).exists() else ""
+    for path in filter(_is_ours, folder.iterdir()):
+        if path.name not in config:
+            with suppress(OSError):  # Windows keeps a file that is mapped.
+                path.unlink()
+
+
+@contextmanager
+def read_folder(folder: Path, kind: str) -> Iterator[Contents]:
+    """The arrays are mapped, read-only. What goes wrong in the block counts as damage."""
+    if not folder.exists():
+        raise InputError(f"there is no {kind} at {folder}.")
+    if kind_of(folder) != kind:
+        raise InputError(f"{folder} is not a firth {kind}: it has no {CONFIG} that says so.")
+    try:
+        config = json.loads((folder / CONFIG).read_bytes())
+        if config["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{folder} has format version {config['format_version']}, and this firth reads "
+                f"up to {FORMAT_VERSION}. Upgrade firth."
+            )
+        words, arrays = (folder / Path(config["files"][name]).name for name in ("words", "arrays"))
+        yield Contents(config, json.loads(words.read_bytes()), _map_arrays(arrays))
+    except FirthError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot read the {kind} {folder}: {error}.") from None
+    except (ValueError, LookupError, TypeError, RecursionError, safetensors.SafetensorError) as error:
+        raise InputError(f"the {kind} {folder} is damaged ({error}).") from None
+
+
+def _map_arrays(path: Path) -> Arrays:
+    # The library checks the header against the file, but can only hand out copies.
+    with safetensors.safe_open(path, "numpy") as checked:
+        names = checked.keys()
+    memory = np.asarray(np.memmap(path, np.uint8, "r"))
+    body = 8 + int(memory[:8].view("<u8")[0])
+    header = json.loads(memory[8:body].tobytes())
+    arrays = {}
+    for name in names:
+        start, stop = header[name]["data_offsets"]
+        items = memory[body + start : body + stop].view(_DTYPES[header[name]["dtype"]])
+        arrays[name] = items.reshape(header[name]["shape"])
+    return arrays

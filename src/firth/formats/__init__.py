@@ -1,0 +1,1 @@
+"""Other tools' vector files, a module for each."""

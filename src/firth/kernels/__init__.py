@@ -1,0 +1,1 @@
+"""Compiled inner loops: arrays and numbers in, a loss out."""

@@ -1,0 +1,1 @@
+"""Numba kernels. They allocate nothing, read no files and release the GIL."""

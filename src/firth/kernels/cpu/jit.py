@@ -1,0 +1,63 @@
+"""How kernels are compiled, and how their machine code is kept on disk."""
+
+import hashlib
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import FunctionType
+from typing import Any, Generic, ParamSpec, TypeVar, cast
+
+import numba
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# With reference counting on, threads fight over the counts of the arrays that they share.
+_njit: Any = numba.njit
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+
+
+def inline(function: Callable[P, R]) -> Callable[P, R]:
+    """A small helper of kernels, which melts into its caller."""
+    compile_ = _njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    return cast(Callable[P, R], compile_(function))
+
+
+def subroutine(function: Callable[P, R]) -> Callable[P, R]:
+    """A larger helper of kernels, which stays a call."""
+    return cast(Callable[P, R], _njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+class Kernel(Generic[P, R]):
+    """A compiled function that Python calls.
+
+    Numba's cache misses edits to helpers in other files, and two processes that compile one
+    function for different types can swap their results. So each list of types is compiled
+    under a name of its own, made from those types and from the source of every kernel.
+    """
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        self._function = cast(FunctionType, function)
+        self._variants: dict[tuple[Any, ...], Callable[..., R]] = {}
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        return self.compiled_for(*args)(*args)
+
+    def compiled_for(self, *args: object) -> Callable[..., R]:
+        typeof: Any = numba.typeof
+        signature = tuple(map(typeof, args))
+        if signature not in self._variants:
+            twin = FunctionType(self._function.__code__, self._function.__globals__)
+            digest = hashlib.sha256(_SOURCES + str(signature).encode()).hexdigest()
+            twin.__qualname__ = f"{twin.__name__}_{digest[:16]}"
+            try:
+                dispatcher = _njit(cache=True, **_OPTIONS)(twin)
+            except RuntimeError:  # No folder can be written, as in a locked-down container.
+                dispatcher = _njit(**_OPTIONS)(twin)
+            # In the main thread, a Ctrl-C could land in one of LLVM's callbacks, and be lost.
+            compiler = ThreadPoolExecutor(1)
+            compiled = compiler.submit(dispatcher.compile, signature)
+            compiler.shutdown(wait=False)
+            self._variants[signature] = compiled.result()
+        return self._variants[signature]

@@ -1,0 +1,43 @@
+"""Matrices laid out for the kernels.
+
+A row's *width* is its dimension rounded up to 8 floats. The dtype (a byte string of that size)
+carries the width, so Numba compiles for it and a whole row fits in registers. Rows start on
+cache lines, and the float after each holds its sum of squared gradients, for AdaGrad.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+LANES = 16
+_LINE = 64
+
+Rows = NDArray[np.bytes_]
+Floats = NDArray[np.float32]
+
+
+def width_for(dim: int) -> int:
+    return -(-dim // 8) * 8
+
+
+def stride_for(width: int) -> int:
+    return (width // LANES + 1) * LANES
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: type = np.float32) -> NDArray[Any]:
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    raw = np.zeros(size + _LINE, np.uint8)
+    start = -raw.ctypes.data % _LINE
+    return raw[start : start + size].view(dtype).reshape(shape)
+
+
+class Table:
+    """One block of memory, seen as rows by the kernels and as matrices by NumPy."""
+
+    def __init__(self, count: int, dim: int) -> None:
+        width = width_for(dim)
+        self.memory: Floats = aligned_zeros((count, stride_for(width)))
+        self.rows: Rows = self.memory[:, :width].view(f"S{4 * width}")[:, 0]
+        self.values: Floats = self.memory[:, :dim]
+        self.squares: Floats = self.memory[:, width]

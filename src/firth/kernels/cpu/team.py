@@ -1,0 +1,83 @@
+"""Threads that share one kernel's work, in phases.
+
+A phase is cut into tasks, which threads claim as they come free; the next phase starts when all
+are done. No thread waits for another that holds no task, so a busy machine, or more threads
+than cores, slows a run little. Results never depend on which thread took which task.
+"""
+
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.kernels.cpu.jit import Kernel, inline
+from firth.kernels.cpu.llvm import atomic_add, atomic_read, pause, yield_core
+from firth.kernels.cpu.rows import aligned_zeros
+
+_CLAIMED, _DONE, _PHASE_SIZE = 0, 8, 16  # Each counter has its own cache line.
+_SPINS_BEFORE_YIELDING = 1000
+
+
+class Board(NamedTuple):
+    counters: NDArray[np.int64]
+    phases: int
+    tasks: int  # In each phase.
+
+
+def _available_cores() -> int:
+    import loky  # It knows a container's limits too. It is slow to import, so only on demand.
+
+    return int(loky.cpu_count())
+
+
+class Team:
+    def __init__(self, size: int | None = None) -> None:
+        self.size = size or _available_cores()
+        self.pool = ThreadPoolExecutor(self.size, "firth")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.pool.shutdown(cancel_futures=True)
+
+    def run(self, kernel: Kernel[..., None], phases: int, tasks: int, *args: Any) -> None:
+        """Call `kernel(board, member, *args)` once for each member of the team."""
+        board = Board(aligned_zeros((phases * _PHASE_SIZE,), np.int64), phases, tasks)
+        function = kernel.compiled_for(board, 0, *args)
+        members = range(1, min(self.size, tasks))
+        others = [self.pool.submit(function, board, member, *args) for member in members]
+        try:
+            function(board, 0, *args)
+        finally:
+            wait(others)
+
+
+@inline
+def claim(board: Board, phase: int) -> tuple[int, int]:
+    """A free task as (phase, task), in this phase or later. At the end, phase is `board.phases`."""
+    while phase < board.phases:
+        task = atomic_add(board.counters, phase * _PHASE_SIZE + _CLAIMED, 1)
+        if task < board.tasks:
+            return phase, task
+        spins = 0
+        while atomic_read(board.counters, phase * _PHASE_SIZE + _DONE) < board.tasks:
+            spins += 1
+            if spins < _SPINS_BEFORE_YIELDING:
+                pause()
+            else:
+                yield_core()
+        phase += 1
+    return phase, 0
+
+
+@inline
+def finish_and_claim(board: Board, phase: int) -> tuple[int, int]:
+    atomic_add(board.counters, phase * _PHASE_SIZE + _DONE, 1)
+    return claim(board, phase)
+
+
+@inline
+def share_of(size: int, task: int, tasks: int) -> tuple[int, int]:
+    return size * task // tasks, size * (task + 1) // tasks

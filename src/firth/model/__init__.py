@@ -1,0 +1,1 @@
+"""Trained vectors: questions to them, and their folder on disk."""

@@ -1,0 +1,47 @@
+"""Exact nearest neighbours by cosine."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.intp]
+
+_SCORES_AT_ONCE = 1 << 24
+
+
+def lengths(matrix: Floats) -> Floats:
+    """Each row's length, or 1 for a row of zeros, whose cosines are then all 0."""
+    result: Floats = np.sqrt(np.einsum("...i,...i->...", matrix, matrix))
+    return np.where(result > 0, result, np.float32(1))
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / lengths(vectors)[..., None]
+
+
+def nearest(
+    matrix: Floats, row_lengths: Floats, queries: Floats, topn: int, skip: Sequence[Sequence[int]]
+) -> list[tuple[Indices, Floats]]:
+    """For each query, the best rows and their cosines, leaving out that query's `skip` rows."""
+    results = []
+    at_once = max(1, _SCORES_AT_ONCE // len(matrix))
+    for start in range(0, len(queries), at_once):
+        cosines = unit(queries[start : start + at_once]) @ matrix.T
+        for row, unwanted in zip(cosines, skip[start : start + at_once], strict=True):
+            row /= row_lengths
+            row[list(unwanted)] = -np.inf
+            best = _best(row, min(topn, len(row) - len(set(unwanted))))
+            results.append((best, np.clip(row[best], -1, 1)))
+    return results
+
+
+def _best(scores: Floats, count: int) -> Indices:
+    """The highest first; among equals, the earlier row, which is the more frequent word."""
+    if count <= 1:
+        return np.array([scores.argmax()])[:count]
+    # The best of a sample bound the best of all, and leave few to sort.
+    sample = scores[:: max(1, int(np.sqrt(len(scores) / count)) // 2)]
+    candidates = np.flatnonzero(scores >= np.partition(sample, -count)[-count])
+    return candidates[np.argsort(-scores[candidates], kind="stable")[:count]]

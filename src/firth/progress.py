@@ -1,0 +1,68 @@
+"""Progress on stderr: a live bar in a terminal or notebook, and plain lines in a log."""
+
+import datetime
+import math
+import time
+from types import TracebackType
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+_MOST_LINES_FOR_EPOCHS = 20
+_SECONDS_BETWEEN_LINES = 30
+
+
+def note(text: str, quiet: bool) -> None:
+    if not quiet:
+        Console(stderr=True).print(text, markup=False, highlight=False, soft_wrap=True)
+
+
+def short_number(number: float) -> str:
+    for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if number >= size:
+            return f"{number / size:.1f}{letter}"
+    return f"{number:.0f}"
+
+
+class TrainingProgress:
+    def __init__(self, epochs: int, work_per_epoch: int, unit: str, quiet: bool) -> None:
+        self._epochs, self._work, self._unit, self._quiet = epochs, work_per_epoch, unit, quiet
+        console = Console(stderr=True)
+        self._live = not quiet and (console.is_interactive or console.is_jupyter)
+        self._bar = Progress(
+            BarColumn(bar_width=None),
+            TextColumn("{task.description}"),
+            console=console,
+            disable=not self._live,
+            refresh_per_second=4,
+            redirect_stdout=False,
+        )
+        self._task = self._bar.add_task("starting", total=epochs)
+        self._first: tuple[float, float] | None = None
+        self._last_line = time.monotonic()
+
+    def __enter__(self) -> Self:
+        if self._live:
+            self._bar.start()
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        if self._live:
+            self._bar.stop()
+
+    def update(self, epochs_done: float, loss: float) -> None:
+        now = time.monotonic()
+        text = f"epoch {math.ceil(epochs_done)}/{self._epochs}  loss {loss:.4f}"
+        # The clock starts after the first step, which may have had to compile.
+        self._first = since, done_before = self._first or (now, epochs_done)
+        if now > since and epochs_done > done_before:
+            pace = (epochs_done - done_before) / (now - since)
+            left = datetime.timedelta(seconds=round((self._epochs - epochs_done) / pace))
+            text += f"  {short_number(pace * self._work)} {self._unit}/s  {left} left"
+        self._bar.update(self._task, completed=epochs_done, description=text)
+        is_milestone = epochs_done % math.ceil(self._epochs / _MOST_LINES_FOR_EPOCHS) == 0
+        is_overdue = now - self._last_line > _SECONDS_BETWEEN_LINES
+        if not self._live and (is_milestone or is_overdue or epochs_done == self._epochs):
+            note(text, self._quiet)
+            self._last_line = now
