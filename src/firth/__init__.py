@@ -6,21 +6,37 @@ from typing import TYPE_CHECKING
 from firth.errors import FirthError
 from firth.version import __version__
 
-__all__ = ["FirthError", "Model", "__version__", "count", "evaluate", "load", "train", "vocab"]
+__all__ = [
+    "FirthError", "Model", "__version__", "align", "axis", "compare", "count", "encode", "evaluate",
+    "load", "plot", "plot_paths", "train", "vocab", "weat", "write_report",
+]
 
 if TYPE_CHECKING:
+    from firth.analysis.alignment import align
+    from firth.analysis.association import axis, weat
+    from firth.analysis.comparison import compare
     from firth.analysis.evaluation import evaluate
-    from firth.api import count, train, vocab
+    from firth.api import count, encode, train, vocab
     from firth.model.model import Model
     from firth.model.storage import load
+    from firth.report.page import write_report
+    from firth.report.plots import plot, plot_paths
 else:
     _HOMES = {
         "Model": "model.model",
+        "align": "analysis.alignment",
+        "axis": "analysis.association",
+        "compare": "analysis.comparison",
         "count": "api",
+        "encode": "api",
         "evaluate": "analysis.evaluation",
         "load": "model.storage",
+        "plot": "report.plots",
+        "plot_paths": "report.plots",
         "train": "api",
         "vocab": "api",
+        "weat": "analysis.association",
+        "write_report": "report.page",
     }
 
     def __getattr__(name: str) -> object:

@@ -3,41 +3,69 @@
 from typing import TYPE_CHECKING
 
 from firth.corpus.document import Source, Word
+from firth.folders import check_output_folder
 from firth.model.model import Model
-from firth.settings import Counting, Reading, Training, takes_options
+from firth.settings import Counting, Reading, Saving, Training, takes_options
 
 if TYPE_CHECKING:
     from firth.cooccurrence.counts import Counts
+    from firth.corpus.corpus import Corpus
 
 
 @takes_options(Training)
 def train(source: Source, settings: Training) -> Model:
     """Train word vectors.
 
-    `source` is a file or folder, several of them, or an iterable of texts or of token lists,
-    which is read once. The options are those of `firth train`, with underscores.
+    `source` is a file, folder or pattern, or several; a table; an iterable of texts or of token
+    lists, which is read once; or the result of `encode` or `count`. The options are those of
+    `firth train`, with underscores.
     """
     from firth.training.run import train_model
 
     return train_model(source, settings)
 
 
+@takes_options(Saving)
+def encode(source: Source, settings: Saving) -> "Corpus":
+    """Turn a corpus into word ids, once, for any number of runs."""
+    from firth.budget import Budget
+    from firth.corpus import stages
+
+    if settings.output:
+        check_output_folder(settings.output, stages.CORPUS, settings.overwrite)
+    corpus, settings = stages.open_corpus(source, settings, Budget(settings))
+    if settings.output:
+        stages.save_corpus(corpus, settings)
+    return corpus
+
+
 @takes_options(Counting)
 def count(source: Source, settings: Counting) -> "Counts":
     """Count how often words occur near each other, as GloVe sees it."""
-    from firth.cooccurrence.counts import count_matrix
-    from firth.corpus.encode import encode
+    from firth.budget import Budget
+    from firth.cooccurrence import counts
+    from firth.corpus import stages
     from firth.kernels.cpu.team import Team
 
-    corpus = encode(source, settings)
-    with Team(settings.threads) as team:
-        return count_matrix(corpus, settings.window, team)
+    if settings.output:
+        check_output_folder(settings.output, stages.COUNTS, settings.overwrite)
+    if stages.kind_of_stage(source) == stages.COUNTS:
+        result, settings = counts.open_counts(source, settings)
+    else:
+        budget = Budget(settings)
+        corpus, settings = stages.open_corpus(source, settings, budget)
+        with Team(settings.threads) as team:
+            result = counts.count_corpus(corpus, settings, team, budget)
+    if settings.output:
+        counts.save_counts(result, settings)
+    return result
 
 
 @takes_options(Reading)
 def vocab(source: Source, settings: Reading) -> dict[Word, int]:
     """The words that training would see, with their counts, most frequent first."""
-    from firth.corpus.encode import encode
+    from firth.budget import Budget
+    from firth.corpus.stages import open_corpus
 
-    corpus = encode(source, settings)
+    corpus, _ = open_corpus(source, settings, Budget(settings))
     return dict(zip(corpus.words, corpus.counts.tolist(), strict=True))

@@ -17,6 +17,10 @@ class OutputError(FirthError, OSError):
     """A result cannot be written."""
 
 
+class ResourceError(FirthError, RuntimeError):
+    """The memory, disk, device, cluster or extra package that a job needs is not there."""
+
+
 class DivergenceError(FirthError, ArithmeticError):
     """Training blew up."""
 

@@ -2,7 +2,8 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+import shutil
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,7 +15,7 @@ PARTIAL_PREFIX = ".firth-partial-"
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[None]:
+def writing(path: Path | str) -> Iterator[None]:
     """Report a failure inside as one to write `path`."""
     try:
         yield
@@ -28,11 +29,14 @@ def refuse_existing(path: Path) -> OutputError:
     return OutputError(f"{path} exists. Choose another name, or pass --overwrite to replace it.")
 
 
+def nearest_existing(path: Path) -> Path:
+    return next(place for place in (path, *path.absolute().parents) if place.exists())
+
+
 def check_can_write_in(folder: Path, output: Path) -> None:
     """Try it, in the nearest folder that exists: permission bits do not tell everything."""
     with writing(output):
-        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-        probe = partial_path(nearest)
+        probe = partial_path(nearest_existing(folder))
         probe.touch()
         probe.unlink()
 
@@ -69,3 +73,27 @@ def whole_file(path: StrPath, overwrite: bool) -> Iterator[Path]:
             put_in_place(partial, target)
         finally:
             partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def whole_folder(path: Path, names: Collection[str], overwrite: bool) -> Iterator[Path]:
+    """The same for a folder of these files. One that holds anything else is never replaced."""
+    target = path.resolve()
+    new, old = partial_path(target.parent), partial_path(target.parent)
+    with writing(path):
+        present = set(os.listdir(target)) if target.exists() else set()
+        if not present <= set(names):
+            raise OutputError(f"{path} holds other files. Choose another name.")
+        if present and not overwrite:
+            raise refuse_existing(path)
+        new.mkdir(parents=True)
+        try:
+            yield new
+            if target.exists():
+                target.rename(old)
+            new.rename(target)
+        finally:
+            if old.exists() and not target.exists():
+                old.rename(target)
+            for leftover in (new, old):
+                shutil.rmtree(leftover, ignore_errors=True)

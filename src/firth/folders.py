@@ -1,4 +1,4 @@
-"""The folders in which firth keeps things: `config.json`, a list of words, and arrays.
+"""The folders in which firth keeps things: `config.json`, lists of words, arrays and a stream.
 
 The data files are named after their contents, and `config.json`, which names them, is replaced
 last. So at any instant of a save, the folder holds either the old whole or the new whole.
@@ -6,8 +6,9 @@ last. So at any instant of a save, the folder holds either the old whole or the 
 
 import hashlib
 import json
+import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,20 +28,25 @@ from firth.files import (
     whole_file,
     writing,
 )
+from firth.spool import Spool
 from firth.version import __version__
 
 FORMAT_VERSION = 1
 CONFIG = "config.json"
-_DATA_FILE = re.compile(r"words-[0-9a-f]{16}\.json|arrays-[0-9a-f]{16}\.safetensors")
+_DATA_FILE = re.compile(r"(words|arrays|stream)-[0-9a-f]{16}\.(json|safetensors|bin)")
 _DTYPES = {"F32": "<f4", "F64": "<f8", "I32": "<i4", "I64": "<i8", "U8": "u1"}
+_DAMAGE = (
+    ValueError, LookupError, TypeError, AttributeError, RecursionError, safetensors.SafetensorError
+)
 
 Arrays = Mapping[str, NDArray[Any]]
 
 
 class Contents(NamedTuple):
     config: dict[str, Any]
-    words: list[Any]
+    lists: dict[str, list[Any]]
     arrays: Arrays
+    stream: Spool | None = None  # What may be too large for memory.
 
 
 def kind_of(folder: Path) -> str | None:
@@ -73,18 +79,19 @@ def check_output_folder(folder: Path, kind: str, overwrite: bool) -> None:
 
 def write_folder(folder: Path, kind: str, contents: Contents, overwrite: bool) -> None:
     check_output_folder(folder, kind, overwrite)
-    words = json.dumps(contents.words, indent=0, ensure_ascii=False)
+    words = json.dumps(contents.lists, indent=0, ensure_ascii=False)
     arrays = {name: np.ascontiguousarray(array) for name, array in contents.arrays.items()}
     with writing(folder):
         is_new = not folder.exists()
         folder.mkdir(parents=True, exist_ok=True)
         try:
             files = {
-                "words": _write_named(folder, "words-{}.json", lambda to: _write_text(to, words)),
-                "arrays": _write_named(
-                    folder, "arrays-{}.safetensors", lambda to: _write_arrays(to, arrays)
-                ),
+                "words": _write_named(folder, "words-{}.json", _write_text, words),
+                "arrays": _write_named(folder, "arrays-{}.safetensors", write_arrays, arrays),
             }
+            if contents.stream:
+                chunks = contents.stream.chunks()
+                files["stream"] = _write_named(folder, "stream-{}.bin", _write_chunks, chunks)
             header = {"format": f"firth-{kind}", "format_version": FORMAT_VERSION}
             config = {**header, "firth_version": __version__, "files": files, **contents.config}
             with whole_file(folder / CONFIG, overwrite=True) as partial:
@@ -100,7 +107,7 @@ def _write_text(path: Path, text: str) -> None:
     path.write_bytes(text.encode(errors="backslashreplace"))  # JSON reads those escapes back.
 
 
-def _write_arrays(path: Path, arrays: dict[str, NDArray[Any]]) -> None:
+def write_arrays(path: Path, arrays: dict[str, NDArray[Any]]) -> None:
     path.touch()
     mode = path.stat().st_mode  # The library would leave the file readable by its owner alone.
     try:
@@ -110,11 +117,20 @@ def _write_arrays(path: Path, arrays: dict[str, NDArray[Any]]) -> None:
     path.chmod(mode)
 
 
-def _write_named(folder: Path, pattern: str, write: Callable[[Path], None]) -> str:
+def _write_chunks(path: Path, chunks: Iterable[NDArray[Any]]) -> None:
+    with path.open("wb") as file:
+        file.writelines(chunk.data for chunk in chunks)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def _write_named(folder: Path, pattern: str, write: Callable[[Path, Any], None], data: Any) -> str:
     partial = partial_path(folder)
-    write(partial)
-    with partial.open("rb") as file:
-        name = pattern.format(hashlib.file_digest(file, "sha256").hexdigest()[:16])
+    write(partial, data)
+    name = pattern.format(_digest(partial))
     put_in_place(partial, folder / name)
     return name
 
@@ -128,11 +144,29 @@ def _remove_unlisted(folder: Path) -> None:
                 path.unlink()
 
 
+def remove_folder(folder: Path) -> None:
+    (folder / CONFIG).unlink(missing_ok=True)
+    if folder.is_dir():
+        _remove_unlisted(folder)
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def is_unfinished(folder: Path) -> bool:
+    """Whether firth began to save here, and got no further."""
+    return kind_of(folder) is None and os.path.isdir(folder) and any(map(_is_ours, folder.iterdir()))
+
+
 @contextmanager
-def read_folder(folder: Path, kind: str) -> Iterator[Contents]:
-    """The arrays are mapped, read-only. What goes wrong in the block counts as damage."""
+def read_folder(folder: Path, kind: str, verify: bool = False) -> Iterator[Contents]:
+    """The arrays are mapped, read-only. What goes wrong in the block counts as damage.
+
+    `verify` reads every byte first, for data that kernels will trust.
+    """
     if not folder.exists():
         raise InputError(f"there is no {kind} at {folder}.")
+    if is_unfinished(folder):
+        raise InputError(f"{folder} is incomplete: its {CONFIG} is missing or damaged.")
     if kind_of(folder) != kind:
         raise InputError(f"{folder} is not a firth {kind}: it has no {CONFIG} that says so.")
     try:
@@ -142,13 +176,18 @@ def read_folder(folder: Path, kind: str) -> Iterator[Contents]:
                 f"{folder} has format version {config['format_version']}, and this firth reads "
                 f"up to {FORMAT_VERSION}. Upgrade firth."
             )
-        words, arrays = (folder / Path(config["files"][name]).name for name in ("words", "arrays"))
-        yield Contents(config, json.loads(words.read_bytes()), _map_arrays(arrays))
+        files = {part: folder / Path(name).name for part, name in config["files"].items()}
+        for path in files.values() if verify else ():
+            if _digest(path) not in path.name:
+                raise ValueError(f"{path.name} is incomplete, or has been changed")
+        stream = Spool(files["stream"].open("rb"), folder) if "stream" in files else None
+        lists = json.loads(files["words"].read_bytes())
+        yield Contents(config, lists, _map_arrays(files["arrays"]), stream)
     except FirthError:
         raise
     except OSError as error:
         raise InputError(f"cannot read the {kind} {folder}: {error}.") from None
-    except (ValueError, LookupError, TypeError, RecursionError, safetensors.SafetensorError) as error:
+    except _DAMAGE as error:
         raise InputError(f"the {kind} {folder} is damaged ({error}).") from None
 
 

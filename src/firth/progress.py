@@ -9,7 +9,7 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-_MOST_LINES_FOR_EPOCHS = 20
+_MOST_LINES_FOR_EPOCHS = 10
 _SECONDS_BETWEEN_LINES = 30
 
 
@@ -26,8 +26,10 @@ def short_number(number: float) -> str:
 
 
 class TrainingProgress:
-    def __init__(self, epochs: int, work_per_epoch: int, unit: str, quiet: bool) -> None:
-        self._epochs, self._work, self._unit, self._quiet = epochs, work_per_epoch, unit, quiet
+    def __init__(self, steps: int, steps_per_epoch: int, work_per_epoch: int, unit: str, quiet: bool) -> None:
+        self._steps, self._steps_per_epoch = steps, steps_per_epoch
+        self._epochs = math.ceil(steps / steps_per_epoch)
+        self._work, self._unit, self._quiet = work_per_epoch / steps_per_epoch, unit, quiet
         console = Console(stderr=True)
         self._live = not quiet and (console.is_interactive or console.is_jupyter)
         self._bar = Progress(
@@ -38,7 +40,7 @@ class TrainingProgress:
             refresh_per_second=4,
             redirect_stdout=False,
         )
-        self._task = self._bar.add_task("starting", total=epochs)
+        self._task = self._bar.add_task("starting", total=steps)
         self._first: tuple[float, float] | None = None
         self._last_line = time.monotonic()
 
@@ -51,18 +53,20 @@ class TrainingProgress:
         if self._live:
             self._bar.stop()
 
-    def update(self, epochs_done: float, loss: float) -> None:
+    def update(self, done: int, loss: float) -> None:
+        if self._quiet:
+            return
         now = time.monotonic()
-        text = f"epoch {math.ceil(epochs_done)}/{self._epochs}  loss {loss:.4f}"
+        text = f"epoch {math.ceil(done / self._steps_per_epoch)}/{self._epochs}  loss {loss:.4f}"
         # The clock starts after the first step, which may have had to compile.
-        self._first = since, done_before = self._first or (now, epochs_done)
-        if now > since and epochs_done > done_before:
-            pace = (epochs_done - done_before) / (now - since)
-            left = datetime.timedelta(seconds=round((self._epochs - epochs_done) / pace))
+        self._first = since, done_before = self._first or (now, done)
+        if now > since and done > done_before:
+            pace = (done - done_before) / (now - since)
+            left = datetime.timedelta(seconds=round((self._steps - done) / pace))
             text += f"  {short_number(pace * self._work)} {self._unit}/s  {left} left"
-        self._bar.update(self._task, completed=epochs_done, description=text)
-        is_milestone = epochs_done % math.ceil(self._epochs / _MOST_LINES_FOR_EPOCHS) == 0
+        self._bar.update(self._task, completed=done, description=text)
+        between_lines = self._steps_per_epoch * math.ceil(self._epochs / _MOST_LINES_FOR_EPOCHS)
         is_overdue = now - self._last_line > _SECONDS_BETWEEN_LINES
-        if not self._live and (is_milestone or is_overdue or epochs_done == self._epochs):
+        if not self._live and (done % between_lines == 0 or is_overdue or done == self._steps):
             note(text, self._quiet)
             self._last_line = now

@@ -1,16 +1,20 @@
 """Every option, with its default, its help and its check. The command is built from this."""
 
 import codecs
-import dataclasses
 import difflib
 import functools
-import math
-import numbers
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 from firth.errors import SettingsError
+from firth.options import Option, flag, option, options_of
+from firth.sizes import parse_size
+
+if TYPE_CHECKING:
+    from firth.training.loop import Callback
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -18,71 +22,78 @@ S = TypeVar("S")
 T = TypeVar("T")
 
 WORD2VEC = ("skipgram", "cbow")
-METHODS = (*WORD2VEC, "glove")
+LEARNERS = (*WORD2VEC, "glove")
+COUNTERS = ("glove", "svd")
+INPUT_FORMATS = ("text", "csv", "tsv", "excel", "jsonl", "parquet", "korp", "vrt", "conllu")
+EXPORT_FORMATS = (
+    "word2vec", "word2vec-binary", "glove", "fasttext", "parquet", "projector", "model2vec"
+)
+WHOLE_SEGMENT = "all"
+WIDEST_WINDOW = 1000
+
+# A recipe's values stand in for the defaults. The other training options do not apply to it.
+RECIPES: dict[str, dict[str, Any]] = {
+    "glove-pytorch": {
+        "method": "glove",
+        "pretokenized": True,
+        "max_tokens": 10_000_000,
+        "min_count": 1,
+        "window": 5,
+        "dim": 300,
+        "x_max": 100.0,
+        "alpha": 0.75,
+        "learning_rate": 0.05,
+        "epochs": 100,
+        "steps": None,
+    },
+    "skipgram-softmax": {
+        "method": "skipgram",
+        "min_count": 1,
+        "window": 2,
+        "dim": 30,
+        "learning_rate": 0.001,
+        "epochs": None,
+        "steps": 5000,
+    },
+}
 
 
-@dataclass(frozen=True)
-class Option:
-    kind: type
-    group: str
-    help: str
-    default: Any = None
-    by_method: Mapping[str, Any] | None = None  # Defaults. Other methods do not take the option.
-    choices: tuple[str, ...] = ()
-    least: float = -math.inf
-    most: float = math.inf
-    positive: bool = False
-
-    @property
-    def shown_default(self) -> str:
-        if self.by_method:
-            return ", ".join(f"{method} {value}" for method, value in self.by_method.items())
-        return str(self.default or "")
-
-    def checked(self, name: str, value: Any) -> Any:
-        """The value as its plain Python type."""
-        accepted = {int: numbers.Integral, float: numbers.Real}.get(self.kind, self.kind)
-        if not isinstance(value, accepted) or isinstance(value, bool) != (self.kind is bool):
-            wanted = {int: "a whole number", float: "a number", bool: "True or False"}
-            raise _refusal(name, wanted.get(self.kind, "text"), value)
-        value = self.kind(value)
-        if self.choices:
-            if value.lower() not in self.choices:
-                raise _refusal(name, "one of " + ", ".join(self.choices), value)
-            return value.lower()
-        if self.kind is float and not math.isfinite(value):
-            raise _refusal(name, "a finite number", value)
-        if self.kind in (int, float):
-            if self.positive and value <= 0:
-                raise _refusal(name, "more than 0", value)
-            if value < self.least:
-                raise _refusal(name, f"at least {self.least:,}", value)
-            if value > self.most:
-                raise _refusal(name, f"at most {self.most:,}", value)
-        return value
+def _encoding(name: Any) -> str:
+    try:
+        "".encode(name).decode(name)
+    except (LookupError, ValueError, TypeError):
+        raise ValueError("a name such as latin-1 or utf-16") from None
+    return codecs.lookup(name).name
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+def _window(value: Any) -> int | str:
+    text = str(value).lower()
+    if text == WHOLE_SEGMENT:
+        return text
+    if not text.isdecimal() or not 1 <= int(text) <= WIDEST_WINDOW:
+        raise ValueError(f"a whole number from 1 to {WIDEST_WINDOW:,}, or {WHOLE_SEGMENT}")
+    return int(text)
 
 
-def _refusal(name: str, wanted: str, value: object) -> SettingsError:
-    return SettingsError(f"{flag(name)} must be {wanted}, not {value!r}.")
+def _path(value: Any) -> Path:
+    if not isinstance(value, str | os.PathLike) or not os.fspath(value):
+        raise ValueError("a path")
+    return Path(value)
 
 
-def option(kind: type, group: str, help: str, default: Any = None, **details: Any) -> Any:
-    """A field that holds its default unless it is given. None always means "not given"."""
-    spec = Option(kind, group, help, default, **details)
-    return dataclasses.field(default=None, metadata={"option": spec})
+def _model_or_path(value: Any) -> Any:
+    return value if hasattr(value, "matrix") else _path(value)
 
 
-def options_of(settings: Any) -> dict[str, Option]:
-    return {field.name: field.metadata["option"] for field in dataclasses.fields(settings)}
+def _function(value: Any) -> Any:
+    if not callable(value):
+        raise ValueError("a function")
+    return value
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    encoding: str = option(str, "Reading", "The text files' encoding.", default="utf-8")
+    encoding: str = option(str, "Reading", "The files' encoding.", "utf-8", parse=_encoding)
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> Self:
@@ -93,28 +104,40 @@ class Settings:
         return cls(**options)
 
     def __post_init__(self) -> None:
+        specs = options_of(self)
+        typed = {name: getattr(self, name) for name in specs if getattr(self, name) is not None}
+        vars(self)["_given"] = {name: specs[name].checked(name, typed[name]) for name in typed}
+        vars(self).update(self.given)
         # Options whose default depends on the method come last, when the method is settled.
-        for name, spec in sorted(options_of(self).items(), key=lambda item: bool(item[1].by_method)):
-            object.__setattr__(self, name, self._settle(name, spec, getattr(self, name)))
-        try:
-            "".encode(self.encoding).decode(self.encoding)
-        except (LookupError, ValueError):
-            raise _refusal("encoding", "a name such as latin-1 or utf-16", self.encoding) from None
-        object.__setattr__(self, "encoding", codecs.lookup(self.encoding).name)
+        for name in sorted(specs, key=lambda name: bool(specs[name].by_method)):
+            vars(self)[name] = self._settled(name, specs[name])
 
-    def _settle(self, name: str, spec: Option, value: Any) -> Any:
-        default = spec.default
-        if spec.by_method:
-            method = getattr(self, "method", "glove")  # Counting is GloVe's first stage.
-            if value is not None and method not in spec.by_method:
-                takers = " and ".join(spec.by_method)
-                raise SettingsError(f"{flag(name)} applies to {takers}, not to {method}.")
-            default = spec.by_method.get(method)
-        return default if value is None else spec.checked(name, value)
+    @property
+    def given(self) -> dict[str, Any]:
+        """The options that were not left to their defaults."""
+        return dict(vars(self)["_given"])
 
-    def recorded(self) -> dict[str, Any]:
-        """The options that shape the result."""
-        names = [name for name, spec in options_of(self).items() if spec.group != "Running"]
+    @property
+    def asked(self) -> set[str]:
+        """The options that the user has chosen, in person or by a recipe."""
+        return {*self.given, *RECIPES.get(self.given.get("recipe", ""), ())}
+
+    def replace(self, **changes: Any) -> Self:
+        return type(self)(**self.given | changes)
+
+    def _settled(self, name: str, spec: Option) -> Any:
+        if not spec.by_method:
+            return self.given.get(name, spec.default)
+        method = getattr(self, "method", "glove")  # Counting is GloVe's first stage.
+        if method not in spec.by_method and self.given.get(name, False) is not False:
+            takers = ", ".join(spec.by_method)
+            raise SettingsError(f"{flag(name)} applies to {takers}; not to {method}.")
+        return self.given.get(name, spec.by_method.get(method))
+
+    def recorded(self, scope: type["Settings"] | None = None) -> dict[str, Any]:
+        """The options that shape the result; or those of them that `scope` has."""
+        specs = options_of(scope or self)
+        names = [name for name in specs if specs[name].group != "Running" and name != "init"]
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
 
@@ -122,50 +145,72 @@ class Settings:
 class Scoring(Settings):
     """How a model meets a test set."""
 
-    top: int = option(
-        int, "Protocol", "Use only this many of the most frequent words.", default=300_000, least=1
-    )
-    case_sensitive: bool = option(bool, "Protocol", "Tell Paris from paris.", default=False)
+    top: int = option(int, "Protocol", "Use only the most frequent words.", 300_000, least=1)
+    case_sensitive: bool = option(bool, "Protocol", "Tell Paris from paris.", False)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reading(Settings):
     """From a source to word ids."""
 
-    pretokenized: bool = option(
-        bool, "Reading", "Split on ASCII white space, and change nothing else.", default=False
+    input_format: str | None = option(
+        str, "Reading", "By default, a file's name tells.", choices=INPUT_FORMATS
     )
-    keep_case: bool = option(bool, "Reading", "Do not lower-case the words.", default=False)
+    column: str | int | None = option(
+        str, "Reading", "The column to read, by name or by number from 1.", parse=str
+    )
+    token: str = option(
+        str, "Reading", "What to read of an annotated token.", "word", choices=("word", "lemma")
+    )
+    pretokenized: bool = option(
+        bool, "Reading", "Split on ASCII white space, and change nothing else.", False
+    )
+    keep_case: bool = option(bool, "Reading", "Do not lower-case the words.", False)
+    segment: str | None = option(
+        str,
+        "Reading",
+        "What a window never crosses: by default a line, or in a spreadsheet a paragraph. "
+        "Choose paragraph for wrapped prose.",
+        choices=("line", "paragraph"),
+    )
     max_tokens: int | None = option(
         int, "Reading", "Read only this many tokens.", least=1, most=10**15
     )
+    phrases: bool = option(bool, "Reading", "Join collocations, such as new_york.", False)
     min_count: int = option(
-        int, "Vocabulary", "Leave out words that occur less often.", default=5, least=1, most=10**15
+        int, "Vocabulary", "Leave out words that occur less often.", 5, least=1, most=10**15
     )
-    max_vocab: int | None = option(
-        int, "Vocabulary", "Keep only this many of the most frequent words.", least=1
-    )
+    max_vocab: int | None = option(int, "Vocabulary", "Keep only the most frequent words.", least=1)
     threads: int | None = option(
-        int,
-        "Running",
-        "Threads to use; by default, one for each available core. The result is the same.",
-        least=1,
-        most=1024,
+        int, "Running", "By default, one for each core. The result is the same.", least=1, most=1024
     )
-    quiet: bool = option(bool, "Running", "Show no progress.", default=False)
+    memory: int | str | None = option(
+        str,
+        "Running",
+        "The most memory to use, such as 2GB. By default, 60% of what there is.",
+        parse=parse_size,
+    )
+    quiet: bool = option(bool, "Running", "Show no progress.", False)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Counting(Reading):
+class Saving(Reading):
+    """A job whose result can be kept in a folder."""
+
+    output: Any = option(Path, "Running", "The folder to save the result in.", parse=_path)
+    overwrite: bool = option(bool, "Running", "Replace the output if it exists.", False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Counting(Saving):
     """From a source to co-occurrence counts."""
 
-    window: int = option(
-        int,
+    window: int | str = option(
+        str,
         "Training",
-        "How many words on each side are a word's context.",
-        by_method={"skipgram": 5, "cbow": 5, "glove": 15},
-        least=1,
-        most=1000,
+        "How many words on each side are a word's context; or all, for the whole sequence.",
+        by_method={"skipgram": 5, "cbow": 5, "glove": 15, "svd": 5},
+        parse=_window,
     )
 
 
@@ -173,22 +218,29 @@ class Counting(Reading):
 class Training(Counting):
     """From a source to a model."""
 
-    method: str = option(str, "Training", "How to learn.", default="skipgram", choices=METHODS)
-    dim: int = option(int, "Training", "Numbers in each vector.", default=100, least=1, most=2048)
-    epochs: int = option(
+    method: str = option(str, "Training", "How to learn.", "skipgram", choices=(*LEARNERS, "svd"))
+    recipe: str | None = option(
+        str, "Training", "Train as a classic PyTorch tutorial does.", choices=tuple(RECIPES)
+    )
+    dim: int = option(int, "Training", "Numbers in each vector.", 100, least=1, most=2048)
+    epochs: int | None = option(
         int,
         "Training",
-        "Passes over the corpus.",
-        by_method={"skipgram": 5, "cbow": 5, "glove": 15},
+        "Passes over the corpus. By default, more for a smaller one.",
+        by_method=dict.fromkeys(LEARNERS),
         least=1,
         most=100_000,
+    )
+    steps: int | None = option(
+        int, "Training", "Stop a recipe after this many batches.", least=1, most=10**9
     )
     learning_rate: float = option(
         float,
         "Training",
         "The size of a row's first step.",
-        by_method={"skipgram": 0.05, "cbow": 0.05, "glove": 0.05},
+        by_method={"skipgram": 0.05, "cbow": 0.05, "glove": 0.15},
         least=0,
+        most=1e12,
     )
     negatives: int = option(
         int,
@@ -197,6 +249,14 @@ class Training(Counting):
         by_method=dict.fromkeys(WORD2VEC, 5),
         least=1,
         most=1000,
+    )
+    negative_exponent: float = option(
+        float,
+        "Training",
+        "Negatives are drawn by their count to this power.",
+        by_method=dict.fromkeys(WORD2VEC, 0.75),
+        least=-2,
+        most=2,
     )
     subsample: float = option(
         float,
@@ -221,7 +281,79 @@ class Training(Counting):
         least=0,
         most=10,
     )
-    seed: int = option(int, "Training", "The same seed gives the same bytes.", default=1, least=0)
+    subwords: bool = option(
+        bool,
+        "Vocabulary",
+        "Learn character n-grams too, so that unseen words get vectors.",
+        by_method=dict.fromkeys(WORD2VEC, False),
+    )
+    seed: int = option(int, "Training", "The same seed gives the same bytes.", 1, least=0)
+    init: Any = option(
+        Path,
+        "Training",
+        "Start from this model or vector file, and add the new words.",
+        by_method=dict.fromkeys(LEARNERS),
+        parse=_model_or_path,
+    )
+    freeze: bool = option(bool, "Training", "Keep the vectors of --init as they are.", False)
+    resamples: int | None = option(
+        int, "Training", "Also train on this many draws of the documents.", least=2, most=1000
+    )
+    device: str = option(str, "Training", "Where to train.", "cpu", choices=("cpu", "cuda"))
+    cluster: str | None = option(str, "Running", "A Ray cluster's address, or local.")
+    workers: int | None = option(
+        int, "Running", "By default, one for each node, or 2 on a local cluster.", least=1, most=512
+    )
+    resume: bool = option(bool, "Running", "Go on from the output's checkpoint.", False)
+    callback: "Callback | None" = option(
+        object, "Running", "In Python: a function to call after each epoch.", parse=_function
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        needs = {"freeze": "init", "steps": "recipe", "workers": "cluster", "resume": "output"}
+        for name, needed in needs.items():
+            if getattr(self, name) and getattr(self, needed) is None:
+                raise SettingsError(f"{flag(name)} applies only with {flag(needed)}.")
+        if self.method == "svd" and self.device != "cpu":
+            raise SettingsError("--method svd runs only with --device cpu.")
+        if self.recipe and (self.method == "glove") != (self.recipe == "glove-pytorch"):
+            raise SettingsError(f"the recipe {self.recipe} has no --method {self.method}.")
+        if self.recipe and (self.method == "svd" or self.window == WHOLE_SEGMENT):
+            raise SettingsError("recipes take neither --method svd nor --window all.")
+
+    def _settled(self, name: str, spec: Option) -> Any:
+        recipe = RECIPES.get(self.recipe or "")
+        if recipe is None:
+            return super()._settled(name, spec)
+        if name == "steps" and "epochs" in self.given:
+            return self.given.get(name)
+        if name in recipe:
+            return self.given.get(name, recipe[name])
+        if not spec.by_method and name not in ("resamples", "cluster"):
+            return super()._settled(name, spec)
+        if self.given.get(name, False) is not False:
+            raise SettingsError(f"{flag(name)} does not apply to the recipe {self.recipe}.")
+        return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparing(Training):
+    """From two or more corpora to the words whose use differs."""
+
+    by: str | None = option(str, "Comparing", "Slice one corpus by this column or attribute.")
+    deals: int = option(int, "Comparing", "Random splits that make the control.", 4, least=1, most=100)
+
+    NOT_TAKEN = (
+        *("output", "overwrite", "resume", "callback", "cluster", "workers", "recipe", "steps"),
+        *("init", "freeze", "resamples", "max_tokens"),
+    )
+
+    def __post_init__(self) -> None:
+        for name in self.NOT_TAKEN:
+            if getattr(self, name):
+                raise SettingsError(f"{flag(name)} does not apply to a comparison.")
+        super().__post_init__()
 
 
 def takes_options(

@@ -1,12 +1,30 @@
 """Opening a user's text file, with errors that name it."""
 
+import io
+import lzma
+import sys
+import tarfile
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from firth.errors import InputError
 
-BOM = "\ufeff"
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_UNREADABLE = (
+    OSError, EOFError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error, zstd.ZstdError
+)
+
+
+def as_text(stream: IO[bytes], encoding: str, newline: str | None = None) -> io.TextIOWrapper:
+    return io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding, None, newline)
 
 
 @contextmanager
@@ -19,8 +37,9 @@ def reading(name: str | Path, encoding: str = "utf-8") -> Iterator[None]:
             f"{name} is not {encoding.upper()} text. If it is text, name its encoding with "
             "--encoding, such as cp1252, latin-1 or utf-16."
         ) from None
-    except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror or error}.") from None
+    except _UNREADABLE as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {name}: {reason}.") from None
 
 
 def refuse_nul(text: str, name: str | Path) -> None:

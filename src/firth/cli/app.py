@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from firth.cli import corpora, demo, models
+from firth.cli import analyses, corpora, demo, models, pictures
 from firth.version import __version__
 
 app = typer.Typer(
-    help="Train word vectors on your own text, then query, score and export them.",
+    help="Train word vectors on your own text, then query, score, plot, compare and export them.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -34,11 +34,17 @@ def _top_level(
 for command in (
     corpora.train,
     corpora.vocab,
+    corpora.encode,
+    corpora.count,
     models.similar,
     models.analogy,
     models.evaluate,
     models.info,
+    pictures.plot,
+    pictures.report,
     models.export,
+    analyses.compare,
+    analyses.axis,
     demo.demo,
 ):
     app.command()(command)

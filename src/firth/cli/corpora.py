@@ -4,31 +4,46 @@ import time
 from typing import Any
 
 import firth
-from firth.cli.options import AsJson, CorpusPaths, Output, Overwrite, with_options
+from firth.cli.options import AsJson, CorpusPaths, Output, addresses, with_options
 from firth.cli.output import print_json, print_table
-from firth.folders import check_output_folder
-from firth.model import storage
-from firth.settings import Reading, Training
+from firth.settings import Counting, Reading, Saving, Training
 
 
-@with_options(Training)
-def train(corpus: CorpusPaths, output: Output, overwrite: Overwrite = False, **options: Any) -> None:
-    """Train word vectors, and save them as a model folder."""
+def _saved(what: str, start: float, options: dict[str, Any]) -> None:
     from firth.progress import note
 
+    note(f"saved {what} after {time.monotonic() - start:.1f} s", options["quiet"])
+
+
+@with_options(Training, without=("output", "callback"))
+def train(corpus: CorpusPaths, output: Output, **options: Any) -> None:
+    """Train word vectors, and save them as a model folder."""
     start = time.monotonic()
-    check_output_folder(output, storage.KIND, overwrite)
-    model = firth.train(corpus, **options)
-    model.save(output, overwrite=overwrite)
-    size = f"{len(model):,} words x {model.dim}"
-    note(f"saved {output} ({size}) after {time.monotonic() - start:.1f} s", options["quiet"])
+    model = firth.train(addresses(corpus), output=output, **options)
+    _saved(f"{output} ({len(model):,} words x {model.dim})", start, options)
 
 
 @with_options(Reading)
 def vocab(corpus: CorpusPaths, as_json: AsJson = False, **options: Any) -> None:
     """List the words that training would see, with their counts."""
-    counts = firth.vocab(corpus, **options)
+    counts = firth.vocab(addresses(corpus), **options)
     if as_json:
         print_json(counts)
     else:
         print_table(counts.items(), "<>")
+
+
+@with_options(Saving, without=("output",))
+def encode(corpus: CorpusPaths, output: Output, **options: Any) -> None:
+    """Turn a corpus into word ids, which `train` and `count` can reuse."""
+    start = time.monotonic()
+    encoded = firth.encode(addresses(corpus), output=output, **options)
+    _saved(f"{output} ({encoded.tokens:,} tokens, {len(encoded.words):,} words)", start, options)
+
+
+@with_options(Counting, without=("output",))
+def count(corpus: CorpusPaths, output: Output, **options: Any) -> None:
+    """Count co-occurrences, which `train` can reuse for GloVe and SVD."""
+    start = time.monotonic()
+    counts = firth.count(addresses(corpus), output=output, **options)
+    _saved(f"{output} ({len(counts.words):,} words, {counts.size:,} cells)", start, options)

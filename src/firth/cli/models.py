@@ -7,16 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import firth
-from firth.cli.options import AsJson, ModelPath, Output, Overwrite, with_options
-from firth.cli.output import print_json, print_table, write
-from firth.corpus.document import Word
+from firth.cli.options import AsJson, ModelPath, Output, Overwrite, keys, with_options
+from firth.cli.output import interval, print_csv, print_json, print_table, write
+from firth.errors import SettingsError
 from firth.model.model import NEIGHBOURS, Model
-from firth.settings import Scoring
+from firth.settings import EXPORT_FORMATS, Scoring
 
 if TYPE_CHECKING:
     from firth.analysis.evaluation import Score
 
 HowMany = Annotated[int, typer.Option("--top", "--topn", "-n", min=1, help="Words to list.")]
+AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV, not a table.")]
 
 
 def similar(
@@ -24,44 +25,63 @@ def similar(
     words: Annotated[list[str], typer.Argument(metavar="WORD...", help="Several are averaged.")],
     top: HowMany = NEIGHBOURS,
     as_json: AsJson = False,
+    as_csv: AsCsv = False,
 ) -> None:
     """List the words nearest to a word, by cosine."""
-    vectors = firth.load(model)
-    _print_neighbours(vectors.most_similar(_keys(vectors, words), topn=top), as_json)
+    _print_neighbours(firth.load(model), words, [], top, as_json, as_csv)
 
 
 def analogy(
-    model: ModelPath, a: str, b: str, c: str, top: HowMany = NEIGHBOURS, as_json: AsJson = False
+    model: ModelPath,
+    a: str,
+    b: str,
+    c: str,
+    top: HowMany = NEIGHBOURS,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
 ) -> None:
     """A is to B as C is to ... (man king woman)."""
-    vectors = firth.load(model)
-    first, second, third = _keys(vectors, [a, b, c])
-    _print_neighbours(vectors.analogy(first, second, third, top), as_json)
+    _print_neighbours(firth.load(model), [b, c], [a], top, as_json, as_csv)
 
 
-def _keys(model: Model, typed: list[str]) -> list[Word]:
-    if isinstance(model.words[0], str):
-        return list(typed)
-    return [int(word) if word.removeprefix("-").isdecimal() else word for word in typed]
-
-
-def _print_neighbours(neighbours: list[tuple[Word, float]], as_json: bool) -> None:
-    if as_json:
-        print_json([{"word": word, "cosine": cosine} for word, cosine in neighbours])
+def _print_neighbours(
+    model: Model, added: list[str], subtracted: list[str], top: int, as_json: bool, as_csv: bool
+) -> None:
+    if as_json and as_csv:
+        raise SettingsError("choose --json or --csv, not both.")
+    query = keys(model, added), keys(model, subtracted), top
+    records: list[dict[str, Any]]
+    if model.resamples is None or not all(word in model for word in query[0] + query[1]):
+        records = [{"word": word, "cosine": cosine} for word, cosine in model.most_similar(*query)]
+        rows = [(own["word"], f"{own['cosine']:.3f}", "", "") for own in records]
     else:
-        print_table([(word, f"{cosine:.3f}") for word, cosine in neighbours], "<>")
+        found = model.most_similar_with_intervals(*query)
+        records = [near._asdict() for near in found]
+        rows = [("word", "cosine", "95% interval", "in top ten")] + [
+            (word, f"{cosine:.3f}", interval(low, high), "" if share is None else f"{share:.0%}")
+            for word, cosine, low, high, share in found
+        ]
+    if as_json or as_csv:
+        (print_json if as_json else print_csv)(records)
+    else:
+        print_table(rows, "<><>")
 
 
 @with_options(Scoring)
 def evaluate(
     model: ModelPath,
-    sets: Annotated[list[Path], typer.Argument(metavar="SET...", help="Analogy or pair files.")],
+    sets: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[SET...]", help="By default, the standard English ones."),
+    ] = None,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
     """Score a model on analogies and on rated word pairs."""
+    from firth.downloads import english_sets
+
     vectors = firth.load(model)
-    scores = [firth.evaluate(vectors, path, **options) for path in sets]
+    scores = [firth.evaluate(vectors, path, **options) for path in sets or english_sets()]
     if as_json:
         print_json([dataclasses.asdict(score) for score in scores])
     else:
@@ -96,8 +116,9 @@ def info(model: ModelPath, as_json: AsJson = False) -> None:
 def export(
     model: ModelPath,
     output: Output,
-    format: Annotated[str, typer.Option(help="The other tool's format.")] = "word2vec",
+    format: Annotated[str, typer.Option(help=f"One of {', '.join(EXPORT_FORMATS)}.")] = "word2vec",
+    top: Annotated[int | None, typer.Option(help="Write only the most frequent words.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Write a model's vectors for another tool."""
-    firth.load(model).export(output, format, overwrite=overwrite)
+    firth.load(model).export(output, format, top=top, overwrite=overwrite)

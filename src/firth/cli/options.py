@@ -7,25 +7,47 @@ from typing import Annotated, Any, Optional
 
 import typer
 
-from firth.settings import Option, flag, options_of
+from firth.corpus.document import Address, Word
+from firth.model.model import Model
+from firth.options import Option, flag, options_of
 
 Command = Callable[..., None]
 
 CorpusPaths = Annotated[
-    list[Path], typer.Argument(metavar="CORPUS...", help="Text files, or folders of them.")
+    list[str], typer.Argument(metavar="CORPUS...", help="Files, folders, patterns, or - for stdin.")
 ]
-ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model's folder.")]
+ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model's folder, or a vector file.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="Where to write the result.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
 
 
-def with_options(settings: type) -> Callable[[Command], Command]:
+def addresses(typed: list[str]) -> list[Address]:
+    return [Address(name) for name in typed]
+
+
+def keys(model: Model, typed: list[str]) -> list[Word]:
+    """A model of integer ids is asked for them in digits."""
+    if isinstance(model.words[0], str):
+        return list(typed)
+    return [int(word) if word.removeprefix("-").isdecimal() else word for word in typed]
+
+
+def word_list(model: Model, typed: list[str]) -> list[Word]:
+    """Commas and spaces separate words, except in a word that the model has."""
+
+    def split(texts: list[str], separator: str | None) -> list[str]:
+        return [word for text in texts for word in ([text] if text in model else text.split(separator))]
+
+    return keys(model, split([text.strip() for text in split(typed, ",")], None))
+
+
+def with_options(settings: type, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
     """Put the settings' options in the place of a command's `**options`."""
 
     def decorate(command: Command) -> Command:
         *own, _ = inspect.signature(command).parameters.values()
-        added = [_parameter(name, spec) for name, spec in options_of(settings).items()]
+        added = [_parameter(*item) for item in options_of(settings).items() if item[0] not in without]
         vars(command)["__signature__"] = inspect.Signature([*own, *added])
         command.__annotations__ |= {parameter.name: parameter.annotation for parameter in added}
         return command

@@ -1,11 +1,15 @@
 """Results on stdout."""
 
+import csv
+import io
 import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+# Some spreadsheets start a cell at a semicolon too.
+_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[-+=@])")
 
 
 def write(text: str) -> None:
@@ -31,3 +35,21 @@ def print_table(rows: Iterable[Sequence[object]], align: str) -> None:
 def _as_text(cell: object) -> str:
     """A word may hold a terminal's control codes, which must not reach the terminal."""
     return _CONTROL.sub(lambda code: ascii(code[0])[1:-1], str(cell))
+
+
+def interval(low: float | None, high: float | None) -> str:
+    return "" if low is None else f"[{low:.3f}, {high:.3f}]"
+
+
+def print_csv(records: Sequence[dict[str, object]]) -> None:
+    text = io.StringIO()
+    rows = [list(record) for record in records[:1]] + [map(_as_cell, own.values()) for own in records]
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    write(text.getvalue().removesuffix("\n"))
+
+
+def _as_cell(value: object) -> object:
+    """An apostrophe keeps a spreadsheet from running a word as a formula."""
+    if not isinstance(value, str):
+        return value
+    return _FORMULA.sub(r"\1'", _as_text(value))

@@ -1,16 +1,15 @@
-"""Rows of the co-occurrence matrix, from a corpus."""
+"""Counting a piece of a corpus that fits in memory, a group of words at a time."""
 
 import itertools
-import math
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterable
 
 import numpy as np
 
-from firth.corpus.corpus import Corpus
+from firth.cooccurrence.layout import Layout
+from firth.corpus.marks import BREAK
 from firth.kernels.cpu.counting import (
-    UNWANTED,
+    Ids,
     Index,
     Longs,
     Scratch,
@@ -21,73 +20,73 @@ from firth.kernels.cpu.counting import (
 from firth.kernels.cpu.ids import tally
 from firth.kernels.cpu.team import Team
 
-T = TypeVar("T")
-
+BYTES_FOR_A_TOKEN = 8  # Its id, and its position.
+BYTES_FOR_A_CELL = 12
+MOST_TOKENS = 2**31
 _MOST_SLICES = 8  # Each costs a cursor for every word.
 
 
-def distance_weights(window: int, top_count: int) -> tuple[Longs, int]:
-    """Integers in the ratios 1/distance, and the one that stands for 1.
+def margin_for(layout: Layout) -> int:
+    return layout.reach + 1
 
-    They are exact while a common denominator fits beside the largest possible sum in 63 bits,
-    and otherwise as fine as that allows.
-    """
-    largest_sum = 2 * top_count * sum(1 / distance for distance in range(1, window + 1))
-    room = int(2**62 / largest_sum)
-    unit = 1
-    for distance in range(1, window + 1):
-        if math.lcm(unit, distance) > room:
-            unit *= room // unit
-            break
-        unit = math.lcm(unit, distance)
-    return np.array([(2 * unit + d) // (2 * d) for d in range(1, window + 1)], np.int64), unit
+
+def most_cells(layout: Layout, counts: Longs) -> int:
+    """A bound on the cells of any one group."""
+    in_row = np.minimum(2 * layout.reach * counts, layout.words)
+    return int(np.bincount(np.arange(layout.words) % layout.groups, in_row).max())
 
 
 class Counter:
-    def __init__(self, corpus: Corpus, window: int, team: Team) -> None:
-        self._corpus, self._team = corpus, team
-        self._weights, self._unit = distance_weights(window, int(corpus.counts.max()))
-        self.most_cells = np.minimum(2 * window * corpus.counts, len(corpus.words))
+    def __init__(self, ids: Ids, layout: Layout, team: Team) -> None:
+        """`ids` has a margin at each end, whose words count only as neighbours."""
+        ids[0] = ids[-1] = BREAK
+        self._layout = layout
+        self._index = _sorted_positions(ids, layout, team)
+        self._capacity = most_cells(layout, self._index.counts)
+        self._own = threading.local()
 
-    def map(self, use: Callable[[SparseRows], T], batches: Sequence[Longs]) -> Iterator[T]:
-        """Count each batch of words, and `use` its rows, which are valid only in that call."""
-        index = self._index(np.concatenate(batches))
-        capacity = max(int(self.most_cells[words].sum()) for words in batches)
-        mine = threading.local()
+    def rows(self, group: int) -> SparseRows:
+        """They are valid until this thread's next call."""
+        own, words = self._own, self._layout.members(group)
+        if not hasattr(own, "scratch"):
+            size = self._layout.words
+            bits = (np.zeros(size // span + 1, np.uint64) for span in (64, 64 * 64))
+            own.scratch = Scratch(np.zeros(size, np.int64), np.zeros(size + 1, np.int32), *bits)
+            own.cells = np.empty(self._capacity, np.int32), np.empty(self._capacity, np.int64)
+        rows = SparseRows(np.empty(len(words) + 1, np.int64), *own.cells)
+        count_rows(self._index, words, self._layout.weights, own.scratch, rows)
+        return SparseRows(rows.ends, rows.columns[: rows.ends[-1]], rows.sums[: rows.ends[-1]])
 
-        def count(words: Longs) -> T:
-            if not hasattr(mine, "scratch"):
-                mine.scratch = self._scratch()
-                mine.cells = np.empty(capacity, np.int32), np.empty(capacity, np.float64)
-            rows = SparseRows(np.empty(len(words) + 1, np.int64), *mine.cells)
-            count_rows(index, words, self._weights, self._unit, mine.scratch, rows)
-            size = rows.ends[-1]
-            return use(SparseRows(rows.ends, rows.columns[:size], rows.values[:size]))
 
-        return self._team.pool.map(count, batches)
+def _sorted_positions(ids: Ids, layout: Layout, team: Team) -> Index:
+    """A counting sort by word. Slices of the ids go side by side."""
+    margin, slices = margin_for(layout), min(team.size, _MOST_SLICES)
+    size = len(ids) - 2 * margin
+    edges = list(itertools.pairwise(margin + size * at // slices for at in range(slices + 1)))
 
-    def _scratch(self) -> Scratch:
-        size = len(self._corpus.words)
-        bits = (np.zeros(size // span + 1, np.uint64) for span in (64, 64 * 64))
-        return Scratch(np.zeros(size, np.int64), np.zeros(size + 1, np.int32), *bits)
+    def counts_in(edge: tuple[int, int]) -> Longs:
+        found = np.zeros(layout.words, np.int64)
+        tally(ids[slice(*edge)], found, len(ids))
+        return found
 
-    def _index(self, words: Longs) -> Index:
-        """A counting sort of the words' positions. Slices of the corpus go side by side."""
-        ids, counts = self._corpus.ids, self._corpus.counts
-        starts = np.full(len(counts), UNWANTED, np.int64)
-        starts[words] = np.cumsum(counts[words]) - counts[words]
-        positions = np.empty(counts[words].sum(), np.uint32 if len(ids) < 2**32 else np.int64)
-        slices = min(self._team.size, _MOST_SLICES)
-        edges = list(itertools.pairwise(len(ids) * at // slices for at in range(slices + 1)))
+    def place(edge: tuple[int, int], cursors: Longs) -> None:
+        place_positions(ids, *edge, cursors, positions)
 
-        def counts_in(edge: tuple[int, int]) -> Longs:
-            found = np.zeros(len(counts), np.int64)
-            tally(ids[slice(*edge)], found, len(ids))
-            return found * (starts != UNWANTED)
+    by_slice = list(team.pool.map(counts_in, edges))
+    counts = np.sum(by_slice, axis=0)
+    starts, positions = np.cumsum(counts) - counts, np.empty(counts.sum(), np.uint32)
+    list(team.pool.map(place, edges, np.cumsum([starts, *by_slice[:-1]], axis=0)))
+    return Index(ids, positions, starts, counts)
 
-        def place(edge: tuple[int, int], cursors: Longs) -> None:
-            place_positions(ids, *edge, cursors, positions)
 
-        cursors = np.cumsum([starts, *self._team.pool.map(counts_in, edges[:-1])], axis=0)
-        list(self._team.pool.map(place, edges, cursors))
-        return Index(ids, positions, starts, counts)
+def added(parts: Iterable[SparseRows], words: int) -> SparseRows:
+    """The sum of one group's rows from several pieces of a corpus."""
+    import scipy.sparse
+
+    stack = []  # Sums of like size are added first, which keeps the work near linear.
+    for ends, columns, sums in parts:
+        stack.append(scipy.sparse.csr_array((sums, columns, ends), (len(ends) - 1, words)))
+        while len(stack) > 1 and 2 * stack[-1].nnz >= stack[-2].nnz:
+            stack.append(stack.pop() + stack.pop())
+    total = sum(stack[-2::-1], start=stack[-1])
+    return SparseRows(total.indptr.astype(np.int64), np.asarray(total.indices, np.int32), total.data)

@@ -1,40 +1,105 @@
-"""The whole co-occurrence matrix, for a user's own analysis."""
+"""Counts that are kept: for a user's own analysis, or as a stage on disk."""
 
+import dataclasses
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
-import scipy.sparse
 
-from firth.cooccurrence.counter import Counter
-from firth.corpus.corpus import Corpus
-from firth.corpus.document import Word
+from firth.budget import Budget
+from firth.cooccurrence.cells import Cells, count_cells, spooled_rows, write_cells
+from firth.cooccurrence.counter import BYTES_FOR_A_CELL
+from firth.cooccurrence.layout import Layout
+from firth.corpus.corpus import Corpus, Vocabulary
+from firth.corpus.document import Source
+from firth.corpus.stages import COUNTS, adopt, folder_of, stage_contents, stage_vocabulary
+from firth.errors import InputError
+from firth.folders import read_folder, write_folder
+from firth.kernels.cpu.blocks import LARGEST_GROUP
 from firth.kernels.cpu.counting import Longs, SparseRows
 from firth.kernels.cpu.team import Team
+from firth.settings import Counting
+from firth.spool import Spool
 
-_CELLS_IN_BATCH = 1 << 22
+S = TypeVar("S", bound=Counting)
+
+_SHARE_OF_MEMORY = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Counts:
+class Counts(Vocabulary):
     """`matrix[i, j]` sums 1/distance over the times that word j is within the window of word i."""
 
-    words: list[Word]
-    counts: Longs
-    window: int
-    matrix: scipy.sparse.csr_matrix
+    layout: Layout
+    spool: Spool
+    offsets: Longs  # Of each group.
 
     def __repr__(self) -> str:
-        return f"<Counts: {len(self.words):,} words, {self.matrix.nnz:,} cells>"
+        return f"<Counts: {len(self.words):,} words, {self.size:,} cells>"
+
+    @property
+    def size(self) -> int:
+        row_ends = 8 * (self.layout.words + self.layout.groups)
+        return (self.spool.size - row_ends) // BYTES_FOR_A_CELL
+
+    @property
+    def cells(self) -> Cells:
+        largest = int(np.diff(self.offsets, append=self.spool.size).max())
+        return Cells(self.layout, self._rows, largest // BYTES_FOR_A_CELL)
+
+    @cached_property
+    def matrix(self) -> Any:
+        """A SciPy CSR matrix of float64, with both triangles."""
+        import scipy.sparse
+
+        layout, ends = self.layout, np.zeros(len(self.words) + 1, np.int64)
+        for group, offset in enumerate(self.offsets.tolist()):
+            own = self.spool.read(offset, len(layout.members(group)) + 1, np.int64)
+            ends[1 + group :: layout.groups] = np.diff(own)
+        ends = np.cumsum(ends)
+        columns, values = np.empty(ends[-1], np.int32), np.empty(ends[-1])
+        for group in range(layout.groups):
+            rows = self._rows(group)
+            shifts = np.repeat(ends[layout.members(group)] - rows.ends[:-1], np.diff(rows.ends))
+            places = np.arange(len(shifts)) + shifts
+            columns[places], values[places] = rows.columns, rows.sums / layout.unit
+        return scipy.sparse.csr_matrix((values, columns, ends), (layout.words, layout.words))
+
+    def _rows(self, group: int) -> SparseRows:
+        rows = spooled_rows(self.spool, int(self.offsets[group]), len(self.layout.members(group)))
+        # Kernels index by these without looking.
+        is_ordered = rows.ends[0] == 0 and (np.diff(rows.ends) >= 0).all()
+        if not is_ordered or rows.columns.view(np.uint32).max(initial=0) >= self.layout.words:
+            raise InputError(f"the counts in {self.name} belong to another vocabulary.")
+        return rows
 
 
-def count_matrix(corpus: Corpus, window: int, team: Team) -> Counts:
-    counter, size = Counter(corpus, window, team), len(corpus.words)
-    batch_of_word = np.cumsum(counter.most_cells) // _CELLS_IN_BATCH
-    batches = np.split(np.arange(size), np.flatnonzero(np.diff(batch_of_word)) + 1)
+def count_corpus(corpus: Corpus, settings: Counting, team: Team, budget: Budget) -> Counts:
+    cells = count_cells(corpus, settings.window, team, budget)
+    spool = budget.spool(_SHARE_OF_MEMORY)
+    offsets = write_cells(cells, spool, team, budget)
+    known = corpus.known() | {"made_with": settings.recorded(Counting)}
+    return Counts(**known, layout=cells.layout, spool=spool, offsets=offsets)
 
-    def keep(rows: SparseRows) -> scipy.sparse.csr_matrix:
-        shape = (len(rows.ends) - 1, size)
-        return scipy.sparse.csr_matrix((rows.values, rows.columns, rows.ends), shape, copy=True)
 
-    matrix = scipy.sparse.vstack(list(counter.map(keep, batches)), format="csr")
-    return Counts(corpus.words, corpus.counts, window, matrix)
+def save_counts(counts: Counts, settings: Counting) -> None:
+    config = {"layout": dataclasses.asdict(counts.layout)}
+    contents = stage_contents(counts, config, {"offsets": counts.offsets}, counts.spool)
+    write_folder(settings.output, COUNTS, contents, settings.overwrite)
+
+
+def open_counts(source: Source, settings: S) -> tuple[Counts, S]:
+    counts = source if isinstance(source, Counts) else _load_counts(folder_of(source))
+    return counts, adopt(settings, counts, Counting)
+
+
+def _load_counts(folder: Path) -> Counts:
+    with read_folder(folder, COUNTS, verify=True) as contents:
+        vocabulary, spool = stage_vocabulary(folder, contents)
+        layout, offsets = Layout(**contents.config["layout"]), contents.arrays["offsets"].copy()
+        fits = (layout.words, layout.groups) == (len(vocabulary.words), len(offsets))
+        if not fits or layout.groups.bit_count() != 1 or layout.group_size > LARGEST_GROUP:
+            raise ValueError("its cells belong to another vocabulary")
+        return Counts(**vocabulary.known(), layout=layout, spool=spool, offsets=offsets)

@@ -1,46 +1,82 @@
 """The counts cut into a square grid of blocks, as GloVe trains on them."""
 
-import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.kernels.cpu.blocks import LARGEST_GROUP, block_bytes, fill_blocks, measure_blocks
+from firth.budget import Budget
+from firth.cooccurrence.layout import Layout
+from firth.kernels.cpu.blocks import block_bytes, fill_blocks, measure_blocks
 from firth.kernels.cpu.counting import Longs, SparseRows
 from firth.kernels.cpu.rows import aligned_zeros
-import os
-
-_MOST_GROUP_BITS = 9
 
 
-def group_count(words: int, tokens: int) -> int:
-    """More groups keep more cores busy and fit a smaller cache; fewer make fuller packets."""
-    if "P" in os.environ: return int(os.environ["P"])
-    bits = min(round(math.log2(math.sqrt(tokens) / 100)), _MOST_GROUP_BITS, words.bit_length() - 1)
-    return 1 << max(bits, 0, math.ceil(math.log2(words / LARGEST_GROUP)))
-
-
-def group_words(words: int, groups: int) -> list[Longs]:
-    return [np.arange(group, words, groups) for group in range(groups)]
-
-
-@dataclass(frozen=True, eq=False)
-class Band:
+class Band(NamedTuple):
     """The blocks of one group of words: a row of the grid."""
 
     sizes: Longs
     memory: NDArray[np.uint8]
 
-    @property
-    def addresses(self) -> Longs:
-        lengths = block_bytes(self.sizes)
-        return self.memory.ctypes.data + np.cumsum(lengths) - lengths
+
+def _offsets(lengths: Longs) -> Longs:
+    return np.cumsum(lengths, axis=-1) - lengths
 
 
-def pack_band(rows: SparseRows, groups: int) -> Band:
+def pack_band(rows: SparseRows, layout: Layout) -> Band:
+    groups = layout.groups
     sizes = np.zeros((groups, 2), np.int64)
     measure_blocks(rows, np.empty(groups, np.int64), sizes)
-    band = Band(sizes, aligned_zeros((int(block_bytes(sizes).sum()),), np.uint8))
-    fill_blocks(rows, groups.bit_length() - 1, sizes, band.addresses, np.zeros((3, groups), np.int64))
-    return band
+    lengths = block_bytes(sizes)
+    memory = aligned_zeros((int(lengths.sum()),), np.uint8)
+    addresses, cursors = memory.ctypes.data + _offsets(lengths), np.zeros((3, groups), np.int64)
+    fill_blocks(rows, layout.unit, groups.bit_length() - 1, sizes, addresses, cursors)
+    return Band(sizes, memory)
+
+
+class Grid:
+    """Bands stay in memory while that leaves `spare` bytes free. The rest go to disk."""
+
+    def __init__(self, bands: Iterable[Band], count: int, budget: Budget, spare: int) -> None:
+        self._memory: list[NDArray[np.uint8] | None] = []
+        self._disk = None
+        sizes, starts = [], []
+        for at, band in enumerate(bands):
+            sizes.append(band.sizes)
+            if self._disk is None and budget.free() < spare:
+                budget.require_disk(band.memory.nbytes * (count - at), "the counts")
+                self._disk = budget.spool(0)
+            self._memory.append(None if self._disk else band.memory)
+            starts.append(self._disk.write(band.memory) if self._disk else band.memory.ctypes.data)
+        self.sizes: Longs = np.stack(sizes)
+        self.lengths = block_bytes(self.sizes)
+        self._starts = np.array(starts)[:, None] + _offsets(self.lengths)
+        self._buffer = aligned_zeros((0,), np.uint8)
+
+    @property
+    def is_in_memory(self) -> bool:
+        return self._disk is None
+
+    def addresses(self, bands: Longs, blocks: Longs) -> Longs:
+        """Where these blocks are in memory, until the next call."""
+        addresses: Longs = self._starts[bands, blocks]
+        if self._disk is None:
+            return addresses
+        is_on_disk = np.array([memory is None for memory in self._memory])[bands]
+        lengths = self.lengths[bands, blocks][is_on_disk]
+        if lengths.sum() > len(self._buffer):
+            self._buffer = aligned_zeros((int(1.2 * lengths.sum()),), np.uint8)
+        places = _offsets(lengths)
+        for start, place, length in zip(addresses[is_on_disk], places, lengths, strict=True):
+            self._disk.read_into(int(start), self._buffer[place : place + length])
+        addresses[is_on_disk] = self._buffer.ctypes.data + places
+        return addresses
+
+    def block(self, band: int, block: int) -> NDArray[np.uint8]:
+        start, length = int(self._starts[band, block]), int(self.lengths[band, block])
+        memory = self._memory[band]
+        if memory is not None:
+            return memory[start - memory.ctypes.data :][:length]
+        assert self._disk
+        return self._disk.read(start, length, np.uint8)

@@ -1,7 +1,9 @@
 """An encoded corpus."""
 
+import dataclasses
 import hashlib
 import json
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,38 +12,138 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth.corpus.document import Word
+from firth.corpus.marks import BREAK
 from firth.corpus.tokenizer import Tokenizer
+from firth.errors import InputError
+from firth.kernels.cpu.ids import Ids, checksum, tally
+from firth.settings import WHOLE_SEGMENT, WIDEST_WINDOW
+from firth.spool import Spool
+
+Longs = NDArray[np.int64]
+ID_BYTES = 4
+_IDS_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
-class Corpus:
+class Vocabulary:
+    """What is known of a corpus without its ids."""
+
     name: str
     words: list[Word]  # Most frequent first; ties in the order of their code points.
-    counts: NDArray[np.int64]
-    ids: NDArray[np.int32]  # A break comes first, last and between segments; never two in a row.
-    document_ends: NDArray[np.int64]  # The position in `ids` after each document's last break.
-    tokens_read: int  # Before rare words were left out.
+    counts: Longs
     tokenizer: Tokenizer
+    facts: dict[str, Any]
+    made_with: dict[str, Any]  # The settings.
+
+    def known(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(Vocabulary)}
 
     @cached_property
     def tokens(self) -> int:
         return int(self.counts.sum())
 
+
+def corpus_facts(
+    words: list[Word], tokens: int, tokens_read: int, size: int, documents: int, ids_sum: int
+) -> dict[str, Any]:
+    digest = hashlib.sha256(json.dumps([words, size, ids_sum % 2**64]).encode())
+    return {
+        "fingerprint": digest.hexdigest(),
+        "tokens_read": tokens_read,  # Before rare words were left out.
+        "tokens": tokens,
+        "segments": size - tokens - 1,
+        "documents": documents,
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus(Vocabulary):
+    ids: Spool  # A break comes first, last and between segments; never two in a row.
+    document_ends: Longs  # The position after each document's last break.
+    labels: list[str | None] | None = None  # For each document.
+
+    def __repr__(self) -> str:
+        return f"<Corpus: {self.tokens:,} tokens, {len(self.words):,} words>"
+
     @property
-    def segments(self) -> int:
-        return len(self.ids) - self.tokens - 1
+    def size(self) -> int:
+        return self.ids.size // ID_BYTES
 
-    @cached_property
-    def fingerprint(self) -> str:
-        digest = hashlib.sha256(json.dumps(self.words).encode())
-        digest.update(self.ids.data)
-        return digest.hexdigest()
+    @property
+    def documents(self) -> Longs:
+        """The start and the end of each."""
+        return np.stack([np.append(1, self.document_ends[:-1]), self.document_ends], axis=1)
 
-    def facts(self) -> dict[str, Any]:
-        return {
-            "fingerprint": self.fingerprint,
-            "tokens_read": self.tokens_read,
-            "tokens": self.tokens,
-            "segments": self.segments,
-            "documents": len(self.document_ends),
-        }
+    def read(self, start: int = 0, stop: int | None = None) -> Ids:
+        """Ids, with breaks where the range runs past either end."""
+        length = (self.size if stop is None else stop) - start
+        ids: Ids = self.stretches(np.array([start]), length)[0]
+        return ids
+
+    def stretches(self, starts: Longs, length: int) -> Ids:
+        return stretches_of(self.ids, starts, length)
+
+    def reach(self, window: int | str) -> int:
+        """A window in tokens."""
+        if window != WHOLE_SEGMENT:
+            return int(window)
+        longest, last_break, done = 2, 0, 0
+        for chunk in self.ids.chunks(np.int32):
+            breaks = np.append(last_break, done + np.flatnonzero(chunk == BREAK))
+            longest = max(longest, int(np.diff(breaks).max(initial=0)) - 1)
+            last_break, done = breaks[-1], done + len(chunk)
+        if longest > WIDEST_WINDOW + 1:
+            raise InputError(
+                f"--window all reaches {WIDEST_WINDOW:,} tokens at most, and {self.name} has a "
+                f"sequence of {longest:,}. Give a number, or shorter sequences."
+            )
+        return longest - 1
+
+    def check(self) -> None:
+        """Kernels index by these ids without looking, so a stored corpus must prove itself."""
+        counts = np.zeros_like(self.counts)
+        for chunk in self.ids.chunks(np.int32):
+            if chunk.min() < BREAK or chunk.max() >= len(counts):
+                raise ValueError("its ids belong to another vocabulary")
+            tally(chunk, counts, len(chunk))
+        if (counts != self.counts).any():
+            raise ValueError("its ids belong to another vocabulary")
+
+    def excerpt(self, ranges: Iterable[tuple[int, int]], ids: Spool) -> "Corpus":
+        """These ranges as the documents of a new corpus. Every word keeps its id."""
+        counts, ends = np.zeros_like(self.counts), []
+        ids.write(np.array([BREAK], np.int32))
+        for start, stop in ranges:
+            for chunk in self._closed_chunks(start, stop):
+                tally(chunk, counts, len(chunk))
+                ids.write(chunk)
+            ends.append(ids.size // ID_BYTES)
+        facts = self.facts | {"segments": ids.size // ID_BYTES - int(counts.sum()) - 1}
+        known = self.known() | {"counts": counts, "facts": facts}
+        return Corpus(**known, ids=ids, document_ends=np.array(ends, np.int64))
+
+    def _closed_chunks(self, start: int, stop: int) -> Iterator[Ids]:
+        for first in range(start, stop, _IDS_AT_ONCE):
+            chunk = self.read(first, min(first + _IDS_AT_ONCE, stop))
+            if first + len(chunk) == stop and chunk[-1] != BREAK:
+                chunk = np.append(chunk, np.int32(BREAK))
+            yield chunk[1:] if first == start and chunk[0] == BREAK else chunk
+
+
+def stretches_of(spool: Spool, starts: Longs, length: int) -> Ids:
+    ids, size = np.empty((starts.size, length), np.int32), spool.size // ID_BYTES
+    for row, start in zip(ids, starts.ravel().tolist(), strict=True):
+        if start < 0 or start + length > size:
+            row[:] = BREAK
+            row = row[max(-start, 0) : max(size - start, 0)]
+        spool.read_into(max(start, 0) * ID_BYTES, row)
+    return ids.reshape(*starts.shape, length)
+
+
+def sum_of_ids(chunks: Iterable[Ids], position: int = 0) -> int:
+    """A hash to which parts of a corpus can each add their share."""
+    total = 0
+    for chunk in chunks:
+        total += int(checksum(chunk, position))
+        position += len(chunk)
+    return total

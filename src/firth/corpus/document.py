@@ -2,16 +2,39 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    from firth.corpus.corpus import Vocabulary
 
 Word = str | int
-Source = str | os.PathLike[str] | Iterable[Any]
+Source: TypeAlias = "str | os.PathLike[str] | Iterable[Any] | Vocabulary"
+
+
+class Annotated(NamedTuple):
+    """Tokens of an annotated corpus: never split again, but normalised. None ends a segment."""
+
+    tokens: Sequence[str | None]
+
 
 # Running text, in which a line is a segment and which may stop anywhere, even inside a word;
-# or one segment of tokens, which are taken as they are.
-Part = str | Sequence[Word]
+# or one segment of tokens, which are taken as they are; or annotated tokens.
+Part = str | Annotated | Sequence[Word]
 
 
 class Document(NamedTuple):
     origin: str  # Names it in an error.
     parts: Iterable[Part]
+    label: str | None = None  # Its value in the column that a comparison slices by.
+
+
+class Address(os.PathLike[str]):
+    """A path, pattern or URL as it was typed, which is never to be taken for a text."""
+
+    def __init__(self, typed: str) -> None:
+        self._typed = typed
+
+    def __fspath__(self) -> str:
+        return self._typed
+
+    __str__ = __fspath__

@@ -1,78 +1,111 @@
 """From a source to a corpus: read it, choose the vocabulary, and number the words by frequency."""
 
+import dataclasses
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from numpy.typing import NDArray
 
-from firth.corpus.corpus import Corpus
-from firth.corpus.document import Source, Word
+from firth.budget import Budget
+from firth.corpus.corpus import ID_BYTES, Corpus, Longs, corpus_facts, sum_of_ids
+from firth.corpus.document import Document, Source, Word
 from firth.corpus.encoder import Encoder
-from firth.corpus.marks import BREAK, DOCUMENT_END, DROPPED
+from firth.corpus.marks import DOCUMENT_END, DROPPED
 from firth.corpus.mistakes import refuse_mistaken_words
+from firth.corpus.phrases import join_phrases
+from firth.corpus.readers.request import Request
 from firth.corpus.sources import open_source
 from firth.corpus.tokenizer import Tokenizer
-from firth.errors import InputError
-from firth.kernels.cpu.ids import renumber
+from firth.errors import InputError, SettingsError
+from firth.kernels.cpu.ids import Ids, renumber
 from firth.settings import Reading
+from firth.spool import Spool
 
 
-def encode(source: Source, settings: Reading) -> Corpus:
-    name, documents = open_source(source, settings)
-    tokenizer = Tokenizer(settings.pretokenized, settings.keep_case)
+def encode(source: Source, settings: Reading, budget: Budget) -> Corpus:
+    request = Request(settings)
+    return encode_documents(*open_source(source, request), request, budget)
+
+
+def encode_documents(
+    name: str, documents: Iterable[Document], request: Request, budget: Budget
+) -> Corpus:
+    settings = request.settings
+    encoder = read_documents(documents, settings, budget)
+    tokenizer = tokenizer_for(settings, encoder.saw_text)
+    if settings.phrases and encoder.tokens:
+        if not all(isinstance(word, str) for word in encoder.word_ids):
+            raise SettingsError("--phrases applies to words, not to integers.")
+        tokenizer = dataclasses.replace(tokenizer, phrases=join_phrases(encoder, settings, budget))
+
+    seen = list(encoder.word_ids)
+    kept = choose_words(name, seen, encoder.counts, encoder.saw_text, request)
+    new_ids = np.full(len(seen), DROPPED, np.int32)
+    new_ids[kept] = np.arange(len(kept))
+    ids, counts = encoder.ids, encoder.counts[kept]
+    ends = renumber_in_place(ids, new_ids)
+    has_words = np.diff(ends, prepend=1) > 0
+    labels = [encoder.labels[at] for at in np.flatnonzero(has_words)] if encoder.labels else None
+    words = [_plain(seen[at]) for at in kept]
+    sizes = int(counts.sum()), encoder.tokens, ids.size // ID_BYTES, int(has_words.sum())
+    facts = corpus_facts(words, *sizes, sum_of_ids(ids.chunks(np.int32)))
+    made_with = settings.recorded(Reading)
+    return Corpus(name, words, counts, tokenizer, facts, made_with, ids, ends[has_words], labels)
+
+
+def tokenizer_for(settings: Reading, saw_text: bool = True) -> Tokenizer:
+    """Token lists are taken as they are, so queries to their model must be too."""
+    return Tokenizer(settings.pretokenized or not saw_text, settings.keep_case)
+
+
+def read_documents(documents: Iterable[Document], settings: Reading, budget: Budget) -> Encoder:
     helper = None if settings.threads == 1 else ThreadPoolExecutor(1)
-    encoder = Encoder(tokenizer, settings.max_tokens, helper)
+    encoder = Encoder(tokenizer_for(settings), settings.max_tokens, helper, budget)
     try:
         encoder.read(documents)
     finally:
         if helper:
             helper.shutdown(wait=False, cancel_futures=True)
-    if encoder.tokens == 0:
-        raise InputError(f"there are no words in {name}.")
+    return encoder
 
-    seen = list(encoder.word_ids)
+
+def choose_words(
+    name: str, words: list[Word], counts: Longs, from_text: bool, request: Request
+) -> list[int]:
+    """Ties go by spelling, so the choice does not depend on the order of the documents."""
+    settings = request.settings
+    if not counts.any():
+        raise InputError(f"there are no words in {name}.")
+    request.refuse_unused(name)
     if not settings.pretokenized:
-        refuse_mistaken_words(name, seen, encoder.counts, encoder.saw_text)
-    kept = _most_frequent(seen, encoder.counts, settings)
-    if not kept:
+        refuse_mistaken_words(name, words, counts, from_text)
+    candidates = np.flatnonzero(counts >= settings.min_count).tolist()
+    if not candidates:
         raise InputError(
-            f"no word occurs {settings.min_count:,} times in {name} ({encoder.tokens:,} tokens). "
+            f"no word occurs {settings.min_count:,} times in {name} ({counts.sum():,} tokens). "
             "Lower --min-count, or add text."
         )
-    new_ids = np.full(len(seen), DROPPED, np.int32)
-    new_ids[kept] = np.arange(len(kept))
-    ids, document_ends = _renumbered(encoder.blocks, new_ids)
-    words = [str(word) if isinstance(word, str) else int(word) for word in map(seen.__getitem__, kept)]
-    if not encoder.saw_text:
-        tokenizer = Tokenizer(pretokenized=True)
-    return Corpus(name, words, encoder.counts[kept], ids, document_ends, encoder.tokens, tokenizer)
-
-
-def _most_frequent(words: list[Word], counts: NDArray[np.int64], settings: Reading) -> list[int]:
-    """Ties go by spelling, so the choice does not depend on the order of the documents."""
-    candidates = np.flatnonzero(counts >= settings.min_count).tolist()
     try:
         by_spelling = np.array(sorted(candidates, key=words.__getitem__), np.intp)
     except TypeError:
         raise InputError("the tokens mix strings and integers. Use one or the other.") from None
-    order = by_spelling[np.argsort(-counts[by_spelling], kind="stable")]
-    return order[: settings.max_vocab].tolist()
+    order: list[int] = by_spelling[np.argsort(-counts[by_spelling], kind="stable")].tolist()
+    return order[: settings.max_vocab]
 
 
-def _renumbered(
-    blocks: list[NDArray[np.int32]], new_ids: NDArray[np.int32]
-) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    """Empties `blocks` as it goes, so that the corpus is in memory only once."""
-    ids = np.empty(1 + sum(map(len, blocks)), np.int32)
-    ids[0], size = BREAK, 1
-    document_ends = [np.array([size])]
-    blocks.reverse()
-    while blocks:
-        block = blocks.pop()
-        ends = np.empty(np.count_nonzero(block == DOCUMENT_END), np.int64)
-        kept = renumber(block, new_ids, int(ids[size - 1]), ends)
-        ids[size : size + kept] = block[:kept]
+def _plain(word: Word) -> Word:
+    """Not one of NumPy's."""
+    return str(word) if isinstance(word, str) else int(word)
+
+
+def renumber_in_place(ids: Spool, new_ids: Ids) -> Longs:
+    """Returns the position after each document."""
+    size, previous, document_ends = 0, DROPPED, []
+    for chunk in ids.chunks(np.int32):
+        ends = np.empty(np.count_nonzero(chunk == DOCUMENT_END), np.int64)
+        kept = renumber(chunk, new_ids, previous, ends)
+        ids.write(chunk[:kept], size * ID_BYTES)
         document_ends.append(ends + size)
-        size += kept
-    every_end = np.concatenate(document_ends)
-    return ids[:size], every_end[1:][np.diff(every_end) > 0]
+        size, previous = size + kept, int(chunk[kept - 1]) if kept else previous
+    ids.truncate(size * ID_BYTES)
+    return np.concatenate(document_ends)

@@ -10,8 +10,9 @@ from concurrent.futures import Executor, Future
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.corpus.document import Document, Word
-from firth.corpus.marks import BREAK, DOCUMENT_END
+from firth.budget import Budget
+from firth.corpus.document import Annotated, Document, Word
+from firth.corpus.marks import BREAK, DOCUMENT_END, DROPPED
 from firth.corpus.scanner import DOCUMENT_END_BYTE, Glossary, Scan, Scanner, with_room
 from firth.corpus.tokenizer import Tokenizer
 from firth.errors import InputError
@@ -21,21 +22,39 @@ from firth.text import refuse_nul
 LONGEST_TOKEN = 1_000_000  # Bytes.
 _BATCH = 1 << 18  # Small enough for the scanner's scratch to stay in cache.
 _SCANS_AHEAD = 4
+_SHARE_OF_MEMORY = 0.25
+_BYTES_TO_GROW = 100  # For each distinct word, while its tables double.
+
+
+class _AnnotatedIds(dict[str | None, int]):
+    def __init__(self, tokenizer: Tokenizer, word_ids: dict[Word, int]) -> None:
+        super().__init__({None: BREAK})
+        self._tokenizer, self._word_ids = tokenizer, word_ids
+
+    def __missing__(self, token: str) -> int:
+        word = self._tokenizer.normalize_annotated(token)
+        return self.setdefault(token, DROPPED if word is None else self._word_ids[word])
 
 
 class Encoder:
     """Numbers words in order of appearance. Text and tokens wait in batches, one kind at a time."""
 
-    def __init__(self, tokenizer: Tokenizer, max_tokens: int | None, helper: Executor | None) -> None:
+    def __init__(
+        self, tokenizer: Tokenizer, max_tokens: int | None, helper: Executor | None, budget: Budget
+    ) -> None:
         """`helper` is one more thread, which scans while this one reads and looks up words."""
         self.word_ids: defaultdict[Word, int] = defaultdict(itertools.count().__next__)
-        self.blocks: list[NDArray[np.int32]] = []
+        self.ids = budget.spool(_SHARE_OF_MEMORY)
+        self.ids.write(np.array([BREAK], np.int32))
+        self.labels: list[str | None] = []  # For each document, unless none has one.
         self.tokens = 0
         self.saw_text = False
         self._counts = np.zeros(1, np.int64)
         self._max_tokens = max_tokens or sys.maxsize
         self._scanner, self._glossary = Scanner(tokenizer), Glossary(tokenizer, self.word_ids)
-        self._helper = helper
+        self._annotated_ids = _AnnotatedIds(tokenizer, self.word_ids)
+        self._helper, self._budget = helper, budget
+        self._words_at_last_check = 1 << 16
         self._scans: deque[Future[Scan]] = deque()
         self._letters = bytes(set(range(255)) - set(tokenizer.separators.encode()))
         self._text = bytearray()
@@ -46,7 +65,9 @@ class Encoder:
         return self._counts[: len(self.word_ids)]
 
     def read(self, documents: Iterable[Document]) -> None:
-        for document in documents:
+        for number, document in enumerate(documents):
+            if self.labels or document.label is not None:
+                self.labels += [None] * (number - len(self.labels)) + [document.label]
             self._read_document(document)
             if self.tokens == self._max_tokens:
                 break
@@ -54,10 +75,17 @@ class Encoder:
         self._ids.append(DOCUMENT_END)
         self._flush_ids()
 
+    def recount(self) -> None:
+        self._counts = np.zeros(len(self.word_ids), np.int64)
+        for chunk in self.ids.chunks(np.int32):
+            tally(chunk, self._counts, len(chunk))
+
     def _read_document(self, document: Document) -> None:
         for part in document.parts:
             if isinstance(part, str):
                 self._add_text(part, document.origin)
+            elif isinstance(part, Annotated):
+                self._add_annotated(part.tokens)
             else:
                 self._add_tokens(part, document.origin)
             if self.tokens == self._max_tokens:
@@ -108,6 +136,13 @@ class Encoder:
         if len(self._ids) >= _BATCH:
             self._flush_ids()
 
+    def _add_annotated(self, tokens: Sequence[str | None]) -> None:
+        self.saw_text = True
+        self._flush_text()
+        self._ids.extend(word for word in map(self._annotated_ids.__getitem__, tokens) if word != DROPPED)
+        if len(self._ids) >= _BATCH:
+            self._flush_ids()
+
     def _flush_text(self) -> None:
         self._await_scans(0)
         if self._text:
@@ -123,4 +158,8 @@ class Encoder:
         self._counts = with_room(self._counts, len(self.word_ids))
         size, tokens = tally(ids, self._counts, self._max_tokens - self.tokens)
         self.tokens += tokens
-        self.blocks.append(ids[:size])
+        self.ids.write(ids[:size])
+        if len(self.word_ids) > 1.2 * self._words_at_last_check:
+            self._words_at_last_check = words = len(self.word_ids)
+            advice = "read less with --max-tokens"
+            self._budget.require(words * _BYTES_TO_GROW, f"over {words:,} distinct words", advice)

@@ -1,35 +1,60 @@
 """What a user passes as a corpus, as a stream of documents."""
 
 import itertools
+import numbers
 import os
 from collections.abc import Iterable, Iterator, Mapping, Set
-from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from firth.corpus.document import Document, Source
 from firth.corpus.files import find_files, read_file
+from firth.corpus.readers.records import EXPECTED, column_documents, documents_of
+from firth.corpus.readers.request import Request
 from firth.errors import InputError
-from firth.settings import Reading
 
 _STRINGS_TO_SAMPLE = 20
-_EXPECTED = "Give paths, or an iterable of texts or of token lists."
 
 
-def open_source(source: Source, settings: Reading) -> tuple[str, Iterator[Document]]:
-    """A name for messages, and the documents. Missing files are refused at once."""
+def paths_in(source: Source) -> list[str] | None:
+    """The paths, if the source is plainly one or several. It reads nothing from an iterator."""
     if isinstance(source, str | os.PathLike):
-        source = [Path(source)] if source else []
+        return [str(source)] if source else None
+    if isinstance(source, list | tuple) and _are_paths(source[:_STRINGS_TO_SAMPLE]):
+        return [_path(item) for item in source]
+    return None
+
+
+def name_of(paths: list[str]) -> str:
+    return paths[0] if len(paths) == 1 else f"{paths[0]} and {len(paths) - 1:,} more"
+
+
+def open_source(source: Source, request: Request) -> tuple[str, Iterator[Document]]:
+    """A name for messages, and the documents. Missing files are refused at once."""
+    if paths := paths_in(source):
+        files = find_files(paths, request)
+        return name_of(paths), (doc for file in files for doc in read_file(file, request))
+    headings = getattr(source, "column_names", None) or getattr(source, "columns", None)
+    if headings is not None and not isinstance(source, Mapping):
+        return "the table", _table(source, list(headings), request)
     if isinstance(source, bytes | Mapping | Set) or not isinstance(source, Iterable):
-        raise InputError(f"a corpus cannot be a {type(source).__name__}. {_EXPECTED}")
-    sample, items = _sampled(iter(source))
-    if not _are_paths(sample):
-        return "the corpus", map(_document, items, itertools.count())
-    paths = [_path(item) for item in items]
-    name = str(paths[0]) if len(paths) == 1 else f"{paths[0]} and {len(paths) - 1:,} more"
-    files = find_files(paths)
-    return name, (document for file in files for document in read_file(file, settings))
+        raise InputError(f"a corpus cannot be a {type(source).__name__}. {EXPECTED}")
+    sample, items = _sampled(_values(source))
+    if _are_paths(sample):
+        return open_source(list(items), request)
+    if sample and isinstance(sample[0], numbers.Integral):
+        items = iter([items])  # One long sequence of ids.
+    numbered = ((f"item {at} of the corpus", item) for at, item in enumerate(items))
+    return "the corpus", documents_of(numbered, request)
+
+
+def _table(table: Any, headings: list[Any], request: Request) -> Iterator[Document]:
+    """A data frame of pandas or Polars, an Arrow table, or a Hugging Face dataset."""
+    wanted = [headings[at] for at in request.columns("the table", headings) if at is not None]
+    return column_documents("the table", request, *(_values(table[name]) for name in wanted))
+
+
+def _values(items: Iterable[Any]) -> Iterator[Any]:
+    return (item.as_py() for item in items) if hasattr(items, "to_pylist") else iter(items)
 
 
 def _sampled(items: Iterator[Any]) -> tuple[list[Any], Iterator[Any]]:
@@ -42,7 +67,7 @@ def _sampled(items: Iterator[Any]) -> tuple[list[Any], Iterator[Any]]:
     return sample, itertools.chain(sample, items)
 
 
-def _are_paths(sample: list[Any]) -> bool:
+def _are_paths(sample: Any) -> bool:
     """Strings are paths when they name files, as the result of `glob.glob` does."""
     if any(isinstance(item, os.PathLike) for item in sample):
         return True
@@ -52,22 +77,11 @@ def _are_paths(sample: list[Any]) -> bool:
         if isinstance(item, str) and any(map(str.isalnum, item)) and os.path.exists(item)
     ]
     # A one-word text may share its name with a file by chance.
-    unmistakable = any("." in item or os.sep in item for item in existing)
+    unmistakable = any(("." in item or os.sep in item) and os.path.isfile(item) for item in existing)
     return unmistakable or 0 < len(existing) == len(sample)
 
 
-def _path(item: Any) -> Path:
+def _path(item: Any) -> str:
     if not isinstance(item, str | os.PathLike):
-        raise InputError(f"the corpus mixes paths with a {type(item).__name__}. {_EXPECTED}")
-    return Path(item)
-
-
-def _document(item: Any, position: int) -> Document:
-    origin = f"item {position} of the corpus"
-    if isinstance(item, np.ndarray):
-        item = item.tolist()
-    if isinstance(item, str | list | tuple):
-        return Document(origin, (item,))
-    if isinstance(item, bytes | Mapping | Set) or not isinstance(item, Iterable):
-        raise InputError(f"{origin} is a {type(item).__name__}. {_EXPECTED}")
-    return Document(origin, (list(item),))
+        raise InputError(f"the corpus mixes paths with a {type(item).__name__}. {EXPECTED}")
+    return str(item)

@@ -4,27 +4,41 @@ import functools
 import string
 import unicodedata
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
+
+JOINER = "_"
+Phrases = tuple[frozenset[tuple[str, str]], ...]  # The pairs that each round of joining joins.
 
 _LETTER = r"\p{L}\p{Nd}\p{Nl}"
 _RUN = rf"[{_LETTER}][{_LETTER}\p{{M}}]*"
 _INNER = r"(?:'|[\u200c\u200d]+)"  # An apostrophe, or the joiners of Persian and Indic scripts.
-_WORD = rf"{_RUN}(?:{_INNER}[{_LETTER}\p{{M}}]+)*"
+WORD = rf"{_RUN}(?:{_INNER}[{_LETTER}\p{{M}}]+)*"
 # Word processors curl apostrophes and put in hints for breaking lines. Neither makes a new word.
-_TYPOGRAPHY = str.maketrans({"\u2019": "'", "\u00ad": None, "\u2060": None})
+TYPOGRAPHY = {"\u2019": "'", "\u00ad": "", "\u2060": ""}
+_TYPOGRAPHY = str.maketrans(TYPOGRAPHY)
 
 
 @functools.cache
 def _word_pattern() -> Any:
     import regex  # Slow to import, and most queries never need it.
 
-    return regex.compile(_WORD)
+    return regex.compile(WORD)
 
 
 @dataclass(frozen=True)
 class Tokenizer:
     pretokenized: bool = False
     keep_case: bool = False
+    phrases: Phrases = ()
+
+    def stored(self) -> tuple[dict[str, bool], list[Any]]:
+        switches = {"pretokenized": self.pretokenized, "keep_case": self.keep_case}
+        return switches, [sorted(pairs) for pairs in self.phrases]
+
+    @classmethod
+    def restored(cls, switches: dict[str, bool], phrases: list[Any]) -> Self:
+        rounds = tuple(frozenset(map(tuple, pairs)) for pairs in phrases)
+        return cls(switches["pretokenized"], switches["keep_case"], rounds)
 
     @property
     def separators(self) -> str:
@@ -54,3 +68,26 @@ class Tokenizer:
             return word
         word = word.translate(_TYPOGRAPHY)
         return unicodedata.normalize("NFC", word if self.keep_case else word.lower())
+
+    def normalize_annotated(self, token: str) -> str | None:
+        """None for a token that is only punctuation."""
+        is_word = self.pretokenized or any(unicodedata.category(char)[0] in "LN" for char in token)
+        return self.normalize(token) if token and is_word else None
+
+    def join_phrases(self, words: list[str]) -> list[str]:
+        for pairs in self.phrases:
+            joined: list[str] = []
+            is_free = False
+            for word in words:
+                if is_free and (joined[-1], word) in pairs:
+                    joined[-1], is_free = joined[-1] + JOINER + word, False
+                else:
+                    joined.append(word)
+                    is_free = True
+            words = joined
+        return words
+
+    def tokenize(self, text: str) -> list[str]:
+        """The words as training would see them."""
+        lines = text.replace("\r", "\n").split("\n") if self.phrases else [text]
+        return [word for line in lines for word in self.join_phrases(self.split(line))]

@@ -1,17 +1,62 @@
 """Writing a model in another tool's format."""
 
+import re
+import warnings
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from firth.errors import SettingsError
-from firth.files import whole_file
-from firth.formats import text
+from firth.errors import FirthWarning, InputError, SettingsError
+from firth.files import whole_file, whole_folder
+from firth.formats import fasttext, model2vec, parquet, projector, word2vec
 from firth.model.model import Model
+from firth.unpacking import compress, is_packed
 
-WRITERS = {"word2vec": text.write_word2vec}
+
+class Format(NamedTuple):
+    write: Callable[[Model, Path], None]
+    unfit: str = "(?!)"  # Matches the words that it cannot hold.
+    files: tuple[str, ...] = ()  # If it is a folder.
 
 
-def export(model: Model, path: Path, format: str, overwrite: bool) -> None:
-    if format.lower() not in WRITERS:
-        raise SettingsError(f"--format must be one of {', '.join(WRITERS)}, not {format!r}.")
-    with whole_file(path, overwrite) as partial:
-        WRITERS[format.lower()](model, partial)
+_SPACED = r"[ \t\n\r\f\v]|\A\Z"
+FORMATS = {
+    "word2vec": Format(word2vec.write_text, _SPACED),
+    "word2vec-binary": Format(word2vec.write_binary, _SPACED),
+    "glove": Format(word2vec.write_glove, _SPACED + r"|\A\ufeff"),
+    "fasttext": Format(fasttext.write, r"\x00"),
+    "parquet": Format(parquet.write),
+    "projector": Format(projector.write, r"[\t\n\r]|\A\s*\Z", projector.FILES),
+    "model2vec": Format(model2vec.write, files=model2vec.FILES),
+}
+
+
+def export(model: Model, path: Path, name: str, top: int | None, overwrite: bool) -> None:
+    name = name.lower()
+    if name not in FORMATS:
+        raise SettingsError(f"--format must be one of {', '.join(FORMATS)}, not {name!r}.")
+    if top is not None and top < 1:
+        raise SettingsError(f"--top must be at least 1, not {top}.")
+    write, unfit, files = FORMATS[name]
+    words = model.words[:top] if name == "parquet" else list(map(str, model.words[:top]))
+    for word in filter(re.compile(unfit + r"|[\ud800-\udfff]").search, map(str, words)):
+        raise InputError(f"the format {name} cannot hold the word {word!r:.60}. Try --format parquet.")
+    for loss in _losses(model, name):
+        warnings.warn(f"in the format {name}, {loss}.", FirthWarning, stacklevel=1)
+    parts = {"counts": model.counts[:top], "tokenizer": model.tokenizer, "subwords": model.subwords}
+    model = Model(words, model.matrix[:top], **parts)  # type: ignore[arg-type]
+    with whole_folder(path, files, overwrite) if files else whole_file(path, overwrite) as partial:
+        write(model, partial)
+        if is_packed(path.name) and not files:
+            compress(partial, path.name)
+
+
+def _losses(model: Model, name: str) -> Iterator[str]:
+    if not isinstance(model.words[0], str) and name != "parquet":
+        yield "integer ids become text"
+    if model.subwords and name == "fasttext":
+        yield "a word's vector is a mean with its n-grams, so its last bits change"
+    elif model.subwords:
+        yield "n-grams are left out, so unseen words get no vector"
+    if model.tokenizer.phrases and name == "model2vec":
+        yield "phrases keep their rows, but its tokenizer does not join them"

@@ -4,18 +4,26 @@ import difflib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from firth.corpus.document import Word
-from firth.corpus.tokenizer import Tokenizer
+from firth.corpus.tokenizer import JOINER, Tokenizer
 from firth.errors import InputError, SettingsError, UnknownWordError
+from firth.extras import require_extra
 from firth.files import StrPath
 from firth.model.search import Floats, lengths, nearest, unit
+from firth.model.subwords import Subwords
+
+if TYPE_CHECKING:
+    from firth.analysis.intervals import Neighbour
 
 Words = Word | Iterable[Word]
+Query = Word | NDArray[Any]  # A word, or a vector.
+Queries = Query | Iterable[Query]
+Ranking = list[tuple[Any, float]]
 
 NEIGHBOURS = 10
 _WORDS_TO_SUGGEST_FROM = 100_000
@@ -35,6 +43,8 @@ class Model:
         corpus: Mapping[str, Any] | None = None,
         losses: Iterable[float] = (),
         loss_curve: Iterable[float] = (),
+        subwords: Subwords | None = None,
+        resamples: Floats | None = None,
     ) -> None:
         self.words: list[Any] = list(words)
         self.matrix: Floats = np.ascontiguousarray(matrix, np.float32)
@@ -46,6 +56,11 @@ class Model:
         self.corpus = dict(corpus or {})
         self.losses = list(map(float, losses))
         self.loss_curve = list(map(float, loss_curve))
+        self.subwords = subwords
+        self.resamples = resamples  # A matrix for each; zeros where a draw lacked the word.
+        shapes = self.counts.shape, None if resamples is None else resamples.shape[1:]
+        if shapes[0] != (len(self),) or shapes[1] not in (None, self.matrix.shape):
+            raise ValueError("the counts or the resamples do not fit the words")
 
     @property
     def dim(self) -> int:
@@ -66,14 +81,14 @@ class Model:
     def __getitem__(self, words: Words) -> Floats:
         """A word's vector, or a matrix for a list of words."""
         if isinstance(words, str) or not isinstance(words, Iterable):
-            return np.array(self.matrix[self.index(words)])
-        return self.matrix[[self.index(word) for word in words]]
+            return self._vector(words)
+        return self._vectors(list(words))
 
     def find(self, word: Word) -> int | None:
         """The word's row, if it has one as it is typed or as training would have spelled it."""
         row = self._rows.get(word)
         if row is None and isinstance(word, str):
-            return self._rows.get(self.tokenizer.normalize(word))
+            return self._rows.get(self._spelling(word))
         return row
 
     def index(self, word: Word) -> int:
@@ -83,29 +98,50 @@ class Model:
         return row
 
     def most_similar(
-        self, positive: Words = (), negative: Words = (), topn: int = NEIGHBOURS
-    ) -> list[tuple[Any, float]]:
+        self, positive: Queries = (), negative: Queries = (), topn: int = NEIGHBOURS
+    ) -> Ranking:
         """The words nearest to the sum of `positive` less `negative`, with their cosines."""
-        added, subtracted = _as_list(positive), _as_list(negative)
+        added, subtracted = as_list(positive), as_list(negative)
         if not added and not subtracted:
             raise InputError("most_similar needs at least one word.")
-        if topn < 1:
-            raise SettingsError(f"topn must be at least 1, not {topn}.")
-        query = unit(self[added]).sum(axis=0) - unit(self[subtracted]).sum(axis=0)
-        given = [self.index(word) for word in added + subtracted]
-        ((rows, cosines),) = nearest(self.matrix, self.row_lengths, query[None], topn, [given])
-        return [(self.words[row], float(cosine)) for row, cosine in zip(rows, cosines, strict=True)]
+        query = unit(self._vectors(added)).sum(axis=0) - unit(self._vectors(subtracted)).sum(axis=0)
+        return self._rank(query[None], [added + subtracted], topn)[0]
 
-    def analogy(self, a: Word, b: Word, c: Word, topn: int = NEIGHBOURS) -> list[tuple[Any, float]]:
+    def most_similar_batch(self, queries: Queries, topn: int = NEIGHBOURS) -> list[Ranking]:
+        """`most_similar` for each of many words or vectors, far faster than a loop."""
+        queries = as_list(queries)
+        return self._rank(self._vectors(queries), [[query] for query in queries], topn)
+
+    def most_similar_with_intervals(
+        self, positive: Words = (), negative: Words = (), topn: int = NEIGHBOURS
+    ) -> list["Neighbour"]:
+        """For a model with resamples: how far each neighbour can be trusted."""
+        from firth.analysis.intervals import neighbours
+
+        return neighbours(self, as_list(positive), as_list(negative), topn)
+
+    def analogy(self, a: Word, b: Word, c: Word, topn: int = NEIGHBOURS) -> Ranking:
         """`a` is to `b` as `c` is to ..."""
         return self.most_similar([b, c], [a], topn)
+
+    def embed(self, texts: str | Iterable[Any]) -> Floats:
+        """For each text or token list, the mean of its known words' vectors, or else zeros."""
+        if isinstance(texts, str):
+            return np.array(self.embed([texts])[0])
+        means = []
+        for text in texts:
+            tokens = self.tokenizer.tokenize(text) if isinstance(text, str) else text
+            found = map(self.find, tokens) if isinstance(tokens, Iterable) else ()  # Or missing.
+            rows = [row for row in found if row is not None]
+            means.append(self.matrix[rows].sum(axis=0, dtype=np.float64) / max(len(rows), 1))
+        return np.array(means, np.float32).reshape(-1, self.dim)
 
     def similarity(self, a: Word, b: Word) -> float:
         return float(np.clip(unit(self[a]) @ unit(self[b]), -1, 1))
 
     def doesnt_match(self, words: Iterable[Word]) -> Word:
         """The word that is furthest from the mean of them all."""
-        words = _as_list(words)
+        words = as_list(words)
         if len(words) < 2:
             raise InputError("doesnt_match needs a list of at least two words.")
         vectors = unit(self[words])
@@ -116,11 +152,25 @@ class Model:
 
         save(self, Path(path), overwrite)
 
-    def export(self, path: StrPath, format: str = "word2vec", *, overwrite: bool = False) -> None:
-        """Write the vectors in another tool's format."""
+    def export(
+        self, path: StrPath, format: str = "word2vec", *, top: int | None = None, overwrite: bool = False
+    ) -> None:
+        """Write the vectors, or those of the `top` words, in another tool's format."""
         from firth.formats.export import export
 
-        export(self, Path(path), format, overwrite)
+        export(self, Path(path), format, top, overwrite)
+
+    def to_gensim(self) -> Any:
+        """A copy, as gensim's `KeyedVectors`."""
+        require_extra("gensim", "to_gensim", "gensim")
+        from gensim.models import KeyedVectors
+
+        vectors = KeyedVectors(self.dim)
+        vectors.index_to_key, vectors.key_to_index = list(self.words), dict(self._rows)
+        vectors.vectors = np.array(self.matrix)
+        # gensim orders what it saves by this.
+        vectors.expandos["count"] = self.counts.copy() if self.counts.any() else np.arange(len(self), 0, -1)
+        return vectors
 
     @cached_property
     def row_lengths(self) -> Floats:
@@ -130,10 +180,40 @@ class Model:
     def _rows(self) -> dict[Word, int]:
         return dict(zip(self.words, range(len(self)), strict=True))
 
+    def _spelling(self, word: str) -> str:
+        spelling = self.tokenizer.normalize(word)
+        if self.tokenizer.phrases and spelling not in self._rows:
+            return JOINER.join(self.tokenizer.split(word))
+        return spelling
+
+    def _vector(self, query: Query) -> Floats:
+        if isinstance(query, np.ndarray):
+            if query.shape != (self.dim,) or not np.isfinite(query).all():
+                raise InputError(f"a vector for this model must be {self.dim} finite numbers.")
+            return query.astype(np.float32)
+        if self.subwords and isinstance(query, str) and query not in self:
+            vector = self.subwords.vector(self._spelling(query))
+            if vector.any():
+                return vector
+        return np.array(self.matrix[self.index(query)])
+
+    def _vectors(self, queries: list[Any]) -> Floats:
+        return np.array([self._vector(query) for query in queries], np.float32).reshape(-1, self.dim)
+
+    def _rank(self, vectors: Floats, given: list[list[Any]], topn: int) -> list[Ranking]:
+        if topn < 1:
+            raise SettingsError(f"topn must be at least 1, not {topn}.")
+        found = ([self.find(word) for word in own if not isinstance(word, np.ndarray)] for own in given)
+        skip = [[row for row in rows if row is not None] for rows in found]
+        return [
+            list(zip(map(self.words.__getitem__, rows.tolist()), cosines.tolist(), strict=True))
+            for rows, cosines in nearest(self.matrix, self.row_lengths, vectors, topn, skip)
+        ]
+
     def _suggestions(self, word: Word) -> str:
         if not isinstance(word, str):
             return ""
-        spelling = self.tokenizer.normalize(word)
+        spelling = self._spelling(word)
         near_in_length = [
             known
             for known in map(str, self.words[:_WORDS_TO_SUGGEST_FROM])
@@ -143,5 +223,9 @@ class Model:
         return f" Did you mean: {', '.join(close)}?" if close else ""
 
 
-def _as_list(words: Words) -> list[Word]:
-    return [words] if isinstance(words, str) or not isinstance(words, Iterable) else list(words)
+def as_list(queries: Queries) -> list[Any]:
+    """One word or vector, or several, as a list."""
+    if isinstance(queries, str) or not isinstance(queries, Iterable):
+        return [queries]
+    items = list(queries)
+    return [np.array(items)] if items and isinstance(items[0], float | np.floating) else items

@@ -1,51 +1,103 @@
 """The training loop of every method and device."""
 
 import math
-from dataclasses import dataclass, field
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 
 from firth.errors import DivergenceError
-from firth.progress import TrainingProgress
+from firth.model.model import Model
+from firth.progress import TrainingProgress, note
 from firth.settings import Training
-from firth.training.trainer import Tally, Trainer
+from firth.training.checkpoints import Checkpoints
+from firth.training.history import History
+from firth.training.trainer import Pending, Trainer
 
 _HOPELESS = 10  # Times the loss of weights that know nothing.
+_WORSE_THAN_NOTHING = 2  # The same, at the end.
 
 
 @dataclass
-class History:
-    """The tally of every step so far."""
+class Epoch:
+    """What a callback is told after each epoch."""
 
-    steps_per_epoch: int
-    tallies: list[Tally] = field(default_factory=list)
+    number: int  # From 1.
+    loss: float
+    _make_model: Callable[[], Model]
+    is_last: bool = False
 
-    def epoch_loss(self, epoch: int) -> float:
-        steps = self.tallies[epoch * self.steps_per_epoch : (epoch + 1) * self.steps_per_epoch]
-        return Tally(*map(math.fsum, zip(*steps, strict=True))).mean
+    @cached_property
+    def model(self) -> Model:
+        """The vectors as they are now. Ask for them before the callback returns."""
+        return self._make_model()
 
-    @property
-    def losses(self) -> list[float]:
-        epochs = math.ceil(len(self.tallies) / self.steps_per_epoch)
-        return [self.epoch_loss(epoch) for epoch in range(epochs)]
-
-    @property
-    def loss_curve(self) -> list[float]:
-        return [tally.mean for tally in self.tallies if tally.predictions]
+    def stop(self) -> None:
+        """End the run here, with these vectors as its result."""
+        self.is_last = True
 
 
-def run_epochs(trainer: Trainer, settings: Training) -> History:
-    history, steps = History(trainer.steps_per_epoch), trainer.steps_per_epoch
-    bar = TrainingProgress(settings.epochs, trainer.work_per_epoch, trainer.unit, settings.quiet)
-    with bar:
-        for epoch in range(settings.epochs):
-            so_far = Tally(0.0, 0.0)
-            for step in range(steps):
-                tally = trainer.step(epoch, step)
+Callback = Callable[[Epoch], object]
+
+
+def run_epochs(
+    trainer: Trainer,
+    settings: Training,
+    checkpoints: Checkpoints,
+    make_model: Callable[[History], Model],
+) -> History:
+    history, steps = checkpoints.restore(trainer), trainer.steps_per_epoch
+    last = min(trainer.epochs * steps, settings.steps or trainer.epochs * steps)
+    bar = TrainingProgress(last, steps, trainer.work_per_epoch, trainer.unit, settings.quiet)
+    running: deque[Pending] = deque()
+    with bar, _interrupts_held() as interrupted:
+        for done in range(len(history) + 1, last + 1):
+            running.append(trainer.step(*divmod(done - 1, steps)))
+            ends_epoch = done % steps == 0 or done == last
+            is_due = checkpoints.is_due() or (ends_epoch and trainer.saves_each_epoch)
+            must_stop = interrupted.is_set()
+            # One step stays in the queue, so that the device works while the next is prepared.
+            while len(running) > (not (ends_epoch or is_due or must_stop)):
+                history.add(tally := running.popleft()())
                 if not tally.mean <= _HOPELESS * trainer.untrained_loss:  # Also if it is NaN.
-                    raise diverged(f"in epoch {epoch + 1} the loss leapt to {tally.mean:.3g}", settings)
-                history.tallies.append(tally)
-                so_far = Tally(so_far.loss + tally.loss, so_far.predictions + tally.predictions)
-                bar.update(epoch + (step + 1) / steps, so_far.mean)
+                    raise diverged(f"the loss leapt to {tally.mean:.3g}", settings)
+                bar.update(len(history), history.epoch_loss)
+            if must_stop or (is_due and done < last):
+                checkpoints.save(trainer, history)
+            if must_stop:
+                note(checkpoints.advice, quiet=not checkpoints.advice)
+                raise KeyboardInterrupt
+            if ends_epoch and settings.callback:
+                epoch = Epoch(math.ceil(done / steps), history.epoch_loss, lambda: make_model(history))
+                settings.callback(epoch)
+                if epoch.is_last:
+                    break
+    if history.epoch_loss > _WORSE_THAN_NOTHING * trainer.untrained_loss:
+        raise diverged(f"the loss rose to {history.epoch_loss:.3g}", settings)
     return history
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[threading.Event]:
+    """The first Ctrl-C waits for the end of the step. A second does not."""
+    interrupted = threading.Event()
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield interrupted
+        return
+
+    def hold(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        interrupted.set()
+
+    signal.signal(signal.SIGINT, hold)
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def diverged(sign: str, settings: Training) -> DivergenceError:

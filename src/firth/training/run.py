@@ -1,55 +1,144 @@
 """From a source to a model."""
 
+import warnings
+from typing import Any
+
 import numpy as np
 
-from firth.corpus.corpus import Corpus
+from firth.budget import Budget
+from firth.corpus.corpus import Corpus, Vocabulary
 from firth.corpus.document import Source
-from firth.corpus.encode import encode
-from firth.errors import InputError
-from firth.kernels.cpu.team import Team
+from firth.errors import FirthWarning, InputError
+from firth.extras import require_extra
+from firth.files import refuse_existing
+from firth.folders import check_output_folder, kind_of
+from firth.kernels.cpu.chance import key_for
+from firth.model import storage
 from firth.model.model import Model
+from firth.model.subwords import Subwords
 from firth.progress import note
 from firth.settings import Training
-from firth.training.glove import GloveTrainer
+from firth.training import resampling
+from firth.training.checkpoints import Checkpoints
+from firth.training.history import History
 from firth.training.loop import diverged, run_epochs
+from firth.training.site import Site
+from firth.training.sizing import check_feasible, has_pairs, with_epochs
+from firth.training.start import Start, open_earlier
 from firth.training.trainer import Trainer
-from firth.training.word2vec import Word2VecTrainer
 
 
 def train_model(source: Source, settings: Training) -> Model:
-    corpus = encode(source, settings)
-    _refuse_without_pairs(corpus)
-    note(f"{corpus.tokens_read:,} tokens, {len(corpus.words):,} words kept", settings.quiet)
-    with Team(settings.threads) as team:
-        trainer = trainer_for(corpus, settings, team)
-        history = run_epochs(trainer, settings)
-    if not history.loss_curve:
-        raise InputError(
-            f"subsampling left no pair of words in {corpus.name}. Pass --subsample 0, or add text."
+    output = settings.output
+    if output:
+        check_output_folder(output, storage.KIND, settings.overwrite or settings.resume)
+    checkpoints = Checkpoints(settings)
+    earlier, settings = open_earlier(settings)
+    with site_for(settings) as site:
+        data, settings = site.prepare(source, settings)
+        settings = with_epochs(settings, data.tokens)
+        check_feasible(data, settings, site.budget)
+        note(f"{data.facts['tokens_read']:,} tokens, {len(data.words):,} words kept", settings.quiet)
+        run = Run(site, data, settings, checkpoints, earlier and Start(earlier, data, settings))
+        if output and kind_of(output) and not settings.overwrite:
+            model = run.already_saved()
+        else:
+            model = run.train()
+            if output:
+                model.save(output, overwrite=settings.overwrite)
+    checkpoints.remove()
+    return model
+
+
+def site_for(settings: Training) -> Site:
+    if settings.cluster is None:
+        return Site(settings, Budget(settings))
+    require_extra("ray", "--cluster", "ray")
+    from firth.cluster.site import ClusterSite
+
+    return ClusterSite(settings, Budget(settings))
+
+
+class Run:
+    def __init__(
+        self,
+        site: Site,
+        data: Vocabulary,
+        settings: Training,
+        checkpoints: Checkpoints,
+        start: Start | None = None,
+    ) -> None:
+        self._site, self._data, self._settings = site, data, settings
+        self._checkpoints, self._start = checkpoints, start
+        self._recorded: dict[str, Any] = settings.recorded() | site.identity(settings)
+        if start:
+            self._recorded["init"] = start.fingerprint
+        checkpoints.open(self._recorded, data.facts)
+
+    def already_saved(self) -> Model:
+        """A run may have been killed after its last write, and then be resumed."""
+        model = storage.load(self._settings.output)
+        if (model.settings, model.corpus) != (self._recorded, self._data.facts):
+            raise refuse_existing(self._settings.output)
+        return model
+
+    def train(self) -> Model:
+        kept = self._checkpoints.finished
+        if "model/matrix" not in kept:
+            parts = self._fit(self._data, self._settings)
+            kept.update({f"model/{name}": array for name, array in parts.items()})
+        parts = {name[6:]: kept[name] for name in kept if name.startswith("model/")}
+        model = self._model(parts)
+        if self._settings.resamples:
+            model.resamples = self._resamples(self._settings.resamples)
+        return model
+
+    def _fit(self, data: Vocabulary, settings: Training) -> dict[str, Any]:
+        trainer = self._site.trainer(data, settings, self._start)
+
+        def current(history: History) -> Model:
+            return self._model(_parts(trainer, history, data))
+
+        parts = _parts(trainer, run_epochs(trainer, settings, self._checkpoints, current), data)
+        if not len(parts["loss_curve"]):
+            raise InputError(
+                f"subsampling left no pair of words in {data.name}. Pass --subsample 0, or add text."
+            )
+        if not np.isfinite([parts["matrix"].min(), parts["matrix"].max()]).all():
+            raise diverged("the vectors overflowed", settings)
+        return parts
+
+    def _model(self, parts: dict[str, Any]) -> Model:
+        data = self._data
+        vectors = {"words": data.words, "matrix": parts["matrix"], "counts": data.counts}
+        vectors |= {"tokenizer": data.tokenizer, "subwords": Subwords.from_arrays(parts)}
+        return Model(
+            **self._start.merged(parts["matrix"]) if self._start else vectors,
+            settings=self._recorded,
+            corpus=data.facts,
+            losses=parts["losses"].tolist(),
+            loss_curve=parts["loss_curve"].tolist(),
         )
-    vectors = trainer.vectors()
-    if not np.isfinite(vectors).all():
-        raise diverged("the vectors overflowed", settings)
-    return Model(
-        corpus.words,
-        vectors,
-        counts=corpus.counts,
-        tokenizer=corpus.tokenizer,
-        settings=settings.recorded(),
-        corpus=corpus.facts(),
-        losses=history.losses,
-        loss_curve=history.loss_curve,
-    )
+
+    def _resamples(self, count: int) -> Any:
+        corpus, settings, kept = self._data, self._settings, self._checkpoints.finished
+        assert isinstance(corpus, Corpus)
+        units, are_blocks = resampling.as_units(corpus, corpus.documents)
+        if are_blocks:
+            message = f"{corpus.name} has too few documents to resample, so {len(units)} blocks of segments are drawn."
+            warnings.warn(message, FirthWarning, stacklevel=1)
+        for number in range(count):
+            if f"resample/{number}" not in kept:
+                note(f"resample {number + 1} of {count}", settings.quiet)
+                drawn = resampling.resample(corpus, units, settings.seed, number, self._site.budget)
+                own = settings.replace(seed=key_for(settings.seed, number), quiet=True, callback=None)
+                nothing = np.zeros_like(kept["model/matrix"])
+                kept[f"resample/{number}"] = self._fit(drawn, own)["matrix"] if has_pairs(drawn) else nothing
+        return np.stack([kept[f"resample/{number}"] for number in range(count)])
 
 
-def trainer_for(corpus: Corpus, settings: Training, team: Team) -> Trainer:
-    kind = GloveTrainer if settings.method == "glove" else Word2VecTrainer
-    return kind(corpus, settings, team)
-
-
-def _refuse_without_pairs(corpus: Corpus) -> None:
-    if corpus.segments == corpus.tokens:
-        raise InputError(
-            f"no two words of the vocabulary share a line in {corpus.name}, so there is nothing "
-            "to learn from. Give lines, texts or token lists of several words each."
-        )
+def _parts(trainer: Trainer, history: History, data: Vocabulary) -> dict[str, Any]:
+    matrix, subwords = trainer.vectors()
+    matrix[data.counts == 0] = 0  # A draw of documents may lack a word.
+    parts = {"matrix": matrix, "losses": history.losses, "loss_curve": history.loss_curve}
+    return parts | (subwords.as_arrays() if subwords else {})

@@ -1,77 +1,97 @@
 """How word2vec walks through a corpus. It depends on the data and the seed, never on threads."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.corpus.corpus import Corpus
+from firth.corpus.marks import BREAK
 from firth.kernels.cpu.chance import GOLDEN, coprime_strides, key_for
-from firth.kernels.cpu.rounds import STRIP, Draws
-from firth.settings import Training
-import os
-E=lambda k,v: type(v)(os.environ.get(k,v))
+from firth.kernels.cpu.counting import Ids, Longs
+from firth.kernels.cpu.rounds import GROUP, STRIP, Draws
+from firth.settings import WHOLE_SEGMENT, Training
 
 # Many cores need large rounds. But a round's gradients are all stale, which hurts when it holds
 # one word many times, or a large part of the corpus.
-_MOST_TOKENS_IN_ROUND = E("R",4096)
-_MOST_REPEATS_IN_ROUND = E("REP",256)
+_MOST_TOKENS_IN_ROUND = 4096
+_MOST_REPEATS_IN_ROUND = 256
 _FEWEST_ROUNDS = 128
-_TOKENS_IN_STRETCH = E("ST",512)
+_TOKENS_IN_STRETCH = 512
+_FEWEST_WINDOWS_IN_STRETCH = 4
 _MOST_IDS_FOR_A_TOKEN = 16
 _MOST_ROUNDS_IN_STEP = 256
 _FEWEST_STEPS = 20
+_SHARED_FOR_A_NEGATIVE = {"skipgram": 3.2, "cbow": 1.6}
+
+Reader = Callable[[Longs, int], Ids]  # The stretches of a length that start at these positions.
 
 
-def keep_chances(counts: NDArray[np.int64], subsample: float) -> NDArray[np.float64]:
+def keep_chances(counts: Longs, subsample: float) -> NDArray[np.float64]:
     """For each word, the chance that a token survives subsampling, as in the original tool."""
     if subsample == 0:
         return np.ones(len(counts))
-    ratio = subsample * int(counts.sum()) / counts
+    ratio = subsample * int(counts.sum()) / np.maximum(counts, 1)
     return np.minimum(np.sqrt(ratio) + ratio, 1, dtype=np.float64)
 
 
 class Schedule:
-    """Each epoch cuts the corpus into stretches at new points, and deals them out to rounds."""
+    """Each epoch cuts the ids into stretches at new points, and deals them out to rounds."""
 
-    def __init__(self, corpus: Corpus, settings: Training) -> None:
-        self._settings = settings
-        self.keep_chances = keep_chances(corpus.counts, settings.subsample)
-        kept = corpus.counts * self.keep_chances
+    def __init__(
+        self, counts: Longs, size: int, reach: int, settings: Training, share: tuple[int, int] = (0, 1)
+    ) -> None:
+        """`size` counts ids. A `share` of a corpus is given as its number and how many there are."""
+        self.reach, self._settings = reach, settings
+        self._seed = key_for(settings.seed, *share)
+        self.keep_chances = keep_chances(counts, settings.subsample)
+        kept = counts * self.keep_chances / share[1]
         tokens = kept.sum()
         in_round = min(
             _MOST_TOKENS_IN_ROUND,
             _MOST_REPEATS_IN_ROUND * tokens / kept.max(),
             max(tokens / _FEWEST_ROUNDS, STRIP),
         )
-        self.stretches_in_round = math.ceil(in_round / _TOKENS_IN_STRETCH)
-        ids_for_a_token = min(len(corpus.ids) / tokens, _MOST_IDS_FOR_A_TOKEN)
-        self.stretch = math.ceil(in_round / self.stretches_in_round * ids_for_a_token)
-        self.rounds = math.ceil((len(corpus.ids) / self.stretch + 1) / self.stretches_in_round)
-        self._negatives_in_round = math.ceil((tokens / self.rounds + STRIP / 2) * E('K',8) / 16)
+        in_stretch = max(min(in_round, _TOKENS_IN_STRETCH), _FEWEST_WINDOWS_IN_STRETCH * reach)
+        self.stretches_in_round = max(1, round(in_round / in_stretch))
+        self.stretch = math.ceil(in_stretch * min(size / tokens, _MOST_IDS_FOR_A_TOKEN))
+        self.rounds = math.ceil((size / self.stretch + 1) / self.stretches_in_round)
         self.steps = max(math.ceil(self.rounds / _MOST_ROUNDS_IN_STEP), min(self.rounds, _FEWEST_STEPS))
+        self.shared_negatives = math.ceil(settings.negatives * _SHARED_FOR_A_NEGATIVE[settings.method])
+        groups = math.ceil((tokens / self.rounds + STRIP / 2) / GROUP)
+        self._negatives_in_round = groups * self.shared_negatives
 
-    def rounds_in(self, step: int) -> NDArray[np.int64]:
+    @property
+    def ids_in_round(self) -> int:
+        return self.stretch * self.stretches_in_round
+
+    def rounds_in(self, step: int) -> Longs:
         return np.arange(self.rounds * step // self.steps, self.rounds * (step + 1) // self.steps)
 
-    def draws(self, epoch: int, step: int) -> Draws:
-        seed, rounds = self._settings.seed, self.rounds_in(step)
+    def draws(self, epoch: int, step: int, read: Reader) -> Draws:
+        seed, rounds = self._seed, self.rounds_in(step)
         turns = rounds[:, None] * self.stretches_in_round + np.arange(self.stretches_in_round)
         stretches = self._shuffled(turns, key_for(seed, "order", epoch))
         starts = stretches * self.stretch - key_for(seed, "cut", epoch) % self.stretch
+        ids, numbers = read(starts, self.stretch), epoch * self.rounds + rounds
+        keys = key_for(seed, "keep", epoch), key_for(seed, "negatives")
+        return Draws(ids, starts, self._reaches(numbers, ids), *keys, numbers * self._negatives_in_round)
+
+    def remaining(self, epoch: int, step: int, epochs: int) -> NDArray[np.float64]:
+        """For each round of a step, the share of the run that is still to come."""
+        return 1 - (epoch * self.rounds + self.rounds_in(step)) / (epochs * self.rounds)
+
+    def _reaches(self, numbers: Longs, ids: Ids) -> Longs:
+        if self._settings.window == WHOLE_SEGMENT:  # As far as the round's longest segment.
+            places = np.arange(1, self.stretch + 1)
+            lengths = places - np.maximum.accumulate(places * (ids == BREAK), axis=2)
+            return np.clip(lengths.max(axis=(1, 2)) - 1, 1, self.reach, dtype=np.int64)
         # The original tool draws a reach for each token. One for each round gives every pair the
         # same chance, and loops of one length.
-        spread = (epoch * self.rounds + rounds + key_for(seed, "reach") % 1000) * GOLDEN % 1
-        reaches = 1 + (spread * self._settings.window).astype(np.int64)
-        return Draws(
-            starts, reaches, key_for(seed, "keep", epoch), key_for(seed, "negatives"), (epoch*self.rounds+rounds)*self._negatives_in_round
-        )
+        spread = (numbers + key_for(self._seed, "reach") % 1000) * GOLDEN % 1
+        return 1 + (spread * self.reach).astype(np.int64)
 
-    def progress(self, epoch: int, step: int) -> NDArray[np.float64]:
-        """For each round of a step, the share of the run that came before it."""
-        return (epoch * self.rounds + self.rounds_in(step)) / (self._settings.epochs * self.rounds)
-
-    def _shuffled(self, turns: NDArray[np.int64], key: int) -> NDArray[np.int64]:
+    def _shuffled(self, turns: Longs, key: int) -> Longs:
         count = self.rounds * self.stretches_in_round
         stride = coprime_strides(key, np.array([count]))
         return (turns * stride + key // count % count) % count

@@ -1,9 +1,14 @@
 """What the training loop asks of a method on a device."""
 
-from typing import NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from firth.folders import Arrays
+from firth.model.subwords import Subwords
 
 
 class Tally(NamedTuple):
@@ -15,12 +20,33 @@ class Tally(NamedTuple):
         return self.loss / self.predictions if self.predictions else 0.0
 
 
-class Trainer(Protocol):
+Pending = Callable[[], Tally]  # Waits for a step to end.
+
+
+class Vectors(NamedTuple):
+    matrix: NDArray[np.float32]
+    subwords: Subwords | None = None
+
+
+class Trainer(ABC):
+    epochs: int
     steps_per_epoch: int
     work_per_epoch: int
     unit: str  # Of work.
     untrained_loss: float
+    saves_each_epoch = False
 
-    def step(self, epoch: int, step: int) -> Tally: ...
+    @abstractmethod
+    def step(self, epoch: int, step: int) -> Pending:
+        """Start a step, or queue it behind the last. The other calls come only between steps."""
 
-    def vectors(self) -> NDArray[np.float32]: ...
+    @abstractmethod
+    def state(self) -> Arrays:
+        """Everything that steps change. The arrays are the trainer's own, where they can be."""
+
+    def restore(self, saved: Arrays) -> None:
+        for name, array in self.state().items():
+            array[...] = saved[name]
+
+    @abstractmethod
+    def vectors(self) -> Vectors: ...

@@ -27,6 +27,14 @@ def block_bytes(sizes: Longs) -> Longs:
     return -(-(8 * sizes[..., PACKETS] + 6 * (sizes[..., CELLS] + LANES)) // 64) * 64
 
 
+def block_arrays(block: NDArray[np.uint8], size: Longs, words: int) -> tuple[Any, Any, Any]:
+    """Each word's number of cells; then every cell's logarithm, and its context."""
+    count, cells = size.tolist()
+    packets, logs = np.frombuffer(block, np.int64, count), block[8 * count :].view(np.float32)
+    in_row = np.bincount(packets >> 8 & 0xFFFF, packets & 0xFF, words).astype(np.int64)
+    return in_row, logs[:cells], logs[cells + LANES :].view(np.uint16)[:cells]
+
+
 @inline
 def block_parts(address: int, packets: int, cells: int) -> tuple[Any, Any, Any]:
     logs = address + 8 * packets
@@ -56,7 +64,7 @@ def measure_blocks(rows: SparseRows, in_row: Longs, sizes: Longs) -> None:
 
 @Kernel
 def fill_blocks(
-    rows: SparseRows, group_bits: int, sizes: Longs, addresses: Longs, cursors: NDArray[np.int64]
+    rows: SparseRows, unit: int, group_bits: int, sizes: Longs, addresses: Longs, cursors: NDArray[np.int64]
 ) -> None:
     """`cursors` is zeroed scratch: each block's packets, cells, and cells put in packets."""
     packets_done, cells_done, cells_packed = cursors[0], cursors[1], cursors[2]
@@ -65,7 +73,7 @@ def fill_blocks(
             column = item(rows.columns, cell)
             block = np.uint64(column & (len(sizes) - 1))
             _, logs, contexts = block_parts(addresses[block], sizes[block, 0], sizes[block, 1])
-            set_item(logs, cells_done[block], item(rows.values, cell))
+            set_item(logs, cells_done[block], item(rows.sums, cell) / unit)
             set_item(contexts, cells_done[block], column >> group_bits)
             cells_done[block] += 1
         for group in range(len(sizes)):

@@ -18,10 +18,6 @@ def key_for(*purpose: int | str) -> int:
     return int.from_bytes(hashlib.sha256(repr(purpose).encode()).digest()[:7], "little")
 
 
-def permutation(key: int, size: int) -> NDArray[np.int64]:
-    return np.array(sorted(range(size), key=lambda item: key_for(key, item)))
-
-
 def coprime_strides(key: int, sizes: NDArray[np.int64]) -> NDArray[np.int64]:
     """Long strides that visit every item of a ring once: a shuffle that needs no memory."""
     sizes = np.maximum(sizes, 1)

@@ -17,7 +17,6 @@ Ids = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Bits = NDArray[np.uint64]
 
-UNWANTED = -1
 _LOOK_AHEAD = 8
 _IDS_IN_LINE = 16
 
@@ -41,7 +40,7 @@ class Scratch(NamedTuple):
 class SparseRows(NamedTuple):
     ends: Longs  # Row i is ends[i] to ends[i + 1].
     columns: Ids  # Ascending within a row.
-    values: NDArray[np.float64]
+    sums: Longs  # In units that make every distance's weight a whole number.
 
 
 @Kernel
@@ -50,16 +49,14 @@ def place_positions(
 ) -> None:
     for position in range(start, stop):
         word = item(ids, position)
-        if word != BREAK and item(cursors, word) != UNWANTED:
+        if word != BREAK:
             set_item(positions, item(cursors, word), position)
             set_item(cursors, word, item(cursors, word) + 1)
 
 
 @Kernel
-def count_rows(
-    index: Index, words: Longs, weights: Longs, unit: int, scratch: Scratch, rows: SparseRows
-) -> None:
-    """A neighbour at distance d adds `weights[d - 1] / unit`."""
+def count_rows(index: Index, words: Longs, weights: Longs, scratch: Scratch, rows: SparseRows) -> None:
+    """A neighbour at distance d adds `weights[d - 1]`."""
     size = rows.ends[0] = 0
     for row, word in enumerate(words):
         touched = 0
@@ -70,7 +67,7 @@ def count_rows(
             position = np.int64(item(index.positions, at))
             touched = _add_side(index.ids, position, -1, weights, scratch, touched)
             touched = _add_side(index.ids, position, 1, weights, scratch, touched)
-        size = rows.ends[row + 1] = _move_out(scratch, touched, unit, rows, size)
+        size = rows.ends[row + 1] = _move_out(scratch, touched, rows, size)
 
 
 @inline
@@ -95,7 +92,7 @@ def _set_bit(bits: Bits, number: int) -> None:
 
 
 @inline
-def _move_out(scratch: Scratch, touched: int, unit: int, rows: SparseRows, size: int) -> int:
+def _move_out(scratch: Scratch, touched: int, rows: SparseRows, size: int) -> int:
     """Append the touched cells to `rows`. Two levels of bits sort them in linear time."""
     for at in range(touched):
         _set_bit(scratch.column_bits, item(scratch.touched, at))
@@ -111,7 +108,7 @@ def _move_out(scratch: Scratch, touched: int, unit: int, rows: SparseRows, size:
                 column = 64 * middle + lowest_bit(bits)
                 bits &= bits - np.uint64(1)
                 set_item(rows.columns, size, column)
-                set_item(rows.values, size, item(scratch.sums, column) / unit)
+                set_item(rows.sums, size, item(scratch.sums, column))
                 set_item(scratch.sums, column, 0)
                 size += 1
     return size

@@ -39,12 +39,13 @@ _PULLS, _STEPS, _SQUARES = (LANES * (LANES + line) for line in range(3))
 _LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
 _PACKETS_AHEAD = 4
 
-# One block's turn. Its packets are visited from `first`, in strides that come round to them all.
-VISIT = ("address", "packets", "cells", "word_rows", "context_rows", "first", "stride")
+# The fields of a block's visit. Its packets are visited from `first`, in strides that come round to them all.
+_ADDRESS, _PACKETS, _CELLS, _WORD_ROWS, _CONTEXT_ROWS, _FIRST, _STRIDE = range(7)
 
 
 class Fit(NamedTuple):
-    rows: Rows  # Words, then contexts; each group's rows are adjacent.
+    words: Rows  # Each group's rows are adjacent.
+    contexts: Rows
     learned: Rows  # For each side: 1 in the columns that learn, and 0 in the constant's.
     log_x_max: np.float32
     alpha: np.float32
@@ -75,11 +76,11 @@ def _wrapped(at: int, count: int) -> int:
 
 @subroutine
 def _train_block(fit: Fit, visit: NDArray[np.int64], rate: float, scratch: Floats) -> float:
-    count, at, stride = visit[1], visit[5], visit[6]
+    count, at, stride = visit[_PACKETS], visit[_FIRST], visit[_STRIDE]
     if count == 0:
         return 0.0
-    packets, logs, contexts = block_parts(visit[0], count, visit[2])
-    word_rows, context_rows = fit.rows[visit[3] :], fit.rows[visit[4] :]
+    packets, logs, contexts = block_parts(visit[_ADDRESS], count, visit[_CELLS])
+    word_rows, context_rows = fit.words[visit[_WORD_ROWS] :], fit.contexts[visit[_CONTEXT_ROWS] :]
     lead = _PACKETS_AHEAD * stride % count
     loss = 0.0
     for _ in range(count):

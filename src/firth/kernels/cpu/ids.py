@@ -1,9 +1,12 @@
 """Passes over a stream of word ids."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from firth.corpus.marks import BREAK, DOCUMENT_END, DROPPED
+from firth.kernels.cpu.chance import draw
 from firth.kernels.cpu.jit import Kernel
 from firth.kernels.cpu.llvm import item, set_item
 
@@ -45,3 +48,34 @@ def renumber(ids: Ids, new_ids: Ids, previous: int, ends: NDArray[np.int64]) -> 
             ends[documents] = size
             documents += 1
     return size
+
+
+@Kernel
+def checksum(ids: Ids, first: int) -> Any:
+    total = np.uint64(0)
+    for at in range(len(ids)):
+        total += draw(item(ids, at), first + at)
+    return total
+
+
+@Kernel
+def join_pairs(
+    ids: Ids, pairs: NDArray[np.int64], joined: Ids, starts_a_pair: NDArray[np.uint8]
+) -> tuple[int, int]:
+    """Replace each of the sorted pairs by its joined id, in place, from the left.
+
+    Returns how many ids were written, and how many were read: all, or all but the last.
+    """
+    size = at = 0
+    while at < len(ids) - 1:
+        word, at = ids[at], at + 1
+        if word >= 0 and ids[at] >= 0 and starts_a_pair[word]:
+            key, low, high = np.int64(word) << 32 | ids[at], 0, len(pairs) - 1
+            while low < high:
+                middle = (low + high) // 2
+                low, high = (middle + 1, high) if pairs[middle] < key else (low, middle)
+            if pairs[low] == key:
+                word, at = joined[low], at + 1
+        ids[size] = word
+        size += 1
+    return size, at

@@ -32,10 +32,8 @@ Ints = NDArray[np.int32]
 class Sampler(NamedTuple):
     """What rounds are drawn from. It is the same for a whole run."""
 
-    ids: Ints
     keep_below: NDArray[np.uint32]  # For each word, the chance (of 2^32) that a token is kept.
     aliases: NDArray[np.uint32]
-    stretch: int  # Ids in a stretch.
     window: int
     shared_negatives: int  # In each group.
     centre_rows: int  # The first row of the matrix in which each role is looked up.
@@ -47,7 +45,8 @@ class Sampler(NamedTuple):
 class Draws(NamedTuple):
     """What tells one step's rounds from another's."""
 
-    stretches: NDArray[np.int64]  # For each round, where its stretches start.
+    ids: Ints  # For each round, its stretches.
+    starts: NDArray[np.int64]  # Where each of them is in the corpus.
     reaches: NDArray[np.int64]  # For each round, how far its windows reach.
     keep_key: int
     negative_key: int
@@ -92,29 +91,28 @@ def slots_in_strip(shared_negatives: int, reach: int) -> int:
 
 @subroutine
 def plan_round(sampler: Sampler, draws: Draws, round_: int, notes: Notes, plan: Plan) -> None:
-    tokens = _subsample(sampler, draws.stretches[round_], draws.keep_key, notes.words, plan.segments)
+    tokens = _subsample(sampler, draws, round_, notes.words, plan.segments)
     strips = (tokens + STRIP - 1) // STRIP
     slots = _fill_slots(sampler, draws, round_, notes.words, strips, plan.rows)
     plan.sizes[0], plan.sizes[1] = strips, _assign_places(plan, slots, notes)
 
 
 @inline
-def _subsample(
-    sampler: Sampler, stretches: NDArray[np.int64], key: int, words: Ints, segments: Floats
-) -> int:
+def _subsample(sampler: Sampler, draws: Draws, round_: int, words: Ints, segments: Floats) -> int:
     """Gather the kept tokens between two margins of no words, and return how many there are."""
-    ids, margin = sampler.ids, sampler.window
+    key, margin = draws.keep_key, sampler.window
     size, segment = margin, 0
-    for start in stretches:
+    for stretch, start in enumerate(draws.starts[round_]):
+        ids = draws.ids[round_, stretch]
         segment += 1
-        for position in range(max(start, 0), min(start + sampler.stretch, len(ids))):
-            word = item(ids, position)
+        for at in range(len(ids)):
+            word = item(ids, at)
             if word == BREAK:
                 segment += 1
             else:
                 set_item(words, size, word)
                 set_item(segments, size, segment)
-                size += np.uint32(draw(key, position)) <= item(sampler.keep_below, word)
+                size += np.uint32(draw(key, start + at)) <= item(sampler.keep_below, word)
     for position in range(margin):
         words[position], segments[position] = BREAK, _NO_SEGMENT
     for position in range(size, size + STRIP + margin):

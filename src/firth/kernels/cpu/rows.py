@@ -25,6 +25,10 @@ def stride_for(width: int) -> int:
     return (width // LANES + 1) * LANES
 
 
+def row_bytes(dim: int) -> int:
+    return 4 * stride_for(width_for(dim))
+
+
 def aligned_zeros(shape: tuple[int, ...], dtype: type = np.float32) -> NDArray[Any]:
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
     raw = np.zeros(size + _LINE, np.uint8)
@@ -35,9 +39,15 @@ def aligned_zeros(shape: tuple[int, ...], dtype: type = np.float32) -> NDArray[A
 class Table:
     """One block of memory, seen as rows by the kernels and as matrices by NumPy."""
 
-    def __init__(self, count: int, dim: int) -> None:
-        width = width_for(dim)
-        self.memory: Floats = aligned_zeros((count, stride_for(width)))
+    def __init__(self, count: int, dim: int, memory: Floats | None = None) -> None:
+        self.dim, width = dim, width_for(dim)
+        self.memory: Floats = aligned_zeros((count, stride_for(width))) if memory is None else memory
         self.rows: Rows = self.memory[:, :width].view(f"S{4 * width}")[:, 0]
         self.values: Floats = self.memory[:, :dim]
         self.squares: Floats = self.memory[:, width]
+
+    def __len__(self) -> int:
+        return len(self.memory)
+
+    def part(self, start: int, stop: int) -> "Table":
+        return Table(stop - start, self.dim, self.memory[start:stop])

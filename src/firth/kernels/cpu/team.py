@@ -5,15 +5,20 @@ are done. No thread waits for another that holds no task, so a busy machine, or 
 than cores, slows a run little. Results never depend on which thread took which task.
 """
 
-from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any, NamedTuple, Self
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from firth import machine
 from firth.kernels.cpu.jit import Kernel, inline
 from firth.kernels.cpu.llvm import atomic_add, atomic_read, pause, yield_core
 from firth.kernels.cpu.rows import aligned_zeros
+
+T = TypeVar("T")
 
 _CLAIMED, _DONE, _PHASE_SIZE = 0, 8, 16  # Each counter has its own cache line.
 _SPINS_BEFORE_YIELDING = 1000
@@ -25,22 +30,32 @@ class Board(NamedTuple):
     tasks: int  # In each phase.
 
 
-def _available_cores() -> int:
-    import loky  # It knows a container's limits too. It is slow to import, so only on demand.
-
-    return int(loky.cpu_count())
-
-
 class Team:
     def __init__(self, size: int | None = None) -> None:
-        self.size = size or _available_cores()
+        self.size = size or machine.cores()
         self.pool = ThreadPoolExecutor(self.size, "firth")
+        self._leader = ThreadPoolExecutor(1, "firth-leader")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.pool.shutdown(cancel_futures=True)
+        for threads in (self._leader, self.pool):
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def start(self, job: Callable[..., T], *args: Any) -> Callable[[], T]:
+        """Queue a job that will `run` kernels, so that the caller can prepare the next."""
+        return self._leader.submit(job, *args).result
+
+    def map(self, job: Callable[[Any], T], items: Iterable[Any], at_once: int) -> Iterator[T]:
+        """In order, holding no more than `at_once` results."""
+        running: deque[Future[T]] = deque()
+        for item in items:
+            running.append(self.pool.submit(job, item))
+            if len(running) >= at_once:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
 
     def run(self, kernel: Kernel[..., None], phases: int, tasks: int, *args: Any) -> None:
         """Call `kernel(board, member, *args)` once for each member of the team."""

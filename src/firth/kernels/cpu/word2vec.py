@@ -30,7 +30,7 @@ from firth.kernels.cpu.team import Board, claim, finish_and_claim, share_of
 _ROWS_AHEAD = 4
 
 
-class Network(NamedTuple):
+class Weights(NamedTuple):
     rows: Rows
     negative_weight: float
 
@@ -52,7 +52,7 @@ class Step(NamedTuple):
 
 @Kernel
 def train_rounds(
-    board: Board, member: int, cbow: Literal[True] | None, network: Network, sampler: Sampler, space: Workspace, step: Step
+    board: Board, member: int, cbow: Literal[True] | None, weights: Weights, sampler: Sampler, space: Workspace, step: Step
 ) -> None:
     """`cbow` is None for skip-gram: Numba then compiles one method only."""
     wave_size = len(space.plans.sizes)
@@ -70,10 +70,10 @@ def train_rounds(
             plan = plan_at(space.plans, at)
             start, stop = share_of(plan.sizes[strips_are_done], task, board.tasks)
             if strips_are_done:
-                _apply_shared(network.rows, space.buffer, plan, start, stop, step.rates[first + at])
+                _apply_shared(weights.rows, space.buffer, plan, start, stop, step.rates[first + at])
             else:
                 for number in range(start, stop):
-                    strip = _strip(network, sampler, space, member, step, plan, first + at, number)
+                    strip = _strip(weights, sampler, space, member, step, plan, first + at, number)
                     loss, count = skipgram_strip(strip) if cbow is None else cbow_strip(strip)
                     step.tallies[first + at, number, 0] = loss
                     step.tallies[first + at, number, 1] = count
@@ -82,7 +82,7 @@ def train_rounds(
 
 @inline
 def _strip(
-    network: Network,
+    weights: Weights,
     sampler: Sampler,
     space: Workspace,
     member: int,
@@ -94,14 +94,14 @@ def _strip(
     reach = step.draws.reaches[round_]
     first_slot = number * slots_in_strip(sampler.shared_negatives, reach)
     return Strip(
-        network.rows,
+        weights.rows,
         space.buffer,
         plan.rows[first_slot:],
         plan.places[first_slot:],
         plan.segments[sampler.window + number * STRIP - reach :],
         reach,
         sampler.shared_negatives,
-        np.float32(network.negative_weight),
+        np.float32(weights.negative_weight),
         step.rates[round_],
         space.hidden[2 * member * STRIP :],
         space.hidden[(2 * member + 1) * STRIP :],

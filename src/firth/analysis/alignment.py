@@ -1,0 +1,40 @@
+"""Turning one model's space to lie on another's (orthogonal Procrustes)."""
+
+import copy
+import dataclasses
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.errors import InputError
+from firth.model.model import Model
+from firth.model.search import Floats, unit
+
+_MOST_ANCHORS = 10_000
+_FEWEST_SHARED = 10
+
+
+def shared_rows(first: Model, second: Model) -> NDArray[np.intp]:
+    """Two lists of rows with the same words, the most frequent in both first."""
+    if first.dim != second.dim:
+        raise InputError(f"the models have {first.dim} and {second.dim} dimensions. They must match.")
+    rows = {word: row for row, word in enumerate(second.words)}
+    pairs = [(row, rows[word]) for row, word in enumerate(first.words) if word in rows]
+    if len(pairs) < (needed := max(first.dim, _FEWEST_SHARED)):
+        raise InputError(
+            f"the two sides share only {len(pairs):,} words, and aligning {first.dim} dimensions "
+            f"takes {needed}. Give more text, or train with a lower --dim or --min-count."
+        )
+    return np.array(sorted(pairs, key=max)).T
+
+
+def align(model: Model, target: Model) -> Model:
+    """A copy of `model`, rotated so that the frequent words that both have lie closest."""
+    own, others = shared_rows(model, target)[:, :_MOST_ANCHORS]
+    left, _, right = np.linalg.svd(unit(model.matrix[own]).T.astype(np.float64) @ unit(target.matrix[others]))
+    rotation: Floats = (left @ right).astype(np.float32)
+    aligned = copy.copy(model)
+    aligned.matrix = model.matrix @ rotation
+    if model.subwords:
+        aligned.subwords = dataclasses.replace(model.subwords, rows=model.subwords.rows @ rotation)
+    return aligned

@@ -1,0 +1,66 @@
+"""Error bars from a model's resamples."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.corpus.document import Word
+from firth.errors import InputError
+from firth.model.model import Model
+from firth.model.search import Floats, lengths, nearest, unit
+
+Interval = tuple[float, float] | tuple[None, None]
+
+_PERCENTILES = 2.5, 97.5
+_TOP = 10
+
+
+class Neighbour(NamedTuple):
+    word: Word
+    cosine: float
+    low: float | None  # 95% of the resamples gave a cosine between these.
+    high: float | None
+    top_ten_share: float | None  # Of the resamples that have the query.
+
+
+def directions(matrix: Floats, rows: Iterable[int]) -> NDArray[np.float64]:
+    """Unit vectors, with NaN for a word that this resample lacks."""
+    vectors = matrix[list(rows)].astype(np.float64)
+    return np.where(vectors.any(axis=1, keepdims=True), unit(vectors), np.nan)  # type: ignore[arg-type]
+
+
+def intervals(model: Model, measure: Callable[[Floats], Any], count: int) -> list[Interval]:
+    """`measure` gives `count` numbers from a resample's matrix, NaN where it cannot."""
+    matrices = () if model.resamples is None else model.resamples
+    draws = np.reshape([measure(matrix) for matrix in matrices], (len(matrices), count))
+    return [_interval(column[~np.isnan(column)]) for column in draws.T]
+
+
+def _interval(draws: NDArray[np.float64]) -> Interval:
+    if len(draws) < 2:
+        return None, None
+    low, high = np.percentile(draws, _PERCENTILES)
+    return float(low), float(high)
+
+
+def neighbours(model: Model, added: list[Word], subtracted: list[Word], topn: int) -> list[Neighbour]:
+    if model.resamples is None:
+        raise InputError("this model has no resamples. Train it with --resamples.")
+    ranking = model.most_similar(added, subtracted, topn)
+    rows, given = [model.index(word) for word, _ in ranking], list(map(model.index, added + subtracted))
+    signs = np.repeat([1, -1], [len(added), len(subtracted)])
+    in_top = []
+
+    def cosines(matrix: Floats) -> Any:
+        query = signs @ directions(matrix, given)
+        if np.isnan(query).any():
+            return np.full(len(rows), np.nan)
+        ((best, _),) = nearest(matrix, lengths(matrix), query[None].astype(np.float32), _TOP, [given])
+        in_top.append(np.isin(rows, best))
+        return directions(matrix, rows) @ unit(query)
+
+    bounds = intervals(model, cosines, len(rows))
+    shares = np.mean(in_top, axis=0).tolist() if in_top else [None] * len(rows)
+    return [Neighbour(*near, *own, share) for near, own, share in zip(ranking, bounds, shares, strict=True)]

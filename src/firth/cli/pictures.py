@@ -1,0 +1,40 @@
+"""Commands that draw."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import firth
+from firth.cli.options import ModelPath, Output, Overwrite, with_options, word_list
+from firth.settings import Scoring
+
+
+def plot(
+    model: ModelPath,
+    output: Output,
+    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    kind: Annotated[str, typer.Option(metavar="tsne|pca|loss", help="What to draw.")] = "tsne",
+    top: Annotated[
+        int | None, typer.Option(help="Frequent words to show (300), or neighbours of each of --words (12).")
+    ] = None,
+    words: Annotated[list[str] | None, typer.Option(help="Show these, with their neighbours.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Draw a map of words, or the loss curve, as PNG, SVG or PDF."""
+    vectors = firth.load(model)
+    asked = word_list(vectors, (words or []) + (more or [])) or None
+    firth.plot(vectors, output, kind=kind, top=top, words=asked, overwrite=overwrite)
+
+
+@with_options(Scoring)
+def report(
+    model: ModelPath,
+    output: Output,
+    sets: Annotated[list[Path] | None, typer.Argument(metavar="[SET...]", help="Sets to score on.")] = None,
+    overwrite: Overwrite = False,
+    **options: Any,
+) -> None:
+    """Write one web page about a model, with a map to zoom and search."""
+    title = f"Word vectors: {model.resolve().name}"
+    firth.write_report(firth.load(model), output, sets or [], title=title, overwrite=overwrite, **options)

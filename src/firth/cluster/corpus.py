@@ -1,0 +1,93 @@
+"""A corpus whose ids lie in the cluster's object store, a shard here and a shard there."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from firth.cluster import shards
+from firth.cluster.connection import Cluster
+from firth.corpus.corpus import Vocabulary, corpus_facts, sum_of_ids
+from firth.corpus.document import Word
+from firth.corpus.encode import choose_words, tokenizer_for
+from firth.corpus.files import find_files
+from firth.corpus.marks import BREAK
+from firth.corpus.readers.request import Request
+from firth.corpus.sources import name_of
+from firth.errors import InputError
+from firth.kernels.cpu.ids import Ids
+from firth.settings import Reading
+
+_PATHS_TO_CHECK = 50
+
+
+class Part(NamedTuple):
+    ids: Any  # A reference.
+    skip: int  # 1 if it starts with a break that would follow another.
+    start: int  # In the whole corpus.
+    size: int
+    before: Ids  # The neighbouring ids.
+    after: Ids
+
+
+@dataclass(frozen=True, eq=False)
+class SpreadCorpus(Vocabulary):
+    parts: list[Part]
+    size: int
+
+
+def encode_on(cluster: Cluster, paths: list[str], settings: Reading, margin: int) -> SpreadCorpus:
+    name, request = name_of(paths), Request(settings)
+    cut = shards.cut_shards(find_files(paths, request), cluster.workers, request)
+    pieces = [piece for shard in cut for piece in shard]
+    sample = pieces[:: len(pieces) // _PATHS_TO_CHECK + 1]
+    for node, missing in cluster.on_every_node(shards.check_readable, sample):
+        if missing:
+            raise InputError(
+                f"the node {node} cannot read {missing}. Put the corpus where every node has it "
+                "under one name: on a shared path, or at a URL such as s3://."
+            )
+    read = [cluster.task(shards.read_shard, 2)(shard, settings) for shard in cut]
+    seen: Counter[Word] = Counter()
+    saw_text = False
+    for reference, _ in read:
+        sighting = cluster.get(reference)
+        seen.update(dict(zip(sighting.words, sighting.counts.tolist(), strict=True)))
+        saw_text |= sighting.saw_text
+        request.used |= sighting.used
+    all_words, all_counts = list(seen), np.array(list(seen.values()), np.int64)
+    kept = choose_words(name, all_words, all_counts, saw_text, request)
+    words, counts = [all_words[at] for at in kept], all_counts[kept]
+
+    rows = cluster.ray.put({word: row for row, word in enumerate(words)})
+    final = [cluster.task(shards.renumber_shard, 2)(*own, rows, margin + 1) for own in read]
+    parts, documents = _joined(cluster.get([own[0] for own in final]), [own[1] for own in final], margin)
+    sums = cluster.get([cluster.task(_sum_of_part)(part.ids, part.skip, part.start) for part in parts])
+    size, ids_sum = parts[-1].start + parts[-1].size, sum(sums) + sum_of_ids([np.array([BREAK], np.int32)])
+    facts = corpus_facts(words, int(counts.sum()), int(all_counts.sum()), size, documents, ids_sum)
+    tokenizer = tokenizer_for(settings, saw_text)
+    return SpreadCorpus(name, words, counts, tokenizer, facts, settings.recorded(Reading), parts, size)
+
+
+def _sum_of_part(ids: Ids, skip: int, start: int) -> int:
+    return sum_of_ids([ids[skip:]], start)
+
+
+def _joined(outlines: list[shards.Outline], ids: list[Any], margin: int) -> tuple[list[Part], int]:
+    """The shards as one machine's stream of ids, and its number of documents."""
+    breaks = np.full(margin, BREAK, np.int32)
+    parts, start, before = [], 1, breaks
+    documents, last_end = 0, 1
+    for outline, own in zip(outlines, ids, strict=True):
+        skip = int(outline.size > 0 and outline.head[0] == before[-1] == BREAK)
+        size = outline.size - skip
+        parts.append(Part(own, skip, start, size, before, breaks))
+        ends = np.append(last_end, outline.document_ends + start - skip)
+        documents, last_end = documents + int(np.count_nonzero(np.diff(ends))), int(ends[-1])
+        start, before = start + size, np.append(before, outline.tail[-size:][:size])[-margin:]
+    after = breaks
+    for at in reversed(range(len(parts))):
+        parts[at] = parts[at]._replace(after=after)
+        after = np.append(outlines[at].head[parts[at].skip :], after)[:margin]
+    return parts, documents

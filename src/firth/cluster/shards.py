@@ -1,0 +1,132 @@
+"""Cutting a corpus's files into shards, and what a task does with one."""
+
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+from firth.budget import Budget
+from firth.corpus.corpus import Longs
+from firth.corpus.document import Document, Word
+from firth.corpus.encode import read_documents
+from firth.corpus.encoder import LONGEST_TOKEN
+from firth.corpus.files import as_path, format_of, read_file, read_member
+from firth.corpus.marks import DOCUMENT_END, DROPPED
+from firth.corpus.readers.request import Request
+from firth.kernels.cpu.ids import Ids, renumber
+from firth.settings import Reading
+from firth.text import reading
+from firth.unpacking import Member, is_packed
+
+_LARGEST_SHARD, _SMALLEST_SHARD = 1 << 28, 1 << 12  # Bytes.
+_SPACE = re.compile(rb"\s")
+
+
+class Piece(NamedTuple):
+    path: str
+    size: int
+    start: int
+    stop: int
+
+
+Shard = list[Piece]
+
+
+class Sighting(NamedTuple):
+    """What a shard held."""
+
+    words: list[Word]
+    counts: Longs
+    saw_text: bool
+    used: set[str]
+
+
+def cut_shards(files: list[Any], workers: int, request: Request) -> list[Shard]:
+    sizes = [file.stat().st_size for file in files]
+    target = min(max(sum(sizes) // workers + 1, _SMALLEST_SHARD), _LARGEST_SHARD)
+    shards: list[Shard] = [[]]
+    room = target
+    for file, size in zip(files, sizes, strict=True):
+        name = str(file.absolute() if isinstance(file, Path) else file)
+        start = 0
+        while start < size:
+            if room <= 0:
+                shards.append([])
+                room = target
+            stop = min(start + room, size) if _can_be_cut(file, request) else size
+            shards[-1].append(Piece(name, size, start, stop))
+            start, room = stop, room - (stop - start)
+    return shards
+
+
+def _can_be_cut(file: Any, request: Request) -> bool:
+    settings, is_text = request.settings, format_of(file.suffix.lower(), request) == "text"
+    is_plain = settings.encoding == "utf-8" and settings.segment != "paragraph"
+    return is_text and is_plain and not is_packed(file.name)
+
+
+def check_readable(pieces: list[Piece]) -> str | None:
+    """The first of these paths that is not here as it is on the driver."""
+    for piece in pieces:
+        try:
+            with as_path(piece.path).open("rb") as file:
+                if file.seek(0, 2) == piece.size:
+                    continue
+        except (OSError, ValueError):
+            pass
+        return piece.path
+    return None
+
+
+def read_shard(shard: Shard, settings: Reading) -> tuple[Sighting, Ids]:
+    """The ids are the shard's own. It leaves open a document that the next shard goes on with."""
+    request = Request(settings)
+    documents = (document for piece in shard for document in _documents(piece, request))
+    encoder = read_documents(documents, settings, Budget(settings))
+    ids = encoder.ids.read(0, encoder.ids.size // 4, np.int32)[1:]
+    while shard and shard[-1].stop < shard[-1].size and len(ids) and ids[-1] == DOCUMENT_END:
+        ids = ids[:-1]
+    return Sighting(list(encoder.word_ids), encoder.counts, encoder.saw_text, request.used), ids
+
+
+def _documents(piece: Piece, request: Request) -> Iterator[Document]:
+    path = as_path(piece.path)
+    if piece.stop - piece.start == piece.size:
+        return read_file(path, request)
+    with reading(piece.path), path.open("rb") as file:
+        start, stop = (_next_space(file, at, piece.size) for at in (piece.start, piece.stop))
+        file.seek(start)
+        text = io.BytesIO(file.read(stop - start))
+    return read_member(Member(piece.path, path.name.lower(), text), request)
+
+
+def _next_space(file: IO[bytes], at: int, size: int) -> int:
+    """Both shards at a cut move it to the same place."""
+    if at in (0, size):
+        return at
+    file.seek(at)
+    ahead = file.read(LONGEST_TOKEN)
+    while not (space := _SPACE.search(ahead)):
+        if not ahead:
+            return size
+        at, ahead = at + len(ahead), file.read(LONGEST_TOKEN)
+    return at + space.start()
+
+
+class Outline(NamedTuple):
+    """What the driver needs to know of a shard's final ids."""
+
+    size: int
+    head: Ids
+    tail: Ids
+    document_ends: Longs
+
+
+def renumber_shard(sighting: Sighting, own: Ids, rows: dict[Word, int], edge: int) -> tuple[Outline, Ids]:
+    new_ids = np.array([rows.get(word, DROPPED) for word in sighting.words], np.int32)
+    ids, ends = own.copy(), np.empty(np.count_nonzero(own == DOCUMENT_END), np.int64)
+    ids = ids[: renumber(ids, new_ids, DROPPED, ends)]
+    return Outline(len(ids), ids[:edge].copy(), ids[-edge:].copy(), ends), ids

@@ -1,0 +1,135 @@
+"""Skip-gram and CBOW on replicas.
+
+In a step, each replica trains on its own share of the corpus, from the same weights. Then each
+merges everyone's changes to its own share of the rows. Every call is a function of its arguments
+alone, so Ray can repeat it when a worker dies.
+"""
+
+import itertools
+import math
+import os
+from typing import Any, NamedTuple
+
+import numpy as np
+import ray
+
+from firth.budget import Budget
+from firth.cluster.connection import Cluster
+from firth.cluster.corpus import Part, SpreadCorpus
+from firth.corpus.corpus import Longs, stretches_of
+from firth.folders import Arrays
+from firth.kernels.cpu.merging import add_changes, apply_changes
+from firth.kernels.cpu.rows import Floats, Table
+from firth.kernels.cpu.team import Team
+from firth.settings import Training
+from firth.spool import Spool
+from firth.training.network import sampler_for
+from firth.training.schedule import Schedule
+from firth.training.start import Start
+from firth.training.trainer import Pending, Tally
+from firth.training.word2vec import NetworkTrainer, Rounds
+
+_MERGES_FOR_A_WORKER = 4  # In an epoch, at least.
+_MOST_ROUNDS_BETWEEN_MERGES = 4096
+_SHARE_OF_MEMORY = 0.5
+
+Changes = tuple[Longs, Floats]  # Places within a share of the rows, and the new rows.
+
+
+class Job(NamedTuple):
+    counts: Longs
+    parts: list[Part]
+    size: int  # Ids for each replica.
+    settings: Training
+    rate: float
+    edges: list[int]  # Of the shares of the rows.
+
+    def schedule(self, replica: int) -> Schedule:
+        replicas = len(self.edges) - 1
+        schedule = Schedule(self.counts, self.size, int(self.settings.window), self.settings, (replica, replicas))
+        wanted = max(_MERGES_FOR_A_WORKER * replicas, math.ceil(schedule.rounds / _MOST_ROUNDS_BETWEEN_MERGES))
+        schedule.steps = min(schedule.rounds, wanted)
+        return schedule
+
+
+class Replica:
+    def __init__(self, job: Job) -> None:
+        self._job, self._team = job, Team(job.settings.threads)
+        self._table = Table(job.edges[-1], job.settings.dim)
+        self._shares = [self._table.part(*edge) for edge in itertools.pairwise(job.edges)]
+        self._ids: Spool | None = None
+
+    def load(self, replica: int) -> Spool:
+        if self._ids is None:
+            job, start = self._job, replica * self._job.size
+            self._schedule = job.schedule(replica)
+            sampler = sampler_for(job.counts, self._schedule, job.settings)
+            self._rounds = Rounds(self._table, sampler, self._schedule, job.settings, self._team)
+            self._ids = Budget(job.settings).spool(_SHARE_OF_MEMORY)
+            for part in job.parts:
+                first, last = max(start - part.start, 0), min(start + job.size - part.start, part.size)
+                if first < last:
+                    self._ids.write(ray.get(part.ids)[part.skip :][first:last])
+        return self._ids
+
+    def ready(self, replica: int) -> None:
+        self.load(replica)
+
+    def train(self, replica: int, epoch: int, step: int, *bases: Floats) -> tuple[Any, ...]:
+        ids, job = self.load(replica), self._job
+        for share, base in zip(self._shares, bases, strict=True):
+            share.memory[:] = base
+        squares = [share.squares.copy() for share in self._shares]
+        draws = self._schedule.draws(epoch, step, lambda *where: stretches_of(ids, *where))
+        rates = job.rate * self._schedule.remaining(epoch, step, job.settings.epochs or 1)
+        tally = self._rounds.train(draws, rates.astype(np.float32))
+        return tally, *(self._changes(*own) for own in zip(self._shares, squares, bases, strict=True))
+
+    def _changes(self, share: Table, squares: Floats, base: Floats) -> Changes:
+        places = np.flatnonzero((share.squares != squares) | (share.values[:, 0] != base[:, 0]))
+        return places, share.memory.take(places, axis=0)
+
+    def merge(self, replica: int, base: Floats, *changes: Changes) -> Floats:
+        merged, dim = self._shares[replica], self._table.dim
+        merged.memory[:] = 0
+        before, energies = Table(len(base), dim, base).rows, np.zeros(len(base), np.float32)
+        for places, rows in changes:
+            add_changes(before, places, Table(len(rows), dim, rows).rows, merged.rows, energies)
+        apply_changes(before, merged.rows, energies, float(os.environ.get("POW", 0.5)))
+        return merged.memory
+
+
+class ClusterWord2VecTrainer(NetworkTrainer):
+    def __init__(self, corpus: SpreadCorpus, settings: Training, start: Start | None, cluster: Cluster) -> None:
+        super().__init__(corpus, settings, start)
+        self._cluster, workers, table = cluster, cluster.workers, self.network.table
+        edges = [len(table) * at // workers for at in range(workers + 1)]
+        job = Job(corpus.counts, corpus.parts, math.ceil(corpus.size / workers), settings, self.network.rate, edges)
+        self.steps_per_epoch = job.schedule(0).steps
+        self._replicas = cluster.actors(Replica, job)
+        cluster.get([replica.ready.remote(at) for at, replica in enumerate(self._replicas)])
+        self._parts = np.split(table.memory, edges[1:-1])
+        self._send()
+
+    def step(self, epoch: int, step: int) -> Pending:
+        replicas = list(enumerate(self._replicas))
+        trained = [
+            replica.train.options(num_returns=1 + len(replicas)).remote(at, epoch, step, *self._rows)
+            for at, replica in replicas
+        ]
+        tallies, *changes = zip(*trained, strict=True)
+        self._rows = [replica.merge.remote(at, self._rows[at], *changes[at]) for at, replica in replicas]
+        return lambda: Tally(*map(math.fsum, zip(*self._cluster.get(list(tallies)), strict=True)))
+
+    def state(self) -> Arrays:
+        for part, reference in zip(self._parts, self._rows, strict=True):
+            part[:] = self._cluster.get(reference)
+        self._send()  # After a loss of data, Ray then need go back no further than this.
+        return super().state()
+
+    def restore(self, saved: Arrays) -> None:
+        super().restore(saved)
+        self._send()
+
+    def _send(self) -> None:
+        self._rows: list[Any] = [ray.put(part) for part in self._parts]

@@ -1,0 +1,88 @@
+"""What a reader is asked for."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import IO
+
+from firth.corpus.document import Annotated, Document
+from firth.errors import InputError, SettingsError
+from firth.options import flag
+from firth.settings import Reading
+
+LONGEST_LINE = 1 << 28  # Characters, in formats that are read a line or a cell at a time.
+_TEXT_HEADINGS = ("text", "tokens")
+
+
+@dataclass
+class Request:
+    settings: Reading
+    by: str | None = None  # The column or attribute that labels each document.
+    used: set[str] = field(default_factory=set)  # The options that some reader has looked at.
+
+    def refuse_unused(self, name: str) -> None:
+        asked = self.settings.given | {"by": self.by}
+        idle = {"token": "word", "segment": "line"}
+        for option in ("column", "token", "segment", "by"):
+            if asked.get(option) not in (None, idle.get(option)) and option not in self.used:
+                raise SettingsError(
+                    f"{flag(option)} does not apply to {name}. If its name hides its format, "
+                    "pass --input-format."
+                )
+
+    def columns(self, origin: str, headings: Sequence[object]) -> tuple[int, int | None]:
+        """Where a table has its text, and its label."""
+        self.used.update(("column", "by"))
+        label = None if self.by is None else find_column(origin, headings, self.by)
+        if self.settings.column is not None:
+            return find_column(origin, headings, str(self.settings.column)), label
+        named = [at for at, heading in enumerate(headings) if folded(heading) in _TEXT_HEADINGS]
+        if len(headings) == 1 or len(named) == 1:
+            return (named or [0])[0], label
+        raise InputError(f"choose the text of {origin} with --column. {_listed(headings)}")
+
+    def is_wanted(self, heading: object) -> bool:
+        column = self.settings.column
+        return folded(heading) in (_TEXT_HEADINGS if column is None else [folded(column)])
+
+
+def folded(heading: object) -> str:
+    return " ".join(str(heading).split()).casefold()
+
+
+def find_column(origin: str, headings: Sequence[object], name: str) -> int:
+    exact = [at for at, heading in enumerate(headings) if heading == name]
+    found = exact or [at for at, heading in enumerate(headings) if folded(heading) == folded(name)]
+    if len(found) == 1:
+        return found[0]
+    if not found and name.isdecimal() and 1 <= int(name) <= len(headings):
+        return int(name) - 1
+    fault = "several columns" if found else "no column"
+    raise InputError(f'{origin} has {fault} "{name}". {_listed(headings)}')
+
+
+def _listed(headings: Sequence[object]) -> str:
+    names = (f"{at} {str(heading)[:40]!r}" for at, heading in enumerate(headings[:100], 1))
+    return f"Its columns are: {', '.join(names)}."
+
+
+def bounded_lines(origin: str, text: IO[str]) -> Iterator[str]:
+    while line := text.readline(LONGEST_LINE):
+        if len(line) == LONGEST_LINE:
+            raise InputError(f"{origin} has a line of over {LONGEST_LINE:,} characters.")
+        yield line
+
+
+Batch = tuple[int, str | None, list[str | None]]  # A document's number and label; some tokens.
+
+
+def annotated_documents(origin: str, batches: Iterable[Batch]) -> Iterator[Document]:
+    for (_, label), own in itertools.groupby(batches, key=lambda batch: batch[:2]):
+        yield Document(origin, (Annotated(tokens) for *_, tokens in own), label)
+
+
+def first_lemma(lemmas: str, word: str) -> str:
+    """Korp writes a set, such as |a|b c:04|. A phrase in it belongs to several tokens."""
+    if lemmas.startswith("|"):
+        return next((lemma for lemma in lemmas.split("|") if lemma and " " not in lemma), word)
+    return word if lemmas in ("", "_") else lemmas

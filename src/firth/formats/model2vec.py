@@ -1,0 +1,48 @@
+"""A folder that model2vec and sentence-transformers load."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from firth.corpus.tokenizer import TYPOGRAPHY, WORD, Tokenizer
+from firth.folders import write_arrays
+from firth.model.model import Model
+
+FILES = _VECTORS, _TOKENIZER, _CONFIG, _MODULES = (
+    "model.safetensors", "tokenizer.json", "config.json", "modules.json"
+)
+# Their lower-casing goes letter by letter, and so misses the Greek sigma that ends a word.
+_FINAL_SIGMA = r"(?<=[\p{L}\p{M}])Σ(?![\p{L}\p{M}])"
+
+
+def write(model: Model, folder: Path) -> None:
+    unknown = "[UNK]"
+    while unknown in model.words:
+        unknown = f"[{unknown}]"
+    ids = {word: row for row, word in enumerate([*model.words, unknown])}
+    matrix = np.concatenate([model.matrix, np.zeros((1, model.dim), np.float32)])
+    write_arrays(folder / _VECTORS, {"embeddings": matrix})
+    words = {"type": "WordLevel", "vocab": ids, "unk_token": unknown}
+    module = "sentence_transformers.models.StaticEmbedding"
+    for name, contents in {
+        _TOKENIZER: {"version": "1.0", **_splitting(model.tokenizer), "model": words},
+        _CONFIG: {"model_type": "model2vec", "hidden_dim": model.dim, "normalize": False},
+        _MODULES: [{"idx": 0, "name": "0", "path": ".", "type": module}],
+    }.items():
+        (folder / name).write_text(json.dumps(contents))
+
+
+def _splitting(tokenizer: Tokenizer) -> dict[str, Any]:
+    def replace(kind: str, old: str, new: str) -> dict[str, Any]:
+        return {"type": "Replace", "pattern": {kind: old}, "content": new}
+
+    pattern = r"[^ \t\n\r\f\v]+" if tokenizer.pretokenized else WORD
+    split = {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Removed", "invert": True}
+    if tokenizer.pretokenized:
+        return {"pre_tokenizer": split}
+    steps = [replace("String", old, new) for old, new in TYPOGRAPHY.items()]
+    if not tokenizer.keep_case:
+        steps += [replace("Regex", _FINAL_SIGMA, "ς"), {"type": "Lowercase"}]
+    return {"normalizer": {"type": "Sequence", "normalizers": [*steps, {"type": "NFC"}]}, "pre_tokenizer": split}

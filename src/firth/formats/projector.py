@@ -1,0 +1,17 @@
+"""A folder for TensorBoard's embedding projector."""
+
+from pathlib import Path
+
+from firth.formats.word2vec import write_rows
+from firth.model.model import Model
+
+FILES = _VECTORS, _LABELS, _CONFIG = "vectors.tsv", "metadata.tsv", "projector_config.pbtxt"
+
+
+def write(model: Model, folder: Path) -> None:
+    with (folder / _VECTORS).open("wb") as file:
+        write_rows(file, model.matrix, None, "\t")
+    rows = [("word", "count"), *zip(model.words, model.counts.tolist(), strict=True)]
+    (folder / _LABELS).write_bytes("".join(f"{word}\t{count}\n" for word, count in rows).encode())
+    paths = f'tensor_path: "{_VECTORS}" metadata_path: "{_LABELS}"'
+    (folder / _CONFIG).write_text(f'embeddings {{ tensor_name: "words" {paths} }}\n')

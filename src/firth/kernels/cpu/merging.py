@@ -1,0 +1,33 @@
+"""Combining what several replicas of a table have learned.
+
+Changes that point different ways are news, and add up. Changes that agree are one lesson learned
+several times, and their sum would overshoot. So a row's summed change is cut back to the length
+that it would have if its parts were at right angles.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.kernels.cpu.jit import Kernel
+from firth.kernels.cpu.rows import Floats, Rows
+from firth.kernels.cpu.simd import fma, load, load_squares, partial_dot, store, store_squares, total
+
+
+@Kernel
+def add_changes(base: Rows, places: NDArray[np.int64], changed: Rows, sums: Rows, energies: Floats) -> None:
+    for at, row in enumerate(places):
+        change = load(changed, at) - load(base, row)
+        store(sums, row, load(sums, row) + change)
+        store_squares(sums, row, load_squares(sums, row) + (load_squares(changed, at) - load_squares(base, row)))
+        energies[row] += total(partial_dot(change, change))
+
+
+@Kernel
+def apply_changes(base: Rows, sums: Rows, energies: Floats, power: float) -> None:
+    """`sums` becomes the new table."""
+    for row in range(len(base)):
+        change = load(sums, row)
+        energy = total(partial_dot(change, change))
+        share = (energies[row] / energy) ** power if energy > energies[row] else 1
+        store(sums, row, fma(share, change, load(base, row)))
+        store_squares(sums, row, load_squares(base, row) + load_squares(sums, row))

@@ -1,0 +1,45 @@
+"""Vectors as points in a plane."""
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from firth.model.search import Floats, unit
+
+Points = NDArray[np.float64]
+
+PALETTE = ("#1f5fa8", "#b4461e", "#1d7a4c", "#7b3fa0", "#8a6500", "#0f7482", "#b02a62", "#4d5866")
+_FEWEST_FOR_TSNE = 4
+_WORDS_FOR_A_CLUSTER = 12
+
+
+def pca(vectors: Floats) -> Points:
+    centred = unit(vectors).astype(np.float64)
+    centred -= centred.mean(axis=0)
+    left, strengths, _ = np.linalg.svd(centred, full_matrices=False)
+    points = np.zeros((len(vectors), 2))
+    points[:, : len(strengths[:2])] = left[:, :2] * strengths[:2]
+    return points
+
+
+def tsne(vectors: Floats) -> Points:
+    from sklearn.manifold import TSNE
+
+    start = pca(vectors)
+    if len(vectors) < _FEWEST_FOR_TSNE or not start.std() > 1e-6:
+        return start
+    perplexity = min(max(len(vectors) / 40, 8), 30, (len(vectors) - 1) / 3)
+    method = TSNE(perplexity=perplexity, metric="cosine", init=start * (1e-4 / start.std()), random_state=0)
+    with threadpool_limits(1):  # The order of its sums depends on the number of threads.
+        return np.asarray(method.fit_transform(vectors), np.float64)
+
+
+def colours(points: Points) -> list[int]:
+    """A place in the palette for each point. Near points share one, to guide the eye."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    count = min(len(points) // _WORDS_FOR_A_CLUSTER, 4 * len(PALETTE))
+    if count < 2:
+        return [0] * len(points)
+    clusters: list[int] = (fcluster(linkage(points, "ward"), count, "maxclust") % len(PALETTE)).tolist()
+    return clusters

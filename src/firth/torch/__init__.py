@@ -1,0 +1,25 @@
+"""GloVe, skip-gram and CBOW as PyTorch modules, for your own training loop."""
+
+from firth.extras import require_extra
+
+require_extra("torch", "firth.torch", "torch")
+
+from firth.torch.convert import Lookup, embedding_for, to_embedding, to_model  # noqa: E402
+from firth.torch.data import Cells, Negatives, Pairs, Windows  # noqa: E402
+from firth.torch.modules import CBOW, GloVe, SkipGram  # noqa: E402
+from firth.torch.optim import RowAdagrad  # noqa: E402
+
+__all__ = [
+    "CBOW",
+    "Cells",
+    "GloVe",
+    "Lookup",
+    "Negatives",
+    "Pairs",
+    "RowAdagrad",
+    "SkipGram",
+    "Windows",
+    "embedding_for",
+    "to_embedding",
+    "to_model",
+]

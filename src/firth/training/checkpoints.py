@@ -1,0 +1,103 @@
+"""Saving a run as it goes, in a folder beside its output."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from firth.errors import OutputError, SettingsError
+from firth.folders import (
+    Arrays,
+    Contents,
+    check_output_folder,
+    kind_of,
+    read_folder,
+    remove_folder,
+    write_folder,
+)
+from firth.options import differences
+from firth.progress import note
+from firth.settings import Training
+from firth.training.history import History
+from firth.training.trainer import Trainer
+from firth.version import __version__
+
+KIND = "checkpoint"
+_SHARE_OF_TIME = 0.025
+_GUESSED_SECONDS, _GUESSED_BYTES_A_SECOND = 0.05, 200e6  # Until a save has been timed.
+
+
+class Checkpoints:
+    """Without an output there is no folder, and nothing is saved."""
+
+    def __init__(self, settings: Training) -> None:
+        self._settings = settings
+        self.folder = settings.output and Path(f"{settings.output.resolve()}.{KIND}")
+        self.finished: dict[str, Any] = {}  # The results of earlier runs, as of resamples.
+        self._identity: dict[str, Any] = {}
+        self._unfinished: Arrays = {}
+        self._due = float("inf")
+        if self.exists() and not settings.resume:
+            raise OutputError(
+                f"an unfinished run has left a checkpoint at {self.folder}. Pass --resume to go "
+                "on from it, or delete it to start afresh."
+            )
+        if self.folder:
+            check_output_folder(self.folder, KIND, overwrite=True)
+
+    def exists(self) -> bool:
+        return bool(self.folder) and kind_of(self.folder) == KIND
+
+    @property
+    def advice(self) -> str:
+        return "Saved a checkpoint. To go on, repeat the command with --resume." if self.exists() else ""
+
+    def open(self, settings: dict[str, Any], corpus: dict[str, Any]) -> None:
+        """Load the checkpoint if there is one. It must be of a run that gives the same bytes."""
+        self._identity = {"settings": settings, "corpus": corpus}
+        if not self.exists():
+            return
+        with read_folder(self.folder, KIND, verify=True) as (config, _, arrays, _):
+            change = differences(config["settings"], settings)
+            if not change and config["corpus"] != corpus:
+                change = "another corpus"
+            if config["firth_version"] != __version__:
+                change = f"firth {config['firth_version']}"
+            if change:
+                raise SettingsError(
+                    f"the checkpoint at {self.folder} was made with {change}. Repeat that run, "
+                    "or delete the checkpoint to start afresh."
+                )
+            self._unfinished = {name: arrays[name] for name in arrays if "/" not in name}
+            self.finished = {name: arrays[name].copy() for name in arrays if "/" in name}
+
+    def restore(self, trainer: Trainer) -> History:
+        saved, self._unfinished = self._unfinished, {}
+        if saved:
+            trainer.restore(saved)
+            note(f"resuming after step {len(saved['tallies']):,}", self._settings.quiet)
+        if self.folder and self._due == float("inf"):
+            size = sum(array.nbytes for array in trainer.state().values())
+            self._wait(_GUESSED_SECONDS + size / _GUESSED_BYTES_A_SECOND)
+        return History(trainer.steps_per_epoch, saved.get("tallies", ()))
+
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._due
+
+    def save(self, trainer: Trainer, history: History) -> None:
+        if not self.folder:
+            return
+        start, state = time.monotonic(), trainer.state()
+        # The loss shows an overflow only a step later, and the last good checkpoint must stay.
+        if all(np.isfinite([array.min(initial=0), array.max(initial=0)]).all() for array in state.values()):
+            arrays = {**state, "tallies": history.tallies, **self.finished}
+            write_folder(self.folder, KIND, Contents(self._identity, {}, arrays), overwrite=True)
+        self._wait(time.monotonic() - start)
+
+    def _wait(self, cost: float) -> None:
+        self._due = time.monotonic() + cost / _SHARE_OF_TIME
+
+    def remove(self) -> None:
+        if self.folder:
+            remove_folder(self.folder)

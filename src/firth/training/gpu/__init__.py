@@ -1,0 +1,1 @@
+"""The trainers for a CUDA GPU."""

@@ -1,0 +1,44 @@
+"""The losses of a run."""
+
+from array import array
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth.training.trainer import Tally
+
+
+class History:
+    def __init__(self, steps_per_epoch: int, tallies: Iterable[Iterable[float]] = ()) -> None:
+        self._steps_per_epoch = steps_per_epoch
+        self._numbers = array("d")
+        self._epochs: list[Tally] = []
+        for tally in tallies:
+            self.add(Tally(*map(float, tally)))
+
+    def __len__(self) -> int:
+        return len(self._numbers) // 2
+
+    def add(self, tally: Tally) -> None:
+        so_far = self._epochs.pop() if len(self) % self._steps_per_epoch else Tally(0, 0)
+        self._epochs.append(Tally(so_far.loss + tally.loss, so_far.predictions + tally.predictions))
+        self._numbers.extend(tally)
+
+    @property
+    def tallies(self) -> NDArray[np.float64]:
+        return np.array(self._numbers).reshape(-1, 2)
+
+    @property
+    def epoch_loss(self) -> float:
+        """Of the latest epoch, so far."""
+        return self._epochs[-1].mean
+
+    @property
+    def losses(self) -> NDArray[np.float64]:
+        return np.array([tally.mean for tally in self._epochs])
+
+    @property
+    def loss_curve(self) -> NDArray[np.float64]:
+        losses, predictions = self.tallies.T
+        return np.array(losses[predictions > 0] / predictions[predictions > 0])

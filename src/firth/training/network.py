@@ -1,0 +1,90 @@
+"""The weights of skip-gram and CBOW, on whatever device they train."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from firth.corpus.corpus import Vocabulary
+from firth.kernels.cpu.chance import alias_table, fill_uniform, key_for
+from firth.kernels.cpu.counting import Longs
+from firth.kernels.cpu.rounds import Sampler
+from firth.kernels.cpu.rows import Floats, Table
+from firth.model.search import lengths
+from firth.settings import Training
+from firth.training.ngrams import Ngrams
+from firth.training.schedule import Schedule
+from firth.training.start import Start
+from firth.training.trainer import Vectors
+
+
+class Tuning(NamedTuple):
+    """A row's step is the rate over the root of its sum of squares, which starts from these."""
+
+    input_squares: float
+    output_squares: float
+    rate_squares: float  # A row that starts from this takes a first step of --learning-rate.
+    output_share: float  # Of the output vector in the result.
+
+
+TUNINGS = {
+    "skipgram": Tuning(30_000, 10_000, 30_000, 0.5),
+    "cbow": Tuning(10_000, 90_000, 360_000, 0.5),
+}
+_FEWEST_WORDS_TO_CENTRE = 10
+
+
+class Network:
+    """The input rows, the output rows, and a blank one."""
+
+    def __init__(self, vocabulary: Vocabulary, settings: Training, start: Start | None) -> None:
+        self.words = words = len(vocabulary.words)
+        self._start, self._tuning = start, TUNINGS[settings.method]
+        self._is_seen = vocabulary.counts > 0
+        self.rate = settings.learning_rate * math.sqrt(self._tuning.rate_squares)
+        self.untrained_loss = (1 + settings.negatives) * math.log(2)
+        self.table = Table(2 * words + 1, settings.dim)
+        self.inputs, self.outputs = self.table.part(0, words), self.table.part(words, 2 * words)
+        fill_uniform(self.inputs.values, key_for(settings.seed, "weights"), 1 / settings.dim)
+        self.table.squares[:] = self._tuning.output_squares
+        self.inputs.squares[:] = self._tuning.input_squares
+        if start:
+            start.put_into(self.inputs, np.arange(words))
+        self.ngrams = Ngrams(vocabulary, settings, self.inputs) if settings.subwords else None
+
+    def state(self) -> dict[str, Floats]:
+        ngrams = {"ngrams": self.ngrams.table.memory} if self.ngrams else {}
+        return {"weights": self.table.memory, **ngrams}
+
+    def vectors(self) -> Vectors:
+        """Input plus output vectors, each less their mean and made as long as every other."""
+        if self._start:
+            return Vectors(self._start.in_own_scale(self.inputs.values))
+        matrix, mean, typical_length = self._directions(self.inputs.values)
+        outputs = self._directions(self.outputs.values)[0]
+        outputs *= self._tuning.output_share
+        matrix += outputs
+        return Vectors(matrix, self.ngrams and self.ngrams.subwords(mean, typical_length))
+
+    def _directions(self, rows: Floats) -> tuple[Floats, Floats, float]:
+        mean = rows.mean(axis=0, dtype=np.float64, where=self._is_seen[:, None]).astype(np.float32)
+        mean *= self.words >= _FEWEST_WORDS_TO_CENTRE
+        centred = rows - mean
+        own_lengths = lengths(centred)
+        centred /= own_lengths[:, None]
+        return centred, mean, float(np.median(own_lengths))
+
+
+def sampler_for(counts: Longs, schedule: Schedule, settings: Training) -> Sampler:
+    words, is_cbow = len(counts), settings.method == "cbow"
+    chances = np.maximum(counts, 1.0) ** settings.negative_exponent * (counts > 0)
+    return Sampler(
+        keep_below=(schedule.keep_chances * (2**32 - 1)).astype(np.uint32),
+        aliases=alias_table(chances),
+        window=schedule.reach,
+        shared_negatives=schedule.shared_negatives,
+        centre_rows=words if is_cbow else 0,
+        neighbour_rows=0 if is_cbow else words,
+        negative_rows=words,
+        blank_row=2 * words,
+    )

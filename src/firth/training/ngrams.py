@@ -1,0 +1,70 @@
+"""Learning character n-grams.
+
+A word's input vector is the mean of a row of its own and its n-grams' rows. The kernels train
+those means as if they were plain rows. After each step, a word's change is handed to its parts,
+and the means are taken again. So n-grams cost a pass over the vocabulary, not work for each token.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from firth.corpus.corpus import Vocabulary
+from firth.errors import SettingsError
+from firth.kernels.cpu.rows import Floats, Table
+from firth.kernels.cpu.sums import links_of
+from firth.model.subwords import Hashing, Subwords
+from firth.settings import Training
+
+SHORTEST, LONGEST = 3, 6
+_MOST_BUCKETS, _BUCKETS_FOR_A_WORD = 2_000_000, 64
+_TOKENS_TO_SETTLE = 2e-5  # The share of the corpus from which a word makes its whole move in a step.
+_GAIN = 1.0
+
+SumRows = Callable[[Any, Any, Any, bool], None]  # Links, sources, targets, and whether to add.
+
+
+def hashing_for(words: int) -> Hashing:
+    return Hashing(SHORTEST, LONGEST, min(_MOST_BUCKETS, _BUCKETS_FOR_A_WORD * words))
+
+
+class Ngrams:
+    def __init__(self, vocabulary: Vocabulary, settings: Training, inputs: Table) -> None:
+        import scipy.sparse
+
+        if not isinstance(vocabulary.words[0], str):
+            raise SettingsError("--subwords applies to words, not to integers.")
+        self._words = words = len(vocabulary.words)
+        self._hashing = hashing_for(words)
+        owners, buckets = self._hashing.buckets_of(list(map(str, vocabulary.words)))
+        self._buckets, rows = np.unique(buckets, return_inverse=True)
+        pairs = np.append(np.arange(words), owners), np.append(np.arange(words), words + rows)
+        parts = scipy.sparse.csr_matrix((np.ones(len(pairs[0]), np.float32), pairs))
+        sizes = np.bincount(pairs[0])
+        # A part that many words pull on takes the mean of their changes, or it would overshoot.
+        pulling = parts.T @ np.minimum(vocabulary.counts / vocabulary.tokens / _TOKENS_TO_SETTLE, 1)
+        self.to_parts: Any = links_of((scipy.sparse.diags(_GAIN / np.maximum(pulling, 1)) @ parts.T).tocsr())
+        self.to_words: Any = links_of((scipy.sparse.diags(1 / sizes) @ parts).tocsr())
+
+        self.inputs: Any = inputs
+        self.changes: Any = Table(words, settings.dim)
+        self.table: Any = Table(parts.shape[1], settings.dim)
+        self.table.values[:words] = inputs.values * sizes[:, None]
+
+    @contextmanager
+    def learning(self, sum_rows: SumRows) -> Iterator[None]:
+        """Round a step. The tables may be on any device."""
+        self.changes.values[...] = self.inputs.values
+        yield
+        self.changes.values[...] -= self.inputs.values
+        self.changes.values[...] *= -1
+        sum_rows(self.to_parts, self.changes, self.table, True)
+        sum_rows(self.to_words, self.table, self.inputs, False)
+
+    def subwords(self, mean: Floats, length: float) -> Subwords:
+        """In the space of the result."""
+        rows = self.table.values[self._words :] - mean
+        rows /= length
+        return Subwords(self._hashing, self._buckets, rows)

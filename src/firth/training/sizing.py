@@ -1,0 +1,40 @@
+"""What a corpus's size decides, and what can be refused before training."""
+
+from firth.budget import Budget
+from firth.corpus.corpus import Vocabulary
+from firth.errors import InputError
+from firth.kernels.cpu.rows import row_bytes
+from firth.settings import LEARNERS, Training
+
+# Epochs at the reference size, the power by which they grow as the corpus shrinks, and the fewest.
+_EPOCHS = {"skipgram": (10, 0.5, 2), "cbow": (15, 0.5, 3), "glove": (15, 0.3, 10)}
+_REFERENCE_TOKENS = 17_000_000
+_MOST_EPOCHS = 200
+_NGRAMS_FOR_A_WORD = 7  # Distinct ones, about.
+
+
+def with_epochs(settings: Training, tokens: int) -> Training:
+    if settings.epochs or settings.recipe or settings.method not in LEARNERS:
+        return settings
+    usual, power, fewest = _EPOCHS[settings.method]
+    epochs = round(usual * (_REFERENCE_TOKENS / tokens) ** power)
+    return settings.replace(epochs=min(max(epochs, fewest), _MOST_EPOCHS))
+
+
+def has_pairs(vocabulary: Vocabulary) -> bool:
+    return bool(vocabulary.facts["segments"] < vocabulary.tokens)
+
+
+def check_feasible(vocabulary: Vocabulary, settings: Training, budget: Budget) -> None:
+    if not has_pairs(vocabulary):
+        raise InputError(
+            f"no two words of the vocabulary share a line in {vocabulary.name}, so there is "
+            "nothing to learn from. Give lines, texts or token lists of several words each."
+        )
+    words, ngrams = len(vocabulary.words), _NGRAMS_FOR_A_WORD * bool(settings.subwords)
+    weights = words * row_bytes(settings.dim + 2) * (2 + ngrams) * (1 + bool(settings.recipe))
+    result = words * 4 * settings.dim * (1 + ngrams + (settings.resamples or 0))
+    what = f"the weights of {words:,} words x {settings.dim}"
+    budget.require(weights + 2 * result, what, "lower --dim or --max-vocab")
+    if settings.output:  # While a checkpoint is written, the one before it stays.
+        budget.require_disk(2 * weights + result, "the model and its checkpoints")

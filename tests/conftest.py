@@ -1,0 +1,93 @@
+import os
+import sys
+import warnings
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+import torch
+from corpora import topic_lines
+from hypothesis import HealthCheck, settings
+
+import firth
+from firth.__main__ import main
+
+if not torch.cuda.is_available():
+    os.environ["TRITON_INTERPRET"] = "1"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+        pytest.skip("there is no CUDA GPU")
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FIRTH_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("FIRTH_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the public data is absent; FIRTH_DATA names its folder")
+    return folder
+
+
+@pytest.fixture
+def topics():
+    Path("topics.txt").write_text("\n".join(topic_lines()) + "\n")
+    return "topics.txt"
+
+
+@pytest.fixture(scope="session")
+def model():
+    return firth.train(topic_lines(), dim=16, epochs=5, subsample=0, quiet=True)
+
+
+@pytest.fixture
+def saved(model):
+    model.save("model")
+    return "model"
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    def refused(self, *parts):
+        assert self.code != 0
+        for part in parts:
+            assert part in self.err
+        return True
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """The command, in this process. Any error that would show a traceback fails the test."""
+
+    def run(*args, code=None):
+        monkeypatch.setattr(sys, "argv", ["firth", *map(str, args)])
+        monkeypatch.setattr(warnings, "formatwarning", warnings.formatwarning)
+        with warnings.catch_warnings(record=True) as caught, pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        err += "".join(f"Warning: {warning.message}\n" for warning in caught)
+        status = stop.value.code
+        outcome = Outcome(1, out, err + status) if isinstance(status, str) else Outcome(status or 0, out, err)
+        assert code is None or outcome.code == code, outcome.err
+        return outcome
+
+    return run

@@ -1,0 +1,44 @@
+"""Made-up text whose right vectors are known: words of one topic belong together."""
+
+import random
+
+import numpy as np
+
+import firth
+
+TOPICS, WORDS_IN_TOPIC = "abcdef", 10
+
+
+def topic_lines(lines=1500, seed=0, topics=TOPICS):
+    chance = random.Random(seed)
+
+    def line():
+        topic = chance.choice(topics)
+        return " ".join(f"{topic}{chance.randrange(WORDS_IN_TOPIC)}" for _ in range(chance.randint(2, 14)))
+
+    return [line() for _ in range(lines)]
+
+
+def zipf_lines(lines=3000, words=400, seed=0):
+    chance = np.random.RandomState(seed)
+    return [" ".join(f"w{rank % words}" for rank in chance.zipf(1.2, 1 + at % 40)) for at in range(lines)]
+
+
+def purity(model):
+    """The share of each word's five nearest neighbours that are of its topic."""
+    rankings = model.most_similar_batch(model.words, topn=5)
+    pairs = zip(model.words, rankings, strict=True)
+    return np.mean([near[0] == word[0] for word, ranking in pairs for near, _ in ranking])
+
+
+def segments(source, **options):
+    """A source's segments as training sees them."""
+    corpus = firth.encode(source, **{"min_count": 1} | options)
+    found = [[]]
+    for word in corpus.read()[1:].tolist():
+        found.append([]) if word < 0 else found[-1].append(corpus.words[word])
+    return found[:-1]
+
+
+def same_model(first, second):
+    return first.words == second.words and first.matrix.tobytes() == second.matrix.tobytes()

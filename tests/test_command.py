@@ -1,0 +1,72 @@
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import firth
+
+
+def test_from_text_to_answers(cli, topics):
+    trained = cli("train", topics, "-o", "model", "--dim", 16, "--epochs", 3, code=0)
+    assert trained.out == ""
+    assert "epoch 3/3  loss" in trained.err
+    assert "tokens/s" in trained.err
+    assert cli("similar", "model", "A1", code=0).out.startswith("a")
+    assert json.loads(cli("analogy", "model", "a1", "a2", "b1", "--json", code=0).out)[0]["word"][0] == "b"
+    assert json.loads(cli("info", "model", "--json", code=0).out)["settings"]["epochs"] == 3
+    assert "fingerprint" in cli("info", "model", code=0).out
+    assert json.loads(cli("vocab", topics, "--json", code=0).out) == firth.vocab(topics)
+    cli("export", "model", "-o", "vectors.txt", "--top", 5, code=0)
+    assert len(cli("similar", "vectors.txt", firth.load("model").words[0], code=0).out.splitlines()) == 4
+    assert cli("train", topics, "-o", "model", "--overwrite", "--quiet", "--dim", 16, "--epochs", 1, code=0).err == ""
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "there is no file or folder text.txt"),
+        (b"", "there are no words in text.txt"),
+        (bytes(range(256)), "text.txt is not UTF-8"),
+        (b"\0\1\2" * 9, "text.txt holds NUL bytes"),
+        (b"too few words", "no word occurs 5 times in text.txt (3 tokens). Lower --min-count"),
+    ],
+)
+def test_a_bad_corpus_gets_one_message_and_no_output(cli, content, message):
+    if content is not None:
+        Path("text.txt").write_bytes(content)
+    assert cli("train", "text.txt", "-o", "model").refused(f"Error: {message}")
+    assert set(os.listdir()) <= {"text.txt"}
+
+
+def test_the_output_is_checked_before_the_corpus_is_read(cli, saved, topics):
+    assert cli("train", "missing.txt", "-o", saved).refused("model exists", "--overwrite")
+    assert cli("train", "missing.txt", "-o", topics, "--overwrite").refused("is a file")
+    assert cli("train", "missing.txt", "-o", f"{topics}/model").refused("cannot write")
+    assert cli("train", saved, "-o", "other").refused("is a model, not a corpus")
+
+
+def test_bad_queries(cli, saved):
+    assert cli("similar", saved, "a11").refused('"a11" is not in the model. Did you mean: a1')
+    assert cli("similar", "nowhere", "a").refused("there is no model at nowhere")
+    assert cli("export", saved, "-o", "x", "--format", "npy").refused("one of word2vec")
+
+
+def test_words_stay_text_in_a_spreadsheet_and_a_terminal(cli):
+    firth.Model(["a", "=1+1", "-x", "@y", "b;=2", "\x1b[2J"], np.ones((6, 2))).save("model")
+    rows = list(csv.reader(io.StringIO(cli("similar", "model", "a", "--csv", code=0).out)))
+    assert [row[0] for row in rows] == ["word", "'=1+1", "'-x", "'@y", "b;'=2", "\\x1b[2J"]
+    assert "\x1b" not in cli("similar", "model", "a", code=0).out
+
+
+def test_two_runs_in_one_folder_do_not_clash(topics):
+    command = [sys.executable, "-m", "firth", "train", topics, "--dim", "16", "--method", "glove", "-o"]
+    runs = [subprocess.Popen([*command, name]) for name in "ab"]
+    assert [run.wait() for run in runs] == [0, 0]
+    assert sorted(os.listdir()) == ["a", "b", topics]
+    assert sorted(os.listdir("a")) == sorted(os.listdir("b"))

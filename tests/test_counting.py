@@ -1,0 +1,169 @@
+"""Exact counts, at any size, and the stages that keep them."""
+
+import json
+import resource
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import reference
+from corpora import same_model, topic_lines, zipf_lines
+from hypothesis import given
+from hypothesis import strategies as st
+
+import firth
+from firth.budget import Budget
+from firth.cooccurrence import cells, layout
+from firth.corpus.corpus import Vocabulary
+from firth.errors import InputError, ResourceError, SettingsError
+from firth.kernels.cpu.ids import tally
+from firth.kernels.cpu.rows import Table
+from firth.kernels.cpu.sums import Links, sum_rows
+from firth.kernels.cpu.team import Team
+from firth.training import glove
+
+SMALL = {"dim": 16, "epochs": 2, "quiet": True}
+
+
+def as_dict(counts):
+    return {(counts.words[i], counts.words[j]): value for (i, j), value in counts.matrix.todok().items()}
+
+
+def starve(monkeypatch, piece):
+    """Leave no memory free, so that everything goes through the disk."""
+    monkeypatch.setattr(Budget, "free", lambda _: 0)
+    monkeypatch.setattr(cells, "FEWEST_TOKENS_IN_PIECE", piece)
+    monkeypatch.setattr(glove, "_BYTES_FROM_DISK_AT_ONCE", 1)
+
+
+def test_a_word_beside_itself_counts_on_the_diagonal():
+    counts = firth.count([["a", "b", "a"]], window=2, min_count=1)
+    assert counts.matrix.toarray().tolist() == [[1, 2], [2, 0]]
+
+
+def test_rare_words_go_before_windowing():
+    assert as_dict(firth.count(["a x a"], window=1, min_count=2)) == {("a", "a"): 2}
+
+
+def test_in_a_whole_basket_order_means_nothing():
+    assert set(as_dict(firth.count([[1, 2, 3, 4]], window="all", min_count=1)).values()) == {1}
+    with pytest.raises(InputError, match="a sequence of 1,500"):
+        firth.count([[1] * 1500], window="all")
+
+
+@given(
+    st.lists(st.lists(st.integers(0, 12), min_size=1, max_size=30), min_size=1, max_size=6),
+    st.integers(1, 70),
+    st.sampled_from([3, 20, 1000]),
+    st.sampled_from([1, 2, 4]),
+)
+def test_counts_equal_the_definition_in_any_number_of_pieces(monkeypatch, lines, window, piece, groups):
+    starve(monkeypatch, piece)
+    monkeypatch.setattr(layout, "_group_count", lambda words, _: groups if words >= groups else 1)
+    counts = firth.count(lines, window=window, min_count=1, threads=groups)
+    assert as_dict(counts) == pytest.approx(reference.cooccurrences(lines, window), rel=1e-12)
+
+
+def test_200_spills_need_few_open_files(monkeypatch):
+    corpus = firth.encode(zipf_lines(500))
+    expected = firth.count(corpus).matrix
+    starve(monkeypatch, corpus.size // 200)
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(32, len(list(Path("/dev/fd").iterdir())) + 8), limits[1]))
+    try:
+        spilled = firth.count(corpus).matrix
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert (spilled != expected).nnz == 0
+
+
+def test_huge_counts_neither_stall_nor_overflow():
+    counts = np.array([3_000_000_000, 2**24])
+    tally(np.array([0, 1], np.int32), counts, 2)
+    assert counts.tolist() == [3_000_000_001, 2**24 + 1]
+    for reach in (15, 1000):
+        own = layout.layout_for(Vocabulary("", ["a", "b"], counts, None, {}, {}), reach, False)
+        assert 2 * int(counts[0]) * sum(own.weights.tolist()) < 2**63
+        assert own.weights / own.unit == pytest.approx(1 / np.arange(1, reach + 1), rel=1e-5)
+
+
+def test_a_row_past_two_to_the_32_floats_is_found():
+    rows = 15_000_001
+    with open("sparse", "wb") as file:
+        file.truncate(rows * Table(1, 300).memory.nbytes)
+    memory = np.asarray(np.memmap("sparse", np.float32, "r+")).reshape(rows, -1)
+    table, result = Table(rows, 300, memory), Table(1, 300)
+    table.values[-1] = 7
+    links = Links(np.array([0, 1]), np.array([rows - 1], np.int32), np.ones(1, np.float32))
+    sum_rows(Team(1), links, table, result, add=False)
+    assert (result.values == 7).all()
+
+
+@pytest.mark.parametrize("method", ["glove", "cbow"])
+def test_the_bytes_do_not_depend_on_memory(method, monkeypatch):
+    lines = zipf_lines(6000, 2000)
+    roomy = firth.train(lines, method=method, **SMALL)
+    starve(monkeypatch, 20_000)
+    assert same_model(firth.train(lines, method=method, output="model", **SMALL), roomy)
+    assert [path.name for path in Path().iterdir()] == ["model"]
+
+
+def test_weights_that_cannot_fit_are_refused_with_the_figures(monkeypatch):
+    words = [list(range(60_000))]
+    with pytest.raises(ResourceError, match=r"60,000 words x 2000 would need 1\.9 GB.*--memory is 1\.0 GB"):
+        firth.train(words, min_count=1, dim=2000, memory="1 gb")
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: shutil._ntuple_diskusage(0, 0, 10**6))
+    with pytest.raises(ResourceError, match=r"need \d+ MB of disk, and \S+ has 1 MB free"):
+        firth.train(words, min_count=1, output="model")
+
+
+def test_stages_give_the_corpus_s_own_model(cli, topics):
+    cli("encode", topics, "-o", "ids", "--min-count", 190, code=0)
+    cli("count", "ids", "-o", "counts", "--window", 3, code=0)
+    direct = firth.train(topics, min_count=190, window=3, method="glove", **SMALL)
+    for stage in ("counts", firth.count("counts")):
+        staged = firth.train(stage, **SMALL)
+        assert same_model(staged, direct)
+        assert (staged.settings, staged.corpus) == (direct.settings, direct.corpus)
+    assert same_model(firth.train("ids", **SMALL), firth.train(topics, min_count=190, **SMALL))
+    assert firth.vocab("ids") == firth.vocab(topics, min_count=190)
+
+
+def test_a_stage_with_other_settings_is_refused_by_name():
+    firth.count(firth.encode(topic_lines(), output="ids"), window=3, output="counts")
+    with pytest.raises(SettingsError, match="ids was made with --min-count 5, not 2"):
+        firth.train("ids", min_count=2)
+    with pytest.raises(SettingsError, match="counts was made with --window 3, not 4"):
+        firth.train("counts", window=4)
+    with pytest.raises(SettingsError, match="counts holds counts"):
+        firth.train("counts", method="cbow")
+
+
+@pytest.mark.parametrize("job", [firth.encode, firth.count])
+@pytest.mark.parametrize("damage", ["cut short", "no config", "other words"])
+def test_a_damaged_stage_is_refused(job, damage):
+    job(topic_lines(), output="stage")
+    job(topic_lines(topics="ab"), output="other")
+    (stream,), (words,), config = Path("stage").glob("stream*"), Path("other").glob("words*"), Path("stage/config.json")
+    if damage == "cut short":
+        stream.write_bytes(stream.read_bytes()[:1000])
+    elif damage == "no config":
+        config.unlink()
+    else:
+        shutil.copy(words, "stage")
+        contents = json.loads(config.read_text())
+        config.write_text(json.dumps(contents | {"files": contents["files"] | {"words": words.name}}))
+    with pytest.raises(InputError, match=r"stage is (damaged|incomplete)"):
+        firth.train("stage", method="glove", **SMALL)
+
+
+def test_wikipedia_has_the_cells_that_stanford_s_programs_find(data):
+    subprocess.run([sys.executable, data / "prepare.py", "."], check=True)
+    counts = firth.count("wiki17m.txt", window=15)
+    assert (len(counts.words), counts.matrix.nnz) == (68_060, 55_052_871)
+    assert counts.matrix.sum() == pytest.approx(103_915_424.76, abs=0.01)
+    counts = firth.count("wiki17m-one-line.txt", window=5, min_count=1, max_tokens=10_000_000)
+    assert (len(counts.words), counts.size) == (165_391, 21_486_816)

@@ -1,0 +1,164 @@
+"""Every kernel against a plain reference, on each device."""
+
+import os
+import subprocess
+import sys
+from collections import Counter
+
+import numpy as np
+import pytest
+import reference
+import scipy.sparse
+from corpora import topic_lines, zipf_lines
+
+import firth
+from firth.budget import Budget
+from firth.cooccurrence import layout
+from firth.kernels.cpu import maths, merging
+from firth.kernels.cpu.chance import alias_table, coprime_strides
+from firth.kernels.cpu.jit import Kernel
+from firth.kernels.cpu.rows import Table
+from firth.kernels.cpu.simd import load_lanes, store_lanes
+from firth.kernels.cpu.sums import links_of, sum_rows
+from firth.kernels.cpu.team import Team
+from firth.settings import Training
+from firth.training.site import Site
+
+# Without a GPU, "cuda" runs the same kernels in Triton's interpreter.
+DEVICES = ["cpu", "cuda"]
+CLOSE = {"cpu": 1e-4, "cuda": 1e-4 if os.environ.get("TRITON_INTERPRET") else 1e-2}
+
+
+def trainer_for(lines, **options):
+    settings = Training(min_count=1, epochs=2, threads=2, **options)
+    corpus = firth.encode(lines, min_count=1)
+    return corpus, settings, Site(settings, Budget(settings)).trainer(corpus, settings, None)
+
+
+def scramble(trainer, tables, columns):
+    for table in tables:
+        table.values[:, :columns] = np.random.RandomState(len(table)).normal(0, 0.4, (len(table), columns))
+    trainer.restore({"weights": getattr(trainer, "network", trainer).table.memory.copy()})
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("method", ["skipgram", "cbow"])
+@pytest.mark.parametrize(
+    ("lines", "options"),
+    [
+        (zipf_lines(300), {"window": 3, "subsample": 1e-2, "dim": 16}),
+        ([" ".join(zipf_lines(100))], {"window": 20, "subsample": 0, "negatives": 11, "dim": 11}),
+        (zipf_lines(60), {"window": "all", "negatives": 1, "dim": 16}),
+    ],
+    ids=["short lines", "one line", "whole segments"],
+)
+def test_a_word2vec_step_equals_autograd(device, method, lines, options):
+    corpus, settings, trainer = trainer_for(lines, method=method, device=device, **options)
+    network, schedule = trainer.network, trainer.schedule
+    scramble(trainer, [network.table.part(0, 2 * network.words)], settings.dim)
+    before = network.table.values[:-1].astype(np.float64)
+    values, squares = before.copy(), network.table.squares[:-1].astype(np.float64)
+    for step in (1, 2):
+        draws, rates = schedule.draws(1, step, corpus.stretches), network.rate * schedule.remaining(1, step, 2)
+        expected = reference.word2vec_step(values, squares, trainer.sampler, draws, rates, settings)
+        assert expected[1] > 0
+        assert trainer.step(1, step)() == pytest.approx(expected, rel=CLOSE[device])
+    trainer.state()
+    assert np.abs(values - before).max() > 0.05
+    np.testing.assert_allclose(network.table.values[:-1], values, atol=CLOSE[device])
+    np.testing.assert_allclose(network.table.squares[:-1], squares, rtol=CLOSE[device])
+    assert not network.table.values[-1].any()
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_glove_step_equals_autograd(device, monkeypatch):
+    monkeypatch.setattr(layout, "_group_count", lambda *_: 2)
+    lines = zipf_lines(60, words=45)
+    _, _, trainer = trainer_for(lines, method="glove", device=device, dim=16, window=6, x_max=4)
+    scramble(trainer, trainer.sides, 16)
+    counts = firth.count(lines, min_count=1, window=6).matrix
+    plain, turn = reference.Glove(trainer, counts), trainer.turn(1, 0)
+    plain.cpu_turn(turn, coprime_strides) if device == "cpu" else plain.gpu_turn(turn)
+    assert trainer.step(1, 0)() == pytest.approx((plain.loss, counts.nnz), rel=1e-4)
+    trainer.state()
+    for side, expected in zip(trainer.sides, plain.values, strict=True):
+        np.testing.assert_allclose(side.values[trainer.row_of_word], expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("add", [False, True])
+def test_sums_of_rows_equal_a_sparse_product(device, add):
+    matrix = scipy.sparse.random(30, 90, 0.3, "csr", np.float32, random_state=0)
+    sources, targets = Table(90, 16), Table(30, 16)
+    sources.values[:], targets.memory[:] = np.random.RandomState(0).randn(90, 16), 1
+    if device == "cpu":
+        sum_rows(Team(3), links_of(matrix), sources, targets, add)
+    else:
+        from firth.training.gpu import word2vec
+        from firth.training.gpu.device import DeviceTable, find_gpu, upload
+
+        twins = [DeviceTable.of(table, find_gpu()) for table in (sources, targets)]
+        word2vec.sum_rows([upload(part, find_gpu()) for part in links_of(matrix)], *twins, add)
+        twins[1].download()
+    np.testing.assert_allclose(targets.values, matrix @ sources.values + add, atol=1e-5)
+    assert (targets.squares == 1).all()
+
+
+def test_replicas_add_what_differs_and_temper_what_agrees():
+    base, merged, energies = Table(3, 16), Table(3, 16), np.zeros(3, np.float32)
+    base.memory[:] = 1
+    for replica in range(4):
+        changed = Table(2, 16)
+        changed.memory[:] = 1
+        changed.values[0, replica] = changed.values[1, 0] = changed.squares[:] = 2
+        merging.add_changes(base.rows, np.array([0, 1]), changed.rows, merged.rows, energies)
+    merging.apply_changes(base.rows, merged.rows, energies)
+    assert (merged.values[:, :5] - 1).tolist() == [[1, 1, 1, 1, 0], [2, 0, 0, 0, 0], [0] * 5]
+    assert merged.squares.tolist() == [5, 5, 1]
+
+
+@Kernel
+def _functions(xs, results):
+    for at in range(0, len(xs), 16):
+        x = load_lanes(xs, at)
+        loss, slope = maths.logistic_loss(x)
+        store_lanes(results[0], at, maths.exp(x))
+        store_lanes(results[1], at, maths.log(maths.exp(x)))
+        store_lanes(results[2], at, loss)
+        store_lanes(results[3], at, slope)
+
+
+def test_the_kernels_own_functions_are_right_to_five_digits():
+    xs, results = np.linspace(-19, 30, 1600, dtype=np.float32), np.zeros((4, 1600), np.float32)
+    _functions(xs, results)
+    np.testing.assert_allclose(results[0], np.exp(xs), rtol=1e-5)
+    np.testing.assert_allclose(results[1:], [xs, np.logaddexp(0, -xs), 1 / (1 + np.exp(xs))], atol=1e-5)
+
+
+def test_negatives_come_as_often_as_their_weights_say():
+    weights = np.array([50.0, 0, 1, 7, 20, 22])
+    aliases = alias_table(weights)
+    drawn = Counter(reference.negative(aliases, 5, counter) for counter in range(10_000))
+    assert [drawn[word] / 100 for word in range(6)] == pytest.approx(weights, abs=0.1)
+
+
+def test_an_epoch_reads_every_position_once():
+    corpus, _, trainer = trainer_for(topic_lines(), dim=16)
+    steps = [trainer.schedule.draws(3, step, corpus.stretches) for step in range(trainer.steps_per_epoch)]
+    ids = np.concatenate([draws.ids.ravel() for draws in steps])
+    assert np.bincount(ids[ids >= 0]).tolist() == corpus.counts.tolist()
+
+
+def test_processes_that_share_a_cache_agree_whatever_they_compile_first(topics):
+    script = (
+        "import firth, sys, zlib\n"
+        "for dim in sys.argv[1:]:\n"
+        "    model = firth.train('topics.txt', method='glove', dim=int(dim), epochs=1, quiet=True)\n"
+        "    print(dim, zlib.crc32(model.matrix))"
+    )
+
+    def run(*dims):
+        return subprocess.check_output([sys.executable, "-c", script, *dims], text=True).splitlines()
+
+    apart = run("5") + run("16")
+    assert run("16", "5") == apart[::-1]

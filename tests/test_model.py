@@ -1,0 +1,120 @@
+"""Queries, and the model's folder."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from corpora import same_model
+
+import firth
+from firth.corpus.tokenizer import Tokenizer
+from firth.errors import InputError, OutputError, UnknownWordError
+
+ROYALS = firth.Model(
+    ["man", "woman", "king", "queen", "freedom", "freedoms"],
+    [[1, 0, 0], [0, 1, 0], [1, 0, 1], [0, 1, 1], [-1, -1, 0], [-2, -2, 0.1]],
+    tokenizer=Tokenizer(),
+)
+
+
+def test_queries():
+    assert ROYALS.analogy("man", "king", "woman")[0][0] == "queen"
+    assert ROYALS.most_similar("Man", topn=1) == [("king", pytest.approx(0.5**0.5))]
+    assert ROYALS.most_similar(np.array([3.0, 0, 0]), topn=1) == [("man", 1)]
+    assert len(ROYALS.most_similar("man", topn=99)) == 5
+    assert ROYALS.similarity("king", "queen") == pytest.approx(0.5)
+    assert ROYALS.doesnt_match(["king", "freedom", "queen"]) == "freedom"
+    assert ("KING" in ROYALS, "prince" in ROYALS, len(ROYALS)) == (True, False, 6)
+
+
+def test_an_unknown_word_gets_the_nearest_spellings():
+    with pytest.raises(UnknownWordError, match=r"Did you mean: freedom, freedoms\?"):
+        ROYALS.most_similar("freedon")
+
+
+def test_embed_averages_the_known_words():
+    vectors = ROYALS.embed(["The Man, the WOMAN.", "nothing known", "", None, ["king"]])
+    assert vectors.tolist() == [[0.5, 0.5, 0], [0, 0, 0], [0, 0, 0], [0, 0, 0], [1, 0, 1]]
+
+
+def test_neighbours_agree_with_gensim_one_by_one_and_in_a_batch():
+    model = firth.Model([f"w{at}" for at in range(5000)], np.random.RandomState(0).randn(5000, 20))
+    peer, words = model.to_gensim(), model.words[::250]
+    for word, ranking in zip(words, model.most_similar_batch(words), strict=True):
+        assert dict(ranking) == pytest.approx(dict(peer.most_similar(word)), abs=1e-5)
+    query = ["w1", "w2"], ["w3"]
+    assert dict(model.most_similar(*query)) == pytest.approx(dict(peer.most_similar(*query)), abs=1e-5)
+    assert [ranking[0][0] for ranking in model.most_similar_batch(model[words])] == words
+
+
+def test_a_saved_model_comes_back_whole_and_mapped(model, saved):
+    loaded = firth.load(saved)
+    assert same_model(loaded, model)
+    for name in ("settings", "corpus", "losses", "loss_curve", "tokenizer"):
+        assert getattr(loaded, name) == getattr(model, name)
+    assert (loaded.counts == model.counts).all()
+    assert not loaded.matrix.flags.owndata
+    assert not loaded.matrix.flags.writeable
+    assert firth.load(saved, limit=3).words == model.words[:3]
+
+
+def test_any_key_is_kept():
+    keys = ["new york", " ", "a\nb", "", "\ud800", "\0"]
+    firth.Model(keys, np.eye(6)).save("model")
+    assert firth.load("model").words == keys
+
+
+def test_only_a_model_is_replaced_and_only_when_asked(saved):
+    mapped = firth.load(saved)
+    with pytest.raises(OutputError, match="--overwrite"):
+        ROYALS.save(saved)
+    Path(saved, "notes.txt").write_text("mine")
+    ROYALS.save(saved, overwrite=True)
+    assert same_model(firth.load(saved), ROYALS)
+    assert len(os.listdir(saved)) == 4
+    assert np.isfinite(mapped.matrix).all()
+    with pytest.raises(OutputError, match="not a firth model"):
+        ROYALS.save(".", overwrite=True)
+
+
+@pytest.mark.parametrize("renames", range(3))
+def test_a_kill_during_a_save_leaves_the_earlier_model(model, saved, renames):
+    script = (
+        "import firth, os, signal\n"
+        f"left, replace = [0] * {renames}, os.replace\n"
+        "os.replace = lambda *a: (left.pop(), replace(*a)) if left else os.kill(os.getpid(), 9)\n"
+        "firth.Model(['x'], [[1]]).save('model', overwrite=True)"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
+    assert same_model(firth.load(saved), model)
+    ROYALS.save(saved, overwrite=True)
+    assert len(os.listdir(saved)) == 3
+
+
+def test_a_later_format_asks_for_an_upgrade(saved):
+    config = Path(saved, "config.json")
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"format_version": 99}))
+    with pytest.raises(InputError, match="Upgrade firth"):
+        firth.load(saved)
+
+
+@pytest.mark.parametrize("pattern", ["words*", "arrays*", "config*"])
+def test_a_damaged_model_is_refused(saved, pattern):
+    (path,) = Path(saved).glob(pattern)
+    path.write_bytes(path.read_bytes()[:100])
+    with pytest.raises(InputError, match="damaged"):
+        firth.load(saved)
+
+
+def test_queries_load_nothing_heavy(saved):
+    script = (
+        "import sys, firth.cli.app\n"
+        "firth.cli.app.app(['similar', 'model', 'a1'], standalone_mode=False)\n"
+        "print({'numba', 'torch', 'matplotlib', 'scipy', 'polars'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")

@@ -1,0 +1,55 @@
+"""Our files in the real tools. These are slow to install: `make test-tools` runs them."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from corpora import topic_lines
+
+import firth
+from firth.corpus.tokenizer import Tokenizer
+
+pytestmark = [pytest.mark.tools, pytest.mark.filterwarnings("ignore::firth.errors.FirthWarning")]
+
+
+@pytest.mark.parametrize("subwords", [False, True])
+def test_fasttext_gives_our_vectors(subwords):
+    import fasttext
+
+    model = firth.train(topic_lines(), dim=16, epochs=1, subwords=subwords, quiet=True)
+    model.export("out.bin", "fasttext")
+    peer = fasttext.load_model("out.bin")
+    assert peer.words == model.words
+    for word in model.words + ["a1ż"] * subwords:
+        np.testing.assert_allclose(peer[word], model[word], rtol=0, atol=1e-5 * subwords)
+
+
+def test_we_give_fasttext_s_vectors(topics):
+    import fasttext
+
+    peer = fasttext.train_unsupervised(topics, dim=8, epoch=1, bucket=500, minn=1, thread=1, verbose=0)
+    peer.save_model("peer.bin")
+    model = firth.load("peer.bin")
+    for word in [*peer.words, "żółw", "Żółw"]:
+        np.testing.assert_allclose(model[word], peer[word], atol=1e-6)
+
+
+def test_spacy_gives_our_vectors(model):
+    import spacy
+
+    model.export("out.txt")
+    subprocess.run([sys.executable, "-m", "spacy", "init", "vectors", "en", "out.txt", "spacy"], check=True)
+    vocabulary = spacy.load("spacy").vocab
+    assert (np.array([vocabulary[word].vector for word in model.words]) == model.matrix).all()
+
+
+@pytest.mark.parametrize("tokenizer", [Tokenizer(), Tokenizer(keep_case=True), Tokenizer(pretokenized=True)])
+def test_model2vec_embeds_texts_as_we_do(tokenizer):
+    from model2vec import StaticModel
+
+    words = ["don't", "å", "οδός", "हिन्दी", "r2", "Cat", "cat", "cat,", "[UNK]"]
+    model = firth.Model(words, np.random.RandomState(0).randn(len(words), 8), tokenizer=tokenizer)
+    model.export("out", "model2vec")
+    texts = ["Don’t, Cat cat, R2-D2!", "A\u030a ΟΔΌΣ हिन्दी", "nothing known"]
+    np.testing.assert_allclose(StaticModel.from_pretrained("out").encode(texts), model.embed(texts), atol=1e-6)

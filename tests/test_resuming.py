@@ -1,0 +1,135 @@
+"""A run is never lost."""
+
+import errno
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from corpora import same_model, topic_lines, zipf_lines
+
+import firth
+from firth import folders
+from firth.errors import DivergenceError, OutputError, SettingsError
+from firth.training import glove
+from firth.training.checkpoints import Checkpoints
+from firth.training.trainer import Tally
+
+SMALL = {"dim": 16, "quiet": True, "output": "model"}
+
+
+def interrupt_at(monkeypatch, step):
+    """Send a real Ctrl-C while that step of the loop runs."""
+    calls = iter(range(1, 10**9))
+
+    def is_due(_):
+        if next(calls) == step:
+            signal.raise_signal(signal.SIGINT)
+        return False
+
+    monkeypatch.setattr(Checkpoints, "is_due", is_due)
+
+
+@pytest.mark.parametrize(
+    ("options", "step"),
+    [
+        ({"method": "skipgram", "epochs": 4}, 40),
+        ({"method": "cbow", "epochs": 4, "subwords": True}, 33),
+        ({"method": "glove", "epochs": 4}, 2),
+        ({"method": "glove", "epochs": 4}, 4),
+        ({"method": "glove", "epochs": 4, "resamples": 3}, 10),
+        ({"method": "glove", "epochs": 2, "device": "cuda", "max_vocab": 9}, 1),
+        ({"method": "cbow", "epochs": 1, "device": "cuda", "max_tokens": 400, "subsample": 0}, 3),
+        ({"method": "svd"}, 3),
+        ({"recipe": "glove-pytorch", "epochs": 4}, 3),
+        ({"recipe": "skipgram-softmax", "steps": 50}, 20),
+    ],
+    ids=str,
+)
+def test_ctrl_c_then_resume_gives_the_unbroken_bytes(options, step, monkeypatch, capsys):
+    unbroken = firth.train(topic_lines(), **SMALL | options | {"output": None})
+    interrupt_at(monkeypatch, step)
+    with pytest.raises(KeyboardInterrupt):
+        firth.train(topic_lines(), threads=2, **SMALL | options)
+    assert os.listdir() == ["model.checkpoint"]
+    resumed = firth.train(topic_lines(), threads=3, resume=True, **SMALL | options | {"quiet": False})
+    assert "resuming after step" in capsys.readouterr().err
+    assert same_model(resumed, unbroken)
+    assert resumed.loss_curve == unbroken.loss_curve
+    assert resumed.resamples is None or (resumed.resamples == unbroken.resamples).all()
+    assert os.listdir() == ["model"]
+
+
+def test_a_checkpoint_is_left_alone_unless_the_same_run_resumes(monkeypatch):
+    interrupt_at(monkeypatch, 5)
+    with pytest.raises(KeyboardInterrupt):
+        firth.train(topic_lines(), **SMALL)
+    before = sorted(os.listdir("model.checkpoint"))
+    with pytest.raises(OutputError, match="Pass --resume"):
+        firth.train(topic_lines(), overwrite=True, **SMALL)
+    with pytest.raises(SettingsError, match="was made with --seed 1, not 2"):
+        firth.train(topic_lines(), resume=True, seed=2, **SMALL)
+    with pytest.raises(SettingsError, match="another corpus"):
+        firth.train(topic_lines()[::-1], resume=True, **SMALL)
+    assert sorted(os.listdir("model.checkpoint")) == before
+
+
+def test_resume_starts_afresh_and_accepts_its_own_finished_model():
+    first = firth.train(topic_lines(), resume=True, epochs=1, **SMALL)
+    assert same_model(firth.train(topic_lines(), resume=True, epochs=1, **SMALL), first)
+    with pytest.raises(OutputError, match="--overwrite"):
+        firth.train(topic_lines(), resume=True, epochs=2, **SMALL)
+
+
+@pytest.mark.parametrize("sign", [signal.SIGKILL, signal.SIGINT])
+def test_a_real_run_is_killed_and_resumed(sign):
+    Path("text.txt").write_text("\n".join(zipf_lines(20_000)))
+    command = [sys.executable, "-m", "firth", "train", "text.txt", "-o", "model", "--dim", "16"]
+    command += ["--method", "skipgram", "--epochs", "200", "--subsample", "0"]
+    unbroken = firth.train("text.txt", method="skipgram", dim=16, epochs=200, subsample=0, quiet=True)
+    with subprocess.Popen([*command, "--threads", "1"], stderr=subprocess.PIPE, text=True) as run:
+        while run.poll() is None and not Path("model.checkpoint/config.json").exists():
+            time.sleep(0.01)
+        run.send_signal(sign)
+        said = run.stderr.read()
+    assert run.returncode == (130 if sign == signal.SIGINT else -sign)
+    assert "Traceback" not in said
+    assert sign == signal.SIGKILL or "--resume" in said
+    assert "resuming" in subprocess.run([*command, "--resume"], check=True, capture_output=True, text=True).stderr
+    assert same_model(firth.load("model"), unbroken)
+
+
+def test_a_full_disk_keeps_the_last_checkpoint(monkeypatch):
+    options = SMALL | {"method": "glove", "epochs": 5}
+    unbroken, writes, write = firth.train(topic_lines(), **options | {"output": None}), [], folders.write_arrays
+
+    def fill_up(path, arrays):
+        write(path, arrays)
+        writes.append(path)
+        if len(writes) == 3:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Checkpoints, "is_due", lambda _: True)
+    monkeypatch.setattr(folders, "write_arrays", fill_up)
+    with pytest.raises(OutputError, match="No space left"):
+        firth.train(topic_lines(), **options)
+    assert len(os.listdir("model.checkpoint")) == 3
+    assert same_model(firth.train(topic_lines(), resume=True, **options), unbroken)
+
+
+def test_a_leap_of_the_loss_stops_the_run_and_keeps_the_last_checkpoint(monkeypatch):
+    step = glove.GloveTrainer.step
+
+    def leap(self, epoch, number):
+        tally = step(self, epoch, number)()
+        return lambda: Tally(tally.loss * (1000 if epoch == 2 else 1), tally.predictions)
+
+    monkeypatch.setattr(Checkpoints, "is_due", lambda _: True)
+    monkeypatch.setattr(glove.GloveTrainer, "step", leap)
+    with pytest.raises(DivergenceError, match="leapt"):
+        firth.train(topic_lines(), method="glove", epochs=5, **SMALL)
+    with folders.read_folder(Path("model.checkpoint"), "checkpoint", verify=True) as contents:
+        assert len(contents.arrays["tallies"]) == 2
