@@ -29,10 +29,10 @@ def fasttext_subwords(method, corpus, folder, threads, seed):
 
 
 def glove_python(method, corpus, folder, threads, seed):
-    from glove import Corpus, Glove
-
     # It has no min count of its own, so it is handed the vocabulary and the same tokens.
     from collections import Counter
+
+    from glove import Corpus, Glove
 
     with open(corpus, encoding="utf-8") as lines:
         counts = Counter(word for line in lines for word in line.split())

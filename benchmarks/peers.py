@@ -27,7 +27,9 @@ def run_peer(name, corpus, folder: Path, threads, seed=1, stanford=None) -> Resu
             cost = _run_stanford(stanford, int(name.split("-")[1]), corpus, folder, threads)
         else:
             script = Path(__file__).with_name("peer_process.py")
-            cost = run([sys.executable, script, name, corpus, folder, threads, seed], folder / "log")
+            cost = run(
+                [sys.executable, script, name, corpus, folder, threads, seed], folder / "log"
+            )
         record.write_text(json.dumps(cost))
     cost = Cost(*json.loads(record.read_text()))
     if name.startswith("stanford"):

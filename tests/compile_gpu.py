@@ -22,7 +22,10 @@ TYPES = {
 def compile_kernel(kernel, constants, **types):
     constants, types = dict(constants), TYPES | types
     options = {"num_warps": constants.pop("num_warps", 4)}
-    signature = {name: "constexpr" if name in constants else types.get(name, "i32") for name in kernel.arg_names}
+    signature = {
+        name: "constexpr" if name in constants else types.get(name, "i32")
+        for name in kernel.arg_names
+    }
     source = triton.compiler.ASTSource(kernel, signature, constants)
     compiled = triton.compile(source, GPUTarget("cuda", int(sys.argv[1]), 32), options)
     assert compiled.asm["cubin"]

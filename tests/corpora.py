@@ -14,14 +14,19 @@ def topic_lines(lines=1500, seed=0, topics=TOPICS):
 
     def line():
         topic = chance.choice(topics)
-        return " ".join(f"{topic}{chance.randrange(WORDS_IN_TOPIC)}" for _ in range(chance.randint(2, 14)))
+        return " ".join(
+            f"{topic if chance.random() < 0.9 else chance.choice(topics)}{chance.randrange(WORDS_IN_TOPIC)}" for _ in range(chance.randint(2, 14))
+        )
 
     return [line() for _ in range(lines)]
 
 
 def zipf_lines(lines=3000, words=400, seed=0):
     chance = np.random.RandomState(seed)
-    return [" ".join(f"w{rank % words}" for rank in chance.zipf(1.2, 1 + at % 40)) for at in range(lines)]
+    return [
+        " ".join(f"w{rank % words}" for rank in chance.zipf(1.2, 1 + at % 40))
+        for at in range(lines)
+    ]
 
 
 def purity(model):

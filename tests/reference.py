@@ -70,7 +70,10 @@ def word2vec_step(values, squares, sampler, draws, rates, settings):
     for round_, rate in enumerate(rates):
         if batch := list(examples(sampler, draws, round_, cbow)):
             given, targets, negatives = map(torch.tensor, zip(*batch, strict=True))
-            with_negatives, without = module(given, targets, negatives), module(given, targets, negatives[:, :0])
+            with_negatives, without = (
+                module(given, targets, negatives),
+                module(given, targets, negatives[:, :0]),
+            )
             loss = len(batch) * (weight * with_negatives + (1 - weight) * without)
             gradient = torch.cat(torch.autograd.grad(loss, list(module.parameters()))).numpy()
             squares += (gradient**2).sum(axis=1)
@@ -90,7 +93,11 @@ class Glove:
 
     def packets(self, group, stratum):
         for word in range(group, len(self.counts), self.groups):
-            contexts = [at for at in np.flatnonzero(self.counts[word]) if at % self.groups == group ^ stratum]
+            contexts = [
+                at
+                for at in np.flatnonzero(self.counts[word])
+                if at % self.groups == group ^ stratum
+            ]
             yield from ((word, contexts[at : at + 16]) for at in range(0, len(contexts), 16))
 
     def gradients(self, words, contexts):
@@ -103,7 +110,9 @@ class Glove:
             parameter.data = torch.tensor(part)
         batch = map(torch.tensor, (words, contexts, self.counts[words, contexts]))
         loss = module(*batch) * len(words) / 2
-        w, c, w_bias, c_bias = (part.numpy() for part in torch.autograd.grad(loss, list(module.parameters())))
+        w, c, w_bias, c_bias = (
+            part.numpy() for part in torch.autograd.grad(loss, list(module.parameters()))
+        )
         return loss.item(), (np.hstack([w, w_bias, 0 * w_bias]), np.hstack([c, 0 * c_bias, c_bias]))
 
     def move(self, side, gradient, rate):
@@ -127,7 +136,9 @@ class Glove:
             for side in (0, 1):
                 for group in range(self.groups):
                     for row, partners in self.packets(group, stratum):
-                        loss, gradients = self.gradients(*[[row] * len(partners), partners][:: 1 - 2 * side])
+                        loss, gradients = self.gradients(
+                            *[[row] * len(partners), partners][:: 1 - 2 * side]
+                        )
                         self.loss += loss * (side == 0)
                         self.move(side, gradients[side], rate)
 

@@ -45,7 +45,11 @@ def nodes(store):
     with pytest.MonkeyPatch.context() as patch:
         for name, value in connection.PRIVATE.items():
             patch.setenv(name, value)
-        quick = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 1000, "health_check_failure_threshold": 3}
+        quick = {
+            "health_check_initial_delay_ms": 0,
+            "health_check_period_ms": 1000,
+            "health_check_failure_threshold": 3,
+        }
         head = NODE | {"include_dashboard": False, "_system_config": quick}
         cluster = Cluster(initialize_head=True, head_node_args=head)
         cluster.add_node(**NODE)
@@ -63,7 +67,11 @@ def kill_a_worker(kind):
     def kill(epoch):
         if epoch.number == 1:
             ours = psutil.Process().children(recursive=True)
-            next(own for own in ours if own.status() != "zombie" and f"ray::{kind}" in " ".join(own.cmdline())).kill()
+            next(
+                own
+                for own in ours
+                if own.status() != "zombie" and f"ray::{kind}" in " ".join(own.cmdline())
+            ).kill()
 
     return kill
 
@@ -72,10 +80,16 @@ def test_glove_has_one_machine_s_bytes_though_a_worker_dies(nodes, text):
     Path("line.txt").write_text(" ".join(zipf_lines(3000, 2000, seed=1)))
     Path("more.csv").write_text("text\nw1 w2\nw3 w1")
     paths, options = [text, "more.csv", "line.txt"], SMALL | {"method": "glove"}
-    spread = firth.train(paths, cluster=nodes.address, workers=3, callback=kill_a_worker("GloveWorker"), **options)
+    spread = firth.train(
+        paths, cluster=nodes.address, workers=3, callback=kill_a_worker("GloveWorker"), **options
+    )
     alone = firth.train(paths, **options)
     assert same_model(spread, alone)
-    assert (spread.loss_curve, spread.corpus, spread.settings) == (alone.loss_curve, alone.corpus, alone.settings)
+    assert (spread.loss_curve, spread.corpus, spread.settings) == (
+        alone.loss_curve,
+        alone.corpus,
+        alone.settings,
+    )
 
 
 def test_word2vec_repeats_through_a_death_and_a_resume(nodes, topics, monkeypatch):
@@ -83,7 +97,9 @@ def test_word2vec_repeats_through_a_death_and_a_resume(nodes, topics, monkeypatc
     unbroken = firth.train(topics, **options)
     assert purity(unbroken) > 0.95
     calls = iter(range(999))
-    monkeypatch.setattr(Checkpoints, "is_due", lambda _: next(calls) == 20 and signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(
+        Checkpoints, "is_due", lambda _: next(calls) == 20 and signal.raise_signal(signal.SIGINT)
+    )
     with pytest.raises(KeyboardInterrupt):
         firth.train(topics, output="model", callback=kill_a_worker("Replica"), **options)
     assert same_model(firth.train(topics, output="model", resume=True, **options), unbroken)
@@ -96,13 +112,18 @@ def test_a_corpus_on_s3(nodes, text):
     files.mkdir("corpora")
     files.put(text, "corpora/wiki/text.txt")
     options = SMALL | {"method": "glove"}
-    assert same_model(firth.train("s3://corpora/wiki", cluster=nodes.address, **options), firth.train(text, **options))
+    assert same_model(
+        firth.train("s3://corpora/wiki", cluster=nodes.address, **options),
+        firth.train(text, **options),
+    )
     assert firth.vocab("s3://corpora/*/*.txt") == firth.vocab(text)
 
 
 def test_a_node_that_cannot_serve_is_named(nodes, text, monkeypatch):
-    with open(text) as own, pytest.raises(InputError, match="the node .* cannot read /dev/fd"):
-        firth.train(f"/dev/fd/{own.fileno()}", cluster=nodes.address)  # A path of this process alone.
+    with open(text) as own, pytest.raises(InputError, match=r"the node .* cannot read /dev/fd"):
+        firth.train(
+            f"/dev/fd/{own.fileno()}", cluster=nodes.address
+        )  # A path of this process alone.
     monkeypatch.setattr(connection, "__version__", "0.0.1")
     with pytest.raises(ResourceError, match=f"has firth {firth.__version__}. Install firth 0.0.1"):
         firth.train(text, cluster=nodes.address)
@@ -115,21 +136,29 @@ def test_a_run_outlives_a_whole_node(nodes, text):
             nodes.remove_node(next(iter(nodes.worker_nodes)), allow_graceful=False)
 
     options = SMALL | {"method": "glove"}
-    assert same_model(firth.train(text, cluster=nodes.address, callback=lose_a_node, **options), firth.train(text, **options))
+    assert same_model(
+        firth.train(text, cluster=nodes.address, callback=lose_a_node, **options),
+        firth.train(text, **options),
+    )
 
 
 def test_a_private_cluster_stays_on_loopback_and_is_stopped(topics):
-    script = (
-        "import firth, psutil\n"
-        "def look(epoch):\n"
-        "    own = psutil.Process().children(recursive=True)\n"
-        "    ports = [c.laddr.ip for p in [psutil.Process(), *own] for c in p.net_connections() if c.status == 'LISTEN']\n"
-        "    print(*{ip.removeprefix('::ffff:') for ip in ports}, own[0].environ()['RAY_USAGE_STATS_ENABLED'])\n"
-        "firth.train('topics.txt', method='cbow', dim=16, epochs=1, cluster='local', callback=look)\n"
-        "print(len(psutil.wait_procs(psutil.Process().children(recursive=True), 20)[1]))"
-    )
+    script = """
+import firth, psutil
+def look(epoch):
+    own = psutil.Process().children(recursive=True)
+    links = [link for process in [psutil.Process(), *own] for link in process.net_connections()]
+    print(*{link.laddr.ip.removeprefix("::ffff:") for link in links if link.status == "LISTEN"})
+    print(own[0].environ()["RAY_USAGE_STATS_ENABLED"])
+firth.train("topics.txt", method="cbow", dim=16, epochs=1, cluster="local", callback=look)
+print(len(psutil.wait_procs(psutil.Process().children(recursive=True), 20)[1]))
+"""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
-    assert subprocess.check_output([sys.executable, "-c", script], env=environment).split() == [b"127.0.0.1", b"0", b"0"]
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment).split() == [
+        b"127.0.0.1",
+        b"0",
+        b"0",
+    ]
 
 
 @pytest.mark.parametrize("answers", [False, True])
@@ -138,12 +167,16 @@ def test_an_unreachable_cluster_is_an_error(topics, answers):
         server.bind(("127.0.0.1", 0))
         if answers:
             server.listen()
-            threading.Thread(target=lambda: server.accept()[0].sendall(b"HTTP/1.1 400\r\n"), daemon=True).start()
+            threading.Thread(
+                target=lambda: server.accept()[0].sendall(b"HTTP/1.1 400\r\n"), daemon=True
+            ).start()
         with pytest.raises(ResourceError, match="cannot reach a Ray cluster at 127"):
             firth.train(topics, cluster=f"127.0.0.1:{server.getsockname()[1]}")
 
 
-@pytest.mark.parametrize("options", [{"method": "svd"}, {"phrases": True}, {"resamples": 2}, {"window": "all"}])
+@pytest.mark.parametrize(
+    "options", [{"method": "svd"}, {"phrases": True}, {"resamples": 2}, {"window": "all"}]
+)
 def test_an_option_that_a_cluster_lacks_is_refused(options):
     with pytest.raises(SettingsError, match="does not work with --cluster"):
         firth.train("text.txt", cluster="local", **options)

@@ -18,13 +18,34 @@ def test_from_text_to_answers(cli, topics):
     assert "epoch 3/3  loss" in trained.err
     assert "tokens/s" in trained.err
     assert cli("similar", "model", "A1", code=0).out.startswith("a")
-    assert json.loads(cli("analogy", "model", "a1", "a2", "b1", "--json", code=0).out)[0]["word"][0] == "b"
+    assert (
+        json.loads(cli("analogy", "model", "a1", "a2", "b1", "--json", code=0).out)[0]["word"][0]
+        == "b"
+    )
     assert json.loads(cli("info", "model", "--json", code=0).out)["settings"]["epochs"] == 3
     assert "fingerprint" in cli("info", "model", code=0).out
     assert json.loads(cli("vocab", topics, "--json", code=0).out) == firth.vocab(topics)
     cli("export", "model", "-o", "vectors.txt", "--top", 5, code=0)
-    assert len(cli("similar", "vectors.txt", firth.load("model").words[0], code=0).out.splitlines()) == 4
-    assert cli("train", topics, "-o", "model", "--overwrite", "--quiet", "--dim", 16, "--epochs", 1, code=0).err == ""
+    assert (
+        len(cli("similar", "vectors.txt", firth.load("model").words[0], code=0).out.splitlines())
+        == 4
+    )
+    assert (
+        cli(
+            "train",
+            topics,
+            "-o",
+            "model",
+            "--overwrite",
+            "--quiet",
+            "--dim",
+            16,
+            "--epochs",
+            1,
+            code=0,
+        ).err
+        == ""
+    )
 
 
 @pytest.mark.parametrize(
@@ -65,7 +86,18 @@ def test_words_stay_text_in_a_spreadsheet_and_a_terminal(cli):
 
 
 def test_two_runs_in_one_folder_do_not_clash(topics):
-    command = [sys.executable, "-m", "firth", "train", topics, "--dim", "16", "--method", "glove", "-o"]
+    command = [
+        sys.executable,
+        "-m",
+        "firth",
+        "train",
+        topics,
+        "--dim",
+        "16",
+        "--method",
+        "glove",
+        "-o",
+    ]
     runs = [subprocess.Popen([*command, name]) for name in "ab"]
     assert [run.wait() for run in runs] == [0, 0]
     assert sorted(os.listdir()) == ["a", "b", topics]

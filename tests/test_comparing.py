@@ -19,18 +19,26 @@ MANY = "abcdefghijklmnopqrst"
 
 
 def swapped(lines):
-    return [" ".join({"a1": "b1", "b1": "a1"}.get(word, word) for word in line.split()) for line in lines]
+    return [
+        " ".join({"a1": "b1", "b1": "a1"}.get(word, word) for word in line.split())
+        for line in lines
+    ]
 
 
 def test_procrustes_recovers_a_known_rotation():
     target = firth.Model([f"w{at}" for at in range(50)], np.random.RandomState(0).randn(50, 8))
-    turned = firth.Model(target.words[::-1], target.matrix[::-1] @ ortho_group.rvs(8, random_state=1))
+    turned = firth.Model(
+        target.words[::-1], target.matrix[::-1] @ ortho_group.rvs(8, random_state=1)
+    )
     np.testing.assert_allclose(firth.align(turned, target).matrix[::-1], target.matrix, atol=1e-5)
     assert max(abs(change.score) for change in firth.compare(turned, target).changes()) < 1e-6
 
 
 def test_planted_changes_come_first_and_are_significant(cli):
-    for name, lines in (("a", topic_lines(4000, 1, MANY)), ("b", swapped(topic_lines(4000, 2, MANY)))):
+    for name, lines in (
+        ("a", topic_lines(4000, 1, MANY)),
+        ("b", swapped(topic_lines(4000, 2, MANY))),
+    ):
         Path(f"{name}.jsonl").write_text("\n".join(map(json.dumps, lines)))
     changes = json.loads(cli("compare", "a.jsonl", "b.jsonl", "--json", *FLAGS, code=0).out)
     assert len(changes) == 200
@@ -44,7 +52,14 @@ def test_planted_changes_come_first_and_are_significant(cli):
 
 
 def test_with_no_change_nothing_is_flagged():
-    assert len(firth.compare(topic_lines(4000, 1, MANY), topic_lines(4000, 2, MANY), **SMALL).significant) <= 1
+    assert (
+        len(
+            firth.compare(
+                topic_lines(4000, 1, MANY), topic_lines(4000, 2, MANY), **SMALL
+            ).significant
+        )
+        <= 1
+    )
 
 
 def test_a_word_is_not_flagged_for_being_rare():
@@ -67,7 +82,11 @@ def test_models_and_vector_files_compare_without_a_control(cli, saved):
 
 
 def test_slices_of_a_table_give_a_path(cli):
-    periods = {"100": swapped(topic_lines(seed=3)), "9": topic_lines(seed=1), "10": topic_lines(seed=2)}
+    periods = {
+        "100": swapped(topic_lines(seed=3)),
+        "9": topic_lines(seed=1),
+        "10": topic_lines(seed=2),
+    }
     rows = [f"{year},{line}" for year, lines in periods.items() for line in lines]
     Path("t.csv").write_text("\n".join(["Year,text", *rows]))
     asked = ["compare", "t.csv", "--by", "year", "--words", "a1", *FLAGS]
@@ -81,8 +100,16 @@ def test_slices_of_a_table_give_a_path(cli):
 def test_slices_by_a_korp_attribute(name):
     token = "<w>{}</w>" if name == "c.xml" else "{}"
     lines = ["<corpus>"]
-    for seed, line in itertools.chain.from_iterable(zip([at] * 900, topic_lines(900, at), strict=True) for at in (1, 2)):
-        lines += [f'<text year="{seed}">', "<sentence>", *map(token.format, line.split()), "</sentence>", "</text>"]
+    for seed, line in itertools.chain.from_iterable(
+        zip([at] * 900, topic_lines(900, at), strict=True) for at in (1, 2)
+    ):
+        lines += [
+            f'<text year="{seed}">',
+            "<sentence>",
+            *map(token.format, line.split()),
+            "</sentence>",
+            "</text>",
+        ]
     Path(name).write_text("\n".join([*lines, "</corpus>"]))
     result = firth.compare(name, by="year", deals=1, **SMALL)
     assert result.names == ["1", "2"]
@@ -125,7 +152,10 @@ def test_with_few_documents_blocks_are_drawn(topics):
 
 
 ANGLES = {"x1": 10, "x2": 35, "x3": 60, "y1": 50, "y2": 80, "a1": 0, "a2": 20, "b1": 90, "b2": 75}
-FLAT = firth.Model(list(ANGLES), [(math.cos(math.radians(at)) * 3, math.sin(math.radians(at)) * 3) for at in ANGLES.values()])
+FLAT = firth.Model(
+    list(ANGLES),
+    [(math.cos(math.radians(at)) * 3, math.sin(math.radians(at)) * 3) for at in ANGLES.values()],
+)
 
 
 def test_weat_matches_the_definition_worked_in_angles():
@@ -146,7 +176,10 @@ def test_an_axis_orders_words_and_names_the_missing(cli):
     FLAT.save("flat")
     outcome = cli("axis", "flat", "--from", "a1,gone", "--to", "b1", "y2", "x1", "--json", code=0)
     result = json.loads(outcome.out)
-    expected = [("x1", pytest.approx(math.cos(math.radians(125)))), ("y2", pytest.approx(math.cos(math.radians(55))))]
+    expected = [
+        ("x1", pytest.approx(math.cos(math.radians(125)))),
+        ("y2", pytest.approx(math.cos(math.radians(55)))),
+    ]
     assert [(place["word"], place["position"]) for place in result["positions"]] == expected
     assert result["missing"] == ["gone"]
     assert "not in the model: gone" in outcome.err

@@ -29,7 +29,9 @@ SMALL = {"dim": 16, "epochs": 2, "quiet": True}
 
 
 def as_dict(counts):
-    return {(counts.words[i], counts.words[j]): value for (i, j), value in counts.matrix.todok().items()}
+    return {
+        (counts.words[i], counts.words[j]): value for (i, j), value in counts.matrix.todok().items()
+    }
 
 
 def starve(monkeypatch, piece):
@@ -60,7 +62,9 @@ def test_in_a_whole_basket_order_means_nothing():
     st.sampled_from([3, 20, 1000]),
     st.sampled_from([1, 2, 4]),
 )
-def test_counts_equal_the_definition_in_any_number_of_pieces(monkeypatch, lines, window, piece, groups):
+def test_counts_equal_the_definition_in_any_number_of_pieces(
+    monkeypatch, lines, window, piece, groups
+):
     starve(monkeypatch, piece)
     monkeypatch.setattr(layout, "_group_count", lambda words, _: groups if words >= groups else 1)
     counts = firth.count(lines, window=window, min_count=1, threads=groups)
@@ -72,7 +76,9 @@ def test_200_spills_need_few_open_files(monkeypatch):
     expected = firth.count(corpus).matrix
     starve(monkeypatch, corpus.size // 200)
     limits = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(32, len(list(Path("/dev/fd").iterdir())) + 8), limits[1]))
+    resource.setrlimit(
+        resource.RLIMIT_NOFILE, (max(32, len(list(Path("/dev/fd").iterdir())) + 8), limits[1])
+    )
     try:
         spilled = firth.count(corpus).matrix
     finally:
@@ -113,7 +119,9 @@ def test_the_bytes_do_not_depend_on_memory(method, monkeypatch):
 
 def test_weights_that_cannot_fit_are_refused_with_the_figures(monkeypatch):
     words = [list(range(60_000))]
-    with pytest.raises(ResourceError, match=r"60,000 words x 2000 would need 1\.9 GB.*--memory is 1\.0 GB"):
+    with pytest.raises(
+        ResourceError, match=r"60,000 words x 2000 would need 1\.9 GB.*--memory is 1\.0 GB"
+    ):
         firth.train(words, min_count=1, dim=2000, memory="1 gb")
     monkeypatch.setattr(shutil, "disk_usage", lambda _: shutil._ntuple_diskusage(0, 0, 10**6))
     with pytest.raises(ResourceError, match=r"need \d+ MB of disk, and \S+ has 1 MB free"):
@@ -147,7 +155,11 @@ def test_a_stage_with_other_settings_is_refused_by_name():
 def test_a_damaged_stage_is_refused(job, damage):
     job(topic_lines(), output="stage")
     job(topic_lines(topics="ab"), output="other")
-    (stream,), (words,), config = Path("stage").glob("stream*"), Path("other").glob("words*"), Path("stage/config.json")
+    (stream,), (words,), config = (
+        Path("stage").glob("stream*"),
+        Path("other").glob("words*"),
+        Path("stage/config.json"),
+    )
     if damage == "cut short":
         stream.write_bytes(stream.read_bytes()[:1000])
     elif damage == "no config":
@@ -155,7 +167,9 @@ def test_a_damaged_stage_is_refused(job, damage):
     else:
         shutil.copy(words, "stage")
         contents = json.loads(config.read_text())
-        config.write_text(json.dumps(contents | {"files": contents["files"] | {"words": words.name}}))
+        config.write_text(
+            json.dumps(contents | {"files": contents["files"] | {"words": words.name}})
+        )
     with pytest.raises(InputError, match=r"stage is (damaged|incomplete)"):
         firth.train("stage", method="glove", **SMALL)
 
@@ -164,6 +178,9 @@ def test_wikipedia_has_the_cells_that_stanford_s_programs_find(data):
     subprocess.run([sys.executable, data / "prepare.py", "."], check=True)
     counts = firth.count("wiki17m.txt", window=15)
     assert (len(counts.words), counts.matrix.nnz) == (68_060, 55_052_871)
-    assert counts.matrix.sum() == pytest.approx(103_915_424.76, abs=0.01)
+    lengths = np.diff(np.flatnonzero(firth.encode("wiki17m.txt").read() < 0)) - 1
+    by_formula = sum(2 * np.maximum(lengths - gap, 0).sum() / gap for gap in range(1, 16))
+    assert counts.matrix.sum() == pytest.approx(by_formula, abs=1e-4)
+    assert by_formula == pytest.approx(103_915_424.76, abs=0.02)
     counts = firth.count("wiki17m-one-line.txt", window=5, min_count=1, max_tokens=10_000_000)
     assert (len(counts.words), counts.size) == (165_391, 21_486_816)

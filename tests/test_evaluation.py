@@ -14,7 +14,8 @@ from firth import downloads
 from firth.errors import InputError
 
 MODEL = firth.Model(
-    ["man", "woman", "king", "queen", "boy"], [[1, 0, 0], [0, 1, 0], [1, 0, 1], [0, 1, 1], [1, 0.1, 0]]
+    ["man", "woman", "king", "queen", "boy"],
+    [[1, 0, 0], [0, 1, 0], [1, 0, 1], [0, 1, 1], [1, 0.1, 0]],
 )
 QUESTIONS = ": royal\nMan King woman queen\nman king woman boy\n: rare\nman king girl princess\n"
 
@@ -27,7 +28,10 @@ def scored(text, **options):
 def test_analogies_by_section():
     score = scored(QUESTIONS)
     assert (score.score, score.answered, score.total) == (0.5, 2, 3)
-    assert [(own.name, own.score, own.answered) for own in score.sections] == [("royal", 0.5, 2), ("rare", None, 0)]
+    assert [(own.name, own.score, own.answered) for own in score.sections] == [
+        ("royal", 0.5, 2),
+        ("rare", None, 0),
+    ]
     assert scored(QUESTIONS, top=4).score == 1
     assert scored(QUESTIONS, case_sensitive=True).score == 0
 
@@ -37,13 +41,19 @@ def test_analogies_by_section():
     [
         "man boy 9\nman king 7.5\nman woman 1\nman dog 3",
         "# A comment\r\n\r\nMAN\tboy\t9\r\nman\tking\t7.5\r\nman\twoman\t1\r\nman\tdog\t3\r\n",
-        "\ufeffMy ratings\nWord 1;Word 2;Score\nman;boy;9\n;;\nman;king;7,5\nman;woman;1\nman;dog;3",
+        "\ufeffMy ratings\nWord 1;Word 2;Score\nman;boy;9\n;;\nman;king;7,5\n"
+        "man;woman;1\nman;dog;3",
         "word_1,word_2,a1,label\rman,boy,0,9\rman,king,1,7.5\rman,woman,2,1\rman,dog,3,3",
     ],
 )
 def test_pairs_as_people_save_them(text):
     score = scored(text)
-    assert (score.measure, score.score, score.answered, score.total) == ("spearman", pytest.approx(1), 3, 4)
+    assert (score.measure, score.score, score.answered, score.total) == (
+        "spearman",
+        pytest.approx(1),
+        3,
+        4,
+    )
 
 
 @pytest.mark.parametrize(
@@ -70,9 +80,15 @@ def test_scores_agree_with_gensim(data):
             step = chance.randn(24)
         else:
             a, b, *_ = line.split()
-            vectors.setdefault(b, vectors.setdefault(a, chance.randn(24)) + step + chance.randn(24) / 2)
+            vectors.setdefault(
+                b, vectors.setdefault(a, chance.randn(24)) + step + chance.randn(24) / 2
+            )
     for path in pairs:
-        vectors |= {word: chance.randn(24) for word in path.read_text().lower().split() if word not in vectors}
+        vectors |= {
+            word: chance.randn(24)
+            for word in path.read_text().lower().split()
+            if word not in vectors
+        }
     words = chance.permutation(list(vectors)).tolist()
     model = firth.Model(words, [vectors[word] for word in words])
     peer = model.to_gensim()
@@ -80,10 +96,14 @@ def test_scores_agree_with_gensim(data):
     score = firth.evaluate(model, analogies, top=2000)
     assert 0.2 < expected < 0.95
     assert score.score == pytest.approx(expected, abs=1e-3)
-    assert [own.answered for own in score.sections] == [len(own["correct"] + own["incorrect"]) for own in sections[:-1]]
+    assert [own.answered for own in score.sections] == [
+        len(own["correct"] + own["incorrect"]) for own in sections[:-1]
+    ]
     for path in pairs:
         _, expected, _ = peer.evaluate_word_pairs(path, restrict_vocab=2000)
-        assert firth.evaluate(model, path, top=2000).score == pytest.approx(expected.statistic, abs=1e-4)
+        assert firth.evaluate(model, path, top=2000).score == pytest.approx(
+            expected.statistic, abs=1e-4
+        )
 
 
 def test_the_swedish_sets_are_read_whole(data):
@@ -114,7 +134,9 @@ def mirror(monkeypatch):
 
 
 def test_text8_is_downloaded_verified_and_cached(cli, mirror, monkeypatch):
-    assert cli("vocab", "text8").refused("could not be downloaded", "/text8.zip and save it as", "cache/text8.zip")
+    assert cli("vocab", "text8").refused(
+        "could not be downloaded", "/text8.zip and save it as", "cache/text8.zip"
+    )
     with zipfile.ZipFile("served/text8.zip", "w") as archive:
         archive.writestr("text8", " ".join(topic_lines()))
     assert cli("vocab", "text8").refused("wrong checksum")

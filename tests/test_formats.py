@@ -25,7 +25,9 @@ from firth.model.subwords import Hashing
 from firth.settings import EXPORT_FORMATS
 
 BITS = np.random.RandomState(0).randint(0, 2**32, (6, 40), np.uint32).view(np.float32)
-ODD = firth.Model(["the", "żółw", "1\u00a0000", "\u00a0", '"', "5"], np.nan_to_num(BITS, posinf=-0.0, neginf=0))
+ODD = firth.Model(
+    ["the", "żółw", "1\u00a0000", "\u00a0", '"', "5"], np.nan_to_num(BITS, posinf=-0.0, neginf=0)
+)
 
 
 def loaded(content, **options):
@@ -43,7 +45,9 @@ def test_a_round_trip_keeps_every_key_and_bit(name, path, monkeypatch):
     monkeypatch.setattr(word2vec, "CHUNK", 300)
     ODD.export(path, name)
     assert same_model(firth.load(path), ODD)
-    assert same_model(firth.load(path, format=name, limit=2), firth.Model(ODD.words[:2], ODD.matrix[:2]))
+    assert same_model(
+        firth.load(path, format=name, limit=2), firth.Model(ODD.words[:2], ODD.matrix[:2])
+    )
     ODD.export(path, name, top=1, overwrite=True)
     assert firth.load(path).words == ["the"]
 
@@ -51,7 +55,9 @@ def test_a_round_trip_keeps_every_key_and_bit(name, path, monkeypatch):
 @pytest.mark.parametrize("name", ["word2vec", "word2vec-binary", "glove"])
 def test_gensim_loads_our_files(name, model):
     model.export("out", name)
-    peer = KeyedVectors.load_word2vec_format("out", binary="binary" in name, no_header=name == "glove")
+    peer = KeyedVectors.load_word2vec_format(
+        "out", binary="binary" in name, no_header=name == "glove"
+    )
     assert same_model(firth.Model(peer.index_to_key, peer.vectors), model)
 
 
@@ -67,14 +73,21 @@ def test_gensim_loads_our_subwords():
 def test_pyarrow_loads_our_table_and_ids_stay_integers():
     model = firth.Model([7, -3], [[1, 2], [3, 4]], counts=np.array([5, 4]))
     model.export("out.parquet", "parquet")
-    assert pyarrow.parquet.read_table("out.parquet").to_pydict() == {"word": [7, -3], "count": [5, 4], "vector": [[1, 2], [3, 4]]}
+    assert pyarrow.parquet.read_table("out.parquet").to_pydict() == {
+        "word": [7, -3],
+        "count": [5, 4],
+        "vector": [[1, 2], [3, 4]],
+    }
     assert same_model(firth.load("out.parquet"), model)
 
 
 def test_the_projector_s_folder(model):
     model.export("out", "projector")
     assert (np.loadtxt("out/vectors.tsv", np.float32) == model.matrix).all()
-    assert Path("out/metadata.tsv").read_text().splitlines()[:2] == ["word\tcount", f"{model.words[0]}\t{model.counts[0]}"]
+    assert Path("out/metadata.tsv").read_text().splitlines()[:2] == [
+        "word\tcount",
+        f"{model.words[0]}\t{model.counts[0]}",
+    ]
     model.export("out", "projector", top=2, overwrite=True)
     Path("out/mine.txt").touch()
     with pytest.raises(OutputError, match="holds other files"):
@@ -84,7 +97,14 @@ def test_the_projector_s_folder(model):
 
 @pytest.mark.parametrize(
     ("name", "key"),
-    [("word2vec", "new york"), ("glove", " "), ("word2vec-binary", "a\nb"), ("projector", " "), ("projector", "a\nb"), ("fasttext", "\0")],
+    [
+        ("word2vec", "new york"),
+        ("glove", " "),
+        ("word2vec-binary", "a\nb"),
+        ("projector", " "),
+        ("projector", "a\nb"),
+        ("fasttext", "\0"),
+    ],
 )
 def test_an_export_that_cannot_hold_a_key_says_so_and_writes_nothing(name, key):
     with pytest.raises(InputError, match="cannot hold the word"):
@@ -93,7 +113,12 @@ def test_an_export_that_cannot_hold_a_key_says_so_and_writes_nothing(name, key):
 
 
 def test_keys_with_spaces_are_loaded_whole():
-    assert loaded(". . . 1 2\n1\u00a0000 3 4\n\u00a0 5 6\nat name@x.org 7 8").words == [". . .", "1\u00a0000", "\u00a0", "at name@x.org"]
+    assert loaded(". . . 1 2\n1\u00a0000 3 4\n\u00a0 5 6\nat name@x.org 7 8").words == [
+        ". . .",
+        "1\u00a0000",
+        "\u00a0",
+        "at name@x.org",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -141,7 +166,7 @@ def test_format_settles_an_ambiguous_file():
         ("a 1 0\nb 1 0,5\n", "row 2: '0,5' is not a number"),
         ("a 1 0\nb nan 1\n", "row 2: a number is infinite, or NaN"),
         ("a 1 0\nb 1e99 1\n", "row 2: a number is infinite"),
-        ("2 2\na 1 0\n".encode() + "ż".encode()[:1] + b" 0 1\n", "row 2: the word .* cut short"),
+        (b"2 2\na 1 0\n" + "ż".encode()[:1] + b" 0 1\n", "row 2: the word .* cut short"),
         ("", "row 1: expected a word"),
         (pickle.dumps({"a": 1}), "is a pickle"),
         (pickle.dumps({"a": 1}, protocol=0), "is a pickle"),
@@ -176,8 +201,14 @@ def test_a_mangled_file_is_read_or_refused_and_never_a_crash(name, data):
         firth.Model(["a", "żb", "c"], np.arange(6).reshape(3, 2)).export("sound", name)
     content = Path("sound").read_bytes()
     for _ in range(data.draw(st.integers(1, 3))):
-        at, cut = data.draw(st.integers(0, len(content))), data.draw(st.sampled_from([0, 1, 1, 4, 999]))
-        junk = data.draw(st.binary(max_size=4) | st.sampled_from([b" ", b"\n", b"\xff" * 4, b"9" * 12, b"\xff\xff\xff\x7f"]))
+        at, cut = (
+            data.draw(st.integers(0, len(content))),
+            data.draw(st.sampled_from([0, 1, 1, 4, 999])),
+        )
+        junk = data.draw(
+            st.binary(max_size=4)
+            | st.sampled_from([b" ", b"\n", b"\xff" * 4, b"9" * 12, b"\xff\xff\xff\x7f"])
+        )
         content = content[:at] + junk + content[at + cut :]
     try:
         model = loaded(content)
@@ -209,10 +240,16 @@ def test_ngrams_hash_as_in_fasttext(word, shortest, longest):
 )
 def test_real_files_give_what_gensim_gives(data, name, how):
     path = data / "vectors" / name
-    peer = load_facebook_vectors(str(path)) if how is None else KeyedVectors.load_word2vec_format(path, **how)
+    peer = (
+        load_facebook_vectors(str(path))
+        if how is None
+        else KeyedVectors.load_word2vec_format(path, **how)
+    )
     Path("packed.gz").write_bytes(gzip.compress(path.read_bytes()))
     for model in (firth.load(path), firth.load("packed.gz")):
         assert model.words == peer.index_to_key
-        np.testing.assert_allclose(model.matrix, peer.vectors, rtol=0, atol=1e-6 if how is None else 0)
+        np.testing.assert_allclose(
+            model.matrix, peer.vectors, rtol=0, atol=1e-6 if how is None else 0
+        )
         if how is None:
             np.testing.assert_allclose(model["żółw"], peer["żółw"], atol=1e-6)

@@ -32,8 +32,14 @@ def test_a_small_model_trains_end_to_end(options):
 
 
 def test_subwords_learn_as_on_the_cpu():
-    lines, options = ["ab abc b ab c abc"] * 5, SMALL | {"subwords": True, "subsample": 0, "epochs": 1}
-    on_gpu, on_cpu = firth.train(lines, **options), firth.train(lines, **options | {"device": "cpu"})
+    lines, options = (
+        ["ab abc b ab c abc"] * 5,
+        SMALL | {"subwords": True, "subsample": 0, "epochs": 1},
+    )
+    on_gpu, on_cpu = (
+        firth.train(lines, **options),
+        firth.train(lines, **options | {"device": "cpu"}),
+    )
     assert on_gpu.subwords.rows.any()
     assert on_gpu.subwords.rows == pytest.approx(on_cpu.subwords.rows, abs=1e-2)
     assert on_gpu.matrix == pytest.approx(on_cpu.matrix, abs=1e-2)
@@ -75,7 +81,13 @@ def test_every_kernel_compiles(capability):
         text=True,
     )
     assert compiled.returncode == 0, compiled.stderr
-    assert compiled.stdout.split() == ["subsample", *["pull_round"] * 2, "apply_round", "sweep", "sum_rows"]
+    assert compiled.stdout.split() == [
+        "subsample",
+        *["pull_round"] * 2,
+        "apply_round",
+        "sweep",
+        "sum_rows",
+    ]
 
 
 @pytest.mark.gpu

@@ -37,7 +37,9 @@ def trainer_for(lines, **options):
 
 def scramble(trainer, tables, columns):
     for table in tables:
-        table.values[:, :columns] = np.random.RandomState(len(table)).normal(0, 0.4, (len(table), columns))
+        table.values[:, :columns] = np.random.RandomState(len(table)).normal(
+            0, 0.4, (len(table), columns)
+        )
     trainer.restore({"weights": getattr(trainer, "network", trainer).table.memory.copy()})
 
 
@@ -59,7 +61,10 @@ def test_a_word2vec_step_equals_autograd(device, method, lines, options):
     before = network.table.values[:-1].astype(np.float64)
     values, squares = before.copy(), network.table.squares[:-1].astype(np.float64)
     for step in (1, 2):
-        draws, rates = schedule.draws(1, step, corpus.stretches), network.rate * schedule.remaining(1, step, 2)
+        draws, rates = (
+            schedule.draws(1, step, corpus.stretches),
+            network.rate * schedule.remaining(1, step, 2),
+        )
         expected = reference.word2vec_step(values, squares, trainer.sampler, draws, rates, settings)
         assert expected[1] > 0
         assert trainer.step(1, step)() == pytest.approx(expected, rel=CLOSE[device])
@@ -132,7 +137,9 @@ def test_the_kernels_own_functions_are_right_to_five_digits():
     xs, results = np.linspace(-19, 30, 1600, dtype=np.float32), np.zeros((4, 1600), np.float32)
     _functions(xs, results)
     np.testing.assert_allclose(results[0], np.exp(xs), rtol=1e-5)
-    np.testing.assert_allclose(results[1:], [xs, np.logaddexp(0, -xs), 1 / (1 + np.exp(xs))], atol=1e-5)
+    np.testing.assert_allclose(
+        results[1:], [xs, np.logaddexp(0, -xs), 1 / (1 + np.exp(xs))], atol=1e-5
+    )
 
 
 def test_negatives_come_as_often_as_their_weights_say():
@@ -144,7 +151,9 @@ def test_negatives_come_as_often_as_their_weights_say():
 
 def test_an_epoch_reads_every_position_once():
     corpus, _, trainer = trainer_for(topic_lines(), dim=16)
-    steps = [trainer.schedule.draws(3, step, corpus.stretches) for step in range(trainer.steps_per_epoch)]
+    steps = [
+        trainer.schedule.draws(3, step, corpus.stretches) for step in range(trainer.steps_per_epoch)
+    ]
     ids = np.concatenate([draws.ids.ravel() for draws in steps])
     assert np.bincount(ids[ids >= 0]).tolist() == corpus.counts.tolist()
 
@@ -153,12 +162,14 @@ def test_processes_that_share_a_cache_agree_whatever_they_compile_first(topics):
     script = (
         "import firth, sys, zlib\n"
         "for dim in sys.argv[1:]:\n"
-        "    model = firth.train('topics.txt', method='glove', dim=int(dim), epochs=1, quiet=True)\n"
+        "    model = firth.train('topics.txt', method='glove', dim=int(dim), epochs=1)\n"
         "    print(dim, zlib.crc32(model.matrix))"
     )
 
     def run(*dims):
-        return subprocess.check_output([sys.executable, "-c", script, *dims], text=True).splitlines()
+        return subprocess.check_output(
+            [sys.executable, "-c", script, *dims], text=True
+        ).splitlines()
 
     apart = run("5") + run("16")
     assert run("16", "5") == apart[::-1]

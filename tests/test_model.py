@@ -48,7 +48,9 @@ def test_neighbours_agree_with_gensim_one_by_one_and_in_a_batch():
     for word, ranking in zip(words, model.most_similar_batch(words), strict=True):
         assert dict(ranking) == pytest.approx(dict(peer.most_similar(word)), abs=1e-5)
     query = ["w1", "w2"], ["w3"]
-    assert dict(model.most_similar(*query)) == pytest.approx(dict(peer.most_similar(*query)), abs=1e-5)
+    assert dict(model.most_similar(*query)) == pytest.approx(
+        dict(peer.most_similar(*query)), abs=1e-5
+    )
     assert [ranking[0][0] for ranking in model.most_similar_batch(model[words])] == words
 
 

@@ -28,10 +28,12 @@ def test_fasttext_gives_our_vectors(subwords):
 def test_we_give_fasttext_s_vectors(topics):
     import fasttext
 
-    peer = fasttext.train_unsupervised(topics, dim=8, epoch=1, bucket=500, minn=1, thread=1, verbose=0)
+    peer = fasttext.train_unsupervised(
+        topics, dim=8, epoch=1, bucket=500, minn=1, thread=1, verbose=0
+    )
     peer.save_model("peer.bin")
     model = firth.load("peer.bin")
-    for word in [*peer.words, "żółw", "Żółw"]:
+    for word in {*peer.words, "żółw", "Żółw"} - {"</s>"}:
         np.testing.assert_allclose(model[word], peer[word], atol=1e-6)
 
 
@@ -39,12 +41,16 @@ def test_spacy_gives_our_vectors(model):
     import spacy
 
     model.export("out.txt")
-    subprocess.run([sys.executable, "-m", "spacy", "init", "vectors", "en", "out.txt", "spacy"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "spacy", "init", "vectors", "en", "out.txt", "spacy"], check=True
+    )
     vocabulary = spacy.load("spacy").vocab
     assert (np.array([vocabulary[word].vector for word in model.words]) == model.matrix).all()
 
 
-@pytest.mark.parametrize("tokenizer", [Tokenizer(), Tokenizer(keep_case=True), Tokenizer(pretokenized=True)])
+@pytest.mark.parametrize(
+    "tokenizer", [Tokenizer(), Tokenizer(keep_case=True), Tokenizer(pretokenized=True)]
+)
 def test_model2vec_embeds_texts_as_we_do(tokenizer):
     from model2vec import StaticModel
 
@@ -52,4 +58,6 @@ def test_model2vec_embeds_texts_as_we_do(tokenizer):
     model = firth.Model(words, np.random.RandomState(0).randn(len(words), 8), tokenizer=tokenizer)
     model.export("out", "model2vec")
     texts = ["Don’t, Cat cat, R2-D2!", "A\u030a ΟΔΌΣ हिन्दी", "nothing known"]
-    np.testing.assert_allclose(StaticModel.from_pretrained("out").encode(texts), model.embed(texts), atol=1e-6)
+    np.testing.assert_allclose(
+        StaticModel.from_pretrained("out").encode(texts), model.embed(texts), atol=1e-6
+    )

@@ -11,7 +11,13 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import firth
 
-HOSTILE = ["</script><script>window.hit=1</script>", "$x^$", "<img src=x onerror=window.hit=1>", "{{7*7}}", "<!--"]
+HOSTILE = [
+    "</script><script>window.hit=1</script>",
+    "$x^$",
+    "<img src=x onerror=window.hit=1>",
+    "{{7*7}}",
+    "<!--",
+]
 
 
 def random_model(words):
@@ -32,8 +38,13 @@ def test_every_label_is_whole_and_none_overlaps(kind, count):
 
 
 def test_words_of_a_topic_lie_together_and_a_map_repeats(model):
-    places = {text.get_text(): np.array(text.get_position()) for text in firth.plot(model, "a.png").texts}
-    nearest = [min(set(places) - {word}, key=lambda other: np.hypot(*places[other] - places[word])) for word in places]
+    places = {
+        text.get_text(): np.array(text.get_position()) for text in firth.plot(model, "a.png").texts
+    }
+    nearest = [
+        min(set(places) - {word}, key=lambda other: np.hypot(*places[other] - places[word]))
+        for word in places
+    ]
     assert np.mean([word[0] == near[0] for word, near in zip(places, nearest, strict=True)]) > 0.9
     firth.plot(model, "b.png")
     assert Path("a.png").read_bytes() == Path("b.png").read_bytes()
@@ -41,7 +52,9 @@ def test_words_of_a_topic_lie_together_and_a_map_repeats(model):
 
 def test_words_stay_text_in_a_plot():
     firth.plot(random_model([*HOSTILE, "a\x01b"]), "map.svg")
-    texts = [node.text for node in ElementTree.parse("map.svg").iter("{http://www.w3.org/2000/svg}text")]
+    texts = [
+        node.text for node in ElementTree.parse("map.svg").iter("{http://www.w3.org/2000/svg}text")
+    ]
     assert texts == [*HOSTILE, "a\\x01b"]
 
 
@@ -59,7 +72,9 @@ def test_the_plot_command(cli, saved):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    program = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
     if not program:
         pytest.skip("there is no Chromium on the PATH")
     with sync_playwright() as playwright:
@@ -70,7 +85,10 @@ def browser():
 def visit(browser):
     page, faults = browser.new_page(), []
     page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url))
+    page.on(
+        "request",
+        lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url),
+    )
 
     def open_page(name):
         page.goto(Path(name).absolute().as_uri())
@@ -92,7 +110,9 @@ def test_the_report_can_be_searched_zoomed_and_clicked(cli, model, saved, visit)
     page.locator("#map").click(position={"x": label["x"], "y": label["y"]})
     word = model.words[label["row"]]
     assert page.inner_text("#details h3") == word
-    assert page.locator("#details li button").all_inner_texts() == [near for near, _ in model.most_similar(word)]
+    assert page.locator("#details li button").all_inner_texts() == [
+        near for near, _ in model.most_similar(word)
+    ]
     page.fill("#search", "C3")
     assert page.inner_text("#details h3") == "c3"
     page.locator("#map").hover()
@@ -111,10 +131,15 @@ def test_words_stay_text_on_the_page(visit):
 
 def test_a_comparison_s_page_lists_both_sides(visit):
     before, after = (
-        [[HOSTILE[2] if word == swapped else word for word in line.split()] for line in topic_lines(seed=seed)]
+        [
+            [HOSTILE[2] if word == swapped else word for word in line.split()]
+            for line in topic_lines(seed=seed)
+        ]
         for seed, swapped in enumerate(["a1", "b1"])
     )
-    result = firth.compare({"then": before, "now": after}, dim=16, epochs=5, deals=1, quiet=True, pretokenized=True)
+    result = firth.compare(
+        {"then": before, "now": after}, dim=16, epochs=5, deals=1, quiet=True, pretokenized=True
+    )
     firth.write_report(result, "report.html")
     page = visit("report.html")
     page.locator("#changes button").first.click()

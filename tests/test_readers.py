@@ -75,16 +75,57 @@ def test_a_table_as_a_spreadsheet_saves_it_reads_as_the_clean_one(rows, column):
     assert segments(as_excel(rows), column=column) == CLEAN
 
 
-@given(st.lists(st.text('ab ,;\t"|', max_size=12).map("w {}".format), min_size=1, max_size=8), st.sampled_from(",;\t"))
+@given(
+    st.lists(st.text('ab ,;\t"|', max_size=12).map("w {}".format), min_size=1, max_size=8),
+    st.sampled_from(",;\t"),
+)
 def test_any_cell_survives_any_separator(texts, separator):
     rows = [["id", "Body"], *enumerate(texts)]
-    assert segments(written("t.csv", as_csv(rows, delimiter=separator)), column="body") == segments(texts)
+    assert segments(written("t.csv", as_csv(rows, delimiter=separator)), column="body") == segments(
+        texts
+    )
 
 
-@given(st.sampled_from(["csv", "tsv", "jsonl", "vrt", "conllu", "xml", "xlsx", "parquet", "gz", "zip", "tar", "zst"]), st.data())
+@given(
+    st.sampled_from(
+        [
+            "csv",
+            "tsv",
+            "jsonl",
+            "vrt",
+            "conllu",
+            "xml",
+            "xlsx",
+            "parquet",
+            "gz",
+            "zip",
+            "tar",
+            "zst",
+        ]
+    ),
+    st.data(),
+)
 def test_junk_is_read_or_refused_and_never_a_crash(suffix, data):
-    pieces = [b"text", b",", b"\t", b"\n", b'"', b"<w>", b"</w>", b"<text>", b"{", b"[", b"]", b"1", b"\xff", b"\0", b"&"]
-    name = written(f"junk.{suffix}", b"".join(data.draw(st.lists(st.sampled_from(pieces), max_size=12))))
+    pieces = [
+        b"text",
+        b",",
+        b"\t",
+        b"\n",
+        b'"',
+        b"<w>",
+        b"</w>",
+        b"<text>",
+        b"{",
+        b"[",
+        b"]",
+        b"1",
+        b"\xff",
+        b"\0",
+        b"&",
+    ]
+    name = written(
+        f"junk.{suffix}", b"".join(data.draw(st.lists(st.sampled_from(pieces), max_size=12)))
+    )
     try:
         words = firth.vocab(name, min_count=1)
     except FirthError as error:
@@ -94,7 +135,10 @@ def test_junk_is_read_or_refused_and_never_a_crash(suffix, data):
 
 def test_a_column_by_number_and_a_table_without_headings():
     assert segments(written("t.csv", as_csv(ROWS)), column=2) == CLEAN
-    assert segments(written("t.tsv", '1\t"Hi" she said\n2\tand "left\n'), column=2) == [["hi", "she", "said"], ["and", "left"]]
+    assert segments(written("t.tsv", '1\t"Hi" she said\n2\tand "left\n'), column=2) == [
+        ["hi", "she", "said"],
+        ["and", "left"],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -115,7 +159,12 @@ def test_a_column_by_number_and_a_table_without_headings():
         ("t.xml", "<c><w>a</w></c>", {"token": "lemma"}, "no lemma"),
         ("t.xml", "<a>" * 300, {}, "nested over 256 deep"),
         ("t.xml", '<!DOCTYPE c [<!ENTITY e SYSTEM "t.xml">]><c><w>&e;</w></c>', {}, "the entity e"),
-        ("t.xml", '<!DOCTYPE c [<!ENTITY e "ha"><!ENTITY f "&e;&e;">]><c><w>&f;</w></c>', {}, "the entity e"),
+        (
+            "t.xml",
+            '<!DOCTYPE c [<!ENTITY e "ha"><!ENTITY f "&e;&e;">]><c><w>&f;</w></c>',
+            {},
+            "the entity e",
+        ),
         ("t.vrt", "a\tNN\n", {"token": "lemma"}, "Give its number with --column"),
         ("t.conllu", "1\ta\n", {}, "line 1: expected an id and nine fields"),
         ("t.txt.gz", gzip.compress(b"a b c" * 99)[:-12], {}, "cannot read t.txt.gz"),
@@ -141,9 +190,22 @@ def test_every_kind_of_column_reads_alike(values):
     frame, hub = pl.DataFrame(table), datasets.Dataset.from_dict(table)
     frame.write_parquet("t.parquet")
     written("t.jsonl", "\n\n".join(map(json.dumps, frame.to_dicts())))
-    for source in ("t.parquet", "t.jsonl", frame, frame.to_arrow(), pd.DataFrame(table), hub, hub.to_iterable_dataset()):
+    for source in (
+        "t.parquet",
+        "t.jsonl",
+        frame,
+        frame.to_arrow(),
+        pd.DataFrame(table),
+        hub,
+        hub.to_iterable_dataset(),
+    ):
         assert segments(source, column="body") == CLEAN
-    for column in (frame["Body"], frame.to_arrow()["Body"], pd.DataFrame(table)["Body"], hub["Body"]):
+    for column in (
+        frame["Body"],
+        frame.to_arrow()["Body"],
+        pd.DataFrame(table)["Body"],
+        hub["Body"],
+    ):
         assert segments(column) == CLEAN
 
 
@@ -153,13 +215,19 @@ def test_integers_in_any_shape():
     assert segments(np.array([5, 6, 5])) == [[5, 6, 5]]
 
 
-@pytest.mark.parametrize(("suffix", "library"), [("gz", gzip), ("bz2", bz2), ("xz", lzma), ("zst", zstd)])
+@pytest.mark.parametrize(
+    ("suffix", "library"), [("gz", gzip), ("bz2", bz2), ("xz", lzma), ("zst", zstd)]
+)
 def test_compressed_files(suffix, library):
     assert segments(written(f"t.csv.{suffix}", library.compress(as_csv(ROWS).encode()))) == CLEAN
 
 
 def test_an_archive_reads_as_its_folder():
-    members = {"c/2.txt.gz": gzip.compress(TEXTS[2].encode()), "b.txt": TEXTS[0].encode(), "c/1.txt": TEXTS[1].encode()}
+    members = {
+        "c/2.txt.gz": gzip.compress(TEXTS[2].encode()),
+        "b.txt": TEXTS[0].encode(),
+        "c/1.txt": TEXTS[1].encode(),
+    }
     members |= {"__MACOSX/b.txt": b"junk", "c/._1.txt": b"junk"}
     with zipfile.ZipFile("a.zip", "w") as zipped, tarfile.open("a.tgz", "w:gz") as tarred:
         for name, content in members.items():
@@ -182,14 +250,19 @@ def test_an_archive_may_not_expand_or_nest_without_bound(monkeypatch):
 
 KORP = """<?xml version="1.0" encoding="UTF-8"?><corpus><text><sentence>
 <w lemma="|hund|">Hundarna</w><w lemma="|">,</w><ne><w lemma="|">New York</w></ne>
-<w lemma="|i dag:04|dag|">dagar</w></sentence><sentence><w lemma="|a|b|">A&amp;O</w></sentence></text>
+<w lemma="|i dag:04|dag|">dagar</w></sentence>
+<sentence><w lemma="|a|b|">A&amp;O</w></sentence></text>
 <text><sentence><w lemma="|">slut</w></sentence></text></corpus>"""
 VRT = """<!-- #vrt positional-attributes: word pos lemma -->\n<text id="1">\n<sentence>
-Hundarna\tNN\t|hund|\n,\tMID\t|\n<ne>\nNew York\tPM\t|\n</ne>\ndagar\tNN\t|i dag:04|dag|\n</sentence>
+Hundarna\tNN\t|hund|\n,\tMID\t|\n<ne>\nNew York\tPM\t|\n</ne>\ndagar\tNN\t|i dag:04|dag|
+</sentence>
 <sentence>\nA&amp;O\tNN\t|a|b|\n</sentence>\n</text>\n<text>\nslut\tNN\t_\n</text>"""
 CONLLU = "\n".join(
     line.replace("|", "\t") + "\t_" * 7 * ("|" in line)
-    for line in "# newdoc;1-2|Hundarna,|_;1|Hundarna|hund;2|,|,;2.1|x|x;3|New York|_;4|dagar|dag;;1|A&O|a;;# newdoc;1|slut|slut".split(";")
+    for line in (
+        *("# newdoc", "1-2|Hundarna,|_", "1|Hundarna|hund", "2|,|,", "2.1|x|x", "3|New York|_"),
+        *("4|dagar|dag", "", "1|A&O|a", "", "# newdoc", "1|slut|slut"),
+    )
 )
 
 
@@ -197,7 +270,10 @@ CONLLU = "\n".join(
     ("name", "content"),
     [
         ("c.xml", KORP),
-        ("c.xml", KORP.replace("<w ", "<token ").replace("</w>", "</token>").replace("lemma", "baseform")),
+        (
+            "c.xml",
+            KORP.replace("<w ", "<token ").replace("</w>", "</token>").replace("lemma", "baseform"),
+        ),
         ("c.xml.bz2", bz2.compress(KORP.encode())),
         ("c.vrt", VRT),
         ("c.vrt", VRT.replace("\n", "\r\n")),
@@ -214,8 +290,15 @@ def test_annotated_tokens_are_normalised_but_never_split(name, content):
 
 
 def test_the_format_and_the_column_can_be_named():
-    assert segments(written("c.dat", VRT), input_format="vrt", column="POS")[0] == ["nn", "mid", "pm", "nn"]
-    assert segments(written("c.vrt", VRT.partition("\n")[2]), column=3, token="lemma")[0][0] == "hund"
+    assert segments(written("c.dat", VRT), input_format="vrt", column="POS")[0] == [
+        "nn",
+        "mid",
+        "pm",
+        "nn",
+    ]
+    assert (
+        segments(written("c.vrt", VRT.partition("\n")[2]), column=3, token="lemma")[0][0] == "hund"
+    )
 
 
 @pytest.mark.parametrize(

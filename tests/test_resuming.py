@@ -55,7 +55,9 @@ def test_ctrl_c_then_resume_gives_the_unbroken_bytes(options, step, monkeypatch,
     with pytest.raises(KeyboardInterrupt):
         firth.train(topic_lines(), threads=2, **SMALL | options)
     assert os.listdir() == ["model.checkpoint"]
-    resumed = firth.train(topic_lines(), threads=3, resume=True, **SMALL | options | {"quiet": False})
+    resumed = firth.train(
+        topic_lines(), threads=3, resume=True, **SMALL | options | {"quiet": False}
+    )
     assert "resuming after step" in capsys.readouterr().err
     assert same_model(resumed, unbroken)
     assert resumed.loss_curve == unbroken.loss_curve
@@ -89,7 +91,9 @@ def test_a_real_run_is_killed_and_resumed(sign):
     Path("text.txt").write_text("\n".join(zipf_lines(20_000)))
     command = [sys.executable, "-m", "firth", "train", "text.txt", "-o", "model", "--dim", "16"]
     command += ["--method", "skipgram", "--epochs", "200", "--subsample", "0"]
-    unbroken = firth.train("text.txt", method="skipgram", dim=16, epochs=200, subsample=0, quiet=True)
+    unbroken = firth.train(
+        "text.txt", method="skipgram", dim=16, epochs=200, subsample=0, quiet=True
+    )
     with subprocess.Popen([*command, "--threads", "1"], stderr=subprocess.PIPE, text=True) as run:
         while run.poll() is None and not Path("model.checkpoint/config.json").exists():
             time.sleep(0.01)
@@ -98,13 +102,20 @@ def test_a_real_run_is_killed_and_resumed(sign):
     assert run.returncode == (130 if sign == signal.SIGINT else -sign)
     assert "Traceback" not in said
     assert sign == signal.SIGKILL or "--resume" in said
-    assert "resuming" in subprocess.run([*command, "--resume"], check=True, capture_output=True, text=True).stderr
+    assert (
+        "resuming"
+        in subprocess.run([*command, "--resume"], check=True, capture_output=True, text=True).stderr
+    )
     assert same_model(firth.load("model"), unbroken)
 
 
 def test_a_full_disk_keeps_the_last_checkpoint(monkeypatch):
     options = SMALL | {"method": "glove", "epochs": 5}
-    unbroken, writes, write = firth.train(topic_lines(), **options | {"output": None}), [], folders.write_arrays
+    unbroken, writes, write = (
+        firth.train(topic_lines(), **options | {"output": None}),
+        [],
+        folders.write_arrays,
+    )
 
     def fill_up(path, arrays):
         write(path, arrays)

@@ -32,7 +32,10 @@ def of_bytes(content, **options):
         ("a\u030a å Å", ["å"] * 3),
         ("Don't, don’t 'quote' -- R2-D2!", ["don't", "don't", "quote", "r2", "d2"]),
         ("می\u200cخواهم", ["می\u200cخواهم"]),
-        ("語" * 40 + " and many other plain words " * 4, ["語" * 40, *"and many other plain words".split() * 4]),
+        (
+            "語" * 40 + " and many other plain words " * 4,
+            ["語" * 40, *"and many other plain words".split() * 4],
+        ),
         ("<unk> </s> a\u00a0b", ["unk", "s", "a", "b"]),
     ],
 )
@@ -41,7 +44,9 @@ def test_words_are_runs_of_letters(text, words):
 
 
 def test_pretokenized_splits_on_ascii_space_and_changes_nothing():
-    assert segments(["A, <unk>\t1\u00a0000 a\u030a"], pretokenized=True) == [["A,", "<unk>", "1\u00a0000", "a\u030a"]]
+    assert segments(["A, <unk>\t1\u00a0000 a\u030a"], pretokenized=True) == [
+        ["A,", "<unk>", "1\u00a0000", "a\u030a"]
+    ]
 
 
 def test_keep_case():
@@ -57,7 +62,9 @@ def test_the_fast_scanner_agrees_with_the_tokenizer(monkeypatch, texts, pretoken
     monkeypatch.setattr(encoder, "_BATCH", 7)
     monkeypatch.setattr(spool, "_CHUNK", 12)
     texts, split = ["x x", *texts], Tokenizer(pretokenized).split
-    expected = [words for text in texts for line in re.split("[\r\n]", text) if (words := split(line))]
+    expected = [
+        words for text in texts for line in re.split("[\r\n]", text) if (words := split(line))
+    ]
     assert segments(texts, pretokenized=pretokenized, threads=threads) == expected
 
 
@@ -66,7 +73,9 @@ def test_long_words_that_differ_late_are_told_apart():
     assert firth.vocab([" ".join(words * 2)], min_count=1) == Counter(words * 2)
 
 
-@pytest.mark.parametrize("text", ["我们今天在这里学习自然语言处理。", "ภาษาไทยไม่มีการเว้นวรรคระหว่างคำ"])
+@pytest.mark.parametrize(
+    "text", ["我们今天在这里学习自然语言处理。", "ภาษาไทยไม่มีการเว้นวรรคระหว่างคำ"]
+)
 def test_text_without_spaces_must_be_segmented_first(text):
     with pytest.raises(InputError, match=r"Segment it.*--pretokenized"):
         firth.vocab([text] * 9)
@@ -96,7 +105,9 @@ def test_another_encoding_must_be_named(encoding):
 def test_paragraphs_undo_wrapping(end, chunk, monkeypatch):
     monkeypatch.setattr(plain, "_CHUNK", chunk)
     paragraphs = topic_lines(12)
-    wrapped = "\n \n".join(textwrap.fill(paragraph, 12) for paragraph in paragraphs).replace("\n", end)
+    wrapped = "\n \n".join(textwrap.fill(paragraph, 12) for paragraph in paragraphs).replace(
+        "\n", end
+    )
     assert of_bytes(wrapped.encode(), segment="paragraph") == segments(paragraphs)
     assert segments([wrapped], segment="paragraph") == segments(paragraphs)
 
@@ -111,9 +122,27 @@ def test_the_vocabulary_options():
 
 def test_a_file_a_list_a_generator_and_stdin_give_one_model(topics):
     options = {"dim": 16, "epochs": 1, "quiet": True}
-    command = [sys.executable, "-m", "firth", "train", "-", "-o", "piped", "--dim", "16", "--epochs", "1"]
+    command = [
+        sys.executable,
+        "-m",
+        "firth",
+        "train",
+        "-",
+        "-o",
+        "piped",
+        "--dim",
+        "16",
+        "--epochs",
+        "1",
+    ]
     subprocess.run(command, input=Path(topics).read_bytes(), check=True)
-    sources = [topics, Path(topics), [topics], topic_lines(), (line.split() for line in topic_lines())]
+    sources = [
+        topics,
+        Path(topics),
+        [topics],
+        topic_lines(),
+        (line.split() for line in topic_lines()),
+    ]
     models = [firth.load("piped"), *(firth.train(source, **options) for source in sources)]
     assert len({model.matrix.tobytes() for model in models}) == 1
 
@@ -146,7 +175,13 @@ def test_a_record_gives_its_text_and_never_its_keys():
 
 
 def test_a_folder_skips_hidden_files_and_names_the_others_that_it_leaves_out(model):
-    for name in ("texts/b/2.txt", "texts/a.md", "texts/.git/x", "texts/.DS_Store", "texts/scan.pdf"):
+    for name in (
+        "texts/b/2.txt",
+        "texts/a.md",
+        "texts/.git/x",
+        "texts/.DS_Store",
+        "texts/scan.pdf",
+    ):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(Path(name).stem)
     model.save("texts/model")
@@ -156,8 +191,18 @@ def test_a_folder_skips_hidden_files_and_names_the_others_that_it_leaves_out(mod
 
 
 def test_phrases_are_joined_kept_and_applied_to_queries():
-    lines = [f"{line} new york city {line}" if at % 20 == 0 else line for at, line in enumerate(topic_lines())]
-    firth.train([*lines, *["a1 new york b1"] * 20], phrases=True, dim=16, epochs=1, quiet=True, output="model")
+    lines = [
+        f"{line} new york city {line}" if at % 20 == 0 else line
+        for at, line in enumerate(topic_lines())
+    ]
+    firth.train(
+        [*lines, *["a1 new york b1"] * 20],
+        phrases=True,
+        dim=16,
+        epochs=1,
+        quiet=True,
+        output="model",
+    )
     model = firth.load("model")
     assert {word for word in model.words if "_" in word} == {"new_york", "new_york_city"}
     assert model.most_similar("New York") == model.most_similar("new_york")

@@ -14,7 +14,11 @@ from firth.torch.recipes import GloveRecipe
 
 def test_pairs_and_windows_reach_both_sides_and_stop_at_a_segment_s_end():
     corpus = firth.encode([[0, 1, 2, 3], [4], [5, 6]], min_count=1)
-    pairs = sorted(tuple(map(int, pair)) for batch in ft.Pairs(corpus, 2).batches(5) for pair in zip(*batch, strict=True))
+    pairs = sorted(
+        tuple(map(int, pair))
+        for batch in ft.Pairs(corpus, 2).batches(5)
+        for pair in zip(*batch, strict=True)
+    )
     near = [(0, 1), (0, 2), (1, 2), (1, 3), (2, 3), (5, 6)]
     assert pairs == sorted(near + [pair[::-1] for pair in near])
     contexts, centres = ft.Windows(corpus, 2)[torch.arange(6)]
@@ -34,7 +38,9 @@ def test_the_look_up_equals_the_one_hot_product():
     assert 0.95 < module.inputs.weight.abs().max() / first.weight.abs().max() < 1.05
     first.weight.data = module.inputs.weight.T
     words = torch.tensor([3, 49, 3])
-    torch.testing.assert_close(module.logits(words), module.outputs(first(functional.one_hot(words, 50).float())))
+    torch.testing.assert_close(
+        module.logits(words), module.outputs(first(functional.one_hot(words, 50).float()))
+    )
 
 
 def test_glove_s_loss_by_hand():

@@ -7,8 +7,22 @@ from firth.errors import FirthError
 from firth.version import __version__
 
 __all__ = [
-    "FirthError", "Model", "__version__", "align", "axis", "compare", "count", "encode", "evaluate",
-    "load", "plot", "plot_paths", "train", "vocab", "weat", "write_report",
+    "FirthError",
+    "Model",
+    "__version__",
+    "align",
+    "axis",
+    "compare",
+    "count",
+    "encode",
+    "evaluate",
+    "load",
+    "plot",
+    "plot_paths",
+    "train",
+    "vocab",
+    "weat",
+    "write_report",
 ]
 
 if TYPE_CHECKING:

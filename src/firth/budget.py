@@ -50,4 +50,4 @@ class Budget:
     def spool(self, share: float) -> Spool:
         """A spool that moves to disk when it outgrows this share of the free memory."""
         room = max(1, int(share * self.free()))
-        return Spool(tempfile.SpooledTemporaryFile(room, dir=self._folder), self._folder)
+        return Spool(tempfile.SpooledTemporaryFile(room, dir=str(self._folder)), self._folder)

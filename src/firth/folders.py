@@ -36,7 +36,12 @@ CONFIG = "config.json"
 _DATA_FILE = re.compile(r"(words|arrays|stream)-[0-9a-f]{16}\.(json|safetensors|bin)")
 _DTYPES = {"F32": "<f4", "F64": "<f8", "I32": "<i4", "I64": "<i8", "U8": "u1"}
 _DAMAGE = (
-    ValueError, LookupError, TypeError, AttributeError, RecursionError, safetensors.SafetensorError
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    RecursionError,
+    safetensors.SafetensorError,
 )
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -154,7 +159,9 @@ def remove_folder(folder: Path) -> None:
 
 def is_unfinished(folder: Path) -> bool:
     """Whether firth began to save here, and got no further."""
-    return kind_of(folder) is None and os.path.isdir(folder) and any(map(_is_ours, folder.iterdir()))
+    return (
+        kind_of(folder) is None and os.path.isdir(folder) and any(map(_is_ours, folder.iterdir()))
+    )
 
 
 @contextmanager

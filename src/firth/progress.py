@@ -26,7 +26,9 @@ def short_number(number: float) -> str:
 
 
 class TrainingProgress:
-    def __init__(self, steps: int, steps_per_epoch: int, work_per_epoch: int, unit: str, quiet: bool) -> None:
+    def __init__(
+        self, steps: int, steps_per_epoch: int, work_per_epoch: int, unit: str, quiet: bool
+    ) -> None:
         self._steps, self._steps_per_epoch = steps, steps_per_epoch
         self._epochs = math.ceil(steps / steps_per_epoch)
         self._work, self._unit, self._quiet = work_per_epoch / steps_per_epoch, unit, quiet

@@ -26,10 +26,17 @@ LEARNERS = (*WORD2VEC, "glove")
 COUNTERS = ("glove", "svd")
 INPUT_FORMATS = ("text", "csv", "tsv", "excel", "jsonl", "parquet", "korp", "vrt", "conllu")
 EXPORT_FORMATS = (
-    "word2vec", "word2vec-binary", "glove", "fasttext", "parquet", "projector", "model2vec"
+    "word2vec",
+    "word2vec-binary",
+    "glove",
+    "fasttext",
+    "parquet",
+    "projector",
+    "model2vec",
 )
 WHOLE_SEGMENT = "all"
 WIDEST_WINDOW = 1000
+SUBSAMPLE = 1e-4
 
 # A recipe's values stand in for the defaults. The other training options do not apply to it.
 RECIPES: dict[str, dict[str, Any]] = {
@@ -209,7 +216,7 @@ class Counting(Saving):
         str,
         "Training",
         "How many words on each side are a word's context; or all, for the whole sequence.",
-        by_method={"skipgram": 5, "cbow": 5, "glove": 15, "svd": 5},
+        by_method={"skipgram": 8, "cbow": 10, "glove": 40, "svd": 5},
         parse=_window,
     )
 
@@ -218,7 +225,7 @@ class Counting(Saving):
 class Training(Counting):
     """From a source to a model."""
 
-    method: str = option(str, "Training", "How to learn.", "skipgram", choices=(*LEARNERS, "svd"))
+    method: str = option(str, "Training", "How to learn.", "cbow", choices=(*LEARNERS, "svd"))
     recipe: str | None = option(
         str, "Training", "Train as a classic PyTorch tutorial does.", choices=tuple(RECIPES)
     )
@@ -238,7 +245,7 @@ class Training(Counting):
         float,
         "Training",
         "The size of a row's first step.",
-        by_method={"skipgram": 0.05, "cbow": 0.05, "glove": 0.15},
+        by_method={"skipgram": 0.05, "cbow": 0.04, "glove": 0.2},
         least=0,
         most=1e12,
     )
@@ -246,7 +253,7 @@ class Training(Counting):
         int,
         "Training",
         "Random words to tell each true one from.",
-        by_method=dict.fromkeys(WORD2VEC, 5),
+        by_method={"skipgram": 5, "cbow": 10},
         least=1,
         most=1000,
     )
@@ -254,15 +261,16 @@ class Training(Counting):
         float,
         "Training",
         "Negatives are drawn by their count to this power.",
-        by_method=dict.fromkeys(WORD2VEC, 0.75),
+        by_method={"skipgram": 0.75, "cbow": 0.5},
         least=-2,
         most=2,
     )
-    subsample: float = option(
+    subsample: float | None = option(
         float,
         "Training",
-        "Thin out words that are more than this share of the corpus; 0 keeps all.",
-        by_method=dict.fromkeys(WORD2VEC, 1e-3),
+        "Thin out words that are more than this share of the corpus; 0 keeps all. By default "
+        f"{SUBSAMPLE}, or more where that would leave too little.",
+        by_method=dict.fromkeys(WORD2VEC),
         least=0,
         most=1,
     )
@@ -270,7 +278,7 @@ class Training(Counting):
         float,
         "Training",
         "The count at which a pair gets full weight.",
-        by_method={"glove": 10.0},
+        by_method={"glove": 15.0},
         positive=True,
     )
     alpha: float = option(
@@ -342,7 +350,9 @@ class Comparing(Training):
     """From two or more corpora to the words whose use differs."""
 
     by: str | None = option(str, "Comparing", "Slice one corpus by this column or attribute.")
-    deals: int = option(int, "Comparing", "Random splits that make the control.", 4, least=1, most=100)
+    deals: int = option(
+        int, "Comparing", "Random splits that make the control.", 4, least=1, most=100
+    )
 
     NOT_TAKEN = (
         *("output", "overwrite", "resume", "callback", "cluster", "workers", "recipe", "steps"),
@@ -369,6 +379,6 @@ def takes_options(
             return function(source, cast(Any, settings).from_options(options))
 
         del with_options.__wrapped__  # Or help() would show the inner signature.
-        return with_options
+        return cast(Callable[Concatenate[T, P], R], with_options)
 
     return decorate

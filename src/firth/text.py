@@ -18,8 +18,16 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+__all__ = ["as_text", "reading", "refuse_nul", "zstd"]
+
 _UNREADABLE = (
-    OSError, EOFError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error, zstd.ZstdError
+    OSError,
+    EOFError,
+    lzma.LZMAError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    zstd.ZstdError,
 )
 
 

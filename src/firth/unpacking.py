@@ -61,9 +61,12 @@ def compress(path: Path, name: str) -> None:
     suffix = PurePosixPath(name.lower()).suffix
     if suffix not in _COMPRESSIONS:
         raise OutputError(f"cannot write {suffix} files. Try {', '.join(_COMPRESSIONS)}.")
-    with whole_file(path, overwrite=True) as packed, path.open("rb") as plain:
-        with _COMPRESSIONS[suffix](packed, "wb") as file:
-            shutil.copyfileobj(plain, file)
+    with (
+        whole_file(path, overwrite=True) as packed,
+        path.open("rb") as plain,
+        _COMPRESSIONS[suffix](packed, "wb") as file,
+    ):
+        shutil.copyfileobj(plain, file)
 
 
 def unpack(origin: str, name: str, stream: IO[bytes], size: int) -> Iterator[Member]:

@@ -17,7 +17,9 @@ _FEWEST_SHARED = 10
 def shared_rows(first: Model, second: Model) -> NDArray[np.intp]:
     """Two lists of rows with the same words, the most frequent in both first."""
     if first.dim != second.dim:
-        raise InputError(f"the models have {first.dim} and {second.dim} dimensions. They must match.")
+        raise InputError(
+            f"the models have {first.dim} and {second.dim} dimensions. They must match."
+        )
     rows = {word: row for row, word in enumerate(second.words)}
     pairs = [(row, rows[word]) for row, word in enumerate(first.words) if word in rows]
     if len(pairs) < (needed := max(first.dim, _FEWEST_SHARED)):
@@ -31,7 +33,9 @@ def shared_rows(first: Model, second: Model) -> NDArray[np.intp]:
 def align(model: Model, target: Model) -> Model:
     """A copy of `model`, rotated so that the frequent words that both have lie closest."""
     own, others = shared_rows(model, target)[:, :_MOST_ANCHORS]
-    left, _, right = np.linalg.svd(unit(model.matrix[own]).T.astype(np.float64) @ unit(target.matrix[others]))
+    left, _, right = np.linalg.svd(
+        unit(model.matrix[own]).T.astype(np.float64) @ unit(target.matrix[others])
+    )
     rotation: Floats = (left @ right).astype(np.float32)
     aligned = copy.copy(model)
     aligned.matrix = model.matrix @ rotation

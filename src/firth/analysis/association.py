@@ -27,7 +27,9 @@ _CONVENTIONS = (
 
 class Position(NamedTuple):
     word: Word
-    position: float  # The cosine with the axis: negative towards its start, positive towards its end.
+    position: (
+        float  # The cosine with the axis: negative towards its start, positive towards its end.
+    )
     low: float | None  # The 95% interval, if the model has resamples.
     high: float | None
 
@@ -70,9 +72,11 @@ def _difference(matrix: Floats, start: list[int], end: list[int]) -> Any:
 
 
 def axis(model: Model, start: Words, end: Words, words: Words | None = None) -> Axis:
-    """Place words, or else the most frequent ones, on the line from one pole's mean to the other's."""
+    """Place words, by default the frequent ones, on the line between two poles' means."""
     asked = {} if words is None else {"those to place": words}
-    (first, last, *placed), missing = _find(model, {"the first pole": start, "the second pole": end, **asked})
+    (first, last, *placed), missing = _find(
+        model, {"the first pole": start, "the second pole": end, **asked}
+    )
     common = [row for row in range(min(len(model), _COMMON_WORDS)) if row not in first + last]
     rows = placed[0] if placed else common
     if not np.linalg.norm(_difference(model.matrix, first, last)) > 1e-9:
@@ -81,7 +85,12 @@ def axis(model: Model, start: Words, end: Words, words: Words | None = None) -> 
     def measure(matrix: Floats) -> Any:
         return directions(matrix, rows) @ unit(_difference(matrix, first, last))
 
-    found = zip(rows, np.nan_to_num(measure(model.matrix)).tolist(), intervals(model, measure, len(rows)), strict=True)
+    found = zip(
+        rows,
+        np.nan_to_num(measure(model.matrix)).tolist(),
+        intervals(model, measure, len(rows)),
+        strict=True,
+    )
     positions = [Position(model.words[row], value, *bounds) for row, value, bounds in found]
     return Axis(sorted(positions, key=lambda place: place.position), missing)
 
@@ -97,10 +106,16 @@ def weat(model: Model, x: Words, y: Words, a: Words, b: Words, *, seed: int = 1)
         values = associations(matrix)
         present = values[~np.isnan(values)]
         spread = present.std(ddof=1) if len(present) > 1 else 0
-        return float((_mean(values[: len(xs)]) - _mean(values[len(xs) :])) / spread) if spread else math.nan
+        return (
+            float((_mean(values[: len(xs)]) - _mean(values[len(xs) :])) / spread)
+            if spread
+            else math.nan
+        )
 
     if math.isnan(effect := effect_size(model.matrix)):
-        raise InputError("every target leans alike, so there is no effect size. Are A and B the same?")
+        raise InputError(
+            "every target leans alike, so there is no effect size. Are A and B the same?"
+        )
     p_value, splits = _permutation_test(np.nan_to_num(associations(model.matrix)), len(xs), seed)
     ((low, high),) = intervals(model, effect_size, 1)
     return Weat(effect, p_value, low, high, missing, _CONVENTIONS.format(splits=splits))

@@ -67,12 +67,17 @@ class Comparison:
         nearby = []
         for model in self.models:
             known = [word for word in spelled if word in model]
-            nearby.append(dict(zip(known, model.most_similar_batch(known, NEIGHBOURS), strict=True)))
+            nearby.append(
+                dict(zip(known, model.most_similar_batch(known, NEIGHBOURS), strict=True))
+            )
         return [
             Change(
                 word,
                 *self.verdicts.get(word, (None, None, None)),
-                [int(model.counts[model.index(word)]) if word in model else 0 for model in self.models],
+                [
+                    int(model.counts[model.index(word)]) if word in model else 0
+                    for model in self.models
+                ],
                 self._distances(word),
                 [[near for near, _ in own.get(word, ())] for own in nearby],
             )
@@ -86,7 +91,7 @@ class Comparison:
         raise UnknownWordError(f'"{word}" is not frequent in any slice.')
 
     def _distances(self, word: Word) -> list[float | None]:
-        vectors = [model[word] if word in model else None for model in self.models]
+        vectors = [None if model.find(word) is None else model[word] for model in self.models]
         first = next(vector for vector in vectors if vector is not None)
         return [None if own is None else float(_distance(first, own)) for own in vectors]
 
@@ -116,7 +121,10 @@ def compare(*sides: Any, **options: Any) -> Comparison:
 
 
 def _named(sides: Sequence[Any]) -> dict[str, Any]:
-    names = [str(side) if isinstance(side, str | os.PathLike) else f"side {at}" for at, side in enumerate(sides, 1)]
+    names = [
+        str(side) if isinstance(side, str | os.PathLike) else f"side {at}"
+        for at, side in enumerate(sides, 1)
+    ]
     return {
         f"{name} ({at})" if names.count(name) > 1 else name: side
         for at, (name, side) in enumerate(zip(names, sides, strict=True), 1)
@@ -149,9 +157,14 @@ def _ranked(words: list[Word], scores: Numbers, *rest: Sequence[Any]) -> dict[Wo
 def _compare_models(names: list[str], models: list[Model]) -> Comparison:
     """With no control, a word is judged by how far it has moved beyond words of like frequency."""
     first, last = models[0], models[-1]
-    frequencies = [own.counts if own.counts.all() else 1 / np.arange(1, len(own) + 1) for own in (first, last)]
+    frequencies = [
+        own.counts if own.counts.all() else 1 / np.arange(1, len(own) + 1) for own in (first, last)
+    ]
     words, distances = _measured(first, last, (frequencies[0], frequencies[1]))
-    scores, unknown = distances.values - typical(distances, distances.traits)[0], [None] * len(words)
+    scores, unknown = (
+        distances.values - typical(distances, distances.traits)[0],
+        [None] * len(words),
+    )
     return Comparison(names, _aligned(models), _ranked(words, scores, unknown, unknown), deals=0)
 
 
@@ -172,7 +185,14 @@ def _compare_corpora(sources: dict[str, Any], settings: Comparing) -> Comparison
         for deal in range(settings.deals):
             note(f"control {deal + 1} of {settings.deals}", settings.quiet)
             halves = enumerate(slices.dealt(deal))
-            deals.append(measured(*(slices.train("control", own, f"{deal} {at}") for at, own in halves))[1])
+            deals.append(
+                measured(*(slices.train("control", own, f"{deal} {at}") for at, own in halves))[1]
+            )
     words, observed = measured(sides[0], sides[-1])
     scores, p_values, flags = judge(observed, deals)
-    return Comparison(slices.names, models, _ranked(words, scores, p_values.tolist(), flags.tolist()), settings.deals)
+    return Comparison(
+        slices.names,
+        models,
+        _ranked(words, scores, p_values.tolist(), flags.tolist()),
+        settings.deals,
+    )

@@ -35,10 +35,15 @@ def typical(pool: Distances, traits: Numbers) -> tuple[Numbers, Numbers]:
     return medians[places.ravel()], deviations[places.ravel()]
 
 
-def judge(observed: Distances, deals: list[Distances]) -> tuple[Numbers, Numbers, NDArray[np.bool_]]:
+def judge(
+    observed: Distances, deals: list[Distances]
+) -> tuple[Numbers, Numbers, NDArray[np.bool_]]:
     """Each word's score in deviations, its p-value, and whether that is significant."""
     values, traits = (np.concatenate(parts) for parts in zip(*deals, observed, strict=True))
-    logs, pooled = np.log(np.maximum(values, _SMALLEST_DISTANCE)), len(values) - len(observed.values)
+    logs, pooled = (
+        np.log(np.maximum(values, _SMALLEST_DISTANCE)),
+        len(values) - len(observed.values),
+    )
     medians, deviations = typical(Distances(logs[:pooled], traits[:pooled]), traits)
     scores = (logs - medians) / np.maximum(deviations, _SMALLEST_DISTANCE)
     p_values = tail_shares(np.sort(scores[:pooled]), scores[pooled:])

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -70,9 +70,9 @@ def evaluate(model: Model, path: StrPath, **options: Any) -> Score:
     candidates = _Candidates(model, settings)
     if isinstance(items[0], Pair):
         measure, sections = "spearman", []
-        score, answered = _correlation(candidates, cast(list[Pair], items))
+        score, answered = _correlation(candidates, items)
     else:
-        questions = cast(list[Analogy], items)
+        questions = items
         verdicts = _verdicts(candidates, questions)
         by_section = defaultdict(list)
         for question, verdict in zip(questions, verdicts, strict=True):

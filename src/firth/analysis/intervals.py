@@ -45,11 +45,16 @@ def _interval(draws: NDArray[np.float64]) -> Interval:
     return float(low), float(high)
 
 
-def neighbours(model: Model, added: list[Word], subtracted: list[Word], topn: int) -> list[Neighbour]:
+def neighbours(
+    model: Model, added: list[Word], subtracted: list[Word], topn: int
+) -> list[Neighbour]:
     if model.resamples is None:
         raise InputError("this model has no resamples. Train it with --resamples.")
     ranking = model.most_similar(added, subtracted, topn)
-    rows, given = [model.index(word) for word, _ in ranking], list(map(model.index, added + subtracted))
+    rows, given = (
+        [model.index(word) for word, _ in ranking],
+        list(map(model.index, added + subtracted)),
+    )
     signs = np.repeat([1, -1], [len(added), len(subtracted)])
     in_top = []
 
@@ -57,10 +62,15 @@ def neighbours(model: Model, added: list[Word], subtracted: list[Word], topn: in
         query = signs @ directions(matrix, given)
         if np.isnan(query).any():
             return np.full(len(rows), np.nan)
-        ((best, _),) = nearest(matrix, lengths(matrix), query[None].astype(np.float32), _TOP, [given])
+        ((best, _),) = nearest(
+            matrix, lengths(matrix), query[None].astype(np.float32), _TOP, [given]
+        )
         in_top.append(np.isin(rows, best))
         return directions(matrix, rows) @ unit(query)
 
     bounds = intervals(model, cosines, len(rows))
     shares = np.mean(in_top, axis=0).tolist() if in_top else [None] * len(rows)
-    return [Neighbour(*near, *own, share) for near, own, share in zip(ranking, bounds, shares, strict=True)]
+    return [
+        Neighbour(word, cosine, low, high, share)
+        for (word, cosine), (low, high), share in zip(ranking, bounds, shares, strict=True)
+    ]

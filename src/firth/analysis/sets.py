@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from firth.errors import InputError
-from firth.text import BOM, reading, refuse_nul
+from firth.text import as_text, reading, refuse_nul
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _SCORE_HEADING = re.compile(r"label|score|sim(ilarity|lex\W?999)?|relatedness|rating|gold|.*mean.*")
@@ -33,8 +33,8 @@ class _Row(NamedTuple):
 
 
 def read_set(path: Path, encoding: str) -> list[Analogy] | list[Pair]:
-    with reading(path, encoding):
-        text = path.read_text(encoding).removeprefix(BOM)
+    with reading(path, encoding), path.open("rb") as file:
+        text = as_text(file, encoding).read()
     refuse_nul(text, path)
     rows = _split(path, text)
     has_ratings = sum(any(map(_is_number, row.cells[2:])) for row in rows)
@@ -98,7 +98,9 @@ def _pairs(path: Path, rows: list[_Row]) -> list[Pair]:
     if rating is None:
         raise InputError(f'{path} has several columns of numbers. Head the rating\'s "score".')
     for row in above[_MOST_TITLE_LINES:] + body:
-        if not max(rating, *word_columns) < len(row.cells) <= width or not _is_number(row.cells[rating]):
+        if not max(rating, *word_columns) < len(row.cells) <= width or not _is_number(
+            row.cells[rating]
+        ):
             raise _bad_row(path, row, "two words and a number")
     return [
         Pair([row.cells[at] for at in word_columns], float(row.cells[rating].replace(",", ".")))

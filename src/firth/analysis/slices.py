@@ -24,7 +24,7 @@ from firth.training import resampling
 from firth.training.checkpoints import Checkpoints
 from firth.training.run import Run
 from firth.training.site import Site
-from firth.training.sizing import check_feasible, with_epochs
+from firth.training.sizing import check_feasible, sized
 
 MOST_SLICES = 50
 
@@ -42,23 +42,34 @@ class Slices:
             raise InputError(f"{name} is already encoded. A comparison needs the text itself.")
         opened = {name: open_source(source, request)[1] for name, source in sources.items()}
         documents = itertools.chain.from_iterable(itertools.starmap(self._labelled, opened.items()))
-        self.corpus: Corpus = encode_documents(" and ".join(sources), documents, request, site.budget)
+        self.corpus: Corpus = encode_documents(
+            " and ".join(sources), documents, request, site.budget
+        )
         labels = np.array(self.corpus.labels or [None] * len(self.corpus.document_ends), object)
         self.names = self._names(labels.tolist()) if settings.by else list(sources)
-        self.units = [self._units(name, self.corpus.documents[labels == name]) for name in self.names]
+        self.units = [
+            self._units(name, self.corpus.documents[labels == name]) for name in self.names
+        ]
 
     def _labelled(self, name: str, documents: Iterator[Document]) -> Iterator[Document]:
         return documents if self._settings.by else (own._replace(label=name) for own in documents)
 
     def _names(self, labels: list[str | None]) -> list[str]:
-        by, names = self._settings.by, sorted({label for label in labels if label}, key=_natural_order)
+        by, names = (
+            self._settings.by,
+            sorted({label for label in labels if label}, key=_natural_order),
+        )
         if not 2 <= len(names) <= MOST_SLICES:
             raise InputError(
                 f"{by} has {len(names):,} different values in {self.corpus.name}, and --by needs 2 "
                 f"to {MOST_SLICES}. Choose a column of periods or groups."
             )
         if unlabelled := labels.count(None):
-            warnings.warn(f"{unlabelled:,} documents have no {by}, and are left out.", FirthWarning, stacklevel=1)
+            warnings.warn(
+                f"{unlabelled:,} documents have no {by}, and are left out.",
+                FirthWarning,
+                stacklevel=1,
+            )
         return names
 
     def _units(self, name: str, documents: Longs) -> Longs:
@@ -66,14 +77,18 @@ class Slices:
             raise InputError(f"the slice {name} is empty: it has no word of the vocabulary.")
         units, are_blocks = resampling.as_units(self.corpus, documents)
         if are_blocks:
-            message = f"{name} has too few documents to deal, so the control deals blocks of segments."
+            message = (
+                f"{name} has too few documents to deal, so the control deals blocks of segments."
+            )
             warnings.warn(message, FirthWarning, stacklevel=1)
         return units
 
     def dealt(self, deal: int) -> list[Longs]:
         """The first and the last slice's units, dealt at random into two of about their sizes."""
         units = np.concatenate([self.units[0], self.units[-1]])
-        units = units[resampling.generator(self._settings.seed, "deal", deal).permutation(len(units))]
+        units = units[
+            resampling.generator(self._settings.seed, "deal", deal).permutation(len(units))
+        ]
         sizes = np.cumsum(np.diff(units))
         cut = 1 + int(np.abs(sizes[:-1] - np.diff(self.units[0]).sum()).argmin())
         return [units[:cut], units[cut:]]
@@ -85,11 +100,18 @@ class Slices:
         kept = np.argsort(-corpus.counts, kind="stable")[: np.sum(corpus.counts >= whole.min_count)]
         if not len(kept):
             raise InputError(f"no word occurs {whole.min_count} times in the slice {name}.")
-        settings = with_epochs(whole.replace(seed=key_for(whole.seed, purpose), quiet=True), corpus.tokens)
+        settings = sized(
+            whole.replace(seed=key_for(whole.seed, purpose), quiet=True), corpus.counts
+        )
         check_feasible(corpus, settings, budget)
         trained = Run(self._site, corpus, settings, Checkpoints(settings)).train()
-        words, parts = [corpus.words[at] for at in kept], {"tokenizer": corpus.tokenizer}
-        model = Model(words, trained.matrix[kept], counts=corpus.counts[kept], settings=trained.settings | {"seed": whole.seed}, **parts)
+        model = Model(
+            [corpus.words[at] for at in kept],
+            trained.matrix[kept],
+            counts=corpus.counts[kept],
+            settings=trained.settings | {"seed": whole.seed},
+            tokenizer=corpus.tokenizer,
+        )
         return Side(model, _spread(corpus)[kept])
 
 
@@ -104,4 +126,7 @@ def _spread(corpus: Corpus) -> Numbers:
 
 def _natural_order(label: str) -> list[tuple[int, str]]:
     """So that 9 comes before 10."""
-    return [(len(part.lstrip("0")) * part.isdecimal(), part.lstrip("0")) for part in re.split(r"(\d+)", label)]
+    return [
+        (len(part.lstrip("0")) * part.isdecimal(), part.lstrip("0"))
+        for part in re.split(r"(\d+)", label)
+    ]

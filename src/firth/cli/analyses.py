@@ -22,11 +22,15 @@ _CHANGES, _PATHS, _WORDS_AT_EACH_END = 30, 6, 10
 
 @with_options(Comparing, without=Comparing.NOT_TAKEN)
 def compare(
-    sides: Annotated[list[str], typer.Argument(metavar="A B...", help="Corpora or models, in order.")],
+    sides: Annotated[
+        list[str], typer.Argument(metavar="A B...", help="Corpora or models, in order.")
+    ],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A page (.html), or a picture of paths.")
     ] = None,
-    top: Annotated[int | None, typer.Option(min=1, help=f"Words to list: {_CHANGES}, or in JSON all.")] = None,
+    top: Annotated[
+        int | None, typer.Option(min=1, help=f"Words to list: {_CHANGES}, or in JSON all.")
+    ] = None,
     words: Annotated[list[str] | None, typer.Option(help="Follow these words.")] = None,
     as_json: AsJson = False,
     overwrite: Overwrite = False,
@@ -53,18 +57,32 @@ def compare(
     if output and is_page:
         firth.write_report(result, output, overwrite=overwrite)
     elif output:
-        firth.plot_paths(result.names, changes if words else changes[:_PATHS], output, overwrite=overwrite)
+        firth.plot_paths(
+            result.names, changes if words else changes[:_PATHS], output, overwrite=overwrite
+        )
 
 
 def _verdict(change: "Change") -> str:
-    return "-" if change.score is None else f"{change.score:.2f}" + ("*" if change.significant else " ")
+    return (
+        "-"
+        if change.score is None
+        else f"{change.score:.2f}" + ("*" if change.significant else " ")
+    )
 
 
 def _print_changes(result: "Comparison", changes: list["Change"]) -> None:
-    rows = [["word", "score", *(cell for name in result.names for cell in ("count", f"near, in {name}"))]]
+    rows = [
+        [
+            "word",
+            "score",
+            *(cell for name in result.names for cell in ("count", f"near, in {name}")),
+        ]
+    ]
     for change in changes:
         sides = zip(change.counts, change.neighbours, strict=True)
-        cells = (cell for count, near in sides for cell in (f"{count:,}", ", ".join(map(str, near[:3]))))
+        cells = (
+            cell for count, near in sides for cell in (f"{count:,}", ", ".join(map(str, near[:3])))
+        )
         rows.append([str(change.word), _verdict(change), *cells])
     print_table(rows, "<>><><")
     _print_summary(result)
@@ -85,20 +103,29 @@ def _print_paths(result: "Comparison", changes: list["Change"]) -> None:
 def _print_summary(result: "Comparison") -> None:
     shared = f"{len(result.verdicts):,} shared words"
     if result.deals:
-        write(f"\n* {len(result.significant):,} of {shared} differ, at a false discovery rate of 5%.")
+        write(
+            f"\n* {len(result.significant):,} of {shared} differ, at a false discovery rate of 5%."
+        )
     else:
         write(f"\n{shared}. To test for significance, compare the corpora themselves.")
 
 
 def axis(
     model: ModelPath,
-    start: Annotated[list[str], typer.Option("--from", metavar="WORDS", help="One pole, such as he,him.")],
+    start: Annotated[
+        list[str], typer.Option("--from", metavar="WORDS", help="One pole, such as he,him.")
+    ],
     end: Annotated[list[str], typer.Option("--to", metavar="WORDS", help="The other pole.")],
     words: Annotated[
-        list[str] | None, typer.Argument(metavar="[WORD...]", help="By default, the frequent words nearest each pole.")
+        list[str] | None,
+        typer.Argument(
+            metavar="[WORD...]", help="By default, the frequent words nearest each pole."
+        ),
     ] = None,
     more: Annotated[list[str] | None, typer.Option("--words", hidden=True)] = None,
-    top: Annotated[int, typer.Option(min=1, help="Words at each end, if none are given.")] = _WORDS_AT_EACH_END,
+    top: Annotated[
+        int, typer.Option(min=1, help="Words at each end, if none are given.")
+    ] = _WORDS_AT_EACH_END,
     as_json: AsJson = False,
 ) -> None:
     """Place words between two poles."""
@@ -111,7 +138,10 @@ def axis(
     if as_json:
         print_json({"positions": [place._asdict() for place in places], "missing": result.missing})
     else:
-        print_table([(own.word, f"{own.position:+.3f}", interval(own.low, own.high)) for own in places], "<><")
+        print_table(
+            [(own.word, f"{own.position:+.3f}", interval(own.low, own.high)) for own in places],
+            "<><",
+        )
     if result.missing:
         message = f"not in the model: {', '.join(map(str, result.missing))}"
         warnings.warn(message, FirthWarning, stacklevel=1)

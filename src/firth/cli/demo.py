@@ -34,7 +34,11 @@ def demo(
     mark.write_text("The next `firth demo` replaces the model and the page in this folder.\n")
 
     write("\nNearest neighbours:")
-    rows = [(word, ", ".join(near for near, _ in model.most_similar(word, topn=6))) for word in _WORDS]
+    rows = [
+        (word, ", ".join(near for near, _ in model.most_similar(word, topn=6))) for word in _WORDS
+    ]
     print_table([(f"  {word}", near) for word, near in rows], "<<")
-    firth.write_report(model, page, title="The State of the Union, in word vectors", overwrite=is_earlier_demo)
+    firth.write_report(
+        model, page, title="The State of the Union, in word vectors", overwrite=is_earlier_demo
+    )
     write(f"\nTry:   firth similar {folder} peace\nOpen:  {page.resolve().as_uri()}")

@@ -109,7 +109,9 @@ def info(model: ModelPath, as_json: AsJson = False) -> None:
         return
     facts = size | vectors.settings | vectors.corpus
     if vectors.losses:
-        facts["loss"] = f"{vectors.losses[0]:.4f} in the first epoch, {vectors.losses[-1]:.4f} in the last"
+        facts["loss"] = (
+            f"{vectors.losses[0]:.4f} in the first epoch, {vectors.losses[-1]:.4f} in the last"
+        )
     print_table([(name.replace("_", " "), value) for name, value in facts.items()], "<<")
 
 

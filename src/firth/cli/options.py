@@ -16,7 +16,9 @@ Command = Callable[..., None]
 CorpusPaths = Annotated[
     list[str], typer.Argument(metavar="CORPUS...", help="Files, folders, patterns, or - for stdin.")
 ]
-ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model's folder, or a vector file.")]
+ModelPath = Annotated[
+    Path, typer.Argument(metavar="MODEL", help="A model's folder, or a vector file.")
+]
 Output = Annotated[Path, typer.Option("--output", "-o", help="Where to write the result.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
@@ -37,7 +39,9 @@ def word_list(model: Model, typed: list[str]) -> list[Word]:
     """Commas and spaces separate words, except in a word that the model has."""
 
     def split(texts: list[str], separator: str | None) -> list[str]:
-        return [word for text in texts for word in ([text] if text in model else text.split(separator))]
+        return [
+            word for text in texts for word in ([text] if text in model else text.split(separator))
+        ]
 
     return keys(model, split([text.strip() for text in split(typed, ",")], None))
 
@@ -47,7 +51,9 @@ def with_options(settings: type, without: tuple[str, ...] = ()) -> Callable[[Com
 
     def decorate(command: Command) -> Command:
         *own, _ = inspect.signature(command).parameters.values()
-        added = [_parameter(*item) for item in options_of(settings).items() if item[0] not in without]
+        added = [
+            _parameter(*item) for item in options_of(settings).items() if item[0] not in without
+        ]
         vars(command)["__signature__"] = inspect.Signature([*own, *added])
         command.__annotations__ |= {parameter.name: parameter.annotation for parameter in added}
         return command

@@ -43,7 +43,9 @@ def interval(low: float | None, high: float | None) -> str:
 
 def print_csv(records: Sequence[dict[str, object]]) -> None:
     text = io.StringIO()
-    rows = [list(record) for record in records[:1]] + [map(_as_cell, own.values()) for own in records]
+    rows = [list(record) for record in records[:1]] + [
+        map(_as_cell, own.values()) for own in records
+    ]
     csv.writer(text, lineterminator="\n").writerows(rows)
     write(text.getvalue().removesuffix("\n"))
 

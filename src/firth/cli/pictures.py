@@ -16,9 +16,12 @@ def plot(
     more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
     kind: Annotated[str, typer.Option(metavar="tsne|pca|loss", help="What to draw.")] = "tsne",
     top: Annotated[
-        int | None, typer.Option(help="Frequent words to show (300), or neighbours of each of --words (12).")
+        int | None,
+        typer.Option(help="Frequent words to show (300), or neighbours of each of --words (12)."),
     ] = None,
-    words: Annotated[list[str] | None, typer.Option(help="Show these, with their neighbours.")] = None,
+    words: Annotated[
+        list[str] | None, typer.Option(help="Show these, with their neighbours.")
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Draw a map of words, or the loss curve, as PNG, SVG or PDF."""
@@ -31,10 +34,14 @@ def plot(
 def report(
     model: ModelPath,
     output: Output,
-    sets: Annotated[list[Path] | None, typer.Argument(metavar="[SET...]", help="Sets to score on.")] = None,
+    sets: Annotated[
+        list[Path] | None, typer.Argument(metavar="[SET...]", help="Sets to score on.")
+    ] = None,
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
     """Write one web page about a model, with a map to zoom and search."""
     title = f"Word vectors: {model.resolve().name}"
-    firth.write_report(firth.load(model), output, sets or [], title=title, overwrite=overwrite, **options)
+    firth.write_report(
+        firth.load(model), output, sets or [], title=title, overwrite=overwrite, **options
+    )

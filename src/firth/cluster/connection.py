@@ -38,7 +38,9 @@ class Cluster:
         if not self.nodes:
             self.close()
             raise ResourceError(f"the cluster at {address} has no node with a CPU.")
-        self.workers: int = settings.workers or (_LOCAL_WORKERS if address == LOCAL else len(self.nodes))
+        self.workers: int = settings.workers or (
+            _LOCAL_WORKERS if address == LOCAL else len(self.nodes)
+        )
         cores = int(min(node["Resources"]["CPU"] for node in self.nodes))
         self.on_a_node = -(-self.workers // len(self.nodes))
         self.threads: int = min(settings.threads or max(1, cores // self.on_a_node), max(cores, 1))
@@ -46,7 +48,13 @@ class Cluster:
     def _start(self, workers: int, threads: int | None) -> None:
         cores = workers * (threads or max(1, machine.cores() // workers))
         with mock.patch.dict(os.environ, PRIVATE):
-            self.ray.init(LOCAL, num_cpus=cores, include_dashboard=False, _node_ip_address="127.0.0.1", **_QUIET)
+            self.ray.init(
+                LOCAL,
+                num_cpus=cores,
+                include_dashboard=False,
+                _node_ip_address="127.0.0.1",
+                **_QUIET,
+            )
 
     def _join(self, address: str) -> None:
         host, _, port = address.rpartition(":")
@@ -58,7 +66,9 @@ class Cluster:
                 _knock(host.strip("[]"), int(port))
             self.ray.init(address, **_QUIET)
         except (OSError, RuntimeError, ValueError, OverflowError) as error:
-            raise ResourceError(f"cannot reach a Ray cluster at {address} ({error}). {advice}") from None
+            raise ResourceError(
+                f"cannot reach a Ray cluster at {address} ({error}). {advice}"
+            ) from None
 
     def close(self) -> None:
         if self._is_ours:
@@ -86,17 +96,26 @@ class Cluster:
         lasting = {"max_restarts": 10, "max_task_retries": 10, "allow_out_of_order_execution": True}
         remote = self.ray.remote(kind)
         return [
-            remote.options(num_cpus=0, scheduling_strategy=self._near(node), **lasting).remote(*args)
+            remote.options(num_cpus=0, scheduling_strategy=self._near(node), **lasting).remote(
+                *args
+            )
             for node in (self.nodes[at % len(self.nodes)] for at in range(self.workers))
         ]
 
     def _near(self, node: dict[str, Any]) -> Any:
-        return self.ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(node["NodeID"], soft=True)
+        return self.ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(
+            node["NodeID"], soft=True
+        )
 
     def on_every_node(self, function: Any, *args: Any) -> Iterator[tuple[str, Any]]:
         remote = self.ray.remote(num_cpus=0)(function)
-        calls = [remote.options(scheduling_strategy=self._near(node)).remote(*args) for node in self.nodes]
-        return zip((node["NodeManagerAddress"] for node in self.nodes), self.get(calls), strict=True)
+        calls = [
+            remote.options(scheduling_strategy=self._near(node)).remote(*args)
+            for node in self.nodes
+        ]
+        return zip(
+            (node["NodeManagerAddress"] for node in self.nodes), self.get(calls), strict=True
+        )
 
     def check_versions(self) -> None:
         def version() -> str:  # Nested, so that it travels whole to a node that lacks firth.
@@ -108,7 +127,9 @@ class Cluster:
 
         for node, found in self.on_every_node(version):
             if found != f"firth {__version__}":
-                raise ResourceError(f"the node {node} has {found}. Install firth {__version__} there.")
+                raise ResourceError(
+                    f"the node {node} has {found}. Install firth {__version__} there."
+                )
 
 
 def _knock(host: str, port: int) -> None:

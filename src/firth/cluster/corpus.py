@@ -62,12 +62,21 @@ def encode_on(cluster: Cluster, paths: list[str], settings: Reading, margin: int
 
     rows = cluster.ray.put({word: row for row, word in enumerate(words)})
     final = [cluster.task(shards.renumber_shard, 2)(*own, rows, margin + 1) for own in read]
-    parts, documents = _joined(cluster.get([own[0] for own in final]), [own[1] for own in final], margin)
-    sums = cluster.get([cluster.task(_sum_of_part)(part.ids, part.skip, part.start) for part in parts])
-    size, ids_sum = parts[-1].start + parts[-1].size, sum(sums) + sum_of_ids([np.array([BREAK], np.int32)])
+    parts, documents = _joined(
+        cluster.get([own[0] for own in final]), [own[1] for own in final], margin
+    )
+    sums = cluster.get(
+        [cluster.task(_sum_of_part)(part.ids, part.skip, part.start) for part in parts]
+    )
+    size, ids_sum = (
+        parts[-1].start + parts[-1].size,
+        sum(sums) + sum_of_ids([np.array([BREAK], np.int32)]),
+    )
     facts = corpus_facts(words, int(counts.sum()), int(all_counts.sum()), size, documents, ids_sum)
     tokenizer = tokenizer_for(settings, saw_text)
-    return SpreadCorpus(name, words, counts, tokenizer, facts, settings.recorded(Reading), parts, size)
+    return SpreadCorpus(
+        name, words, counts, tokenizer, facts, settings.recorded(Reading), parts, size
+    )
 
 
 def _sum_of_part(ids: Ids, skip: int, start: int) -> int:

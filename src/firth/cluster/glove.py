@@ -48,7 +48,7 @@ def _count_part(ids: Ids, part: Part, layout: Layout, settings: Training) -> Any
 
 
 def _copied(rows: SparseRows) -> SparseRows:
-    return SparseRows._make(map(np.copy, rows))
+    return SparseRows(rows.ends, rows.columns.copy(), rows.sums.copy())
 
 
 class GloveWorker:
@@ -56,16 +56,26 @@ class GloveWorker:
         self._job, self._span = job, groups_in_class
         self._team, self._budget = Team(job.settings.threads), Budget(job.settings)
         self._grids: dict[int, Grid] = {}
-        self._tables = [Table(groups_in_class * job.layout.group_size, job.settings.dim + 2) for _ in "wc"]
+        self._tables = [
+            Table(groups_in_class * job.layout.group_size, job.settings.dim + 2) for _ in "wc"
+        ]
 
     def cells(self, word_class: int) -> int:
         return int(self._grid(word_class).sizes[..., CELLS].sum())
 
-    def train(self, word_class: int, turn: Turn, words: Floats, contexts: Floats) -> tuple[Any, ...]:
+    def train(
+        self, word_class: int, turn: Turn, words: Floats, contexts: Floats
+    ) -> tuple[Any, ...]:
         for table, rows in zip(self._tables, (words, contexts), strict=True):
             table.memory[:] = rows
-        grid, first, (own_words, own_contexts) = self._grid(word_class), word_class * self._span, self._tables
-        results = train_bands(grid, first, turn, own_words, own_contexts, self._job.settings, self._team)
+        grid, first, (own_words, own_contexts) = (
+            self._grid(word_class),
+            word_class * self._span,
+            self._tables,
+        )
+        results = train_bands(
+            grid, first, turn, own_words, own_contexts, self._job.settings, self._team
+        )
         return own_words.memory, own_contexts.memory, results
 
     def _grid(self, word_class: int) -> Grid:
@@ -88,7 +98,12 @@ def _fetched(reference: Any) -> SparseRows:
 
 class ClusterGloveTrainer(GridTrainer):
     def __init__(
-        self, corpus: SpreadCorpus, layout: Layout, settings: Training, start: Start | None, cluster: Cluster
+        self,
+        corpus: SpreadCorpus,
+        layout: Layout,
+        settings: Training,
+        start: Start | None,
+        cluster: Cluster,
     ) -> None:
         super().__init__(layout, settings, start)
         self._cluster, workers = cluster, cluster.workers
@@ -96,7 +111,9 @@ class ClusterGloveTrainer(GridTrainer):
         classes = min(1 << shares.bit_length() - 1, layout.groups)
         self._span = layout.groups // classes
         count = cluster.task(_count_part if layout.groups > 1 else _count_whole, layout.groups)
-        counts = [count(part.ids, part._replace(ids=None), layout, settings) for part in corpus.parts]
+        counts = [
+            count(part.ids, part._replace(ids=None), layout, settings) for part in corpus.parts
+        ]
         job = Job(layout, settings, [own if layout.groups > 1 else [own] for own in counts])
         actors = cluster.actors(GloveWorker, job, self._span)
         self._owners = [actors[word_class % workers] for word_class in range(classes)]
@@ -108,7 +125,9 @@ class ClusterGloveTrainer(GridTrainer):
     def step(self, epoch: int, step: int) -> Pending:
         turn, rows, classes = self.turn(epoch, step), self._rows, len(self._owners)
         results = []
-        for shift, places in itertools.groupby(range(len(turn.strata)), lambda at: turn.strata[at] // self._span):
+        for shift, places in itertools.groupby(
+            range(len(turn.strata)), lambda at: turn.strata[at] // self._span
+        ):
             own = list(places)
             part = Turn(turn.strata[own], turn.rates[own], turn.key)
             for words, owner in enumerate(self._owners):
@@ -116,7 +135,9 @@ class ClusterGloveTrainer(GridTrainer):
                 call = owner.train.options(num_returns=3).remote
                 rows[words], rows[contexts], result = call(words, part, rows[words], rows[contexts])
                 results.append(result)
-        return lambda: tally_of(np.hstack([own.reshape(2, -1) for own in self._cluster.get(results)]))
+        return lambda: tally_of(
+            np.hstack([own.reshape(2, -1) for own in self._cluster.get(results)])
+        )
 
     def state(self) -> Arrays:
         for part, reference in zip(self._parts, self._rows, strict=True):

@@ -125,7 +125,9 @@ class Outline(NamedTuple):
     document_ends: Longs
 
 
-def renumber_shard(sighting: Sighting, own: Ids, rows: dict[Word, int], edge: int) -> tuple[Outline, Ids]:
+def renumber_shard(
+    sighting: Sighting, own: Ids, rows: dict[Word, int], edge: int
+) -> tuple[Outline, Ids]:
     new_ids = np.array([rows.get(word, DROPPED) for word in sighting.words], np.int32)
     ids, ends = own.copy(), np.empty(np.count_nonzero(own == DOCUMENT_END), np.int64)
     ids = ids[: renumber(ids, new_ids, DROPPED, ends)]

@@ -26,9 +26,15 @@ _LOCAL_VALUES = {"method": "svd", "device": "cuda", "window": WHOLE_SEGMENT}
 class ClusterSite(Site):
     def __init__(self, settings: Training, budget: Budget) -> None:
         refused = [flag(name) for name in _LOCAL_OPTIONS if getattr(settings, name)]
-        refused += [f"{flag(name)} {value}" for name, value in _LOCAL_VALUES.items() if getattr(settings, name) == value]
+        refused += [
+            f"{flag(name)} {value}"
+            for name, value in _LOCAL_VALUES.items()
+            if getattr(settings, name) == value
+        ]
         if refused:
-            raise SettingsError(f"{refused[0]} does not work with --cluster. Leave one of them out.")
+            raise SettingsError(
+                f"{refused[0]} does not work with --cluster. Leave one of them out."
+            )
         super().__init__(settings, budget)
         self._cluster: Cluster | None = None
 
@@ -40,10 +46,14 @@ class ClusterSite(Site):
     def prepare(self, source: Source, settings: Training) -> tuple[Vocabulary, Training]:
         paths = paths_in(source)
         if not paths or STDIN in paths or kind_of_stage(source):
-            raise SettingsError("with --cluster, the corpus must be files of text that the workers can read.")
+            raise SettingsError(
+                "with --cluster, the corpus must be files of text that the workers can read."
+            )
         self._cluster = cluster = Cluster(settings)
         cluster.check_versions()
-        note(f"cluster ready: {cluster.workers} workers x {cluster.threads} threads", settings.quiet)
+        note(
+            f"cluster ready: {cluster.workers} workers x {cluster.threads} threads", settings.quiet
+        )
         reading = Reading(**self._for_workers(settings).recorded(Reading), threads=cluster.threads)
         return encode_on(cluster, paths, reading, int(settings.window) + 1), settings
 

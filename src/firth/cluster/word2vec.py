@@ -46,8 +46,13 @@ class Job(NamedTuple):
 
     def schedule(self, replica: int) -> Schedule:
         replicas = len(self.edges) - 1
-        schedule = Schedule(self.counts, self.size, int(self.settings.window), self.settings, (replica, replicas))
-        wanted = max(_MERGES_FOR_A_WORKER * replicas, math.ceil(schedule.rounds / _MOST_ROUNDS_BETWEEN_MERGES))
+        schedule = Schedule(
+            self.counts, self.size, int(self.settings.window), self.settings, (replica, replicas)
+        )
+        wanted = max(
+            _MERGES_FOR_A_WORKER * replicas,
+            math.ceil(schedule.rounds / _MOST_ROUNDS_BETWEEN_MERGES),
+        )
         schedule.steps = min(schedule.rounds, wanted)
         return schedule
 
@@ -67,7 +72,10 @@ class Replica:
             self._rounds = Rounds(self._table, sampler, self._schedule, job.settings, self._team)
             self._ids = Budget(job.settings).spool(_SHARE_OF_MEMORY)
             for part in job.parts:
-                first, last = max(start - part.start, 0), min(start + job.size - part.start, part.size)
+                first, last = (
+                    max(start - part.start, 0),
+                    min(start + job.size - part.start, part.size),
+                )
                 if first < last:
                     self._ids.write(ray.get(part.ids)[part.skip :][first:last])
         return self._ids
@@ -83,7 +91,9 @@ class Replica:
         draws = self._schedule.draws(epoch, step, lambda *where: stretches_of(ids, *where))
         rates = job.rate * self._schedule.remaining(epoch, step, job.settings.epochs or 1)
         tally = self._rounds.train(draws, rates.astype(np.float32))
-        return tally, *(self._changes(*own) for own in zip(self._shares, squares, bases, strict=True))
+        return tally, *(
+            self._changes(*own) for own in zip(self._shares, squares, bases, strict=True)
+        )
 
     def _changes(self, share: Table, squares: Floats, base: Floats) -> Changes:
         places = np.flatnonzero((share.squares != squares) | (share.values[:, 0] != base[:, 0]))
@@ -100,30 +110,44 @@ class Replica:
 
 
 class ClusterWord2VecTrainer(NetworkTrainer):
-    def __init__(self, corpus: SpreadCorpus, settings: Training, start: Start | None, cluster: Cluster) -> None:
+    def __init__(
+        self, corpus: SpreadCorpus, settings: Training, start: Start | None, cluster: Cluster
+    ) -> None:
         super().__init__(corpus, settings, start)
-        self._cluster, workers, table = cluster, cluster.workers, self.network.table
+        self.cluster, workers, table = cluster, cluster.workers, self.network.table
         edges = [len(table) * at // workers for at in range(workers + 1)]
-        job = Job(corpus.counts, corpus.parts, math.ceil(corpus.size / workers), settings, self.network.rate, edges)
+        job = Job(
+            corpus.counts,
+            corpus.parts,
+            math.ceil(corpus.size / workers),
+            settings,
+            self.network.rate,
+            edges,
+        )
         self.steps_per_epoch = job.schedule(0).steps
         self._replicas = cluster.actors(Replica, job)
         cluster.get([replica.ready.remote(at) for at, replica in enumerate(self._replicas)])
+        self._rows: list[Any] = []
         self._parts = np.split(table.memory, edges[1:-1])
         self._send()
 
     def step(self, epoch: int, step: int) -> Pending:
         replicas = list(enumerate(self._replicas))
         trained = [
-            replica.train.options(num_returns=1 + len(replicas)).remote(at, epoch, step, *self._rows)
+            replica.train.options(num_returns=1 + len(replicas)).remote(
+                at, epoch, step, *self._rows
+            )
             for at, replica in replicas
         ]
-        tallies, *changes = zip(*trained, strict=True)
-        self._rows = [replica.merge.remote(at, self._rows[at], *changes[at]) for at, replica in replicas]
-        return lambda: Tally(*map(math.fsum, zip(*self._cluster.get(list(tallies)), strict=True)))
+        tallies, *self.changes = zip(*trained, strict=True)
+        self._rows = [
+            replica.merge.remote(at, self._rows[at], *self.changes[at]) for at, replica in replicas
+        ]
+        return lambda: Tally(*map(math.fsum, zip(*self.cluster.get(list(tallies)), strict=True)))
 
     def state(self) -> Arrays:
         for part, reference in zip(self._parts, self._rows, strict=True):
-            part[:] = self._cluster.get(reference)
+            part[:] = self.cluster.get(reference)
         self._send()  # After a loss of data, Ray then need go back no further than this.
         return super().state()
 
@@ -132,4 +156,4 @@ class ClusterWord2VecTrainer(NetworkTrainer):
         self._send()
 
     def _send(self) -> None:
-        self._rows: list[Any] = [ray.put(part) for part in self._parts]
+        self._rows = [ray.put(part) for part in self._parts]

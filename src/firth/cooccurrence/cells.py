@@ -67,14 +67,17 @@ def count_cells(corpus: Corpus, window: int | str, team: Team, budget: Budget) -
     pieces = math.ceil(corpus.size / min(max(room, FEWEST_TOKENS_IN_PIECE), counter.MOST_TOKENS))
 
     def piece(start: int, stop: int) -> Cells:
-        return Cells(layout, Counter(corpus.read(start - margin, stop + margin), layout, team).rows, most)
+        return Cells(
+            layout, Counter(corpus.read(start - margin, stop + margin), layout, team).rows, most
+        )
 
     if pieces == 1:
         return piece(0, corpus.size)
     spills = budget.spool(0)
     edges = itertools.pairwise(corpus.size * at // pieces for at in range(pieces + 1))
     offsets = [
-        write_cells(piece(*edge), spills, team, budget, pieces - at) for at, edge in enumerate(edges)
+        write_cells(piece(*edge), spills, team, budget, pieces - at)
+        for at, edge in enumerate(edges)
     ]
 
     def rows(group: int) -> SparseRows:

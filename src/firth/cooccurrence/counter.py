@@ -89,4 +89,6 @@ def added(parts: Iterable[SparseRows], words: int) -> SparseRows:
         while len(stack) > 1 and 2 * stack[-1].nnz >= stack[-2].nnz:
             stack.append(stack.pop() + stack.pop())
     total = sum(stack[-2::-1], start=stack[-1])
-    return SparseRows(total.indptr.astype(np.int64), np.asarray(total.indices, np.int32), total.data)
+    return SparseRows(
+        total.indptr.astype(np.int64), np.asarray(total.indices, np.int32), total.data
+    )

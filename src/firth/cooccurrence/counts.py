@@ -80,7 +80,7 @@ def count_corpus(corpus: Corpus, settings: Counting, team: Team, budget: Budget)
     cells = count_cells(corpus, settings.window, team, budget)
     spool = budget.spool(_SHARE_OF_MEMORY)
     offsets = write_cells(cells, spool, team, budget)
-    known = corpus.known() | {"made_with": settings.recorded(Counting)}
+    known: dict[str, Any] = corpus.known() | {"made_with": settings.recorded(Counting)}
     return Counts(**known, layout=cells.layout, spool=spool, offsets=offsets)
 
 

@@ -139,7 +139,9 @@ class Encoder:
     def _add_annotated(self, tokens: Sequence[str | None]) -> None:
         self.saw_text = True
         self._flush_text()
-        self._ids.extend(word for word in map(self._annotated_ids.__getitem__, tokens) if word != DROPPED)
+        self._ids.extend(
+            word for word in map(self._annotated_ids.__getitem__, tokens) if word != DROPPED
+        )
         if len(self._ids) >= _BATCH:
             self._flush_ids()
 

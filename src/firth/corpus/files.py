@@ -98,7 +98,8 @@ def _matches(name: str, request: Request) -> list[Any]:
 
 def _files_in(folder: Any, request: Request) -> list[Any]:
     """In the order of their names, on every system."""
-    files, left_out = [], []
+    files: list[Any] = []
+    left_out: list[Any] = []
     for path in _walk(folder, frozenset()):
         is_text = path.is_file() and path.suffix.lower() not in _UNREADABLE
         (files if is_text else left_out).append(path)

@@ -50,7 +50,7 @@ def open_source(source: Source, request: Request) -> tuple[str, Iterator[Documen
 def _table(table: Any, headings: list[Any], request: Request) -> Iterator[Document]:
     """A data frame of pandas or Polars, an Arrow table, or a Hugging Face dataset."""
     wanted = [headings[at] for at in request.columns("the table", headings) if at is not None]
-    return column_documents("the table", request, *(_values(table[name]) for name in wanted))
+    return column_documents("the table", request, [_values(table[name]) for name in wanted])
 
 
 def _values(items: Iterable[Any]) -> Iterator[Any]:
@@ -77,7 +77,9 @@ def _are_paths(sample: Any) -> bool:
         if isinstance(item, str) and any(map(str.isalnum, item)) and os.path.exists(item)
     ]
     # A one-word text may share its name with a file by chance.
-    unmistakable = any(("." in item or os.sep in item) and os.path.isfile(item) for item in existing)
+    unmistakable = any(
+        ("." in item or os.sep in item) and os.path.isfile(item) for item in existing
+    )
     return unmistakable or 0 < len(existing) == len(sample)
 
 

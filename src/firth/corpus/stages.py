@@ -38,8 +38,7 @@ def kind_of_stage(source: Source) -> str | None:
 
 
 def folder_of(source: Source) -> Path:
-    (folder,) = paths_in(source) or ()
-    return Path(folder)
+    return Path(*paths_in(source) or [])
 
 
 def open_corpus(source: Source, settings: S, budget: Budget) -> tuple[Corpus, S]:
@@ -66,7 +65,9 @@ def adopt(settings: S, stage: Vocabulary, scope: type[Settings]) -> S:
     return settings.replace(**{name: stage.made_with.get(name) for name in fixed})
 
 
-def stage_contents(stage: Vocabulary, config: dict[str, Any], arrays: Arrays, stream: Spool) -> Contents:
+def stage_contents(
+    stage: Vocabulary, config: dict[str, Any], arrays: Arrays, stream: Spool
+) -> Contents:
     tokenizer, phrases = stage.tokenizer.stored()
     config = {"settings": stage.made_with, "tokenizer": tokenizer, "corpus": stage.facts, **config}
     lists = {"words": stage.words, "phrases": phrases}
@@ -76,7 +77,12 @@ def stage_contents(stage: Vocabulary, config: dict[str, Any], arrays: Arrays, st
 def stage_vocabulary(folder: Path, contents: Contents) -> tuple[Vocabulary, Spool]:
     config, lists, arrays, stream = contents
     words, counts = lists["words"], arrays["counts"].copy()
-    if stream is None or counts.shape != (len(words),) or counts.dtype != "int64" or counts.min() < 1:
+    if (
+        stream is None
+        or counts.shape != (len(words),)
+        or counts.dtype != "int64"
+        or counts.min() < 1
+    ):
         raise ValueError("its parts belong to different vocabularies")
     tokenizer = Tokenizer.restored(config["tokenizer"], lists["phrases"])
     facts, made_with = dict(config["corpus"]), dict(config["settings"])
@@ -91,6 +97,8 @@ def save_corpus(corpus: Corpus, settings: Saving) -> None:
 def _load_corpus(folder: Path) -> Corpus:
     with read_folder(folder, CORPUS, verify=True) as contents:
         vocabulary, ids = stage_vocabulary(folder, contents)
-        corpus = Corpus(**vocabulary.known(), ids=ids, document_ends=contents.arrays["documents"].copy())
+        corpus = Corpus(
+            **vocabulary.known(), ids=ids, document_ends=contents.arrays["documents"].copy()
+        )
         corpus.check()
         return corpus

@@ -40,7 +40,9 @@ def export(model: Model, path: Path, name: str, top: int | None, overwrite: bool
     write, unfit, files = FORMATS[name]
     words = model.words[:top] if name == "parquet" else list(map(str, model.words[:top]))
     for word in filter(re.compile(unfit + r"|[\ud800-\udfff]").search, map(str, words)):
-        raise InputError(f"the format {name} cannot hold the word {word!r:.60}. Try --format parquet.")
+        raise InputError(
+            f"the format {name} cannot hold the word {word!r:.60}. Try --format parquet."
+        )
     for loss in _losses(model, name):
         warnings.warn(f"in the format {name}, {loss}.", FirthWarning, stacklevel=1)
     parts = {"counts": model.counts[:top], "tokenizer": model.tokenizer, "subwords": model.subwords}

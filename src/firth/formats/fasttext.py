@@ -30,7 +30,9 @@ def _unpack(file: VectorFile, layout: struct.Struct, part: str) -> tuple[Any, ..
 
 
 def read(file: VectorFile) -> Model:
-    magic, version, dim, *_, kind, buckets, shortest, longest, _, _ = _unpack(file, _SETTINGS, "its settings")
+    magic, version, dim, *_, kind, buckets, shortest, longest, _, _ = _unpack(
+        file, _SETTINGS, "its settings"
+    )
     if magic != MAGIC or version not in _VERSIONS:
         raise InputError(f"{file.origin} is not a fastText model of version 11 or 12.")
     file.check_dim(dim)
@@ -87,7 +89,7 @@ def write(model: Model, path: Path) -> None:
     size, dim, subwords = len(model), model.dim, model.subwords
     shortest, longest, buckets = subwords.hashing if subwords else (0, 0, 0)
     counts = model.counts if model.counts.all() else np.arange(size, 0, -1)
-    # Its defaults for window, epochs, min count, negatives and word n-grams, which only training uses.
+    # Window, epochs, min count, negatives, word n-grams, loss and model: only training uses them.
     training = 5, 5, 5, 5, 1, _NEGATIVE_SAMPLING, _SKIPGRAM
     with path.open("wb") as file:
         file.write(_SETTINGS.pack(MAGIC, 12, dim, *training, buckets, shortest, longest, 100, 1e-4))

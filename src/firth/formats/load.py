@@ -52,7 +52,9 @@ def is_vector_file(path: Path) -> bool:
     for head in heads:
         if head.startswith(parquet.MAGIC):
             return parquet.has_vectors(path)
-        if head.startswith(fasttext.MAGIC) or (word2vec.HEADER.match(head) and _CONTROL.search(head)):
+        if head.startswith(fasttext.MAGIC) or (
+            word2vec.HEADER.match(head) and _CONTROL.search(head)
+        ):
             return True
         rows = head.splitlines()[1:-1][:5]
         sizes = set(map(word2vec.trailing_numbers, rows))
@@ -67,7 +69,9 @@ def _format_of(origin: str, head: bytes, asked: str | None) -> str:
             "gensim model that you trust, convert it with its save_word2vec_format."
         )
     if head.startswith((b"\x93NUMPY", b"PK\x03\x04")):
-        raise InputError(f"{origin} is a .npy array or a zip, which may hold a pickle. It is not a vector file.")
+        raise InputError(
+            f"{origin} is a .npy array or a zip, which may hold a pickle. It is not a vector file."
+        )
     if head.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise InputError(f"{origin} is in UTF-16. Save it as UTF-8.")
     if asked:
@@ -80,6 +84,8 @@ def _format_of(origin: str, head: bytes, asked: str | None) -> str:
         return "glove"
     body = head[header.end() :]
     first_row = body.lstrip().partition(b"\n")[0]
-    is_text = word2vec.trailing_numbers(first_row) == int(header[2]) and not _CONTROL.search(first_row)
+    is_text = word2vec.trailing_numbers(first_row) == int(header[2]) and not _CONTROL.search(
+        first_row
+    )
     looks_binary = _CONTROL.search(body) or "\ufffd" in body[:4096].decode(errors="replace")[:-1]
     return "word2vec-binary" if looks_binary and not is_text else "word2vec"

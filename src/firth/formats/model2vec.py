@@ -11,7 +11,10 @@ from firth.folders import write_arrays
 from firth.model.model import Model
 
 FILES = _VECTORS, _TOKENIZER, _CONFIG, _MODULES = (
-    "model.safetensors", "tokenizer.json", "config.json", "modules.json"
+    "model.safetensors",
+    "tokenizer.json",
+    "config.json",
+    "modules.json",
 )
 # Their lower-casing goes letter by letter, and so misses the Greek sigma that ends a word.
 _FINAL_SIGMA = r"(?<=[\p{L}\p{M}])Σ(?![\p{L}\p{M}])"
@@ -45,4 +48,7 @@ def _splitting(tokenizer: Tokenizer) -> dict[str, Any]:
     steps = [replace("String", old, new) for old, new in TYPOGRAPHY.items()]
     if not tokenizer.keep_case:
         steps += [replace("Regex", _FINAL_SIGMA, "ς"), {"type": "Lowercase"}]
-    return {"normalizer": {"type": "Sequence", "normalizers": [*steps, {"type": "NFC"}]}, "pre_tokenizer": split}
+    return {
+        "normalizer": {"type": "Sequence", "normalizers": [*steps, {"type": "NFC"}]},
+        "pre_tokenizer": split,
+    }

@@ -28,7 +28,9 @@ def write(model: Model, path: Path) -> None:
     with pyarrow.parquet.ParquetWriter(path, schema, use_dictionary=False) as file:
         for part in batches(*model.matrix.shape):
             vectors = pyarrow.FixedSizeListArray.from_arrays(model.matrix[part].ravel(), model.dim)
-            file.write_batch(pyarrow.record_batch([words[part], model.counts[part], vectors], schema))
+            file.write_batch(
+                pyarrow.record_batch([words[part], model.counts[part], vectors], schema)
+            )
 
 
 def has_vectors(path: Path) -> bool:
@@ -57,8 +59,11 @@ def read(file: VectorFile) -> Model:
 def _read_table(file: VectorFile, table: Any) -> Model:
     names, stored = table.schema_arrow.names, table.schema_arrow.metadata or {}
     if not {"word", "vector"} <= set(names):
-        raise InputError(f"{file.origin} lacks the columns word and vector. It has: {', '.join(names)}.")
-    rows, dim, counts = None, 0, []
+        raise InputError(
+            f"{file.origin} lacks the columns word and vector. It has: {', '.join(names)}."
+        )
+    rows, dim = None, 0
+    counts: list[int] = []
     for batch in table.iter_batches(_ROWS_AT_ONCE):
         sizes = batch["vector"].value_lengths().fill_null(0).to_numpy()
         if rows is None:
@@ -76,5 +81,9 @@ def _read_table(file: VectorFile, table: Any) -> Model:
             break
     if rows is None:
         raise InputError(f"{file.origin} holds no vectors.")
-    known = {"tokenizer": Tokenizer.restored(*json.loads(stored[_TOKENIZER]))} if _TOKENIZER in stored else {}
+    known = (
+        {"tokenizer": Tokenizer.restored(*json.loads(stored[_TOKENIZER]))}
+        if _TOKENIZER in stored
+        else {}
+    )
     return rows.model(counts=np.array(counts, np.int64), **known)

@@ -38,7 +38,9 @@ class VectorFile(NamedTuple):
 
     def check_dim(self, dim: int) -> None:
         if not 1 <= dim <= MOST_DIMENSIONS:
-            raise InputError(f"{self.origin} has {dim:,} dimensions; 1 to {MOST_DIMENSIONS:,} are read.")
+            raise InputError(
+                f"{self.origin} has {dim:,} dimensions; 1 to {MOST_DIMENSIONS:,} are read."
+            )
 
 
 class Collector:
@@ -74,11 +76,14 @@ class Collector:
         self._matrix.resize((len(self), self._matrix.shape[1]), refcheck=False)
         sample = list(map(str, self.words[:10_000]))
         has_capitals = sum(word != word.lower() for word in sample) > len(sample) / 100
-        return Model(self.words, self._matrix, **{"tokenizer": Tokenizer(keep_case=has_capitals)} | parts)
+        parts.setdefault("tokenizer", Tokenizer(keep_case=has_capitals))
+        return Model(self.words, self._matrix, **parts)
 
     def _drop_repeats(self) -> list[int]:
         first: dict[Any, int] = {}
-        repeated = [word for row, word in enumerate(self.words) if first.setdefault(word, row) != row]
+        repeated = [
+            word for row, word in enumerate(self.words) if first.setdefault(word, row) != row
+        ]
         message = f"{self._file.origin} repeats {len(repeated):,} words, such as {repeated[0]!r}."
         warnings.warn(f"{message} The first row of each is kept.", FirthWarning, stacklevel=1)
         self.words, kept = list(first), list(first.values())

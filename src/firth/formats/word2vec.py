@@ -101,7 +101,9 @@ def _numbers(text: bytes) -> Floats | None:
 
     try:
         schema = {"number": polars.Float32}
-        table = polars.read_csv(text, has_header=False, schema=schema, eol_char=" ", quote_char=None)
+        table = polars.read_csv(
+            text, has_header=False, schema=schema, eol_char=" ", quote_char=None
+        )
     except polars.exceptions.PolarsError:
         return None
     return None if table["number"].has_nulls() else table["number"].to_numpy()

@@ -139,7 +139,7 @@ class Model:
     def similarity(self, a: Word, b: Word) -> float:
         return float(np.clip(unit(self[a]) @ unit(self[b]), -1, 1))
 
-    def doesnt_match(self, words: Iterable[Word]) -> Word:
+    def doesnt_match(self, words: Iterable[Word]) -> Any:
         """The word that is furthest from the mean of them all."""
         words = as_list(words)
         if len(words) < 2:
@@ -153,7 +153,12 @@ class Model:
         save(self, Path(path), overwrite)
 
     def export(
-        self, path: StrPath, format: str = "word2vec", *, top: int | None = None, overwrite: bool = False
+        self,
+        path: StrPath,
+        format: str = "word2vec",
+        *,
+        top: int | None = None,
+        overwrite: bool = False,
     ) -> None:
         """Write the vectors, or those of the `top` words, in another tool's format."""
         from firth.formats.export import export
@@ -169,7 +174,9 @@ class Model:
         vectors.index_to_key, vectors.key_to_index = list(self.words), dict(self._rows)
         vectors.vectors = np.array(self.matrix)
         # gensim orders what it saves by this.
-        vectors.expandos["count"] = self.counts.copy() if self.counts.any() else np.arange(len(self), 0, -1)
+        vectors.expandos["count"] = (
+            self.counts.copy() if self.counts.any() else np.arange(len(self), 0, -1)
+        )
         return vectors
 
     @cached_property
@@ -198,12 +205,16 @@ class Model:
         return np.array(self.matrix[self.index(query)])
 
     def _vectors(self, queries: list[Any]) -> Floats:
-        return np.array([self._vector(query) for query in queries], np.float32).reshape(-1, self.dim)
+        return np.array([self._vector(query) for query in queries], np.float32).reshape(
+            -1, self.dim
+        )
 
     def _rank(self, vectors: Floats, given: list[list[Any]], topn: int) -> list[Ranking]:
         if topn < 1:
             raise SettingsError(f"topn must be at least 1, not {topn}.")
-        found = ([self.find(word) for word in own if not isinstance(word, np.ndarray)] for own in given)
+        found = (
+            [self.find(word) for word in own if not isinstance(word, np.ndarray)] for own in given
+        )
         skip = [[row for row in rows if row is not None] for rows in found]
         return [
             list(zip(map(self.words.__getitem__, rows.tolist()), cosines.tolist(), strict=True))

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ def save(model: Model, folder: Path, overwrite: bool) -> None:
         "corpus": model.corpus,
         "losses": model.losses,
     }
-    arrays = {
+    arrays: dict[str, Any] = {
         "vectors": model.matrix,
         "counts": model.counts,
         "loss_curve": np.array(model.loss_curve, np.float64),

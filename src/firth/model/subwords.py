@@ -12,7 +12,6 @@ Floats = NDArray[np.float32]
 
 LONGEST_NGRAM = 64
 _FNV_START, _FNV_PRIME = 2166136261, np.uint32(16777619)
-_END_OF_SENTENCE = "</s>"  # fastText gives it no n-grams.
 _WORDS_AT_ONCE = 1 << 15
 
 
@@ -28,14 +27,15 @@ class Hashing(NamedTuple):
         sizes = np.fromiter(map(len, marked), np.int64, len(marked))
         owners, word_ends = np.repeat(np.arange(len(words)), sizes), np.cumsum(sizes)
         is_inner = text < -64  # The bytes that go on with a character.
-        has_ngrams = np.array([word != _END_OF_SENTENCE for word in words], bool)
-        at = np.flatnonzero(~is_inner[:-1] & has_ngrams[owners])
+        at = np.flatnonzero(~is_inner[:-1])
         owners, hashes = owners[at], np.full(len(at), _FNV_START, np.uint32)
         found = [(owners[:0], hashes[:0])]
         for length in range(1, self.longest + 1):
             growing = np.arange(len(at))
             while len(growing):  # fastText extends each byte's sign.
-                hashes[growing] = (hashes[growing] ^ text[at[growing]].astype(np.uint32)) * _FNV_PRIME
+                hashes[growing] = (
+                    hashes[growing] ^ text[at[growing]].astype(np.uint32)
+                ) * _FNV_PRIME
                 at[growing] += 1
                 growing = growing[is_inner[at[growing]]]
             goes_on = at < word_ends[owners]

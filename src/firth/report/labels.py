@@ -44,7 +44,9 @@ def fonts_for(labels: Iterable[str]) -> list[str]:
             families.append(font.name)
     if missing:
         sample = "".join(sorted(missing)[:10])
-        message = f"no installed font has {sample}. Install one, such as Noto, or use `firth report`."
+        message = (
+            f"no installed font has {sample}. Install one, such as Noto, or use `firth report`."
+        )
         warnings.warn(message, FirthWarning, stacklevel=1)
     return families
 
@@ -56,7 +58,7 @@ def extents(labels: list[str], sizes: Iterable[float]) -> Points:
         font = font_manager.FontProperties(size=size, weight="bold" if size > 10 else "normal")
         width, height, _ = text_to_path.get_text_width_height_descent(label, font, ismath=False)
         boxes.append((1.05 * width, max(height, 1.25 * size)))
-    return np.array(boxes) + _PADDING
+    return np.asarray(np.add(boxes, _PADDING))
 
 
 def spread_out(points: Points, boxes: Points) -> Points:
@@ -69,7 +71,9 @@ def spread_out(points: Points, boxes: Points) -> Points:
             places = point + np.stack([np.cos(angles), np.sin(angles)], axis=1) * radii[:, None]
             gaps = (boxes[:at] + box) / 2
             near = (np.abs(placed[:at] - point) < gaps + radii[-1]).all(axis=1)
-            clashes = (np.abs(places[:, None] - placed[:at][near]) < gaps[near]).all(axis=2).any(axis=1)
+            clashes = (
+                (np.abs(places[:, None] - placed[:at][near]) < gaps[near]).all(axis=2).any(axis=1)
+            )
             if not clashes.all():
                 placed[at] = places[clashes.argmin()]
                 break

@@ -41,7 +41,9 @@ def write_report(
     else:
         parts = _about_comparison(subject) | {"title": title or "How the use of words differs"}
     loader = jinja2.PackageLoader("firth.report")
-    templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    templates = jinja2.Environment(
+        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
     templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     page = templates.get_template("page.html").render(**parts, version=__version__)
     with whole_file(path, overwrite) as partial:
@@ -61,18 +63,27 @@ def _facts(facts: Mapping[str, Any]) -> dict[str, str]:
     return {name.replace("_", " "): shown(value) for name, value in facts.items()}
 
 
-def _map(words: list[Any], names: list[str], models: list[Model], marked: set[Any] | None = None) -> dict[str, Any]:
+def _map(
+    words: list[Any], names: list[str], models: list[Model], marked: set[Any] | None = None
+) -> dict[str, Any]:
     """The words in the last model's space, with their counts and neighbours in each."""
     points = projection.tsne(models[-1][words])
     points = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
-    colours = projection.colours(points) if marked is None else [1 if word in marked else 7 for word in words]
+    colours = (
+        projection.colours(points)
+        if marked is None
+        else [1 if word in marked else 7 for word in words]
+    )
     spellings = {word: at for at, word in enumerate(words)}  # The map's words come first.
     sides = []
     for name, model in zip(names, models, strict=True):
         known = [word for word in words if word in model]
         rankings = dict(zip(known, model.most_similar_batch(known), strict=True))
         lists = [
-            [[spellings.setdefault(near, len(spellings)), round(cosine, 2)] for near, cosine in rankings.get(word, ())]
+            [
+                [spellings.setdefault(near, len(spellings)), round(cosine, 2)]
+                for near, cosine in rankings.get(word, ())
+            ]
             for word in words
         ]
         counts = [int(model.counts[model.index(word)]) if word in model else 0 for word in words]
@@ -124,6 +135,8 @@ def _about_comparison(comparison: "Comparison") -> dict[str, Any]:
         "summary": summary,
         "comparison": comparison,
         "changes": changes,
-        "map": _map(words[: min(_WORDS_ON_MAP, _LISTS_ON_MAP // len(names))], names, models, marked),
+        "map": _map(
+            words[: min(_WORDS_ON_MAP, _LISTS_ON_MAP // len(names))], names, models, marked
+        ),
         "tables": {"Settings": _facts(models[-1].settings), "Slices": sizes},
     }

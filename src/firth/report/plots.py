@@ -25,7 +25,11 @@ MOST_LABELS = 3000
 MOST_PATHS = 20
 _TOP, _NEIGHBOURS = 300, 12
 _PROJECTIONS = {"tsne": projection.tsne, "pca": projection.pca}
-_UNDATED: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_UNDATED: dict[str, dict[str, Any]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
 _STYLE = {
     "text.parse_math": False,
     "svg.fonttype": "none",
@@ -51,12 +55,19 @@ def check_picture(path: Path, overwrite: bool) -> str:
 @contextmanager
 def _style(texts: Iterable[str]) -> Iterator[None]:
     families = [*labels.fonts_for(texts), "sans-serif"]
-    with matplotlib.style.context(["default", _STYLE | {"font.family": families}]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # `fonts_for` has said so once.
+    with (
+        matplotlib.style.context(["default", _STYLE | {"font.family": families}]),
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings(
+            "ignore", "Glyph|Matplotlib currently"
+        )  # `fonts_for` has said so once.
         yield
 
 
-def _drawn(draw: Callable[[], Figure], texts: list[str], path: StrPath | None, overwrite: bool) -> Figure:
+def _drawn(
+    draw: Callable[[], Figure], texts: list[str], path: StrPath | None, overwrite: bool
+) -> Figure:
     with _style(texts):
         figure = draw()
         if path is not None:
@@ -107,25 +118,38 @@ def _chosen(model: Model, asked: list[Any], top: int | None) -> dict[Any, int]:
     return dict(list(groups.items())[:MOST_LABELS])
 
 
-def _map_figure(texts: list[str], points: projection.Points, colours: list[int], stressed: int) -> Figure:
+def _map_figure(
+    texts: list[str], points: projection.Points, colours: list[int], stressed: int
+) -> Figure:
     sizes = [_SIZE_OF_ASKED if at < stressed else _SIZE for at in range(len(texts))]
     boxes = labels.extents(texts, sizes)
     width = max(np.sqrt(_AREA_FOR_A_LABEL * boxes.prod(axis=1).sum() * _ASPECT), _NARROWEST)
     spans = np.maximum(np.ptp(points, axis=0), 1e-9)
     places = labels.spread_out(points / spans * (width, width / _ASPECT), boxes)
-    low, high = (places - boxes / 2).min(axis=0) - _MARGIN, (places + boxes / 2).max(axis=0) + _MARGIN
+    low, high = (
+        (places - boxes / 2).min(axis=0) - _MARGIN,
+        (places + boxes / 2).max(axis=0) + _MARGIN,
+    )
     figure = Figure((high - low) / _POINTS_IN_INCH, _DOTS_IN_INCH)
-    for text, (x, y), size, colour in zip(texts, (places - low) / (high - low), sizes, colours, strict=True):
-        style = {"size": size, "weight": "bold" if size > _SIZE else "normal"}
-        figure.text(x, y, text, color=PALETTE[colour % len(PALETTE)], ha="center", va="center", **style)
+    for text, (x, y), size, colour in zip(
+        texts, (places - low) / (high - low), sizes, colours, strict=True
+    ):
+        style: dict[str, Any] = {"size": size, "weight": "bold" if size > _SIZE else "normal"}
+        figure.text(
+            x, y, text, color=PALETTE[colour % len(PALETTE)], ha="center", va="center", **style
+        )
     return figure
 
 
 def _loss_figure(model: Model) -> Figure:
     if not model.loss_curve:
-        raise InputError("these vectors have no record of their training, so there is no loss to draw.")
+        raise InputError(
+            "these vectors have no record of their training, so there is no loss to draw."
+        )
     figure = Figure((7, 4), _DOTS_IN_INCH, layout="constrained")
-    axes = figure.add_subplot(xlabel="step", ylabel="loss", title=f"Loss over {len(model.losses)} epochs")
+    axes = figure.add_subplot(
+        xlabel="step", ylabel="loss", title=f"Loss over {len(model.losses)} epochs"
+    )
     steps, losses = loss_points(model.loss_curve)
     axes.plot(steps, losses, color=PALETTE[0], linewidth=1.4, marker="o" if len(steps) < 30 else "")
     axes.grid(color="#e4e4e4")
@@ -133,13 +157,20 @@ def _loss_figure(model: Model) -> Figure:
 
 
 def plot_paths(
-    names: list[str], changes: list["Change"], path: StrPath | None = None, *, overwrite: bool = False
+    names: list[str],
+    changes: list["Change"],
+    path: StrPath | None = None,
+    *,
+    overwrite: bool = False,
 ) -> Figure:
     """For each word: how far it has moved by each slice, with its neighbours there."""
     if not 1 <= len(changes) <= MOST_PATHS:
         raise SettingsError(f"a picture shows 1 to {MOST_PATHS} words' paths.")
     columns = [
-        [[labels.shown(text) for text in (name, f"{count:,} uses", *near)] for name, count, near in zip(names, change.counts, change.neighbours, strict=True)]
+        [
+            [labels.shown(text) for text in (name, f"{count:,} uses", *near)]
+            for name, count, near in zip(names, change.counts, change.neighbours, strict=True)
+        ]
         for change in changes
     ]
     texts = [text for row in columns for column in row for text in column]
@@ -147,15 +178,21 @@ def plot_paths(
     return _drawn(lambda: _paths_figure(titles, changes, columns), texts + titles, path, overwrite)
 
 
-def _paths_figure(titles: list[str], changes: list["Change"], columns: list[list[list[str]]]) -> Figure:
+def _paths_figure(
+    titles: list[str], changes: list["Change"], columns: list[list[list[str]]]
+) -> Figure:
     texts, slices = [text for row in columns for column in row for text in column], len(columns[0])
     column = 1.15 * labels.extents(texts, [_SIZE] * len(texts))[:, 0].max() / _POINTS_IN_INCH
     across = min(len(changes), max(1, int(13 // (column * slices + 0.9))))
     down = -(-len(changes) // across)
-    figure = Figure((across * (column * slices + 0.9), 3.1 * down), _DOTS_IN_INCH, layout="constrained")
+    figure = Figure(
+        (across * (column * slices + 0.9), 3.1 * down), _DOTS_IN_INCH, layout="constrained"
+    )
     highest = max(max(filter(None, change.distances), default=0.0) for change in changes)
     for at, (title, change, own) in enumerate(zip(titles, changes, columns, strict=True)):
-        axes = figure.add_subplot(down, across, at + 1, xlim=(-0.5, slices - 0.5), ylim=(-0.04, 1.12 * highest + 0.01))
+        axes = figure.add_subplot(
+            down, across, at + 1, xlim=(-0.5, slices - 0.5), ylim=(-0.04, 1.12 * highest + 0.01)
+        )
         axes.set_title(title, loc="left", weight="bold")
         axes.set_ylabel("distance moved", size=_SIZE)
         axes.plot(np.array(change.distances, float), "o-", color=PALETTE[at % len(PALETTE)])

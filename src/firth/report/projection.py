@@ -29,7 +29,9 @@ def tsne(vectors: Floats) -> Points:
     if len(vectors) < _FEWEST_FOR_TSNE or not start.std() > 1e-6:
         return start
     perplexity = min(max(len(vectors) / 40, 8), 30, (len(vectors) - 1) / 3)
-    method = TSNE(perplexity=perplexity, metric="cosine", init=start * (1e-4 / start.std()), random_state=0)
+    method = TSNE(
+        perplexity=perplexity, metric="cosine", init=start * (1e-4 / start.std()), random_state=0
+    )
     with threadpool_limits(1):  # The order of its sums depends on the number of threads.
         return np.asarray(method.fit_transform(vectors), np.float64)
 
@@ -41,5 +43,7 @@ def colours(points: Points) -> list[int]:
     count = min(len(points) // _WORDS_FOR_A_CLUSTER, 4 * len(PALETTE))
     if count < 2:
         return [0] * len(points)
-    clusters: list[int] = (fcluster(linkage(points, "ward"), count, "maxclust") % len(PALETTE)).tolist()
+    clusters: list[int] = (
+        fcluster(linkage(points, "ward"), count, "maxclust") % len(PALETTE)
+    ).tolist()
     return clusters

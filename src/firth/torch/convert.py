@@ -22,7 +22,9 @@ class Lookup(NamedTuple):
 def to_model(module: GloVe | SkipGram | CBOW, corpus: Vocabulary) -> Model:
     """`corpus` is the result of `firth.encode` or `firth.count` that the module trained on."""
     matrix = module.vectors().detach().float().cpu().numpy().copy()
-    return Model(corpus.words, matrix, counts=corpus.counts, tokenizer=corpus.tokenizer, corpus=corpus.facts)
+    return Model(
+        corpus.words, matrix, counts=corpus.counts, tokenizer=corpus.tokenizer, corpus=corpus.facts
+    )
 
 
 def to_embedding(model: Model, freeze: bool = True) -> nn.Embedding:
@@ -45,5 +47,7 @@ def embedding_for(model: Model, words: Iterable[Word], freeze: bool = True) -> L
 
 
 def _embedding(matrix: np.ndarray, freeze: bool) -> nn.Embedding:
-    layer: nn.Embedding = nn.Embedding.from_pretrained(torch.tensor(matrix, dtype=torch.float32), freeze)
+    layer: nn.Embedding = nn.Embedding.from_pretrained(
+        torch.tensor(matrix, dtype=torch.float32), freeze
+    )
     return layer

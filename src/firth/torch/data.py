@@ -29,7 +29,9 @@ class Examples(torch.utils.data.Dataset[Batch], ABC):
         kind = torch.int32 if len(self) < 2**31 else torch.int64
         return torch.randperm(len(self), generator=generator, dtype=kind)
 
-    def batches(self, size: int, seed: int | None = None, device: Device = "cpu") -> Iterator[Batch]:
+    def batches(
+        self, size: int, seed: int | None = None, device: Device = "cpu"
+    ) -> Iterator[Batch]:
         """Every example once, shuffled. The last batch may be short."""
         order = self.order(seed)
         for start in range(0, len(self), size):

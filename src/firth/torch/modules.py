@@ -13,10 +13,8 @@ class GloVe(nn.Module):
     ) -> None:
         super().__init__()
         self.x_max, self.alpha = x_max, alpha
-        self.words = nn.Embedding.from_pretrained(_uniform(words, dim, 1), False, sparse=sparse)
-        self.contexts = nn.Embedding.from_pretrained(_uniform(words, dim, 1), False, sparse=sparse)
-        self.word_biases = nn.Embedding.from_pretrained(torch.zeros(words, 1), False, sparse=sparse)
-        self.context_biases = nn.Embedding.from_pretrained(torch.zeros(words, 1), False, sparse=sparse)
+        self.words, self.contexts = (_layer(words, dim, 1, sparse) for _ in range(2))
+        self.word_biases, self.context_biases = (_layer(words, 1, 0, sparse) for _ in range(2))
 
     def weight(self, counts: Tensor) -> Tensor:
         """Rare pairs count for less, and frequent ones for no more than 1."""
@@ -29,10 +27,10 @@ class GloVe(nn.Module):
 
     def forward(self, words: Tensor, contexts: Tensor, counts: Tensor) -> Tensor:
         errors = self.predict(words, contexts) - counts.log()
-        return (self.weight(counts) * errors**2).mean()
+        return torch.mean(self.weight(counts) * errors**2)
 
     def vectors(self) -> Tensor:
-        return self.words.weight + self.contexts.weight
+        return torch.add(self.words.weight, self.contexts.weight)
 
 
 class _Word2Vec(nn.Module):
@@ -40,8 +38,7 @@ class _Word2Vec(nn.Module):
 
     def __init__(self, words: int, dim: int) -> None:
         super().__init__()
-        # As nn.Linear(words, dim) starts.
-        self.inputs = nn.Embedding.from_pretrained(_uniform(words, dim, words**-0.5), freeze=False)
+        self.inputs = _layer(words, dim, words**-0.5)  # As nn.Linear(words, dim) starts.
         self.outputs = nn.Linear(dim, words, bias=False)
 
     def hidden(self, given: Tensor) -> Tensor:
@@ -53,14 +50,14 @@ class _Word2Vec(nn.Module):
         return scores
 
     def forward(self, given: Tensor, targets: Tensor, negatives: Tensor | None = None) -> Tensor:
-        """With a row of `negatives` for each target, negative sampling; or else the full softmax."""
+        """With `negatives` for each target, negative sampling; or else the full softmax."""
         if negatives is None:
             return functional.cross_entropy(self.logits(given), targets)
         candidates = torch.cat([targets[:, None], negatives], dim=1)
         rows = functional.embedding(candidates, self.outputs.weight)
         scores = (rows * self.hidden(given)[:, None]).sum(-1)
         true, false = functional.logsigmoid(scores[:, 0]), functional.logsigmoid(-scores[:, 1:])
-        return -(true + false.sum(-1)).mean()
+        return -torch.mean(true + false.sum(-1))
 
     def vectors(self) -> Tensor:
         return self.inputs.weight
@@ -83,5 +80,6 @@ class CBOW(_Word2Vec):
         return sums / present.sum(1).clamp(min=1)
 
 
-def _uniform(rows: int, columns: int, bound: float) -> Tensor:
-    return torch.empty(rows, columns).uniform_(-bound, bound)
+def _layer(words: int, dim: int, bound: float, sparse: bool = False) -> nn.Embedding:
+    weights = torch.empty(words, dim).uniform_(-bound, bound)
+    return nn.Embedding(words, dim, sparse=sparse, _weight=weights)

@@ -92,7 +92,9 @@ class GloveRecipe(_Recipe):
     batch_size, unit, saves_each_epoch = 2048, "cells", True
 
     def __init__(self, counts: Counts, settings: Training, budget: Budget) -> None:
-        budget.require(counts.size * _BYTES_FOR_A_CELL, "this recipe's counts", "lower --max-tokens")
+        budget.require(
+            counts.size * _BYTES_FOR_A_CELL, "this recipe's counts", "lower --max-tokens"
+        )
         super().__init__(Cells(counts), len(counts.words), settings)
         self.untrained_loss = settings.dim / 9 + math.log(counts.matrix.max() + 2) ** 2
 

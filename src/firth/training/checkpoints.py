@@ -51,7 +51,11 @@ class Checkpoints:
 
     @property
     def advice(self) -> str:
-        return "Saved a checkpoint. To go on, repeat the command with --resume." if self.exists() else ""
+        return (
+            "Saved a checkpoint. To go on, repeat the command with --resume."
+            if self.exists()
+            else ""
+        )
 
     def open(self, settings: dict[str, Any], corpus: dict[str, Any]) -> None:
         """Load the checkpoint if there is one. It must be of a run that gives the same bytes."""
@@ -90,7 +94,10 @@ class Checkpoints:
             return
         start, state = time.monotonic(), trainer.state()
         # The loss shows an overflow only a step later, and the last good checkpoint must stay.
-        if all(np.isfinite([array.min(initial=0), array.max(initial=0)]).all() for array in state.values()):
+        if all(
+            np.isfinite([array.min(initial=0), array.max(initial=0)]).all()
+            for array in state.values()
+        ):
             arrays = {**state, "tallies": history.tallies, **self.finished}
             write_folder(self.folder, KIND, Contents(self._identity, {}, arrays), overwrite=True)
         self._wait(time.monotonic() - start)

@@ -45,7 +45,7 @@ def learned_columns(dim: int) -> Table:
 
 
 class GridTrainer(Trainer):
-    """What GloVe is on every device. An epoch takes the grid in strata, whose blocks share no word."""
+    """GloVe on every device. An epoch takes the grid in strata, whose blocks share no word."""
 
     unit = "cells"
 
@@ -59,7 +59,9 @@ class GridTrainer(Trainer):
         self.sides = self.table.part(0, size), self.table.part(size, 2 * size)
         self.table.squares[:] = _SQUARES_FOR_A_COLUMN * dim
         for side, learned in enumerate(learned_columns(dim).values):
-            fill_uniform(self.sides[side].values, key_for(settings.seed, "weights", side), 0.5 / dim)
+            fill_uniform(
+                self.sides[side].values, key_for(settings.seed, "weights", side), 0.5 / dim
+            )
             self.sides[side].values[:, dim:] = _CONSTANT * (1 - learned[dim:])
         if start:
             start.put_into(self.sides[WORD_SIDE], self.row_of_word)
@@ -74,7 +76,7 @@ class GridTrainer(Trainer):
     def turn(self, epoch: int, step: int) -> Turn:
         settings, groups = self.settings, self.layout.groups
         places = np.array_split(np.arange(groups), self.steps_per_epoch)[step]
-        # In this order, the high bits change seldom, and with them the contexts that a worker needs.
+        # The high bits change seldom, and so do the contexts that a cluster's worker needs.
         strata = places ^ key_for(settings.seed, "order", epoch) % groups
         first_rate = settings.learning_rate * math.sqrt(_SQUARES_FOR_A_COLUMN * settings.dim)
         rates = first_rate * (1 - (epoch + places / groups) / self.epochs)
@@ -100,7 +102,13 @@ class GridTrainer(Trainer):
 
 class GloveTrainer(GridTrainer):
     def __init__(
-        self, cells: Cells, tokens: int, settings: Training, start: Start | None, team: Team, budget: Budget
+        self,
+        cells: Cells,
+        tokens: int,
+        settings: Training,
+        start: Start | None,
+        team: Team,
+        budget: Budget,
     ) -> None:
         super().__init__(cells.layout, settings, start)
         self._team, self.grid = team, self.count(cells, tokens, team, budget)
@@ -118,7 +126,13 @@ def tally_of(results: NDArray[np.float64]) -> Tally:
 
 
 def train_bands(
-    grid: Grid, first: int, turn: Turn, words: Table, contexts: Table, settings: Training, team: Team
+    grid: Grid,
+    first: int,
+    turn: Turn,
+    words: Table,
+    contexts: Table,
+    settings: Training,
+    team: Team,
 ) -> NDArray[np.float64]:
     """Train a grid whose bands start at group `first`. Returns each block's loss, and its cells.
 
@@ -137,7 +151,8 @@ def train_bands(
         addresses = grid.addresses(bands[part], blocks[part])
         fields = [field[part] for field in (packets, cells, *rows, *walks)]
         visits, own = np.stack([addresses, *fields], axis=-1), np.zeros(addresses.shape)
-        team.run(train_strata, *own.shape, fit, visits, turn.rates[part[0]], scratch, own)
+        strata, tasks = own.shape
+        team.run(train_strata, strata, tasks, fit, visits, turn.rates[part[0]], scratch, own)
         losses[part] = own
     return np.stack([losses, cells])
 

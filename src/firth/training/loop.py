@@ -71,7 +71,9 @@ def run_epochs(
                 note(checkpoints.advice, quiet=not checkpoints.advice)
                 raise KeyboardInterrupt
             if ends_epoch and settings.callback:
-                epoch = Epoch(math.ceil(done / steps), history.epoch_loss, lambda: make_model(history))
+                epoch = Epoch(
+                    math.ceil(done / steps), history.epoch_loss, lambda: make_model(history)
+                )
                 settings.callback(epoch)
                 if epoch.is_last:
                     break

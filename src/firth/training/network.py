@@ -10,10 +10,10 @@ from firth.kernels.cpu.chance import alias_table, fill_uniform, key_for
 from firth.kernels.cpu.counting import Longs
 from firth.kernels.cpu.rounds import Sampler
 from firth.kernels.cpu.rows import Floats, Table
-from firth.model.search import lengths
+from firth.model.search import unit
 from firth.settings import Training
 from firth.training.ngrams import Ngrams
-from firth.training.schedule import Schedule
+from firth.training.schedule import Schedule, repeats_in_round
 from firth.training.start import Start
 from firth.training.trainer import Vectors
 
@@ -24,13 +24,15 @@ class Tuning(NamedTuple):
     input_squares: float
     output_squares: float
     rate_squares: float  # A row that starts from this takes a first step of --learning-rate.
-    output_share: float  # Of the output vector in the result.
 
 
 TUNINGS = {
-    "skipgram": Tuning(30_000, 10_000, 30_000, 0.5),
-    "cbow": Tuning(10_000, 90_000, 360_000, 0.5),
+    "skipgram": Tuning(30_000, 60_000, 30_000),
+    "cbow": Tuning(6_000, 90_000, 360_000),
 }
+# Of the output vector in the result.
+OUTPUT_SHARES = {"skipgram": 0.3, "cbow": 0.9, "subwords": 0.5}
+_CAUTION = 500
 _FEWEST_WORDS_TO_CENTRE = 10
 
 
@@ -39,7 +41,8 @@ class Network:
 
     def __init__(self, vocabulary: Vocabulary, settings: Training, start: Start | None) -> None:
         self.words = words = len(vocabulary.words)
-        self._start, self._tuning = start, TUNINGS[settings.method]
+        self._start, self._tuning = start, Tuning(*TUNINGS[settings.method])
+        self._output_share = OUTPUT_SHARES["subwords" if settings.subwords else settings.method]
         self._is_seen = vocabulary.counts > 0
         self.rate = settings.learning_rate * math.sqrt(self._tuning.rate_squares)
         self.untrained_loss = (1 + settings.negatives) * math.log(2)
@@ -48,6 +51,9 @@ class Network:
         fill_uniform(self.inputs.values, key_for(settings.seed, "weights"), 1 / settings.dim)
         self.table.squares[:] = self._tuning.output_squares
         self.inputs.squares[:] = self._tuning.input_squares
+        # Where a word fills much of a round, its stale pulls agree, and full steps would overshoot.
+        repeats = repeats_in_round(vocabulary.counts, settings.subsample)
+        self.table.squares[:-1] += np.tile(_CAUTION * repeats**2, 2)
         if start:
             start.put_into(self.inputs, np.arange(words))
         self.ngrams = Ngrams(vocabulary, settings, self.inputs) if settings.subwords else None
@@ -60,19 +66,16 @@ class Network:
         """Input plus output vectors, each less their mean and made as long as every other."""
         if self._start:
             return Vectors(self._start.in_own_scale(self.inputs.values))
-        matrix, mean, typical_length = self._directions(self.inputs.values)
-        outputs = self._directions(self.outputs.values)[0]
-        outputs *= self._tuning.output_share
-        matrix += outputs
-        return Vectors(matrix, self.ngrams and self.ngrams.subwords(mean, typical_length))
+        inputs, outputs = self.inputs.values, self.outputs.values
+        matrix = unit(inputs - self._mean(inputs))
+        matrix += self._output_share * unit(outputs - self._mean(outputs))
+        if self.ngrams is None:
+            return Vectors(matrix)
+        return Vectors(self.ngrams.near_kin(matrix), self.ngrams.subwords(self._mean(inputs)))
 
-    def _directions(self, rows: Floats) -> tuple[Floats, Floats, float]:
-        mean = rows.mean(axis=0, dtype=np.float64, where=self._is_seen[:, None]).astype(np.float32)
-        mean *= self.words >= _FEWEST_WORDS_TO_CENTRE
-        centred = rows - mean
-        own_lengths = lengths(centred)
-        centred /= own_lengths[:, None]
-        return centred, mean, float(np.median(own_lengths))
+    def _mean(self, rows: Floats) -> Floats:
+        mean: Floats = rows.mean(axis=0, dtype=np.float64, where=self._is_seen[:, None])
+        return mean.astype(np.float32) * (self.words >= _FEWEST_WORDS_TO_CENTRE)
 
 
 def sampler_for(counts: Longs, schedule: Schedule, settings: Training) -> Sampler:

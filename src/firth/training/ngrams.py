@@ -15,13 +15,16 @@ from firth.corpus.corpus import Vocabulary
 from firth.errors import SettingsError
 from firth.kernels.cpu.rows import Floats, Table
 from firth.kernels.cpu.sums import links_of
+from firth.model.search import lengths
 from firth.model.subwords import Hashing, Subwords
 from firth.settings import Training
 
 SHORTEST, LONGEST = 3, 6
 _MOST_BUCKETS, _BUCKETS_FOR_A_WORD = 2_000_000, 64
-_TOKENS_TO_SETTLE = 2e-5  # The share of the corpus from which a word makes its whole move in a step.
-_GAIN = 1.0
+# A word that is this share of the corpus makes its whole move within a step.
+_SHARE_THAT_SETTLES = 2e-4
+_KINSHIP = 0.2  # How much the words that are spelled like it add to a word's final vector.
+_KIN_POWER = 0.65  # An n-gram's words are summed, and divided by their number to this power.
 
 SumRows = Callable[[Any, Any, Any, bool], None]  # Links, sources, targets, and whether to add.
 
@@ -42,10 +45,12 @@ class Ngrams:
         self._buckets, rows = np.unique(buckets, return_inverse=True)
         pairs = np.append(np.arange(words), owners), np.append(np.arange(words), words + rows)
         parts = scipy.sparse.csr_matrix((np.ones(len(pairs[0]), np.float32), pairs))
-        sizes = np.bincount(pairs[0])
+        self._spellings, sizes = parts[:, words:], np.bincount(pairs[0])
         # A part that many words pull on takes the mean of their changes, or it would overshoot.
-        pulling = parts.T @ np.minimum(vocabulary.counts / vocabulary.tokens / _TOKENS_TO_SETTLE, 1)
-        self.to_parts: Any = links_of((scipy.sparse.diags(_GAIN / np.maximum(pulling, 1)) @ parts.T).tocsr())
+        pulling = parts.T @ np.minimum(vocabulary.counts / vocabulary.tokens / _SHARE_THAT_SETTLES, 1)
+        self.to_parts: Any = links_of(
+            (scipy.sparse.diags(1 / np.maximum(pulling, 1)) @ parts.T).tocsr()
+        )
         self.to_words: Any = links_of((scipy.sparse.diags(1 / sizes) @ parts).tocsr())
 
         self.inputs: Any = inputs
@@ -63,8 +68,17 @@ class Ngrams:
         sum_rows(self.to_parts, self.changes, self.table, True)
         sum_rows(self.to_words, self.table, self.inputs, False)
 
-    def subwords(self, mean: Floats, length: float) -> Subwords:
-        """In the space of the result."""
+    def near_kin(self, vectors: Floats) -> Floats:
+        """Draw each vector towards those of the words that share its n-grams."""
+        spellings = self._spellings
+        sizes = np.asarray(spellings.sum(axis=0), np.float32).T
+        sums = spellings.T @ vectors
+        sums *= (sizes > 1) / sizes**_KIN_POWER
+        kin: Floats = spellings @ sums / np.maximum(np.asarray(spellings.sum(axis=1)), 1)
+        return vectors + kin * (_KINSHIP * np.median(lengths(vectors)) / np.median(lengths(kin)))
+
+    def subwords(self, mean: Floats) -> Subwords:
+        """Centred and scaled as the input vectors are in the result."""
         rows = self.table.values[self._words :] - mean
-        rows /= length
+        rows /= np.median(lengths(self.inputs.values - mean))
         return Subwords(self._hashing, self._buckets, rows)

@@ -23,7 +23,7 @@ from firth.training.checkpoints import Checkpoints
 from firth.training.history import History
 from firth.training.loop import diverged, run_epochs
 from firth.training.site import Site
-from firth.training.sizing import check_feasible, has_pairs, with_epochs
+from firth.training.sizing import check_feasible, has_pairs, sized
 from firth.training.start import Start, open_earlier
 from firth.training.trainer import Trainer
 
@@ -36,10 +36,13 @@ def train_model(source: Source, settings: Training) -> Model:
     earlier, settings = open_earlier(settings)
     with site_for(settings) as site:
         data, settings = site.prepare(source, settings)
-        settings = with_epochs(settings, data.tokens)
+        settings = sized(settings, data.counts)
         check_feasible(data, settings, site.budget)
-        note(f"{data.facts['tokens_read']:,} tokens, {len(data.words):,} words kept", settings.quiet)
-        run = Run(site, data, settings, checkpoints, earlier and Start(earlier, data, settings))
+        note(
+            f"{data.facts['tokens_read']:,} tokens, {len(data.words):,} words kept", settings.quiet
+        )
+        start = Start(earlier, data, settings) if earlier else None
+        run = Run(site, data, settings, checkpoints, start)
         if output and kind_of(output) and not settings.overwrite:
             model = run.already_saved()
         else:
@@ -102,7 +105,7 @@ class Run:
         parts = _parts(trainer, run_epochs(trainer, settings, self._checkpoints, current), data)
         if not len(parts["loss_curve"]):
             raise InputError(
-                f"subsampling left no pair of words in {data.name}. Pass --subsample 0, or add text."
+                f"subsampling left no pair in {data.name}. Pass --subsample 0, or add text."
             )
         if not np.isfinite([parts["matrix"].min(), parts["matrix"].max()]).all():
             raise diverged("the vectors overflowed", settings)
@@ -125,15 +128,19 @@ class Run:
         assert isinstance(corpus, Corpus)
         units, are_blocks = resampling.as_units(corpus, corpus.documents)
         if are_blocks:
-            message = f"{corpus.name} has too few documents to resample, so {len(units)} blocks of segments are drawn."
+            message = f"there are too few documents, so {len(units)} blocks of segments are drawn."
             warnings.warn(message, FirthWarning, stacklevel=1)
         for number in range(count):
             if f"resample/{number}" not in kept:
                 note(f"resample {number + 1} of {count}", settings.quiet)
                 drawn = resampling.resample(corpus, units, settings.seed, number, self._site.budget)
-                own = settings.replace(seed=key_for(settings.seed, number), quiet=True, callback=None)
+                own = settings.replace(
+                    seed=key_for(settings.seed, number), quiet=True, callback=None
+                )
                 nothing = np.zeros_like(kept["model/matrix"])
-                kept[f"resample/{number}"] = self._fit(drawn, own)["matrix"] if has_pairs(drawn) else nothing
+                kept[f"resample/{number}"] = (
+                    self._fit(drawn, own)["matrix"] if has_pairs(drawn) else nothing
+                )
         return np.stack([kept[f"resample/{number}"] for number in range(count)])
 
 

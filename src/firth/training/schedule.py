@@ -22,42 +22,58 @@ _FEWEST_WINDOWS_IN_STRETCH = 4
 _MOST_IDS_FOR_A_TOKEN = 16
 _MOST_ROUNDS_IN_STEP = 256
 _FEWEST_STEPS = 20
-_SHARED_FOR_A_NEGATIVE = {"skipgram": 3.2, "cbow": 1.6}
+_SHARED_FOR_A_NEGATIVE = {"skipgram": 4.8, "cbow": 1.6}
 
 Reader = Callable[[Longs, int], Ids]  # The stretches of a length that start at these positions.
 
 
-def keep_chances(counts: Longs, subsample: float) -> NDArray[np.float64]:
+def keep_chances(counts: Longs, subsample: float | None) -> NDArray[np.float64]:
     """For each word, the chance that a token survives subsampling, as in the original tool."""
-    if subsample == 0:
+    if not subsample:
         return np.ones(len(counts))
     ratio = subsample * int(counts.sum()) / np.maximum(counts, 1)
     return np.minimum(np.sqrt(ratio) + ratio, 1, dtype=np.float64)
+
+
+def _tokens_in_round(kept: NDArray[np.float64]) -> float:
+    tokens = float(kept.sum())
+    by_repeats = _MOST_REPEATS_IN_ROUND * tokens / float(kept.max())
+    return min(_MOST_TOKENS_IN_ROUND, by_repeats, max(tokens / _FEWEST_ROUNDS, STRIP))
+
+
+def repeats_in_round(counts: Longs, subsample: float | None) -> NDArray[np.float64]:
+    """How often a round holds each word."""
+    kept = counts * keep_chances(counts, subsample)
+    return kept * min(_tokens_in_round(kept) / float(kept.sum()), 1)
 
 
 class Schedule:
     """Each epoch cuts the ids into stretches at new points, and deals them out to rounds."""
 
     def __init__(
-        self, counts: Longs, size: int, reach: int, settings: Training, share: tuple[int, int] = (0, 1)
+        self,
+        counts: Longs,
+        size: int,
+        reach: int,
+        settings: Training,
+        share: tuple[int, int] = (0, 1),
     ) -> None:
-        """`size` counts ids. A `share` of a corpus is given as its number and how many there are."""
+        """`size` counts ids. A replica's `share` is its number, and how many there are."""
         self.reach, self._settings = reach, settings
         self._seed = key_for(settings.seed, *share)
         self.keep_chances = keep_chances(counts, settings.subsample)
         kept = counts * self.keep_chances / share[1]
-        tokens = kept.sum()
-        in_round = min(
-            _MOST_TOKENS_IN_ROUND,
-            _MOST_REPEATS_IN_ROUND * tokens / kept.max(),
-            max(tokens / _FEWEST_ROUNDS, STRIP),
-        )
+        tokens, in_round = kept.sum(), _tokens_in_round(kept)
         in_stretch = max(min(in_round, _TOKENS_IN_STRETCH), _FEWEST_WINDOWS_IN_STRETCH * reach)
         self.stretches_in_round = max(1, round(in_round / in_stretch))
         self.stretch = math.ceil(in_stretch * min(size / tokens, _MOST_IDS_FOR_A_TOKEN))
         self.rounds = math.ceil((size / self.stretch + 1) / self.stretches_in_round)
-        self.steps = max(math.ceil(self.rounds / _MOST_ROUNDS_IN_STEP), min(self.rounds, _FEWEST_STEPS))
-        self.shared_negatives = math.ceil(settings.negatives * _SHARED_FOR_A_NEGATIVE[settings.method])
+        self.steps = max(
+            math.ceil(self.rounds / _MOST_ROUNDS_IN_STEP), min(self.rounds, _FEWEST_STEPS)
+        )
+        self.shared_negatives = math.ceil(
+            settings.negatives * _SHARED_FOR_A_NEGATIVE[settings.method]
+        )
         groups = math.ceil((tokens / self.rounds + STRIP / 2) / GROUP)
         self._negatives_in_round = groups * self.shared_negatives
 
@@ -75,7 +91,9 @@ class Schedule:
         starts = stretches * self.stretch - key_for(seed, "cut", epoch) % self.stretch
         ids, numbers = read(starts, self.stretch), epoch * self.rounds + rounds
         keys = key_for(seed, "keep", epoch), key_for(seed, "negatives")
-        return Draws(ids, starts, self._reaches(numbers, ids), *keys, numbers * self._negatives_in_round)
+        return Draws(
+            ids, starts, self._reaches(numbers, ids), *keys, numbers * self._negatives_in_round
+        )
 
     def remaining(self, epoch: int, step: int, epochs: int) -> NDArray[np.float64]:
         """For each round of a step, the share of the run that is still to come."""
@@ -85,7 +103,7 @@ class Schedule:
         if self._settings.window == WHOLE_SEGMENT:  # As far as the round's longest segment.
             places = np.arange(1, self.stretch + 1)
             lengths = places - np.maximum.accumulate(places * (ids == BREAK), axis=2)
-            return np.clip(lengths.max(axis=(1, 2)) - 1, 1, self.reach, dtype=np.int64)
+            return np.asarray(np.clip(lengths.max(axis=(1, 2)) - 1, 1, self.reach), np.int64)
         # The original tool draws a reach for each token. One for each round gives every pair the
         # same chance, and loops of one length.
         spread = (numbers + key_for(self._seed, "reach") % 1000) * GOLDEN % 1

@@ -52,7 +52,11 @@ class Site:
         if isinstance(data, Corpus) and settings.method not in COUNTERS:
             return self._window_trainer(data, settings, start)
         if settings.method == "glove" and not settings.recipe:
-            cells = data.cells if isinstance(data, Counts) else count_cells(data, settings.window, team, budget)
+            cells = (
+                data.cells
+                if isinstance(data, Counts)
+                else count_cells(data, settings.window, team, budget)
+            )
             if settings.device == "cpu":
                 return GloveTrainer(cells, data.tokens, settings, start, team, budget)
             from firth.training.gpu.glove import GpuGloveTrainer

@@ -1,24 +1,33 @@
 """What a corpus's size decides, and what can be refused before training."""
 
 from firth.budget import Budget
-from firth.corpus.corpus import Vocabulary
+from firth.corpus.corpus import Longs, Vocabulary
 from firth.errors import InputError
 from firth.kernels.cpu.rows import row_bytes
-from firth.settings import LEARNERS, Training
+from firth.settings import LEARNERS, SUBSAMPLE, WORD2VEC, Training
+from firth.training.schedule import keep_chances
 
 # Epochs at the reference size, the power by which they grow as the corpus shrinks, and the fewest.
-_EPOCHS = {"skipgram": (10, 0.5, 2), "cbow": (15, 0.5, 3), "glove": (15, 0.3, 10)}
+_EPOCHS = {"skipgram": (10, 0.35, 2), "cbow": (18, 0.25, 3), "glove": (15, 0.25, 10)}
 _REFERENCE_TOKENS = 17_000_000
 _MOST_EPOCHS = 200
+_LEAST_SHARE_KEPT = 0.35  # Of the tokens, by the default subsampling.
 _NGRAMS_FOR_A_WORD = 7  # Distinct ones, about.
 
 
-def with_epochs(settings: Training, tokens: int) -> Training:
-    if settings.epochs or settings.recipe or settings.method not in LEARNERS:
+def sized(settings: Training, counts: Longs) -> Training:
+    """The settings, with those defaults that depend on the corpus."""
+    if settings.recipe or settings.method not in LEARNERS:
         return settings
     usual, power, fewest = _EPOCHS[settings.method]
-    epochs = round(usual * (_REFERENCE_TOKENS / tokens) ** power)
-    return settings.replace(epochs=min(max(epochs, fewest), _MOST_EPOCHS))
+    epochs = round(usual * (_REFERENCE_TOKENS / counts.sum()) ** power)
+    defaults: dict[str, float] = {"epochs": min(max(epochs, fewest), _MOST_EPOCHS)}
+    if settings.method in WORD2VEC:
+        subsample = SUBSAMPLE
+        while counts @ keep_chances(counts, subsample) < _LEAST_SHARE_KEPT * counts.sum():
+            subsample *= 2
+        defaults["subsample"] = subsample
+    return settings.replace(**defaults | settings.given)
 
 
 def has_pairs(vocabulary: Vocabulary) -> bool:

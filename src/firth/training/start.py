@@ -31,7 +31,7 @@ def open_earlier(settings: Training) -> tuple[Model | None, Training]:
     if settings.given.get("dim", earlier.dim) != earlier.dim:
         raise SettingsError(f"--init has {earlier.dim} dimensions, and --dim is {settings.dim}.")
     case = {"keep_case": True} if earlier.tokenizer.keep_case else {}
-    return earlier, Training(**case | settings.given | {"dim": earlier.dim})
+    return earlier, Training.from_options(case | settings.given | {"dim": earlier.dim})
 
 
 class Start:
@@ -73,7 +73,9 @@ class Start:
         counts = np.append(earlier.counts, vocabulary.counts[~known])
         counts[self._rows[known]] += vocabulary.counts[known]
         # A file of vectors has no counts, but is already in their order.
-        order = np.argsort(-counts, kind="stable") if earlier.counts.any() else np.arange(len(words))
+        order = (
+            np.argsort(-counts, kind="stable") if earlier.counts.any() else np.arange(len(words))
+        )
         phrases = earlier.tokenizer.phrases + vocabulary.tokenizer.phrases
         return {
             "words": [words[at] for at in order],

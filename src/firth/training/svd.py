@@ -32,7 +32,9 @@ def positive_pmi(counts: Any) -> Any:
     values /= np.repeat(totals.astype(np.float32), np.diff(counts.indptr))
     values /= contexts.astype(np.float32)[counts.indices]
     np.log(np.maximum(values, 1, out=values), out=values)
-    matrix = scipy.sparse.csr_matrix((values, counts.indices.copy(), counts.indptr.copy()), counts.shape)
+    matrix = scipy.sparse.csr_matrix(
+        (values, counts.indices.copy(), counts.indptr.copy()), counts.shape
+    )
     matrix.eliminate_zeros()
     return matrix
 
@@ -52,7 +54,9 @@ class SvdTrainer(Trainer):
         self._team, self._dim, self.work_per_epoch = team, settings.dim, matrix.nnz
         self._energy = float(np.einsum("i,i", matrix.data, matrix.data, dtype=np.float64))
         self._links = links_of(matrix), links_of(matrix.T.tocsr())
-        self._left, self._right = (Table(len(counts.words), self._dim + _SPARE_COLUMNS) for _ in "lr")
+        self._left, self._right = (
+            Table(len(counts.words), self._dim + _SPARE_COLUMNS) for _ in "lr"
+        )
         fill_uniform(self._left.values, key_for(settings.seed, "weights"), 1.0)
         self._strengths = np.ones(self._dim + _SPARE_COLUMNS)
         self._blas = ThreadpoolController()

@@ -43,7 +43,9 @@ class Word2VecTrainer(NetworkTrainer):
     def __init__(self, corpus: Corpus, settings: Training, start: Start | None, team: Team) -> None:
         super().__init__(corpus, settings, start)
         self._corpus, self._team = corpus, team
-        self.schedule = Schedule(corpus.counts, corpus.size, corpus.reach(settings.window), settings)
+        self.schedule = Schedule(
+            corpus.counts, corpus.size, corpus.reach(settings.window), settings
+        )
         self.steps_per_epoch = self.schedule.steps
         self.sampler = sampler_for(corpus.counts, self.schedule, settings)
         self._rounds = Rounds(self.network.table, self.sampler, self.schedule, settings, team)

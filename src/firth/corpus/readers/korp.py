@@ -25,7 +25,11 @@ def read_korp(file: Member, request: Request) -> Iterator[Document]:
 
 class _Parser:
     def __init__(self, file: Member, request: Request) -> None:
-        self._file, self._by, self._encoding = file, request.by, request.settings.given.get("encoding")
+        self._file, self._by, self._encoding = (
+            file,
+            request.by,
+            request.settings.given.get("encoding"),
+        )
         self._wants_lemmas = request.settings.token == "lemma"
         self._labels: list[str | None] = [None]  # One for each open element.
         self._attributes: dict[str, str] = {}

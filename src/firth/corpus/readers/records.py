@@ -86,21 +86,17 @@ def read_parquet(file: Member, request: Request) -> Iterator[Document]:
             done = 0
             for batch in table.iter_batches(_ROWS_AT_ONCE, columns=wanted, use_threads=False):
                 columns = [batch[name].to_pylist() for name in wanted]
-                yield from column_documents(file.origin, request, *columns, first=done + 1)
+                yield from column_documents(file.origin, request, columns, done + 1)
                 done += len(batch)
     except pyarrow.ArrowException as error:
         raise InputError(f"cannot read {file.origin} as Parquet: {error}") from None
 
 
 def column_documents(
-    origin: str,
-    request: Request,
-    texts: Iterable[Any],
-    labels: Iterable[Any] | None = None,
-    first: int = 1,
+    origin: str, request: Request, columns: Iterable[Iterable[Any]], first: int = 1
 ) -> Iterator[Document]:
-    next_label = iter(labels if labels is not None else ())
-    for row, text in enumerate(texts, first):
-        label = label_of(next(next_label, None))
+    """The columns are the texts, and perhaps their labels."""
+    for row, (text, *labels) in enumerate(zip(*columns, strict=True), first):
+        label = label_of(labels[0]) if labels else None
         for document in documents_of([(f"{origin}, row {row}", text)], request):
             yield document._replace(label=label)

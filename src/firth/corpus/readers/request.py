@@ -43,7 +43,8 @@ class Request:
 
     def is_wanted(self, heading: object) -> bool:
         column = self.settings.column
-        return folded(heading) in (_TEXT_HEADINGS if column is None else [folded(column)])
+        names = _TEXT_HEADINGS if column is None else [folded(column)]
+        return folded(heading) in names and not str(column).isdecimal()
 
 
 def folded(heading: object) -> str:

@@ -64,7 +64,12 @@ def measure_blocks(rows: SparseRows, in_row: Longs, sizes: Longs) -> None:
 
 @Kernel
 def fill_blocks(
-    rows: SparseRows, unit: int, group_bits: int, sizes: Longs, addresses: Longs, cursors: NDArray[np.int64]
+    rows: SparseRows,
+    unit: int,
+    group_bits: int,
+    sizes: Longs,
+    addresses: Longs,
+    cursors: NDArray[np.int64],
 ) -> None:
     """`cursors` is zeroed scratch: each block's packets, cells, and cells put in packets."""
     packets_done, cells_done, cells_packed = cursors[0], cursors[1], cursors[2]

@@ -4,7 +4,7 @@ A row is summed in a dense scratch from the places where its word occurs, so the
 table and no merging. Sums are integers, which makes them exact in any order.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,16 +55,20 @@ def place_positions(
 
 
 @Kernel
-def count_rows(index: Index, words: Longs, weights: Longs, scratch: Scratch, rows: SparseRows) -> None:
+def count_rows(
+    index: Index, words: Longs, weights: Longs, scratch: Scratch, rows: SparseRows
+) -> None:
     """A neighbour at distance d adds `weights[d - 1]`."""
     size = rows.ends[0] = 0
     for row, word in enumerate(words):
         touched = 0
         for at in range(index.starts[word], index.starts[word] + index.counts[word]):
-            coming = np.int64(item(index.positions, min(at + _LOOK_AHEAD, len(index.positions) - 1)))
+            coming = np.int64(
+                item(index.positions, min(at + _LOOK_AHEAD, len(index.positions) - 1))
+            )
             for offset in (-_IDS_IN_LINE, 0, _IDS_IN_LINE):
                 prefetch(index.ids, coming + offset)
-            position = np.int64(item(index.positions, at))
+            position: Any = np.int64(item(index.positions, at))
             touched = _add_side(index.ids, position, -1, weights, scratch, touched)
             touched = _add_side(index.ids, position, 1, weights, scratch, touched)
         size = rows.ends[row + 1] = _move_out(scratch, touched, rows, size)

@@ -39,7 +39,7 @@ _PULLS, _STEPS, _SQUARES = (LANES * (LANES + line) for line in range(3))
 _LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
 _PACKETS_AHEAD = 4
 
-# The fields of a block's visit. Its packets are visited from `first`, in strides that come round to them all.
+# The fields of a block's visit. From the first packet, strides come round to them all.
 _ADDRESS, _PACKETS, _CELLS, _WORD_ROWS, _CONTEXT_ROWS, _FIRST, _STRIDE = range(7)
 
 
@@ -126,4 +126,5 @@ def _weigh_errors(
     store_lanes(scratch, _PULLS, pulls)
     store_lanes(scratch, _STEPS, pulls * rate / sqrt(squares))
     store_lanes(scratch, _SQUARES, squares)
-    return total(pulls * errors)
+    loss: float = total(pulls * errors)
+    return loss

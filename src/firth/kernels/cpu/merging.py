@@ -14,11 +14,17 @@ from firth.kernels.cpu.simd import fma, load, load_squares, partial_dot, store, 
 
 
 @Kernel
-def add_changes(base: Rows, places: NDArray[np.int64], changed: Rows, sums: Rows, energies: Floats) -> None:
+def add_changes(
+    base: Rows, places: NDArray[np.int64], changed: Rows, sums: Rows, energies: Floats
+) -> None:
     for at, row in enumerate(places):
         change = load(changed, at) - load(base, row)
         store(sums, row, load(sums, row) + change)
-        store_squares(sums, row, load_squares(sums, row) + (load_squares(changed, at) - load_squares(base, row)))
+        store_squares(
+            sums,
+            row,
+            load_squares(sums, row) + (load_squares(changed, at) - load_squares(base, row)),
+        )
         energies[row] += total(partial_dot(change, change))
 
 

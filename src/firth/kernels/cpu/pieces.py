@@ -57,7 +57,7 @@ def _leading_bytes(text: Octets, start: int, end: int) -> Any:
 
 @Kernel
 def make_keys(text: Octets, runs: Ids, salt: int, keys: Keys) -> None:
-    """A short piece is its own key. A long one's is a hash that starts with NUL, as no text does."""
+    """A short piece is its own key. A long one's is a hash that starts with NUL, unlike text."""
     for run in range(len(runs)):
         start, end = runs[run, 0], runs[run, 1]
         head, tail = _leading_bytes(text, start, end), _leading_bytes(text, start + 8, end)
@@ -117,14 +117,16 @@ def number_pieces(
             continue
         slot = _home(slots, keys, run, table.salt)
         while True:
-            piece = np.int64(slots[slot, 1] >> _HALF) - 1
+            piece: Any = np.int64(slots[slot, 1] >> _HALF) - 1
             if piece < 0:
                 piece, known = known, known + 1
                 slots[slot, 0], slots[slot, 1] = head, tail | np.uint64(known) << _HALF
                 _append(table, piece, text, start, end)
                 break
             same_key = slots[slot, 0] == head and np.uint32(slots[slot, 1]) == tail
-            if same_key and (end - start <= _KEY_BYTES or _is_piece(table, piece, text, start, end)):
+            if same_key and (
+                end - start <= _KEY_BYTES or _is_piece(table, piece, text, start, end)
+            ):
                 break
             slot = (slot + np.uint64(1)) & last_slot
         numbers[run] = piece

@@ -41,7 +41,9 @@ class Table:
 
     def __init__(self, count: int, dim: int, memory: Floats | None = None) -> None:
         self.dim, width = dim, width_for(dim)
-        self.memory: Floats = aligned_zeros((count, stride_for(width))) if memory is None else memory
+        self.memory: Floats = (
+            aligned_zeros((count, stride_for(width))) if memory is None else memory
+        )
         self.rows: Rows = self.memory[:, :width].view(f"S{4 * width}")[:, 0]
         self.values: Floats = self.memory[:, :dim]
         self.squares: Floats = self.memory[:, width]

@@ -20,7 +20,7 @@ from firth.kernels.cpu.rows import LANES, stride_for
 Vector = Any  # What kernels write in annotations: the type exists only in compiled code.
 
 
-class VectorType(types.Type):
+class VectorType(types.Type):  # type: ignore[misc]
     def __init__(self, width: int) -> None:
         self.width = width
         starts = range(0, width, LANES)
@@ -29,7 +29,7 @@ class VectorType(types.Type):
 
 
 @register_model(VectorType)
-class _VectorModel(models.PrimitiveModel):
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, vector: VectorType) -> None:
         super().__init__(manager, vector, ir.LiteralStructType(vector.chunks))
 

@@ -43,7 +43,7 @@ class Strip(NamedTuple):
     reach: int
     negatives: int  # In each group.
     negative_weight: np.float32  # How many draws each of them stands for, in each prediction.
-    rate: np.float32
+    rate: float
     hidden: Rows
     hidden_pulls: Rows
     weights: Floats

@@ -14,7 +14,13 @@ def row_constants(dim: int) -> dict[str, int]:
     """A table's shape, and how many warps hold sixteen of its rows."""
     lanes, width = max(16, triton.next_power_of_2(dim)), width_for(dim)
     warps = min(max(lanes // 32, 2), 16)
-    return {"dim": dim, "lanes": lanes, "width": width, "stride": stride_for(width), "num_warps": warps}
+    return {
+        "dim": dim,
+        "lanes": lanes,
+        "width": width,
+        "stride": stride_for(width),
+        "num_warps": warps,
+    }
 
 
 @triton.jit

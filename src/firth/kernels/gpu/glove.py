@@ -44,7 +44,9 @@ def sweep(
         while first < end:
             at = first + tl.arange(0, PACKET)
             within = tl.load(partners + at, at < end, 0).to(tl.int32) & 0xFFFF
-            cells, mask = row_cells((group ^ stratum) * group_size + within, at < end, dim, lanes, stride)
+            cells, mask = row_cells(
+                (group ^ stratum) * group_size + within, at < end, dim, lanes, stride
+            )
             others, targets = tl.load(still + cells, mask, 0.0), tl.load(logs + at, at < end, 0.0)
             errors = tl.where(at < end, targets - tl.sum(others * vector[None, :], axis=1), 0.0)
             pulls = tl.exp(tl.minimum(targets - log_x_max, 0.0) * alpha) * errors

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import triton
 import triton.language as tl
 
+from firth.kernels.cpu import rounds
 from firth.kernels.gpu.common import Tensor, row_cells
 
-GROUP = tl.constexpr(16)
+GROUP = tl.constexpr(rounds.GROUP)
 _IDS_AT_ONCE = tl.constexpr(1024)
 _ONE = tl.constexpr(2.0**26)  # In fixed point.
 _GOLDEN_BITS = tl.constexpr(0x9E3779B97F4A7C15)
@@ -64,7 +65,9 @@ def subsample(
     while first < length:
         at = first + tl.arange(0, _IDS_AT_ONCE)
         words = tl.load(ids + round_ * length + at, at < length, -1)
-        positions = tl.load(starts + round_ * stretches + at // stretch, at < length, 0) + at % stretch
+        positions = (
+            tl.load(starts + round_ * stretches + at // stretch, at < length, 0) + at % stretch
+        )
         chances = _unsigned(tl.load(keep_below + words, words >= 0, 0))
         is_kept = (words >= 0) & (_unsigned(_draw(key, positions)) <= chances)
         kept, breaks = is_kept.to(tl.int32), ((words < 0) | (at % stretch == 0)).to(tl.int32)
@@ -96,13 +99,19 @@ def _negatives(
     place = (point >> 32) * size + ((point & _LOW_HALF) * size >> 32)
     column = (place >> 32).to(tl.int32)
     is_own = _unsigned(place) < _unsigned(tl.load(weights.aliases + 2 * column))
-    return numbers, own < shared, words + tl.where(is_own, column, tl.load(weights.aliases + 2 * column + 1))
+    return (
+        numbers,
+        own < shared,
+        words + tl.where(is_own, column, tl.load(weights.aliases + 2 * column + 1)),
+    )
 
 
 @triton.jit
 def _logistic_loss(margins: Tensor) -> tuple[Tensor, Tensor]:
     small = tl.exp(-tl.abs(margins))
-    return tl.log(1 + small) - tl.minimum(margins, 0.0), tl.where(margins > 0, small, 1.0) / (1 + small)
+    return tl.log(1 + small) - tl.minimum(margins, 0.0), tl.where(margins > 0, small, 1.0) / (
+        1 + small
+    )
 
 
 @triton.jit
@@ -218,7 +227,8 @@ def _adagrad_step(
     squares_at = weights.rows + rows.to(tl.int64) * stride + width
     pull = tl.load(weights.pulls + cells, mask, 0).to(tl.float32) / _ONE
     squares = tl.load(squares_at, is_own, 1.0) + tl.sum(pull * pull, axis=1)
-    moved = tl.load(weights.rows + cells, mask, 0.0) + (rate / tl.sqrt(squares))[:, None] * pull
+    scale = rate / tl.sqrt(squares)
+    moved = tl.load(weights.rows + cells, mask, 0.0) + scale[:, None] * pull
     tl.debug_barrier()  # Several threads may hold one number, and each must have read it.
     tl.store(weights.rows + cells, moved, mask)
     tl.store(weights.pulls + cells, 0, mask)

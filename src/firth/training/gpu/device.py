@@ -42,9 +42,9 @@ def free_memory(device: torch.device) -> int:
 def check_fit(device: torch.device, dim: int, size: int) -> None:
     if dim > MOST_DIMENSIONS:
         raise SettingsError(f"--dim is at most {MOST_DIMENSIONS:,} with --device cuda.")
-    if size > free_memory(device):
+    if size > (free := free_memory(device)):
         raise ResourceError(
-            f"the weights need {shown_size(size)}, and the GPU has {shown_size(free_memory(device))} "
+            f"the weights need {shown_size(size)}, and the GPU has {shown_size(free)} "
             "free. Lower --dim or --max-vocab, or pass --device cpu."
         )
 
@@ -61,7 +61,9 @@ def fitting(what: str) -> Iterator[None]:
 def upload(array: NDArray[Any], device: torch.device) -> torch.Tensor:
     """A copy that is queued behind the device's work."""
     signed = {"uint16": "int16", "uint32": "int32"}.get(array.dtype.name, array.dtype.name)
-    staged = torch.empty(array.shape, dtype=getattr(torch, signed), pin_memory=device.type == "cuda")
+    staged = torch.empty(
+        array.shape, dtype=getattr(torch, signed), pin_memory=device.type == "cuda"
+    )
     staged.numpy()[...] = array.view(signed)
     return staged.to(device, non_blocking=True)
 

@@ -23,7 +23,13 @@ _SHARE_FOR_STRATA = 0.7
 
 class GpuGloveTrainer(GridTrainer):
     def __init__(
-        self, cells: Cells, tokens: int, settings: Training, start: Start | None, team: Team, budget: Budget
+        self,
+        cells: Cells,
+        tokens: int,
+        settings: Training,
+        start: Start | None,
+        team: Team,
+        budget: Budget,
     ) -> None:
         super().__init__(cells.layout, settings, start)
         self._device = find_gpu()
@@ -38,7 +44,9 @@ class GpuGloveTrainer(GridTrainer):
         words, contexts = self._table.memory.chunk(2)
         shape = math.log(settings.x_max), settings.alpha
         losses = words.new_empty(2, len(turn.strata), len(words))
-        for at, (stratum, rate) in enumerate(zip(turn.strata.tolist(), turn.rates.tolist(), strict=True)):
+        for at, (stratum, rate) in enumerate(
+            zip(turn.strata.tolist(), turn.rates.tolist(), strict=True)
+        ):
             cells, place = self._stratum(stratum), (stratum, self.layout.group_size)
             for side, tables in enumerate([(words, contexts), (contexts, words)]):
                 constant = settings.dim + 1 - side
@@ -54,7 +62,11 @@ class GpuGloveTrainer(GridTrainer):
         if stratum in self._resident:
             return self._resident[stratum]
         blocks = [
-            block_arrays(self.grid.block(group, group ^ stratum), self.grid.sizes[group, group ^ stratum], self.layout.group_size)
+            block_arrays(
+                self.grid.block(group, group ^ stratum),
+                self.grid.sizes[group, group ^ stratum],
+                self.layout.group_size,
+            )
             for group in range(self.layout.groups)
         ]
         sizes, logs, contexts = map(np.concatenate, zip(*blocks, strict=True))

@@ -37,7 +37,9 @@ class GpuWord2VecTrainer(NetworkTrainer):
         host, device = self.network, self._device
         size = sum(array.nbytes for array in host.state().values()) + 2.5 * host.table.memory.nbytes
         check_fit(device, settings.dim, int(size))
-        self.schedule = Schedule(corpus.counts, corpus.size, corpus.reach(settings.window), settings)
+        self.schedule = Schedule(
+            corpus.counts, corpus.size, corpus.reach(settings.window), settings
+        )
         self.steps_per_epoch = self.schedule.steps
         self.sampler = sampler_for(corpus.counts, self.schedule, settings)
         self._keep_below = upload(self.sampler.keep_below, device)
@@ -67,7 +69,9 @@ class GpuWord2VecTrainer(NetworkTrainer):
         """Every step uses these, and as many rounds, so that it can be replayed."""
         schedule, zeros = self.schedule, self._zeros
         rounds, length = math.ceil(schedule.rounds / schedule.steps), schedule.ids_in_round
-        self._ids = zeros(torch.int32, rounds, schedule.stretches_in_round, schedule.stretch) + BREAK
+        self._ids = (
+            zeros(torch.int32, rounds, schedule.stretches_in_round, schedule.stretch) + BREAK
+        )
         self._starts = zeros(torch.int64, rounds, schedule.stretches_in_round)
         self._step = kernels.Step(
             keys=zeros(torch.int64, 2),
@@ -85,10 +89,14 @@ class GpuWord2VecTrainer(NetworkTrainer):
         (rounds, stretches, stretch), groups = self._ids.shape, step.tallies.shape[1]
         shape: dict[str, Any] = common.row_constants(settings.dim) | {"shared": shared}
         step.tallies.zero_()
-        kernels.subsample[(rounds,)](self._ids, self._starts, self._keep_below, step, stretch, stretches)
+        kernels.subsample[(rounds,)](
+            self._ids, self._starts, self._keep_below, step, stretch, stretches
+        )
         for round_ in range(rounds):
             work = self._weights, step, round_, stretch * stretches, self.network.words
-            kernels.pull_round[(groups,)](*work, settings.negatives / shared, settings.method == "cbow", **shape)
+            kernels.pull_round[(groups,)](
+                *work, settings.negatives / shared, settings.method == "cbow", **shape
+            )
             kernels.apply_round[groups, 2 + math.ceil(shared / _GROUP)](*work, **shape)
 
     def step(self, epoch: int, step: int) -> Pending:

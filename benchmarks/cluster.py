@@ -1,0 +1,102 @@
+"""One-core workers of a private Ray cluster beside one machine's two threads."""
+
+import time
+from unittest import mock
+
+import numpy as np
+import scoring
+from kernels import SETTINGS
+from measure import print_heading, print_row
+
+import firth
+from firth.cluster import site
+from firth.cluster.word2vec import ClusterWord2VecTrainer
+from firth.kernels.cpu.rows import row_bytes
+
+
+def timed_run(corpus, **options):
+    """Seconds from the cluster's start-up to the last epoch's end; an epoch's; and the model."""
+    marks = [time.perf_counter()]
+
+    def when_ready(*_):
+        marks[0] = time.perf_counter()
+
+    with mock.patch.object(site, "note", when_ready):
+        model = firth.train(
+            corpus, quiet=True, callback=lambda _: marks.append(time.perf_counter()), **options
+        )
+    return marks[-1] - marks[0], np.median(np.diff(marks[1:])), model
+
+
+def word2vec_traffic(corpus, workers):
+    """The bytes of weights and changes that workers take from each other in an epoch."""
+    sizes, step = [], ClusterWord2VecTrainer.step
+
+    def watched(trainer, *place):
+        pending = step(trainer, *place)
+        changes = sum(
+            own.nbytes
+            for changed in trainer.changes
+            for pair in trainer.cluster.get(list(changed))
+            for own in pair
+        )
+        sizes.append((workers - 1) * (trainer.network.table.memory.nbytes + changes / workers))
+        return pending
+
+    with mock.patch.object(ClusterWord2VecTrainer, "step", watched):
+        firth.train(
+            corpus,
+            quiet=True,
+            cluster="local",
+            workers=workers,
+            threads=1,
+            **SETTINGS["skipgram"] | {"epochs": 1},
+            method="skipgram",
+        )
+    return sum(sizes), len(sizes)
+
+
+if __name__ == "__main__":
+    parser = scoring.arguments(__doc__)
+    parser.add_argument("--workers", type=int, nargs="*", default=[2, 4, 8])
+    parser.add_argument("--methods", nargs="*", default=list(SETTINGS))
+    args = parser.parse_args()
+    paths = scoring.set_paths(args)
+    print_heading(
+        "Method",
+        "Workers",
+        "Seconds",
+        "Times one machine's",
+        "An epoch, s",
+        "Same bytes",
+        *scoring.headings(paths),
+    )
+    for method in args.methods:
+        options = SETTINGS[method] | {"method": method}
+        alone, epoch, first = timed_run(args.corpus, threads=2, **options)
+        print_row(
+            method,
+            "one machine",
+            f"{alone:.1f}",
+            "",
+            f"{epoch:.2f}",
+            "",
+            *scoring.shown(scoring.scores(first, paths)),
+        )
+        for workers in args.workers if method == "skipgram" else args.workers[:1]:
+            seconds, epoch, model = timed_run(
+                args.corpus, cluster="local", workers=workers, threads=1, **options
+            )
+            same = "yes" if (model.matrix == first.matrix).all() else "no"
+            print_row(
+                method,
+                workers,
+                f"{seconds:.1f}",
+                f"{seconds / alone:.2f}",
+                f"{epoch:.2f}",
+                same,
+                *scoring.shown(scoring.scores(model, paths)),
+            )
+    sent, merges = word2vec_traffic(args.corpus, 2)
+    print(f"\nTwo skip-gram workers exchange {sent / 1e6:,.0f} MB an epoch, in {merges} merges.")
+    print(f"GloVe's context rows are {len(first) * row_bytes(52) / 1e6:.0f} MB.")

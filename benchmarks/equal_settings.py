@@ -1,0 +1,127 @@
+"""firth beside each peer at the same settings, as whole processes."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import scoring
+from measure import FIRTH, median, print_heading, print_row, run
+from peers import run_peer
+
+import firth
+
+WORD2VEC = ["--dim", 100, "--window", 5, "--negatives", 5, "--subsample", 1e-3, "--epochs", 5]
+WORD2VEC += ["--negative-exponent", 0.75]
+SETTINGS = {
+    "skipgram": WORD2VEC,
+    "cbow": WORD2VEC,
+    "glove": ["--dim", 50, "--window", 15, "--x-max", 10, "--alpha", 0.75, "--epochs", 15],
+}
+
+
+def train(method, corpus, threads, work):
+    command = [
+        *FIRTH,
+        "train",
+        corpus,
+        "-o",
+        work / f"firth-{method}",
+        "--overwrite",
+        "--method",
+        method,
+    ]
+    return run([*command, *SETTINGS[method], "--threads", threads], work / "firth.log")
+
+
+def side_by_side(args, work):
+    paths, ours = scoring.set_paths(args), {}
+    peers = {"skipgram": ["gensim-skipgram"], "cbow": ["gensim-cbow"]}
+    peers["glove"] = ["stanford-50"] * bool(args.stanford) + ["pip-glove"] * args.pip_glove
+    print_heading(
+        "Trainer", "Seconds", "Times firth's", "Peak MB", *scoring.headings(paths), "Cost"
+    )
+    for method in SETTINGS:
+        ours[method] = cost = median(
+            [train(method, args.corpus, args.threads, work) for _ in range(args.runs)]
+        )
+        model = firth.load(work / f"firth-{method}")
+        loss = f"{model.losses[-1]:.4f}" if method == "glove" else ""
+        print_row(
+            f"**firth {method}**",
+            f"{cost.seconds:.1f}",
+            "",
+            f"{cost.megabytes:.0f}",
+            *scoring.shown(scoring.scores(model, paths)),
+            loss,
+        )
+        for name in peers[method]:
+            peer = run_peer(name, args.corpus, work / name, args.threads, stanford=args.stanford)
+            own = scoring.scores(scoring.on_words(peer.words, peer.vectors, model.words), paths)
+            costs = (
+                f"{peer.cost.seconds:.0f}",
+                f"{peer.cost.seconds / cost.seconds:.1f}",
+                f"{peer.cost.megabytes:.0f}",
+            )
+            print_row(name, *costs, *scoring.shown(own), f"{peer.loss:.4f}" if peer.loss else "")
+            if peer.contexts is not None:
+                summed = scoring.on_words(
+                    peer.words, scoring.combined(peer.vectors, peer.contexts), model.words
+                )
+                print_row(
+                    "the same, centred and summed",
+                    "",
+                    "",
+                    "",
+                    *scoring.shown(scoring.scores(summed, paths)),
+                    "",
+                )
+    return ours
+
+
+def one_thread(args, work, ours):
+    print_heading("Method", "Seconds on 1 thread", f"Speed-up on {args.threads}", "Same bytes")
+    for method, cost in ours.items():
+        before = firth.load(work / f"firth-{method}").matrix.tobytes()
+        alone = train(method, args.corpus, 1, work)
+        same = firth.load(work / f"firth-{method}").matrix.tobytes() == before
+        print_row(
+            method,
+            f"{alone.seconds:.1f}",
+            f"{alone.seconds / cost.seconds:.2f}",
+            "yes" if same else "NO",
+        )
+
+
+def small_costs(args, work):
+    sample = work / "sample.txt"
+    with args.corpus.open("rb") as file:
+        sample.write_bytes(file.read(100_000).rpartition(b" ")[0])
+    print_heading("Also", "Seconds")
+    for method in SETTINGS:
+        with tempfile.TemporaryDirectory() as os.environ["NUMBA_CACHE_DIR"]:
+            first, second = (
+                train(method, sample, args.threads, Path(os.environ["NUMBA_CACHE_DIR"]))
+                for _ in range(2)
+            )
+        print_row(
+            f"Compiling, on the first run of {method}", f"{first.seconds - second.seconds:.1f}"
+        )
+    del os.environ["NUMBA_CACHE_DIR"]
+    query = [*FIRTH, "similar", work / "firth-skipgram", "the"]
+    print_row(
+        "`firth similar`",
+        f"{median([run(query, work / 'firth.log') for _ in range(9)]).seconds:.2f}",
+    )
+
+
+if __name__ == "__main__":
+    parser = scoring.arguments(__doc__)
+    parser.add_argument(
+        "--stanford", type=Path, help="a folder with Stanford GloVe's four programs"
+    )
+    parser.add_argument("--pip-glove", action="store_true", help="also run bicleaner-ai-glove")
+    parser.add_argument("--runs", type=int, default=3, help="of firth, whose median counts")
+    args = parser.parse_args()
+    work = scoring.workplace(args)
+    one_thread(args, work, side_by_side(args, work))
+    small_costs(args, work)
