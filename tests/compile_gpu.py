@@ -1,44 +1,43 @@
-"""Compile each Triton kernel for a compute capability, with no GPU: compile_gpu.py 90 [DIM]."""
+"""Compile every kernel that the trainers launch, with no GPU: compile_gpu.py CAPABILITY [DIM]."""
 
 import sys
+from unittest import mock
 
+import torch
 import triton
+from corpora import topic_lines
 from triton.backends.compiler import GPUTarget
 
-from firth.kernels.gpu import common, glove, word2vec
+import firth
+from firth.budget import Budget
+from firth.settings import Training
+from firth.training.gpu import device
 
 SHARED_MEMORY = 99 * 1024  # The least that a card of capability 8.0 or more has for a program.
-TYPES = {
-    "weights": word2vec.Weights("*fp32", "*i64", "*i32", "*i32"),
-    "step": word2vec.Step("*i64", "*i64", "*i64", "*fp32", "*i32", "*i32", "*i32", "*fp32"),
-    **dict.fromkeys(["ids", "keep_below", "links"], "*i32"),
-    **dict.fromkeys(["starts", "ends"], "*i64"),
-    **dict.fromkeys(["moving", "still", "logs", "losses", "sources", "targets"], "*fp32"),
-    **dict.fromkeys(["negative_weight", "rate", "log_x_max", "alpha"], "fp32"),
-    "partners": "*i16",
-}
+compiled = {}
 
 
-def compile_kernel(kernel, constants, **types):
-    constants, types = dict(constants), TYPES | types
-    options = {"num_warps": constants.pop("num_warps", 4)}
-    signature = {
-        name: "constexpr" if name in constants else types.get(name, "i32")
-        for name in kernel.arg_names
-    }
-    source = triton.compiler.ASTSource(kernel, signature, constants)
-    compiled = triton.compile(source, GPUTarget("cuda", int(sys.argv[1]), 32), options)
-    assert compiled.asm["cubin"]
-    assert compiled.metadata.shared <= SHARED_MEMORY, compiled.metadata.shared
-    print(kernel.__name__)
+def compile_only(kernel, *args, launch=triton.JITFunction.run, **options):
+    result = launch(kernel, *args, **options | {"warmup": True})
+    assert result.asm["cubin"]
+    assert result.metadata.shared <= SHARED_MEMORY, result.metadata.shared
+    compiled[result.hash] = kernel.__name__
 
 
 if __name__ == "__main__":
-    dim = int(sys.argv[2]) if sys.argv[2:] else 100
-    shape = common.row_constants(dim)
-    compile_kernel(word2vec.subsample, {})
-    for cbow in (False, True):
-        compile_kernel(word2vec.pull_round, shape | {"cbow": cbow, "shared": 16})
-    compile_kernel(word2vec.apply_round, shape | {"shared": 16})
-    compile_kernel(glove.sweep, common.row_constants(dim + 2))
-    compile_kernel(common.sum_rows, shape | {"add": True}, weights="*fp32")
+    driver = mock.Mock()
+    driver.get_current_target.return_value = GPUTarget("cuda", int(sys.argv[1]), 32)
+    triton.runtime.driver.set_active(driver)
+    triton.JITFunction.run = compile_only
+    device.find_gpu = lambda **_: torch.device("cpu")
+    from firth.training.site import Site
+
+    corpus, dim = firth.encode(topic_lines()), int(sys.argv[2]) if sys.argv[2:] else 100
+    for options in (
+        {"method": "skipgram"},
+        {"method": "cbow", "subwords": True},
+        {"method": "glove"},
+    ):
+        settings = Training(device="cuda", dim=dim, **options)
+        Site(settings, Budget(settings)).trainer(corpus, settings, None).step(0, 0)
+    print(*sorted(set(compiled.values())))

@@ -15,7 +15,8 @@ def topic_lines(lines=1500, seed=0, topics=TOPICS):
     def line():
         topic = chance.choice(topics)
         return " ".join(
-            f"{topic if chance.random() < 0.9 else chance.choice(topics)}{chance.randrange(WORDS_IN_TOPIC)}" for _ in range(chance.randint(2, 14))
+            f"{topic if chance.random() < 0.9 else chance.choice(topics)}{chance.randrange(WORDS_IN_TOPIC)}"
+            for _ in range(chance.randint(2, 14))
         )
 
     return [line() for _ in range(lines)]

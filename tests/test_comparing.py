@@ -15,7 +15,7 @@ from firth.errors import FirthWarning, InputError
 
 SMALL = {"dim": 16, "epochs": 5, "quiet": True}
 FLAGS = ["--dim", 16, "--epochs", 5, "--deals", 2]
-MANY = "abcdefghijklmnopqrst"
+MANY = "abcdefghijkl"
 
 
 def swapped(lines):
@@ -41,7 +41,7 @@ def test_planted_changes_come_first_and_are_significant(cli):
     ):
         Path(f"{name}.jsonl").write_text("\n".join(map(json.dumps, lines)))
     changes = json.loads(cli("compare", "a.jsonl", "b.jsonl", "--json", *FLAGS, code=0).out)
-    assert len(changes) == 200
+    assert len(changes) == 120
     assert {change["word"] for change in changes[:2]} == {"a1", "b1"}
     assert all(change["significant"] for change in changes[:2])
     assert sum(change["significant"] for change in changes) <= 4

@@ -19,8 +19,8 @@ SMALL = {"dim": 16, "device": "cuda", "quiet": True, "min_count": 1}
 @pytest.mark.parametrize(
     "options",
     [
-        {"method": "skipgram", "subsample": 0, "epochs": 2},
-        {"method": "cbow", "subsample": 0, "epochs": 2, "learning_rate": 0.2},
+        {"method": "skipgram", "subsample": 0, "epochs": 2, "window": 3, "negatives": 3},
+        {"method": "cbow", "subsample": 0, "epochs": 2, "window": 3, "learning_rate": 0.08},
         {"method": "glove", "epochs": 8},
     ],
     ids=lambda options: options["method"],
@@ -81,13 +81,7 @@ def test_every_kernel_compiles(capability):
         text=True,
     )
     assert compiled.returncode == 0, compiled.stderr
-    assert compiled.stdout.split() == [
-        "subsample",
-        *["pull_round"] * 2,
-        "apply_round",
-        "sweep",
-        "sum_rows",
-    ]
+    assert compiled.stdout == "apply_round pull_round subsample sum_rows sweep\n"
 
 
 @pytest.mark.gpu

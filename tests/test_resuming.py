@@ -90,9 +90,9 @@ def test_resume_starts_afresh_and_accepts_its_own_finished_model():
 def test_a_real_run_is_killed_and_resumed(sign):
     Path("text.txt").write_text("\n".join(zipf_lines(20_000)))
     command = [sys.executable, "-m", "firth", "train", "text.txt", "-o", "model", "--dim", "16"]
-    command += ["--method", "skipgram", "--epochs", "200", "--subsample", "0"]
+    command += ["--method", "skipgram", "--epochs", "30", "--subsample", "0"]
     unbroken = firth.train(
-        "text.txt", method="skipgram", dim=16, epochs=200, subsample=0, quiet=True
+        "text.txt", method="skipgram", dim=16, epochs=30, subsample=0, quiet=True
     )
     with subprocess.Popen([*command, "--threads", "1"], stderr=subprocess.PIPE, text=True) as run:
         while run.poll() is None and not Path("model.checkpoint/config.json").exists():

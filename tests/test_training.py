@@ -158,6 +158,8 @@ def test_lines_of_one_word_are_refused():
 def test_baskets_of_ids_come_back_as_ids(method):
     chance = np.random.RandomState(0)
     baskets = [(chance.permutation(10)[:6] + 10 ** chance.choice([2, 12, 17])) for _ in range(900)]
+    for basket in baskets[::2]:
+        basket[0] = baskets[chance.randint(900)][1]
     extra = {} if method == "glove" else {"negative_exponent": -0.5}
     firth.train(np.array(baskets), method=method, window="all", output="model", **SMALL, **extra)
     model = firth.load("model")

@@ -46,6 +46,8 @@ def judge(
     )
     medians, deviations = typical(Distances(logs[:pooled], traits[:pooled]), traits)
     scores = (logs - medians) / np.maximum(deviations, _SMALLEST_DISTANCE)
+    # A control word is among its own like words, where it widens the deviation by its own share.
+    scores[:pooled] /= np.sqrt(np.maximum(1 - scores[:pooled] ** 2 / _LIKE_WORDS, 0.1))
     p_values = tail_shares(np.sort(scores[:pooled]), scores[pooled:])
     return scores[pooled:], p_values, false_discovery_control(p_values) <= FALSE_DISCOVERY_RATE
 

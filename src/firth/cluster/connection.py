@@ -4,7 +4,7 @@ import logging
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 from unittest import mock
 
@@ -15,6 +15,7 @@ from firth.version import __version__
 
 LOCAL = "local"
 _LOCAL_WORKERS = 2
+_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 _PATIENCE = 5  # Seconds.
 PRIVATE = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 _QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
@@ -47,14 +48,8 @@ class Cluster:
 
     def _start(self, workers: int, threads: int | None) -> None:
         cores = workers * (threads or max(1, machine.cores() // workers))
-        with mock.patch.dict(os.environ, PRIVATE):
-            self.ray.init(
-                LOCAL,
-                num_cpus=cores,
-                include_dashboard=False,
-                _node_ip_address="127.0.0.1",
-                **_QUIET,
-            )
+        with _on_loopback():
+            self.ray.init(LOCAL, num_cpus=cores, include_dashboard=False, **_QUIET)
 
     def _join(self, address: str) -> None:
         host, _, port = address.rpartition(":")
@@ -64,7 +59,8 @@ class Cluster:
         try:
             if address != "auto":
                 _knock(host.strip("[]"), int(port))
-            self.ray.init(address, **_QUIET)
+            with _on_loopback() if host in _LOOPBACK else nullcontext():
+                self.ray.init(address, **_QUIET)
         except (OSError, RuntimeError, ValueError, OverflowError) as error:
             raise ResourceError(
                 f"cannot reach a Ray cluster at {address} ({error}). {advice}"
@@ -130,6 +126,17 @@ class Cluster:
                 raise ResourceError(
                     f"the node {node} has {found}. Install firth {__version__} there."
                 )
+
+
+@contextmanager
+def _on_loopback() -> Iterator[None]:
+    """Ray swaps a loopback address for the machine's public one, unless it is told not to.
+
+    Its processes read that from the environment, and this one did so when it imported Ray.
+    """
+    setting = "ray._private.ray_constants.ENABLE_RAY_CLUSTER"
+    with mock.patch.dict(os.environ, PRIVATE), mock.patch(setting, False):
+        yield
 
 
 def _knock(host: str, port: int) -> None:

@@ -42,6 +42,7 @@ class Job(NamedTuple):
     size: int  # Ids for each replica.
     settings: Training
     rate: float
+    dim: int
     edges: list[int]  # Of the shares of the rows.
 
     def schedule(self, replica: int) -> Schedule:
@@ -60,7 +61,7 @@ class Job(NamedTuple):
 class Replica:
     def __init__(self, job: Job) -> None:
         self._job, self._team = job, Team(job.settings.threads)
-        self._table = Table(job.edges[-1], job.settings.dim)
+        self._table = Table(job.edges[-1], job.dim)
         self._shares = [self._table.part(*edge) for edge in itertools.pairwise(job.edges)]
         self._ids: Spool | None = None
 
@@ -122,6 +123,7 @@ class ClusterWord2VecTrainer(NetworkTrainer):
             math.ceil(corpus.size / workers),
             settings,
             self.network.rate,
+            table.dim,
             edges,
         )
         self.steps_per_epoch = job.schedule(0).steps

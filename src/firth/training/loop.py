@@ -15,10 +15,11 @@ from firth.progress import TrainingProgress, note
 from firth.settings import Training
 from firth.training.checkpoints import Checkpoints
 from firth.training.history import History
-from firth.training.trainer import Pending, Trainer
+from firth.training.trainer import Pending, Tally, Trainer
 
 _HOPELESS = 10  # Times the loss of weights that know nothing.
 _WORSE_THAN_NOTHING = 2  # The same, at the end.
+_LEAP, _FEWEST_FOR_A_LEAP, _NEGLIGIBLE_LOSS = 100, 500, 0.01
 
 
 @dataclass
@@ -61,9 +62,10 @@ def run_epochs(
             must_stop = interrupted.is_set()
             # One step stays in the queue, so that the device works while the next is prepared.
             while len(running) > (not (ends_epoch or is_due or must_stop)):
-                history.add(tally := running.popleft()())
-                if not tally.mean <= _HOPELESS * trainer.untrained_loss:  # Also if it is NaN.
+                tally = running.popleft()()
+                if _is_a_leap(tally, history, trainer):
                     raise diverged(f"the loss leapt to {tally.mean:.3g}", settings)
+                history.add(tally)
                 bar.update(len(history), history.epoch_loss)
             if must_stop or (is_due and done < last):
                 checkpoints.save(trainer, history)
@@ -80,6 +82,13 @@ def run_epochs(
     if history.epoch_loss > _WORSE_THAN_NOTHING * trainer.untrained_loss:
         raise diverged(f"the loss rose to {history.epoch_loss:.3g}", settings)
     return history
+
+
+def _is_a_leap(tally: Tally, history: History, trainer: Trainer) -> bool:
+    limit = _HOPELESS * trainer.untrained_loss
+    if len(history) and tally.predictions >= _FEWEST_FOR_A_LEAP:
+        limit = min(limit, _LEAP * max(history.epoch_loss, _NEGLIGIBLE_LOSS))
+    return not tally.mean <= limit  # Also if it is NaN.
 
 
 @contextmanager

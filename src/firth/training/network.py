@@ -33,6 +33,7 @@ TUNINGS = {
 # Of the output vector in the result.
 OUTPUT_SHARES = {"skipgram": 0.3, "cbow": 0.9, "subwords": 0.5}
 _CAUTION = 500
+_SHARED_PART = 3.0
 _FEWEST_WORDS_TO_CENTRE = 10
 
 
@@ -46,16 +47,21 @@ class Network:
         self._is_seen = vocabulary.counts > 0
         self.rate = settings.learning_rate * math.sqrt(self._tuning.rate_squares)
         self.untrained_loss = (1 + settings.negatives) * math.log(2)
-        self.table = Table(2 * words + 1, settings.dim)
+        self.table = Table(2 * words + 1, settings.dim + bool(start))
         self.inputs, self.outputs = self.table.part(0, words), self.table.part(words, 2 * words)
         fill_uniform(self.inputs.values, key_for(settings.seed, "weights"), 1 / settings.dim)
         self.table.squares[:] = self._tuning.output_squares
         self.inputs.squares[:] = self._tuning.input_squares
         # Where a word fills much of a round, its stale pulls agree, and full steps would overshoot.
         repeats = repeats_in_round(vocabulary.counts, settings.subsample)
-        self.table.squares[:-1] += np.tile(_CAUTION * repeats**2, 2)
+        self.table.squares[:-1] += np.tile(
+            _CAUTION * repeats**2 * (1 + 100 * repeats / repeats.sum()), 2
+        )
         if start:
             start.put_into(self.inputs, np.arange(words))
+            # Negative sampling needs a part that all words share. Without a column of its own,
+            # that would carry the trained words away from the others.
+            self.inputs.values[:, -1] = _SHARED_PART
         self.ngrams = Ngrams(vocabulary, settings, self.inputs) if settings.subwords else None
 
     def state(self) -> dict[str, Floats]:
@@ -65,7 +71,7 @@ class Network:
     def vectors(self) -> Vectors:
         """Input plus output vectors, each less their mean and made as long as every other."""
         if self._start:
-            return Vectors(self._start.in_own_scale(self.inputs.values))
+            return Vectors(self._start.in_own_scale(self.inputs.values[:, :-1]))
         inputs, outputs = self.inputs.values, self.outputs.values
         matrix = unit(inputs - self._mean(inputs))
         matrix += self._output_share * unit(outputs - self._mean(outputs))

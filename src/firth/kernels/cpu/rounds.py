@@ -121,7 +121,9 @@ def _subsample(sampler: Sampler, draws: Draws, round_: int, words: Ints, segment
 
 
 @inline
-def _fill_slots(sampler: Sampler, draws: Draws, round_: int, words: Ints, strips: int, rows: Ints) -> int:
+def _fill_slots(
+    sampler: Sampler, draws: Draws, round_: int, words: Ints, strips: int, rows: Ints
+) -> int:
     reach, counter = draws.reaches[round_], draws.first_negatives[round_]
     slot, blank = 0, sampler.blank_row
     for strip in range(strips):

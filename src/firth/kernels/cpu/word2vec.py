@@ -52,7 +52,13 @@ class Step(NamedTuple):
 
 @Kernel
 def train_rounds(
-    board: Board, member: int, cbow: Literal[True] | None, weights: Weights, sampler: Sampler, space: Workspace, step: Step
+    board: Board,
+    member: int,
+    cbow: Literal[True] | None,
+    weights: Weights,
+    sampler: Sampler,
+    space: Workspace,
+    step: Step,
 ) -> None:
     """`cbow` is None for skip-gram: Numba then compiles one method only."""
     wave_size = len(space.plans.sizes)

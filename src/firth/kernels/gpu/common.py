@@ -1,13 +1,9 @@
 """What the GPU's kernels share."""
 
-from typing import Any
-
 import triton
 import triton.language as tl
 
 from firth.kernels.cpu.rows import stride_for, width_for
-
-Tensor = Any  # A block of numbers, or a pointer, in a kernel.
 
 
 def row_constants(dim: int) -> dict[str, int]:
@@ -25,8 +21,12 @@ def row_constants(dim: int) -> dict[str, int]:
 
 @triton.jit
 def row_cells(
-    rows: Tensor, present: Tensor, dim: tl.constexpr, lanes: tl.constexpr, stride: tl.constexpr
-) -> tuple[Tensor, Tensor]:
+    rows: tl.tensor,
+    present: tl.tensor,
+    dim: tl.constexpr,
+    lanes: tl.constexpr,
+    stride: tl.constexpr,
+) -> tuple[tl.tensor, tl.tensor]:
     """The offsets of these rows' numbers in a table, and which of them exist."""
     columns = tl.arange(0, lanes)[None, :]
     return rows.to(tl.int64)[:, None] * stride + columns, present[:, None] & (columns < dim)
@@ -34,11 +34,11 @@ def row_cells(
 
 @triton.jit
 def sum_rows(
-    ends: Tensor,
-    links: Tensor,
-    weights: Tensor,
-    sources: Tensor,
-    targets: Tensor,
+    ends: tl.tensor,
+    links: tl.tensor,
+    weights: tl.tensor,
+    sources: tl.tensor,
+    targets: tl.tensor,
     add: tl.constexpr,
     dim: tl.constexpr,
     lanes: tl.constexpr,

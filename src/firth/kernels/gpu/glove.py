@@ -7,19 +7,19 @@ cells in a stratum. Then the sides swap. Counts and strata are symmetric, so the
 import triton
 import triton.language as tl
 
-from firth.kernels.gpu.common import Tensor, row_cells
+from firth.kernels.gpu.common import row_cells
 
 PACKET = tl.constexpr(16)
 
 
 @triton.jit(do_not_specialize=["stratum", "group_size", "constant"])
 def sweep(
-    moving: Tensor,
-    still: Tensor,
-    ends: Tensor,
-    logs: Tensor,
-    partners: Tensor,
-    losses: Tensor,
+    moving: tl.tensor,
+    still: tl.tensor,
+    ends: tl.tensor,
+    logs: tl.tensor,
+    partners: tl.tensor,
+    losses: tl.tensor,
     stratum: int,
     group_size: int,
     constant: int,

@@ -10,7 +10,7 @@ import triton
 import triton.language as tl
 
 from firth.kernels.cpu import rounds
-from firth.kernels.gpu.common import Tensor, row_cells
+from firth.kernels.gpu.common import row_cells
 
 GROUP = tl.constexpr(rounds.GROUP)
 _IDS_AT_ONCE = tl.constexpr(1024)
@@ -20,30 +20,30 @@ _LOW_HALF = tl.constexpr(0xFFFFFFFF)
 
 
 class Weights(NamedTuple):
-    rows: Tensor  # The inputs, then the outputs.
-    pulls: Tensor  # The same shape. All zero between rounds.
-    owners: Tensor  # For each row, one of the slots that pulled on it in this round.
-    aliases: Tensor
+    rows: tl.tensor  # The inputs, then the outputs.
+    pulls: tl.tensor  # The same shape. All zero between rounds.
+    owners: tl.tensor  # For each row, one of the slots that pulled on it in this round.
+    aliases: tl.tensor
 
 
 class Step(NamedTuple):
-    keys: Tensor  # For subsampling, and for negatives.
-    reaches: Tensor  # This and the rest: for each round.
-    first_negatives: Tensor
-    rates: Tensor
-    sizes: Tensor
-    tokens: Tensor
-    segments: Tensor
-    tallies: Tensor
+    keys: tl.tensor  # For subsampling, and for negatives.
+    reaches: tl.tensor  # This and the rest: for each round.
+    first_negatives: tl.tensor
+    rates: tl.tensor
+    sizes: tl.tensor
+    tokens: tl.tensor
+    segments: tl.tensor
+    tallies: tl.tensor
 
 
 @triton.jit
-def _spread(key: Tensor, counters: Tensor) -> Tensor:
+def _spread(key: tl.tensor, counters: tl.tensor) -> tl.tensor:
     return key.to(tl.uint64) + counters.to(tl.uint64) * _GOLDEN_BITS
 
 
 @triton.jit
-def _draw(key: Tensor, counters: Tensor) -> Tensor:
+def _draw(key: tl.tensor, counters: tl.tensor) -> tl.tensor:
     bits = _spread(key, counters)
     bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9
     bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB
@@ -51,13 +51,18 @@ def _draw(key: Tensor, counters: Tensor) -> Tensor:
 
 
 @triton.jit
-def _unsigned(numbers: Tensor) -> Tensor:
+def _unsigned(numbers: tl.tensor) -> tl.tensor:
     return numbers.to(tl.int64) & _LOW_HALF
 
 
 @triton.jit
 def subsample(
-    ids: Tensor, starts: Tensor, keep_below: Tensor, step: Step, stretch: int, stretches: int
+    ids: tl.tensor,
+    starts: tl.tensor,
+    keep_below: tl.tensor,
+    step: Step,
+    stretch: int,
+    stretches: int,
 ) -> None:
     """A program gathers one round's kept tokens, and numbers their segments."""
     round_, length = tl.program_id(0), stretch * stretches
@@ -79,7 +84,7 @@ def subsample(
 
 
 @triton.jit
-def _tokens(step: Step, round_: int, length: int, first: Tensor) -> tuple[Tensor, ...]:
+def _tokens(step: Step, round_: int, length: int, first: tl.tensor) -> tuple[tl.tensor, ...]:
     """Sixteen places of a round: whether each has a token, its word, and its segment."""
     at = first + tl.arange(0, GROUP)
     present = (at >= 0) & (at < tl.load(step.sizes + round_))
@@ -90,7 +95,7 @@ def _tokens(step: Step, round_: int, length: int, first: Tensor) -> tuple[Tensor
 @triton.jit
 def _negatives(
     weights: Weights, step: Step, round_: int, first: int, words: int, shared: tl.constexpr
-) -> tuple[Tensor, Tensor, Tensor]:
+) -> tuple[tl.tensor, tl.tensor, tl.tensor]:
     """Sixteen of this program's negatives: their numbers in the round, presence, and rows."""
     own = first + tl.arange(0, GROUP)
     numbers = tl.program_id(0) * shared + own
@@ -107,7 +112,7 @@ def _negatives(
 
 
 @triton.jit
-def _logistic_loss(margins: Tensor) -> tuple[Tensor, Tensor]:
+def _logistic_loss(margins: tl.tensor) -> tuple[tl.tensor, tl.tensor]:
     small = tl.exp(-tl.abs(margins))
     return tl.log(1 + small) - tl.minimum(margins, 0.0), tl.where(margins > 0, small, 1.0) / (
         1 + small
@@ -115,14 +120,14 @@ def _logistic_loss(margins: Tensor) -> tuple[Tensor, Tensor]:
 
 
 @triton.jit
-def _hand_in(weights: Weights, cells: Tensor, mask: Tensor, pull: Tensor) -> None:
+def _hand_in(weights: Weights, cells: tl.tensor, mask: tl.tensor, pull: tl.tensor) -> None:
     tl.atomic_add(weights.pulls + cells, (pull * _ONE).to(tl.int64), mask, sem="relaxed")
 
 
 @triton.jit
 def _neighbours(
-    step: Step, round_: int, length: int, first: Tensor, at: Tensor, segments: Tensor
-) -> tuple[Tensor, Tensor, Tensor]:
+    step: Step, round_: int, length: int, first: tl.tensor, at: tl.tensor, segments: tl.tensor
+) -> tuple[tl.tensor, tl.tensor, tl.tensor]:
     """Sixteen tokens from `first`: their words, who of them is wanted, and by which centres."""
     places, present, words, own_segments = _tokens(step, round_, length, first)
     distances = tl.abs(at[:, None] - places[None, :])
@@ -212,10 +217,10 @@ def pull_round(
 @triton.jit
 def _adagrad_step(
     weights: Weights,
-    rows: Tensor,
-    slots: Tensor,
-    present: Tensor,
-    rate: Tensor,
+    rows: tl.tensor,
+    slots: tl.tensor,
+    present: tl.tensor,
+    rate: tl.tensor,
     dim: tl.constexpr,
     lanes: tl.constexpr,
     width: tl.constexpr,

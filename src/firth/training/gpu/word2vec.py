@@ -87,7 +87,7 @@ class GpuWord2VecTrainer(NetworkTrainer):
     def _launch(self) -> None:
         settings, step, shared = self._settings, self._step, self.sampler.shared_negatives
         (rounds, stretches, stretch), groups = self._ids.shape, step.tallies.shape[1]
-        shape: dict[str, Any] = common.row_constants(settings.dim) | {"shared": shared}
+        shape: dict[str, Any] = common.row_constants(self.network.table.dim) | {"shared": shared}
         step.tallies.zero_()
         kernels.subsample[(rounds,)](
             self._ids, self._starts, self._keep_below, step, stretch, stretches
