@@ -6,6 +6,7 @@ import json
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from firth.corpus.corpus import Vocabulary
 from firth.errors import InputError, SettingsError
@@ -17,7 +18,7 @@ from firth.settings import Training
 
 _TRAINED_LENGTH = {"skipgram": 3.0, "cbow": 6.0, "glove": 2.0}  # About what training reaches.
 _CAUTION = 10  # A known word's steps are smaller by the root of this.
-_IMMOVABLE = 1e30  # A sum of squares that leaves no step.
+_STIFFNESS = 10  # How many words' worth of evidence says that the space has not moved.
 
 
 def open_earlier(settings: Training) -> tuple[Model | None, Training]:
@@ -58,7 +59,7 @@ class Start:
     def put_into(self, table: Table, row_of_word: Longs) -> None:
         rows, known = row_of_word[self._is_known], self._rows[self._is_known]
         table.values[rows, : self._earlier.dim] = self._earlier.matrix[known] * self._scale
-        table.squares[rows] = _IMMOVABLE if self._is_frozen else table.squares[rows] * _CAUTION
+        table.squares[rows] *= _CAUTION
 
     def in_own_scale(self, vectors: Floats) -> Floats:
         return vectors / np.float32(self._scale)
@@ -67,7 +68,8 @@ class Start:
         """The parts of a model with the earlier words and the new."""
         earlier, vocabulary, known = self._earlier, self._vocabulary, self._is_known
         words = earlier.words + [vocabulary.words[at] for at in np.flatnonzero(~known)]
-        matrix = np.concatenate([earlier.matrix, trained[~known]])
+        new = self._carried_back(trained) if self._is_frozen else trained[~known]
+        matrix = np.concatenate([earlier.matrix, new])
         if not self._is_frozen:
             matrix[self._rows[known]] = trained[known]
         counts = np.append(earlier.counts, vocabulary.counts[~known])
@@ -84,3 +86,16 @@ class Start:
             "tokenizer": dataclasses.replace(vocabulary.tokenizer, phrases=phrases),
             "subwords": earlier.subwords,
         }
+
+    def _carried_back(self, trained: Floats) -> Floats:
+        """The new words, under the linear map that best returns the known ones to their places.
+
+        This places them far better than training against rows that cannot move.
+        """
+        moved = trained[self._is_known].astype(np.float64)
+        shifts = self._earlier.matrix[self._rows[self._is_known]] - moved
+        ridge = _STIFFNESS * float(np.median(self._earlier.row_lengths)) ** 2 / len(moved.T)
+        new = trained[~self._is_known]
+        with threadpool_limits(1):  # The order of BLAS's sums depends on its threads.
+            back = np.linalg.solve(moved.T @ moved + ridge * np.eye(len(moved.T)), moved.T @ shifts)
+            return np.asarray(new + new @ back, np.float32)
