@@ -12,12 +12,12 @@ TOPICS, WORDS_IN_TOPIC = "abcdef", 10
 def topic_lines(lines=1500, seed=0, topics=TOPICS):
     chance = random.Random(seed)
 
+    def word(topic):
+        own = topic if chance.random() < 0.9 else chance.choice(topics)
+        return f"{own}{chance.randrange(WORDS_IN_TOPIC)}"
+
     def line():
-        topic = chance.choice(topics)
-        return " ".join(
-            f"{topic if chance.random() < 0.9 else chance.choice(topics)}{chance.randrange(WORDS_IN_TOPIC)}"
-            for _ in range(chance.randint(2, 14))
-        )
+        return " ".join(map(word, chance.choice(topics) * chance.randint(2, 14)))
 
     return [line() for _ in range(lines)]
 

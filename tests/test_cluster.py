@@ -63,14 +63,14 @@ def text():
     return "text.txt"
 
 
-def kill_a_worker(kind):
+def kill_a_worker():
     def kill(epoch):
         if epoch.number == 1:
             ours = psutil.Process().children(recursive=True)
             next(
                 own
                 for own in ours
-                if own.status() != "zombie" and f"ray::{kind}" in " ".join(own.cmdline())
+                if own.status() != "zombie" and "ray::Actor" in " ".join(own.cmdline())
             ).kill()
 
     return kill
@@ -81,7 +81,7 @@ def test_glove_has_one_machine_s_bytes_though_a_worker_dies(nodes, text):
     Path("more.csv").write_text("text\nw1 w2\nw3 w1")
     paths, options = [text, "more.csv", "line.txt"], SMALL | {"method": "glove"}
     spread = firth.train(
-        paths, cluster=nodes.address, workers=3, callback=kill_a_worker("GloveWorker"), **options
+        paths, cluster=nodes.address, workers=3, callback=kill_a_worker(), **options
     )
     alone = firth.train(paths, **options)
     assert same_model(spread, alone)
@@ -101,7 +101,7 @@ def test_word2vec_repeats_through_a_death_and_a_resume(nodes, topics, monkeypatc
         Checkpoints, "is_due", lambda _: next(calls) == 20 and signal.raise_signal(signal.SIGINT)
     )
     with pytest.raises(KeyboardInterrupt):
-        firth.train(topics, output="model", callback=kill_a_worker("Replica"), **options)
+        firth.train(topics, output="model", callback=kill_a_worker(), **options)
     assert same_model(firth.train(topics, output="model", resume=True, **options), unbroken)
 
 

@@ -117,9 +117,10 @@ def test_replicas_add_what_differs_and_temper_what_agrees():
         changed.memory[:] = 1
         changed.values[0, replica] = changed.values[1, 0] = changed.squares[:] = 2
         merging.add_changes(base.rows, np.array([0, 1]), changed.rows, merged.rows, energies)
-    merging.apply_changes(base.rows, merged.rows, energies)
-    assert (merged.values[:, :5] - 1).tolist() == [[1, 1, 1, 1, 0], [2, 0, 0, 0, 0], [0] * 5]
-    assert merged.squares.tolist() == [5, 5, 1]
+    merging.apply_changes(base.rows, merged.rows, energies, 4)
+    expected = [[1, 1, 1, 1, 0], [1.4, 0, 0, 0, 0], [0] * 5]
+    np.testing.assert_allclose(merged.values[:, :5] - 1, expected, atol=1e-6)
+    assert merged.squares.tolist() == [2, 2, 1]
 
 
 @Kernel

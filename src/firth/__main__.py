@@ -1,5 +1,7 @@
 """The command's entry. It loads nothing heavy before it can catch Ctrl-C."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -7,8 +9,14 @@ from typing import NoReturn
 
 from firth.errors import FirthError, FirthWarning
 
+_INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
+
 
 def main() -> None:
+    # Imports and vocabularies make many objects and no garbage, which the collector would sift.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     warnings.simplefilter("always", FirthWarning)
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
@@ -25,9 +33,6 @@ def main() -> None:
         sys.exit(f"Error: out of memory. {error}")
     except (FirthError, OSError) as error:
         sys.exit(f"Error: {error}")
-
-
-_INTERRUPTED = 130
 
 
 def _interrupted() -> NoReturn:

@@ -245,7 +245,7 @@ class Training(Counting):
         float,
         "Training",
         "The size of a row's first step.",
-        by_method={"skipgram": 0.05, "cbow": 0.04, "glove": 0.2},
+        by_method={"skipgram": 0.05, "cbow": 0.04, "glove": 0.175},
         least=0,
         most=1e12,
     )

@@ -87,14 +87,12 @@ class Cluster:
         options = {"num_cpus": self.threads, "scheduling_strategy": "SPREAD", "max_retries": 10}
         return self.ray.remote(num_returns=results, **options)(function).remote
 
-    def actors(self, kind: type, *args: Any) -> list[Any]:
+    def actors(self, kind: type) -> list[Any]:
         """They reserve no cores, as tasks may have to remake their data after a node is lost."""
         lasting = {"max_restarts": 10, "max_task_retries": 10, "allow_out_of_order_execution": True}
         remote = self.ray.remote(kind)
         return [
-            remote.options(num_cpus=0, scheduling_strategy=self._near(node), **lasting).remote(
-                *args
-            )
+            remote.options(num_cpus=0, scheduling_strategy=self._near(node), **lasting).remote()
             for node in (self.nodes[at % len(self.nodes)] for at in range(self.workers))
         ]
 

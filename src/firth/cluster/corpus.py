@@ -35,6 +35,7 @@ class Part(NamedTuple):
 class SpreadCorpus(Vocabulary):
     parts: list[Part]
     size: int
+    rows: Any  # A reference to each word's id, which Ray needs to remake a lost part.
 
 
 def encode_on(cluster: Cluster, paths: list[str], settings: Reading, margin: int) -> SpreadCorpus:
@@ -75,7 +76,7 @@ def encode_on(cluster: Cluster, paths: list[str], settings: Reading, margin: int
     facts = corpus_facts(words, int(counts.sum()), int(all_counts.sum()), size, documents, ids_sum)
     tokenizer = tokenizer_for(settings, saw_text)
     return SpreadCorpus(
-        name, words, counts, tokenizer, facts, settings.recorded(Reading), parts, size
+        name, words, counts, tokenizer, facts, settings.recorded(Reading), parts, size, rows
     )
 
 

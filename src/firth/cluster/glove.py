@@ -1,11 +1,9 @@
 """GloVe on actors, with one machine's schedule and so its bytes.
 
 The groups of words are joined in *classes*. An actor holds the cells of some classes, and their
-word rows stay on its node while the context rows pass round. Every call is a function of its
-arguments alone, so Ray can repeat it when a worker dies.
+word rows stay on its node while the context rows pass round.
 """
 
-import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +12,7 @@ import ray
 from firth.budget import Budget
 from firth.cluster.connection import Cluster
 from firth.cluster.corpus import Part, SpreadCorpus
+from firth.cluster.crew import Crew
 from firth.cooccurrence.cells import Cells
 from firth.cooccurrence.counter import Counter, added
 from firth.cooccurrence.grid import Grid, pack_band
@@ -34,6 +33,7 @@ _CLASSES_FOR_EVEN_SHARES = 4  # For each worker, if their number is not a power 
 class Job(NamedTuple):
     layout: Layout
     settings: Training
+    span: int  # The groups in a class.
     counts: list[list[Any]]  # For each shard and group, a reference to its rows.
 
 
@@ -52,13 +52,11 @@ def _copied(rows: SparseRows) -> SparseRows:
 
 
 class GloveWorker:
-    def __init__(self, job: Job, groups_in_class: int) -> None:
-        self._job, self._span = job, groups_in_class
+    def __init__(self, job: Job) -> None:
+        self._job, self._span = job, job.span
         self._team, self._budget = Team(job.settings.threads), Budget(job.settings)
         self._grids: dict[int, Grid] = {}
-        self._tables = [
-            Table(groups_in_class * job.layout.group_size, job.settings.dim + 2) for _ in "wc"
-        ]
+        self._tables = [Table(job.span * job.layout.group_size, job.settings.dim + 2) for _ in "wc"]
 
     def cells(self, word_class: int) -> int:
         return int(self._grid(word_class).sizes[..., CELLS].sum())
@@ -66,16 +64,10 @@ class GloveWorker:
     def train(
         self, word_class: int, turn: Turn, words: Floats, contexts: Floats
     ) -> tuple[Any, ...]:
-        for table, rows in zip(self._tables, (words, contexts), strict=True):
-            table.memory[:] = rows
-        grid, first, (own_words, own_contexts) = (
-            self._grid(word_class),
-            word_class * self._span,
-            self._tables,
-        )
-        results = train_bands(
-            grid, first, turn, own_words, own_contexts, self._job.settings, self._team
-        )
+        own_words, own_contexts = self._tables
+        own_words.memory[:], own_contexts.memory[:] = words, contexts
+        bands = self._grid(word_class), word_class * self._span
+        results = train_bands(*bands, turn, own_words, own_contexts, self._job.settings, self._team)
         return own_words.memory, own_contexts.memory, results
 
     def _grid(self, word_class: int) -> Grid:
@@ -96,64 +88,60 @@ def _fetched(reference: Any) -> SparseRows:
     return SparseRows._make(ray.get(reference))
 
 
+def count_on(
+    cluster: Cluster, corpus: SpreadCorpus, layout: Layout, settings: Training
+) -> list[list[Any]]:
+    # Ray takes a generator only for two results or more.
+    count = cluster.task(_count_part if layout.groups > 1 else _count_one_group, layout.groups)
+    counts = [count(part.ids, part._replace(ids=None), layout, settings) for part in corpus.parts]
+    return counts if layout.groups > 1 else [[own] for own in counts]
+
+
+def _count_one_group(*args: Any) -> SparseRows:
+    (rows,) = _count_part(*args)
+    return SparseRows._make(rows)
+
+
 class ClusterGloveTrainer(GridTrainer):
     def __init__(
         self,
-        corpus: SpreadCorpus,
+        counts: list[list[Any]],
         layout: Layout,
+        tokens: int,
         settings: Training,
         start: Start | None,
-        cluster: Cluster,
+        crew: Crew,
     ) -> None:
         super().__init__(layout, settings, start)
-        self._cluster, workers = cluster, cluster.workers
-        shares = workers if workers.bit_count() == 1 else _CLASSES_FOR_EVEN_SHARES * workers
-        classes = min(1 << shares.bit_length() - 1, layout.groups)
-        self._span = layout.groups // classes
-        count = cluster.task(_count_part if layout.groups > 1 else _count_whole, layout.groups)
-        counts = [
-            count(part.ids, part._replace(ids=None), layout, settings) for part in corpus.parts
-        ]
-        job = Job(layout, settings, [own if layout.groups > 1 else [own] for own in counts])
-        actors = cluster.actors(GloveWorker, job, self._span)
-        self._owners = [actors[word_class % workers] for word_class in range(classes)]
-        cells = cluster.get([owner.cells.remote(at) for at, owner in enumerate(self._owners)])
-        self.plan(sum(cells), corpus.tokens)
-        self._parts = np.split(self.table.memory, 2 * classes)
-        self._send()
-
-    def step(self, epoch: int, step: int) -> Pending:
-        turn, rows, classes = self.turn(epoch, step), self._rows, len(self._owners)
-        results = []
-        for shift, places in itertools.groupby(
-            range(len(turn.strata)), lambda at: turn.strata[at] // self._span
-        ):
-            own = list(places)
-            part = Turn(turn.strata[own], turn.rates[own], turn.key)
-            for words, owner in enumerate(self._owners):
-                contexts = classes + (words ^ shift)
-                call = owner.train.options(num_returns=3).remote
-                rows[words], rows[contexts], result = call(words, part, rows[words], rows[contexts])
-                results.append(result)
-        return lambda: tally_of(
-            np.hstack([own.reshape(2, -1) for own in self._cluster.get(results)])
+        shares = crew.size * (1 if crew.size.bit_count() == 1 else _CLASSES_FOR_EVEN_SHARES)
+        self._crew, self._classes = crew, min(1 << shares.bit_length() - 1, layout.groups)
+        self._span = layout.groups // self._classes
+        edges = list(range(0, len(self.table) + 1, self._span * layout.group_size))
+        crew.assign(
+            GloveWorker, Job(layout, settings, self._span, counts), self.table.memory, edges
+        )
+        self.plan(
+            sum(crew.get([crew.call(own, "cells", own) for own in range(self._classes)])), tokens
         )
 
+    def step(self, epoch: int, step: int) -> Pending:
+        turn, crew, results = self.turn(epoch, step), self._crew, []
+        shifts, rows = turn.strata // self._span, crew.rows
+        for shift in dict.fromkeys(shifts.tolist()):
+            part = Turn(turn.strata[shifts == shift], turn.rates[shifts == shift], turn.key)
+            for words in range(self._classes):
+                contexts = self._classes + (words ^ shift)
+                arguments = words, part, rows[words], rows[contexts]
+                rows[words], rows[contexts], result = crew.call(
+                    words, "train", *arguments, results=3
+                )
+                results.append(result)
+        return lambda: tally_of(np.hstack([own.reshape(2, -1) for own in crew.get(results)]))
+
     def state(self) -> Arrays:
-        for part, reference in zip(self._parts, self._rows, strict=True):
-            part[:] = self._cluster.get(reference)
-        self._send()  # After a loss of data, Ray then need go back no further than this.
+        self._crew.fetch()
         return super().state()
 
     def restore(self, saved: Arrays) -> None:
         super().restore(saved)
-        self._send()
-
-    def _send(self) -> None:
-        self._rows: list[Any] = [ray.put(part) for part in self._parts]
-
-
-def _count_whole(*args: Any) -> SparseRows:
-    """Ray takes a generator only for two results or more."""
-    (rows,) = _count_part(*args)
-    return SparseRows._make(rows)
+        self._crew.send()

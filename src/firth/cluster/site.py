@@ -3,7 +3,8 @@
 from firth.budget import Budget
 from firth.cluster.connection import Cluster
 from firth.cluster.corpus import SpreadCorpus, encode_on
-from firth.cluster.glove import ClusterGloveTrainer
+from firth.cluster.crew import Crew
+from firth.cluster.glove import ClusterGloveTrainer, count_on
 from firth.cluster.word2vec import ClusterWord2VecTrainer
 from firth.cooccurrence.layout import layout_for
 from firth.corpus.corpus import Vocabulary
@@ -51,6 +52,7 @@ class ClusterSite(Site):
             )
         self._cluster = cluster = Cluster(settings)
         cluster.check_versions()
+        self._crew = Crew(cluster)
         note(
             f"cluster ready: {cluster.workers} workers x {cluster.threads} threads", settings.quiet
         )
@@ -66,9 +68,10 @@ class ClusterSite(Site):
         assert isinstance(data, SpreadCorpus)
         own = self._for_workers(settings)
         if settings.method != "glove":
-            return ClusterWord2VecTrainer(data, own, start, self._cluster)
+            return ClusterWord2VecTrainer(data, own, start, self._crew)
         layout = layout_for(data, int(settings.window), is_flat=False)
-        return ClusterGloveTrainer(data, layout, own, start, self._cluster)
+        counts = count_on(self._cluster, data, layout, own)
+        return ClusterGloveTrainer(counts, layout, data.tokens, own, start, self._crew)
 
     def _for_workers(self, settings: Training) -> Training:
         """Without what exists only here."""

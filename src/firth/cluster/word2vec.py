@@ -1,21 +1,19 @@
 """Skip-gram and CBOW on replicas.
 
 In a step, each replica trains on its own share of the corpus, from the same weights. Then each
-merges everyone's changes to its own share of the rows. Every call is a function of its arguments
-alone, so Ray can repeat it when a worker dies.
+merges everyone's changes to its own share of the rows.
 """
 
 import itertools
 import math
-import os
 from typing import Any, NamedTuple
 
 import numpy as np
 import ray
 
 from firth.budget import Budget
-from firth.cluster.connection import Cluster
 from firth.cluster.corpus import Part, SpreadCorpus
+from firth.cluster.crew import Crew
 from firth.corpus.corpus import Longs, stretches_of
 from firth.folders import Arrays
 from firth.kernels.cpu.merging import add_changes, apply_changes
@@ -65,7 +63,7 @@ class Replica:
         self._shares = [self._table.part(*edge) for edge in itertools.pairwise(job.edges)]
         self._ids: Spool | None = None
 
-    def load(self, replica: int) -> Spool:
+    def _load(self, replica: int) -> Spool:
         if self._ids is None:
             job, start = self._job, replica * self._job.size
             self._schedule = job.schedule(replica)
@@ -73,19 +71,14 @@ class Replica:
             self._rounds = Rounds(self._table, sampler, self._schedule, job.settings, self._team)
             self._ids = Budget(job.settings).spool(_SHARE_OF_MEMORY)
             for part in job.parts:
-                first, last = (
-                    max(start - part.start, 0),
-                    min(start + job.size - part.start, part.size),
-                )
+                first = max(start - part.start, 0)
+                last = min(start + job.size - part.start, part.size)
                 if first < last:
                     self._ids.write(ray.get(part.ids)[part.skip :][first:last])
         return self._ids
 
-    def ready(self, replica: int) -> None:
-        self.load(replica)
-
     def train(self, replica: int, epoch: int, step: int, *bases: Floats) -> tuple[Any, ...]:
-        ids, job = self.load(replica), self._job
+        ids, job = self._load(replica), self._job
         for share, base in zip(self._shares, bases, strict=True):
             share.memory[:] = base
         squares = [share.squares.copy() for share in self._shares]
@@ -106,56 +99,37 @@ class Replica:
         before, energies = Table(len(base), dim, base).rows, np.zeros(len(base), np.float32)
         for places, rows in changes:
             add_changes(before, places, Table(len(rows), dim, rows).rows, merged.rows, energies)
-        apply_changes(before, merged.rows, energies, float(os.environ.get("POW", 0.5)))
+        apply_changes(before, merged.rows, energies, len(changes))
         return merged.memory
 
 
 class ClusterWord2VecTrainer(NetworkTrainer):
     def __init__(
-        self, corpus: SpreadCorpus, settings: Training, start: Start | None, cluster: Cluster
+        self, corpus: SpreadCorpus, settings: Training, start: Start | None, crew: Crew
     ) -> None:
         super().__init__(corpus, settings, start)
-        self.cluster, workers, table = cluster, cluster.workers, self.network.table
-        edges = [len(table) * at // workers for at in range(workers + 1)]
-        job = Job(
-            corpus.counts,
-            corpus.parts,
-            math.ceil(corpus.size / workers),
-            settings,
-            self.network.rate,
-            table.dim,
-            edges,
-        )
+        self.crew, table, size = crew, self.network.table, math.ceil(corpus.size / crew.size)
+        edges = [len(table) * at // crew.size for at in range(crew.size + 1)]
+        job = Job(corpus.counts, corpus.parts, size, settings, self.network.rate, table.dim, edges)
         self.steps_per_epoch = job.schedule(0).steps
-        self._replicas = cluster.actors(Replica, job)
-        cluster.get([replica.ready.remote(at) for at, replica in enumerate(self._replicas)])
-        self._rows: list[Any] = []
-        self._parts = np.split(table.memory, edges[1:-1])
-        self._send()
+        crew.assign(Replica, job, table.memory, edges)
 
     def step(self, epoch: int, step: int) -> Pending:
-        replicas = list(enumerate(self._replicas))
+        crew, replicas = self.crew, range(self.crew.size)
         trained = [
-            replica.train.options(num_returns=1 + len(replicas)).remote(
-                at, epoch, step, *self._rows
-            )
-            for at, replica in replicas
+            crew.call(at, "train", at, epoch, step, *crew.rows, results=1 + crew.size)
+            for at in replicas
         ]
         tallies, *self.changes = zip(*trained, strict=True)
-        self._rows = [
-            replica.merge.remote(at, self._rows[at], *self.changes[at]) for at, replica in replicas
+        crew.rows = [
+            crew.call(at, "merge", at, crew.rows[at], *self.changes[at]) for at in replicas
         ]
-        return lambda: Tally(*map(math.fsum, zip(*self.cluster.get(list(tallies)), strict=True)))
+        return lambda: Tally(*map(math.fsum, zip(*crew.get(list(tallies)), strict=True)))
 
     def state(self) -> Arrays:
-        for part, reference in zip(self._parts, self._rows, strict=True):
-            part[:] = self.cluster.get(reference)
-        self._send()  # After a loss of data, Ray then need go back no further than this.
+        self.crew.fetch()
         return super().state()
 
     def restore(self, saved: Arrays) -> None:
         super().restore(saved)
-        self._send()
-
-    def _send(self) -> None:
-        self._rows = [ray.put(part) for part in self._parts]
+        self.crew.send()

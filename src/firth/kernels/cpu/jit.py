@@ -8,6 +8,7 @@ from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numba
+import numpy as np
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -45,19 +46,29 @@ class Kernel(Generic[P, R]):
         return self.compiled_for(*args)(*args)
 
     def compiled_for(self, *args: object) -> Callable[..., R]:
-        typeof: Any = numba.typeof
-        signature = tuple(map(typeof, args))
-        if signature not in self._variants:
+        key = tuple(map(_kind, args))
+        if key not in self._variants:
+            typeof: Any = numba.typeof
+            signature = tuple(map(typeof, args))
             twin = FunctionType(self._function.__code__, self._function.__globals__)
             digest = hashlib.sha256(_SOURCES + str(signature).encode()).hexdigest()
             twin.__qualname__ = f"{twin.__name__}_{digest[:16]}"
             try:
                 dispatcher = _njit(cache=True, **_OPTIONS)(twin)
+                # Before it loads, Numba would import all that compiling needs, for half a second.
+                dispatcher._cache.load_overload = dispatcher._cache._load_overload
             except RuntimeError:  # No folder can be written, as in a locked-down container.
                 dispatcher = _njit(**_OPTIONS)(twin)
             # In the main thread, a Ctrl-C could land in one of LLVM's callbacks, and be lost.
             compiler = ThreadPoolExecutor(1)
             compiled = compiler.submit(dispatcher.compile, signature)
             compiler.shutdown(wait=False)
-            self._variants[signature] = compiled.result()
-        return self._variants[signature]
+            self._variants[key] = compiled.result()
+        return self._variants[key]
+
+
+def _kind(value: object) -> object:
+    """All that Numba's type of a value depends on, and far quicker to find."""
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.num
+    return (type(value), *map(_kind, value)) if isinstance(value, tuple) else type(value)

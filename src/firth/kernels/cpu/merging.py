@@ -1,8 +1,8 @@
 """Combining what several replicas of a table have learned.
 
 Changes that point different ways are news, and add up. Changes that agree are one lesson learned
-several times, and their sum would overshoot. So a row's summed change is cut back to the length
-that it would have if its parts were at right angles.
+several times, and their sum would overshoot. So a row's summed change is cut back as far as its
+parts agree, to a little more than their mean if they are all the same.
 """
 
 import numpy as np
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from firth.kernels.cpu.jit import Kernel
 from firth.kernels.cpu.rows import Floats, Rows
 from firth.kernels.cpu.simd import fma, load, load_squares, partial_dot, store, store_squares, total
+
+_BOLDNESS = 1.4  # From 2 on, a row would swing ever wider.
 
 
 @Kernel
@@ -29,11 +31,10 @@ def add_changes(
 
 
 @Kernel
-def apply_changes(base: Rows, sums: Rows, energies: Floats, power: float) -> None:
+def apply_changes(base: Rows, sums: Rows, energies: Floats, replicas: int) -> None:
     """`sums` becomes the new table."""
     for row in range(len(base)):
         change = load(sums, row)
-        energy = total(partial_dot(change, change))
-        share = (energies[row] / energy) ** power if energy > energies[row] else 1
-        store(sums, row, fma(share, change, load(base, row)))
-        store_squares(sums, row, load_squares(base, row) + load_squares(sums, row))
+        energy, allowed = total(partial_dot(change, change)), _BOLDNESS * energies[row]
+        store(sums, row, fma(allowed / energy if energy > allowed else 1, change, load(base, row)))
+        store_squares(sums, row, load_squares(base, row) + load_squares(sums, row) / replicas)

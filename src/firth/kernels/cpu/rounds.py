@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth.corpus.marks import BREAK
-from firth.kernels.cpu.chance import below, draw, weighted_choice
+from firth.kernels.cpu.chance import draw, weighted_choice
 from firth.kernels.cpu.jit import inline, subroutine
 from firth.kernels.cpu.llvm import item, set_item
 from firth.kernels.cpu.rows import LANES, Floats
