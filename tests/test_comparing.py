@@ -88,9 +88,10 @@ def test_slices_of_a_table_give_a_path(cli):
         "10": topic_lines(seed=2),
     }
     rows = [f"{year},{line}" for year, lines in periods.items() for line in lines]
-    Path("t.csv").write_text("\n".join(["Year,text", *rows]))
+    Path("t.csv").write_text("\n".join(["Year,text", *["9,"] * 500, *rows]))
     asked = ["compare", "t.csv", "--by", "year", "--words", "a1", *FLAGS]
     (path,) = json.loads(cli(*asked, "--json", "-o", "path.svg", code=0).out)
+    assert path["counts"] == [firth.vocab(periods[year])["a1"] for year in ("9", "10", "100")]
     assert path["distances"][1] < 0.2 < 0.5 < path["distances"][2]
     assert [near[0][0] for near in path["neighbours"]] == ["a", "a", "b"]
     assert path["neighbours"][2][0] in Path("path.svg").read_text()

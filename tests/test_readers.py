@@ -145,6 +145,8 @@ def test_a_column_by_number_and_a_table_without_headings():
     ("name", "content", "options", "message"),
     [
         ("t.csv", "title,body\na,b\n", {}, "--column. Its columns are: 1 'title', 2 'body'"),
+        ("t.csv", "kind,body\ntext,b\n", {}, "Its columns are: 1 'kind'"),
+        ("t.csv", "My\nlong\ntitle\nkind;body\na;b\nc;d\ne;f\n", {}, "are: 1 'kind'"),
         ("t.csv", "title,body\na,b\n", {"column": "x"}, 'no column "x". Its columns are: 1'),
         ("t.csv", "id,text\n1,a\n2,b\n3,b, c\n", {}, "line 4: 3 cells under 2 headings"),
         ("t.csv", 'id,text\n1,a\n2,"b\n3,c\n', {}, "line 3: a cell is wrongly quoted"),

@@ -13,7 +13,7 @@ from firth.corpus.files import STDIN
 from firth.corpus.sources import paths_in
 from firth.corpus.stages import kind_of_stage
 from firth.errors import SettingsError
-from firth.options import flag
+from firth.options import flag, options_of
 from firth.progress import note
 from firth.settings import WHOLE_SEGMENT, Reading, Training
 from firth.training.site import Site
@@ -56,7 +56,8 @@ class ClusterSite(Site):
         note(
             f"cluster ready: {cluster.workers} workers x {cluster.threads} threads", settings.quiet
         )
-        reading = Reading(**self._for_workers(settings).recorded(Reading), threads=cluster.threads)
+        given = self._for_workers(settings).given
+        reading = Reading(**{name: given.get(name) for name in options_of(Reading)})
         return encode_on(cluster, paths, reading, int(settings.window) + 1), settings
 
     def identity(self, settings: Training) -> dict[str, int]:

@@ -93,7 +93,7 @@ class Encoder:
         if self._ids:
             self._ids.append(DOCUMENT_END)
         else:
-            self._text += DOCUMENT_END_BYTE
+            self._text += DOCUMENT_END_BYTE + b" "  # Or two in a row would count as one.
 
     def _add_text(self, text: str, origin: str) -> None:
         self.saw_text = True

@@ -83,7 +83,11 @@ class Glossary:
         if (words := self._tokenizer.split_plain(scan.new_pieces)) is not None:
             self._meanings.extend(map(self._word_ids.__getitem__, words))
         else:
-            self._meanings.extend(map(self._meaning, scan.new_pieces.split(" ")[:-1]))
+            ids_of, fold = self._word_ids, str if self._tokenizer.keep_case else str.lower
+            self._meanings.extend(
+                ids_of[fold(piece)] if piece.isascii() and piece.isalnum() else self._meaning(piece)
+                for piece in scan.new_pieces.split(" ")[:-1]
+            )
         meanings, lists = (np.frombuffer(ints, np.int32) for ints in (self._meanings, self._lists))
         ids = np.empty(scan.size, np.int32)
         return ids[: pieces.expand_pieces(scan.numbers, meanings, lists, ids)].copy()

@@ -50,10 +50,10 @@ class Tokenizer:
     def split(self, text: str) -> list[str]:
         if self.pretokenized:
             return [word.decode() for word in text.encode().split()]  # Bytes split on ASCII only.
-        if text.isascii() and text.isalnum():
-            return [text if self.keep_case else text.lower()]
-        words = _word_pattern().findall(text.translate(_TYPOGRAPHY))
-        return [self.normalize(word) for word in words]
+        if text.isalpha():
+            return [self._folded(text)]
+        plain = text if text.isascii() else text.translate(_TYPOGRAPHY)
+        return list(map(self._folded, _word_pattern().findall(plain)))
 
     def split_plain(self, pieces: str) -> list[str] | None:
         """A short cut for pieces that each end in a space, if each of them is one word."""
@@ -64,9 +64,9 @@ class Tokenizer:
         return None
 
     def normalize(self, word: str) -> str:
-        if self.pretokenized:
-            return word
-        word = word.translate(_TYPOGRAPHY)
+        return word if self.pretokenized else self._folded(word.translate(_TYPOGRAPHY))
+
+    def _folded(self, word: str) -> str:
         return unicodedata.normalize("NFC", word if self.keep_case else word.lower())
 
     def normalize_annotated(self, token: str) -> str | None:

@@ -98,6 +98,6 @@ def check_finite(file: VectorFile, rows: Floats, first: int) -> None:
         raise file.fault(first + row, "a number is infinite, or NaN")
 
 
-def batches(rows: int, dim: int) -> Iterator[slice]:
-    size = _NUMBERS_AT_ONCE // dim + 1
+def batches(rows: int, dim: int, numbers: int = _NUMBERS_AT_ONCE) -> Iterator[slice]:
+    size = numbers // dim + 1
     return (slice(start, min(start + size, rows)) for start in range(0, rows, size))

@@ -16,6 +16,7 @@ from firth.model.search import Floats
 BOM = b"\xef\xbb\xbf"
 HEADER = re.compile(rb"(?:%b)?\s*(\d{1,18})[ \t]+(\d{1,18})[ \t]*(?:\r\n?|\n|$)" % BOM)
 _NUMBER = re.compile(rb"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
+_NUMBERS_IN_CACHE = 1 << 15
 _BYTES_FOR_A_NUMBER = 7  # In text, at least, as a rule.
 
 
@@ -155,7 +156,7 @@ def write_glove(model: Model, path: Path) -> None:
 def write_binary(model: Model, path: Path) -> None:
     with path.open("wb") as file:
         file.write(b"%d %d\n" % model.matrix.shape)
-        for part in batches(*model.matrix.shape):
+        for part in batches(len(model), model.dim, _NUMBERS_IN_CACHE):
             vectors = np.asarray(model.matrix[part], "<f4").view(f"V{4 * model.dim}")[:, 0].tolist()
             rows = zip(map(str.encode, model.words[part]), vectors, strict=True)
             file.write(b"".join(map(b"%b %b\n".__mod__, rows)))

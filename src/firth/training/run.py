@@ -90,7 +90,9 @@ class Run:
         if "model/matrix" not in kept:
             parts = self._fit(self._data, self._settings)
             kept.update({f"model/{name}": array for name, array in parts.items()})
-        parts = {name[6:]: kept[name] for name in kept if name.startswith("model/")}
+        parts = {
+            name.removeprefix("model/"): kept[name] for name in kept if name.startswith("model/")
+        }
         model = self._model(parts)
         if self._settings.resamples:
             model.resamples = self._resamples(self._settings.resamples)

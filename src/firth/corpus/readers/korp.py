@@ -23,16 +23,20 @@ def read_korp(file: Member, request: Request) -> Iterator[Document]:
     return annotated_documents(file.origin, _Parser(file, request).batches())
 
 
+def _attribute(attributes: list[str], name: str) -> str | None:
+    """They come as a name, its value, the next name, and so on."""
+    names = attributes[::2]
+    return attributes[2 * names.index(name) + 1] if name in names else None
+
+
 class _Parser:
     def __init__(self, file: Member, request: Request) -> None:
-        self._file, self._by, self._encoding = (
-            file,
-            request.by,
-            request.settings.given.get("encoding"),
-        )
+        self._file, self._by = file, request.by
+        self._encoding = request.settings.given.get("encoding")
         self._wants_lemmas = request.settings.token == "lemma"
-        self._labels: list[str | None] = [None]  # One for each open element.
-        self._attributes: dict[str, str] = {}
+        self._labels: list[str | None] = [None]  # One for each open element but the token.
+        self._open_token: list[str] | None = None  # Its attributes.
+        self._inside_token = 0  # Elements that are open within it.
         self._text: list[str] = []
         self._tokens: list[str | None] = []
         self._ready: list[Batch] = []
@@ -40,7 +44,7 @@ class _Parser:
         self._saw_token = self._saw_lemma = False
 
         self._expat = parser = expat.ParserCreate()
-        parser.buffer_text = True
+        parser.buffer_text = parser.ordered_attributes = True
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.CharacterDataHandler = self._text.append
         parser.EntityDeclHandler = parser.SkippedEntityHandler = self._refuse_entity
@@ -83,39 +87,45 @@ class _Parser:
         except (LookupError, ValueError):
             self._refuse("its declared encoding cannot be used; pass --encoding")
 
-    def _start(self, name: str, attributes: dict[str, str]) -> None:
-        labels = self._labels
-        label = labels[-1]
-        if name in _TOKENS:
+    def _start(self, name: str, attributes: list[str]) -> None:
+        if name in _TOKENS and self._open_token is None:  # Nearly always, so this is kept short.
             self._text.clear()
-            self._attributes = attributes
-        else:
-            own = attributes.get(self._by) if self._by else None
-            if name in _DOCUMENTS or own not in (None, label):
-                self._end_document(label)
-            label = own or label
-        labels.append(label)
-        if len(labels) > DEEPEST_ELEMENT + 1:
+            self._open_token = attributes
+            return
+        label = self._labels[-1]
+        own = _attribute(attributes, self._by) if self._by else None
+        if name in _DOCUMENTS or own not in (None, label):
+            self._end_document(label)
+        self._labels.append(own or label)
+        self._inside_token += self._open_token is not None
+        if len(self._labels) > DEEPEST_ELEMENT + 1:
             self._refuse(f"elements are nested over {DEEPEST_ELEMENT} deep")
 
     def _end(self, name: str) -> None:
-        label = self._labels.pop()
-        if name in _TOKENS:
+        if self._open_token is not None and not self._inside_token:
             token = "".join(self._text).strip()
-            if self._wants_lemmas:
-                lemmas = self._attributes.get("lemma") or self._attributes.get("baseform")
-                if lemmas is not None:
-                    token, self._saw_lemma = first_lemma(lemmas, token), True
-            self._tokens.append(token)
-            self._saw_token = True
+            self._tokens.append(
+                self._lemma(self._open_token, token) if self._wants_lemmas else token
+            )
+            self._open_token = None
+            return
+        label = self._labels.pop()
+        if self._inside_token:
+            self._inside_token -= 1
         elif name in _DOCUMENTS or label != self._labels[-1]:
             self._end_document(label)
         elif name in _SEGMENTS:
             self._tokens.append(None)
             self._text.clear()
 
+    def _lemma(self, attributes: list[str], word: str) -> str:
+        lemmas = _attribute(attributes, "lemma") or _attribute(attributes, "baseform")
+        self._saw_lemma |= lemmas is not None
+        return first_lemma(lemmas or "", word)
+
     def _hand_over(self, label: str | None) -> None:
         if self._tokens:
+            self._saw_token = self._saw_token or any(self._tokens)
             self._ready.append((self._document, label, self._tokens))
             self._tokens = []
 

@@ -24,6 +24,7 @@ _SAMPLE = 200  # Lines or rows from which the layout is told.
 _MOST_TITLE_ROWS = 20
 _MOST_WORDS_IN_HEADING = 4
 _ONE_COLUMN = "\0"  # A separator that no text holds.
+_EVEN_ENOUGH = 0.6  # The share of rows that must fit the headings, or the file is one column.
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 
 
@@ -46,10 +47,11 @@ def _dialect(sample: list[str], separators: str, request: Request) -> dict[str, 
 
     def merit(separator: str) -> tuple[bool, float]:
         rows = [row for row in csv.reader(sample, delimiter=separator) if "".join(row).strip()]
-        heading = rows[_heading_row(rows, request)] if rows else []
-        fitting = sum(len(row) == len(heading) for row in rows) / max(len(rows), 1)
-        evenness = 0.6 if separator == _ONE_COLUMN else fitting * (len(heading) > 1)
-        return any(map(request.is_wanted, heading)), evenness
+        table = rows[_heading_row(rows, request) :] if rows else [[]]
+        fitting = sum(1 < len(row) == len(table[0]) for row in table) / len(table)
+        is_bare = separator == _ONE_COLUMN or len(table) == 1 < len(rows)
+        evenness = _EVEN_ENOUGH * (separator == _ONE_COLUMN) if is_bare else fitting
+        return any(map(request.is_wanted, table[0])), evenness
 
     separator = max(separators + _ONE_COLUMN, key=merit)
     # Programs write tabs without quoting, and then a quotation mark is just text.
@@ -86,8 +88,8 @@ def _heading_row(rows: list[list[str]], request: Request) -> int:
     usual = collections.Counter(map(_width, rows[::-1])).most_common(1)[0][0]
     wide = [at for at in top if _width(rows[at]) >= usual]
     named = [at for at in top if any(map(request.is_wanted, rows[at]))]
-    if usual > 1:  # Below a full row, the wanted name is just a text.
-        full = [at for at in wide if sum(bool(cell.strip()) for cell in rows[at]) >= max(usual, 3)]
+    if usual > 1 and request.settings.column is None:  # Below a full row, "text" is just a value.
+        full = [at for at in wide if sum(bool(cell.strip()) for cell in rows[at]) >= usual]
         named = [at for at in named if not full or at <= full[0]]
     return ([at for at in named if at in wide] or named or wide or [0])[0]
 
