@@ -21,9 +21,10 @@ from firth.settings import Training
 
 SHORTEST, LONGEST = 3, 6
 _MOST_BUCKETS, _BUCKETS_FOR_A_WORD = 2_000_000, 64
-# A word that is this share of the corpus makes its whole move within a step.
-_SHARE_THAT_SETTLES = 2e-4
-_KINSHIP = 0.2  # How much the words that are spelled like it add to a word's final vector.
+# A word that is this share of the corpus makes its whole move within a step. A higher
+# share lets common n-grams learn faster, but at four times this, training has diverged.
+_SHARE_THAT_SETTLES = 5e-5
+_KINSHIP = 0.25  # How much the words that are spelled like it add to a word's final vector.
 _KIN_POWER = 0.65  # An n-gram's words are summed, and divided by their number to this power.
 
 SumRows = Callable[[Any, Any, Any, bool], None]  # Links, sources, targets, and whether to add.
