@@ -138,7 +138,7 @@ def test_resamples_give_intervals(cli):
     assert all(purity(firth.Model(model.words[:60], own[:60])) > 0.9 for own in model.resamples)
     assert 0 < np.count_nonzero(model.resamples[:, 60].any(axis=1)) < 8
     near = json.loads(cli("similar", "model", "b1", "--json", "--top", 30, code=0).out)
-    assert near[0]["low"] < near[0]["high"]
+    assert near[0]["low"] < near[0]["cosine"] < near[0]["high"]
     assert (near[0]["top_ten_share"], near[-1]["top_ten_share"]) == (1, pytest.approx(0, abs=0.2))
     assert "95% interval" in cli("similar", "model", "b1", code=0).out
     place = firth.axis(model, ["a1", "a2"], ["b1", "b2"], ["b3"]).positions[0]

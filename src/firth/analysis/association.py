@@ -85,12 +85,8 @@ def axis(model: Model, start: Words, end: Words, words: Words | None = None) -> 
     def measure(matrix: Floats) -> Any:
         return directions(matrix, rows) @ unit(_difference(matrix, first, last))
 
-    found = zip(
-        rows,
-        np.nan_to_num(measure(model.matrix)).tolist(),
-        intervals(model, measure, len(rows)),
-        strict=True,
-    )
+    values = np.nan_to_num(measure(model.matrix)).tolist()
+    found = zip(rows, values, intervals(model, measure, values), strict=True)
     positions = [Position(model.words[row], value, *bounds) for row, value, bounds in found]
     return Axis(sorted(positions, key=lambda place: place.position), missing)
 
@@ -117,7 +113,7 @@ def weat(model: Model, x: Words, y: Words, a: Words, b: Words, *, seed: int = 1)
             "every target leans alike, so there is no effect size. Are A and B the same?"
         )
     p_value, splits = _permutation_test(np.nan_to_num(associations(model.matrix)), len(xs), seed)
-    ((low, high),) = intervals(model, effect_size, 1)
+    ((low, high),) = intervals(model, effect_size, [effect], math.inf)
     return Weat(effect, p_value, low, high, missing, _CONVENTIONS.format(splits=splits))
 
 

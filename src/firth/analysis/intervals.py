@@ -1,6 +1,6 @@
 """Error bars from a model's resamples."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ _TOP = 10
 class Neighbour(NamedTuple):
     word: Word
     cosine: float
-    low: float | None  # 95% of the resamples gave a cosine between these.
+    low: float | None  # The 95% interval.
     high: float | None
     top_ten_share: float | None  # Of the resamples that have the query.
 
@@ -31,17 +31,24 @@ def directions(matrix: Floats, rows: Iterable[int]) -> NDArray[np.float64]:
     return np.where(vectors.any(axis=1, keepdims=True), unit(vectors), np.nan)  # type: ignore[arg-type]
 
 
-def intervals(model: Model, measure: Callable[[Floats], Any], count: int) -> list[Interval]:
-    """`measure` gives `count` numbers from a resample's matrix, NaN where it cannot."""
+def intervals(
+    model: Model, measure: Callable[[Floats], Any], estimates: Sequence[float], bound: float = 1
+) -> list[Interval]:
+    """`measure` gives the estimates anew from a resample's matrix, with NaN where it cannot.
+
+    A resample lacks a third of the documents, which blurs it. So it tells only the spread.
+    """
     matrices = () if model.resamples is None else model.resamples
-    draws = np.reshape([measure(matrix) for matrix in matrices], (len(matrices), count))
-    return [_interval(column[~np.isnan(column)]) for column in draws.T]
+    draws = np.reshape([measure(matrix) for matrix in matrices], (len(matrices), len(estimates)))
+    found = zip(estimates, draws.T, strict=True)
+    return [_interval(estimate, own[~np.isnan(own)], bound) for estimate, own in found]
 
 
-def _interval(draws: NDArray[np.float64]) -> Interval:
+def _interval(estimate: float, draws: NDArray[np.float64], bound: float) -> Interval:
     if len(draws) < 2:
         return None, None
-    low, high = np.percentile(draws, _PERCENTILES)
+    spread = np.percentile(draws, _PERCENTILES) - np.median(draws)
+    low, high = np.clip(estimate + spread, -bound, bound)
     return float(low), float(high)
 
 
@@ -68,7 +75,7 @@ def neighbours(
         in_top.append(np.isin(rows, best))
         return directions(matrix, rows) @ unit(query)
 
-    bounds = intervals(model, cosines, len(rows))
+    bounds = intervals(model, cosines, [cosine for _, cosine in ranking])
     shares = np.mean(in_top, axis=0).tolist() if in_top else [None] * len(rows)
     return [
         Neighbour(word, cosine, low, high, share)

@@ -9,7 +9,7 @@ from firth.model.search import Floats, unit
 Points = NDArray[np.float64]
 
 PALETTE = ("#1f5fa8", "#b4461e", "#1d7a4c", "#7b3fa0", "#8a6500", "#0f7482", "#b02a62", "#4d5866")
-_FEWEST_FOR_TSNE = 4
+_FEWEST_FOR_TSNE, _MOST_AT_LEISURE = 4, 1000
 _WORDS_FOR_A_CLUSTER = 12
 
 
@@ -29,8 +29,13 @@ def tsne(vectors: Floats) -> Points:
     if len(vectors) < _FEWEST_FOR_TSNE or not start.std() > 1e-6:
         return start
     perplexity = min(max(len(vectors) / 40, 8), 30, (len(vectors) - 1) / 3)
+    hurry = {"max_iter": 600, "angle": 0.8} if len(vectors) > _MOST_AT_LEISURE else {}
     method = TSNE(
-        perplexity=perplexity, metric="cosine", init=start * (1e-4 / start.std()), random_state=0
+        perplexity=perplexity,
+        metric="cosine",
+        init=start * (1e-4 / start.std()),
+        random_state=0,
+        **hurry,
     )
     with threadpool_limits(1):  # The order of its sums depends on the number of threads.
         return np.asarray(method.fit_transform(vectors), np.float64)
