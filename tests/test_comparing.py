@@ -14,7 +14,7 @@ from firth.analysis.control import Distances, judge
 from firth.errors import FirthWarning, InputError
 
 SMALL = {"dim": 16, "epochs": 5, "quiet": True}
-FLAGS = ["--dim", 16, "--epochs", 5, "--deals", 2]
+FLAGS = ["--dim", 16, "--deals", 2]
 MANY = "abcdefghijkl"
 
 

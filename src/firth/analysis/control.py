@@ -40,12 +40,9 @@ def judge(
 ) -> tuple[Numbers, Numbers, NDArray[np.bool_]]:
     """Each word's score in deviations, its p-value, and whether that is significant."""
     values, traits = (np.concatenate(parts) for parts in zip(*deals, observed, strict=True))
-    logs, pooled = (
-        np.log(np.maximum(values, _SMALLEST_DISTANCE)),
-        len(values) - len(observed.values),
-    )
-    medians, deviations = typical(Distances(logs[:pooled], traits[:pooled]), traits)
-    scores = (logs - medians) / np.maximum(deviations, _SMALLEST_DISTANCE)
+    pooled = len(values) - len(observed.values)
+    medians, deviations = typical(Distances(values[:pooled], traits[:pooled]), traits)
+    scores = (values - medians) / np.maximum(deviations, _SMALLEST_DISTANCE)
     # A control word is among its own like words, where it widens the deviation by its own share.
     scores[:pooled] /= np.sqrt(np.maximum(1 - scores[:pooled] ** 2 / _LIKE_WORDS, 0.1))
     p_values = tail_shares(np.sort(scores[:pooled]), scores[pooled:])

@@ -1,7 +1,6 @@
 """Several corpora, or the parts of one, under one vocabulary; and a model for any part of it."""
 
 import itertools
-import math
 import re
 import warnings
 from collections.abc import Iterator, Mapping
@@ -104,8 +103,6 @@ class Slices:
         settings = sized(
             whole.replace(seed=key_for(whole.seed, purpose), quiet=True), corpus.counts
         )
-        if settings.epochs and whole.epochs is None:  # There are ten or more models to train.
-            settings = settings.replace(epochs=math.ceil(settings.epochs / 2))
         check_feasible(corpus, settings, budget)
         trained = Run(self._site, corpus, settings, Checkpoints(settings)).train()
         model = Model(

@@ -57,7 +57,7 @@ class ClusterSite(Site):
             f"cluster ready: {cluster.workers} workers x {cluster.threads} threads", settings.quiet
         )
         given = self._for_workers(settings).given
-        reading = Reading(**{name: given.get(name) for name in options_of(Reading)})
+        reading = Reading.from_options({name: given.get(name) for name in options_of(Reading)})
         return encode_on(cluster, paths, reading, int(settings.window) + 1), settings
 
     def identity(self, settings: Training) -> dict[str, int]:

@@ -151,7 +151,7 @@ def train_bands(
         addresses = grid.addresses(bands[part], blocks[part])
         fields = [field[part] for field in (packets, cells, *rows, *walks)]
         visits, own = np.stack([addresses, *fields], axis=-1), np.zeros(addresses.shape)
-        strata, tasks = own.shape
+        strata, tasks = visits.shape[:2]
         team.run(train_strata, strata, tasks, fit, visits, turn.rates[part[0]], scratch, own)
         losses[part] = own
     return np.stack([losses, cells])
