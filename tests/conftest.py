@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 import warnings
 from pathlib import Path
@@ -14,6 +15,8 @@ from firth.__main__ import main
 
 if not torch.cuda.is_available():
     os.environ["TRITON_INTERPRET"] = "1"
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
 
 settings.register_profile(
     "seeded",

@@ -94,7 +94,10 @@ def test_a_real_run_is_killed_and_resumed(sign):
     unbroken = firth.train(
         "text.txt", method="skipgram", dim=16, epochs=30, subsample=0, quiet=True
     )
-    with subprocess.Popen([*command, "--threads", "1"], stderr=subprocess.PIPE, text=True) as run:
+    early = "import firth.training.checkpoints as c, firth.__main__ as m\n"
+    early += "c._GUESSED_SECONDS = 0; m.main()"
+    first = [sys.executable, "-c", early, *command[3:], "--threads", "1"]
+    with subprocess.Popen(first, stderr=subprocess.PIPE, text=True) as run:
         while run.poll() is None and not Path("model.checkpoint/config.json").exists():
             time.sleep(0.01)
         run.send_signal(sign)

@@ -363,19 +363,18 @@ class Comparing(Training):
         for name in self.NOT_TAKEN:
             if getattr(self, name):
                 raise SettingsError(f"{flag(name)} does not apply to a comparison.")
+        super().__post_init__()
+
+    def _settled(self, name: str, spec: Option) -> Any:
         # SVD is the steadiest, so it finds the most. An option that it lacks asks for a learner.
-        takers = [
-            spec.by_method
-            for name, spec in options_of(self).items()
-            if getattr(self, name) is not None
-        ]
+        takers = (options_of(self)[given].by_method for given in self.given)
         if (
-            self.method is None
+            name == "method"
             and self.device != "cuda"
             and all("svd" in own for own in takers if own)
         ):
-            vars(self)["method"] = "svd"
-        super().__post_init__()
+            return self.given.get(name, "svd")
+        return super()._settled(name, spec)
 
 
 def takes_options(
