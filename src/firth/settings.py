@@ -269,7 +269,7 @@ class Training(Counting):
         float,
         "Training",
         "Thin out words that are more than this share of the corpus; 0 keeps all. By default "
-        f"{SUBSAMPLE}, or more where that would leave too little.",
+        f"{SUBSAMPLE}, or more for a small corpus.",
         by_method=dict.fromkeys(WORD2VEC),
         least=0,
         most=1,

@@ -32,6 +32,7 @@ TUNINGS = {
 }
 # Of the output vector in the result.
 OUTPUT_SHARES = {"skipgram": 0.3, "cbow": 0.9, "subwords": 0.5}
+SMALL_CORPUS, _SMALL_CORPUS_SHARE = 10_000_000, 0.3  # Tokens. Its output vectors are noisier.
 _CAUTION = 500
 _SHARED_PART = 3.0
 _FEWEST_WORDS_TO_CENTRE = 10
@@ -44,6 +45,8 @@ class Network:
         self.words = words = len(vocabulary.words)
         self._start, self._tuning = start, Tuning(*TUNINGS[settings.method])
         self._output_share = OUTPUT_SHARES["subwords" if settings.subwords else settings.method]
+        if vocabulary.tokens < SMALL_CORPUS:
+            self._output_share = min(self._output_share, _SMALL_CORPUS_SHARE)
         self._is_seen = vocabulary.counts > 0
         self.rate = settings.learning_rate * math.sqrt(self._tuning.rate_squares)
         self.untrained_loss = (1 + settings.negatives) * math.log(2)

@@ -5,6 +5,7 @@ from firth.corpus.corpus import Longs, Vocabulary
 from firth.errors import InputError
 from firth.kernels.cpu.rows import row_bytes
 from firth.settings import LEARNERS, SUBSAMPLE, WORD2VEC, Training
+from firth.training.network import SMALL_CORPUS
 from firth.training.schedule import keep_chances
 
 # Epochs at the reference size, the power by which they grow as the corpus shrinks, and the fewest.
@@ -12,6 +13,8 @@ _EPOCHS = {"skipgram": (10, 0.35, 2), "cbow": (18, 0.25, 3), "glove": (15, 0.25,
 _REFERENCE_TOKENS = 17_000_000
 _MOST_EPOCHS = 200
 _LEAST_SHARE_KEPT = 0.35  # Of the tokens, by the default subsampling.
+_COUNT_TO_THIN = 1600  # A small corpus cannot spare the tokens of rarer words.
+_SMALL_CORPUS_RATE = 0.025
 _NGRAMS_FOR_A_WORD = 7  # Distinct ones, about.
 
 
@@ -23,10 +26,14 @@ def sized(settings: Training, counts: Longs) -> Training:
     epochs = round(usual * (_REFERENCE_TOKENS / counts.sum()) ** power)
     defaults: dict[str, float] = {"epochs": min(max(epochs, fewest), _MOST_EPOCHS)}
     if settings.method in WORD2VEC:
-        subsample = SUBSAMPLE
+        subsample = float(
+            f"{min(max(_COUNT_TO_THIN / counts.sum(), SUBSAMPLE), 10 * SUBSAMPLE):.1g}"
+        )
         while counts @ keep_chances(counts, subsample) < _LEAST_SHARE_KEPT * counts.sum():
             subsample *= 2
         defaults["subsample"] = subsample
+    if settings.method == "cbow" and counts.sum() < SMALL_CORPUS:
+        defaults["learning_rate"] = _SMALL_CORPUS_RATE
     return settings.replace(**defaults | settings.given)
 
 
