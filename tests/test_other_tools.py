@@ -28,8 +28,9 @@ def test_fasttext_gives_our_vectors(subwords):
 def test_we_give_fasttext_s_vectors(topics):
     import fasttext
 
+    # With under ten threads, it leaves part of its matrix uninitialised.
     peer = fasttext.train_unsupervised(
-        topics, dim=8, epoch=1, bucket=500, minn=1, thread=1, verbose=0
+        topics, dim=8, epoch=1, bucket=500, minn=1, thread=12, verbose=0
     )
     peer.save_model("peer.bin")
     model = firth.load("peer.bin")
@@ -42,9 +43,9 @@ def test_spacy_gives_our_vectors(model):
 
     model.export("out.txt")
     subprocess.run(
-        [sys.executable, "-m", "spacy", "init", "vectors", "en", "out.txt", "spacy"], check=True
+        [sys.executable, "-m", "spacy", "init", "vectors", "en", "out.txt", "out"], check=True
     )
-    vocabulary = spacy.load("spacy").vocab
+    vocabulary = spacy.load("out").vocab
     assert (np.array([vocabulary[word].vector for word in model.words]) == model.matrix).all()
 
 

@@ -68,8 +68,8 @@ class Start:
         """The parts of a model with the earlier words and the new."""
         earlier, vocabulary, known = self._earlier, self._vocabulary, self._is_known
         words = earlier.words + [vocabulary.words[at] for at in np.flatnonzero(~known)]
-        new = self._carried_back(trained) if self._is_frozen else trained[~known]
-        matrix = np.concatenate([earlier.matrix, new])
+        trained = self._carried_back(trained)
+        matrix = np.concatenate([earlier.matrix, trained[~known]])
         if not self._is_frozen:
             matrix[self._rows[known]] = trained[known]
         counts = np.append(earlier.counts, vocabulary.counts[~known])
@@ -88,14 +88,14 @@ class Start:
         }
 
     def _carried_back(self, trained: Floats) -> Floats:
-        """The new words, under the linear map that best returns the known ones to their places.
+        """The vectors, under the linear map that best returns the known ones to their places.
 
-        This places them far better than training against rows that cannot move.
+        It undoes the drift of the whole space, and places new words far better than training
+        against rows that cannot move.
         """
         moved = trained[self._is_known].astype(np.float64)
         shifts = self._earlier.matrix[self._rows[self._is_known]] - moved
         ridge = _STIFFNESS * float(np.median(self._earlier.row_lengths)) ** 2 / len(moved.T)
-        new = trained[~self._is_known]
         with threadpool_limits(1):  # The order of BLAS's sums depends on its threads.
             back = np.linalg.solve(moved.T @ moved + ridge * np.eye(len(moved.T)), moved.T @ shifts)
-            return np.asarray(new + new @ back, np.float32)
+            return np.asarray(trained + trained @ back, np.float32)

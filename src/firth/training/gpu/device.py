@@ -14,7 +14,7 @@ from firth.kernels.cpu.rows import Table
 from firth.sizes import shown_size
 from firth.training.trainer import Pending, Tally
 
-MOST_DIMENSIONS = 1022  # A program holds sixteen whole rows, with GloVe's two more columns.
+MOST_DIMENSIONS = 510  # A program holds sixteen whole rows, with GloVe's two more columns.
 _OLDEST_CAPABILITY = (8, 0)
 
 

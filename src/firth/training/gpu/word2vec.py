@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 import torch
+from triton.runtime.errors import OutOfResources
 
 from firth.corpus.corpus import Corpus
 from firth.corpus.marks import BREAK
+from firth.errors import ResourceError
 from firth.folders import Arrays
 from firth.kernels.cpu.sums import Links
 from firth.kernels.gpu import common
@@ -60,7 +62,13 @@ class GpuWord2VecTrainer(NetworkTrainer):
             upload(self.sampler.aliases, device),
         )
         self._make_buffers()
-        self._run_step = replayable(self._launch, device)
+        try:
+            self._run_step = replayable(self._launch, device)
+        except OutOfResources:
+            advice = "Lower it to 255, or pass --device cpu."
+            raise ResourceError(
+                f"this GPU cannot hold rows of --dim {settings.dim}. {advice}"
+            ) from None
 
     def _zeros(self, kind: torch.dtype, *shape: int) -> torch.Tensor:
         return torch.zeros(shape, dtype=kind, device=self._device)
