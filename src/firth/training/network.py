@@ -43,7 +43,7 @@ class Network:
 
     def __init__(self, vocabulary: Vocabulary, settings: Training, start: Start | None) -> None:
         self.words = words = len(vocabulary.words)
-        self._start, self._tuning = start, Tuning(*TUNINGS[settings.method])
+        self._start, self._tuning = start, TUNINGS[settings.method]
         self._output_share = OUTPUT_SHARES["subwords" if settings.subwords else settings.method]
         if vocabulary.tokens < SMALL_CORPUS:
             self._output_share = min(self._output_share, _SMALL_CORPUS_SHARE)

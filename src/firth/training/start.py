@@ -6,7 +6,6 @@ import json
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from firth.corpus.corpus import Vocabulary
 from firth.errors import InputError, SettingsError
@@ -93,6 +92,8 @@ class Start:
         It undoes the drift of the whole space, and places new words far better than training
         against rows that cannot move.
         """
+        from threadpoolctl import threadpool_limits
+
         moved = trained[self._is_known].astype(np.float64)
         shifts = self._earlier.matrix[self._rows[self._is_known]] - moved
         ridge = _STIFFNESS * float(np.median(self._earlier.row_lengths)) ** 2 / len(moved.T)
