@@ -100,6 +100,13 @@ def visit(browser):
     assert not faults
 
 
+def type_in(page, text):
+    page.click("#search")
+    page.keyboard.press("ControlOrMeta+A")
+    page.keyboard.type(text)
+    assert page.input_value("#search") == text
+
+
 def test_the_report_can_be_searched_zoomed_and_clicked(cli, model, saved, visit):
     Path("pairs.txt").write_text("a1 a2 9\na1 b1 1\nc1 c2 8\n")
     cli("report", saved, "pairs.txt", "-o", "report.html", code=0)
@@ -113,8 +120,12 @@ def test_the_report_can_be_searched_zoomed_and_clicked(cli, model, saved, visit)
     assert page.locator("#details li button").all_inner_texts() == [
         near for near, _ in model.most_similar(word)
     ]
-    page.fill("#search", "C3")
+    type_in(page, "C3")
     assert page.inner_text("#details h3") == "c3"
+    page.keyboard.press("Backspace")
+    suggested = page.locator("#details button").first.inner_text()
+    page.keyboard.press("Enter")
+    assert page.inner_text("#details h3") == suggested
     page.locator("#map").hover()
     page.mouse.wheel(0, -400)
     page.wait_for_function("() => view.zoom > 2")
@@ -123,7 +134,7 @@ def test_the_report_can_be_searched_zoomed_and_clicked(cli, model, saved, visit)
 def test_words_stay_text_on_the_page(visit):
     firth.write_report(random_model(HOSTILE), "report.html", title=HOSTILE[0])
     page = visit("report.html")
-    page.fill("#search", HOSTILE[2])
+    type_in(page, HOSTILE[2])
     assert page.inner_text("h1") == HOSTILE[0]
     assert sorted(page.locator("#details h3, #details button").all_inner_texts()) == sorted(HOSTILE)
     assert page.evaluate("window.hit") is None
@@ -145,5 +156,7 @@ def test_a_comparison_s_page_lists_both_sides(visit):
     page.locator("#changes button").first.click()
     assert page.inner_text("#details h3") == HOSTILE[2]
     assert [text[0] for text in page.locator("#details ol").all_inner_texts()] == ["a", "b"]
+    type_in(page, "d4")
+    assert page.inner_text("#details h3") == "d4"
     assert page.evaluate("window.hit") is None
     assert os.listdir() == ["report.html"]

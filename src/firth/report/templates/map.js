@@ -146,7 +146,9 @@ canvas.onpointerup = (event) => {
   if (row !== null) select(row);
 };
 search.oninput = find;
-search.onkeydown = (event) => event.key === "Enter" && !details.querySelector("h3") && details.querySelector("button")?.click();
+search.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && !details.querySelector("h3")) details.querySelector("button")?.click();
+});
 document.getElementById("zoom-in").onclick = () => zoom(1.6);
 document.getElementById("zoom-out").onclick = () => zoom(1 / 1.6);
 document.getElementById("reset").onclick = () => {
