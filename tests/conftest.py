@@ -40,12 +40,21 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("FIRTH_CACHE", str(tmp_path / "cache"))
 
 
+def outside_folder(name, variable):
+    folder = Path(os.environ.get(variable, Path(__file__).parents[2] / "shared" / name))
+    if not folder.is_dir():
+        pytest.skip(f"the folder {name} is absent; {variable} names it")
+    return folder
+
+
 @pytest.fixture(scope="session")
 def data():
-    folder = Path(os.environ.get("FIRTH_DATA", Path(__file__).parents[2] / "shared" / "data"))
-    if not folder.is_dir():
-        pytest.skip("the public data is absent; FIRTH_DATA names its folder")
-    return folder
+    return outside_folder("data", "FIRTH_DATA")
+
+
+@pytest.fixture(scope="session")
+def released():
+    return outside_folder("released", "FIRTH_RELEASED")
 
 
 @pytest.fixture
