@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -120,3 +121,43 @@ def test_queries_load_nothing_heavy(saved):
         "print({'numba', 'torch', 'matplotlib', 'scipy', 'polars'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")
+
+
+@pytest.mark.parametrize("pattern", ["words*", "arrays*"])
+def test_a_model_whose_bytes_were_changed_is_refused(cli, saved, pattern):
+    (path,) = Path(saved).glob(pattern)
+    content = path.read_bytes()
+    changed = content[:-400] + bytes(400) if "arr" in pattern else content.replace(b"a1", b"zz")
+    path.write_bytes(changed)
+    assert cli("info", saved).refused(path.name, "has been changed")
+
+
+def test_saves_at_once_leave_one_whole_model_and_a_reader_always_finds_one(saved):
+    script = (
+        "import firth, numpy, sys\n"
+        "model = firth.Model(range(2000), numpy.full((2000, 50), int(sys.argv[1])))\n"
+        "for _ in range(40): model.save('model', overwrite=True)"
+    )
+    writers = [subprocess.Popen([sys.executable, "-c", script, value]) for value in "123"]
+    while any(writer.poll() is None for writer in writers):
+        firth.load(saved)
+    assert [writer.returncode for writer in writers] == [0, 0, 0]
+    assert np.unique(firth.load(saved).matrix).tolist() in ([1], [2], [3])
+    assert len(os.listdir(saved)) == 3
+
+
+def test_of_two_saves_to_a_new_folder_only_the_first_succeeds():
+    with ThreadPoolExecutor(4) as pool:
+        errors = [pool.submit(ROYALS.save, "model") for _ in range(4)]
+    assert sum(isinstance(own.exception(), OutputError) for own in errors) == 3
+    assert same_model(firth.load("model"), ROYALS)
+
+
+def test_an_output_may_be_a_link(cli, topics):
+    for link, target in {"model": "disk/new", "v.txt": "disk/v.txt", "loop": "loop"}.items():
+        Path(link).symlink_to(target)
+    cli("train", topics, "-o", "model", "--dim", 16, "--epochs", 1, code=0)
+    cli("export", "model", "-o", "v.txt", code=0)
+    assert same_model(firth.load("disk/new"), firth.load("disk/v.txt"))
+    for command in (["train", topics], ["encode", topics], ["export", "model"]):
+        assert cli(*command, "-o", "loop").refused("links lead round in a loop")

@@ -145,5 +145,5 @@ def test_a_leap_of_the_loss_stops_the_run_and_keeps_the_last_checkpoint(monkeypa
     monkeypatch.setattr(glove.GloveTrainer, "step", leap)
     with pytest.raises(DivergenceError, match="leapt"):
         firth.train(topic_lines(), method="glove", epochs=5, **SMALL)
-    with folders.read_folder(Path("model.checkpoint"), "checkpoint", verify=True) as contents:
+    with folders.read_folder(Path("model.checkpoint"), "checkpoint") as contents:
         assert len(contents.arrays["tallies"]) == 2

@@ -29,8 +29,17 @@ def refuse_existing(path: Path) -> OutputError:
     return OutputError(f"{path} exists. Choose another name, or pass --overwrite to replace it.")
 
 
+def real_path(path: StrPath) -> Path:
+    """Where a link leads, even if nothing is there yet: results go through links, not over them."""
+    real = Path(os.path.realpath(path))
+    if any(map(os.path.islink, (real, *real.parents))):
+        raise OutputError(f"cannot write {path}: its symbolic links lead round in a loop.")
+    return real
+
+
 def nearest_existing(path: Path) -> Path:
-    return next(place for place in (path, *path.absolute().parents) if place.exists())
+    real = real_path(path)
+    return next(place for place in (real, *real.parents) if place.exists())
 
 
 def check_can_write_in(folder: Path, output: Path) -> None:
@@ -38,7 +47,7 @@ def check_can_write_in(folder: Path, output: Path) -> None:
     with writing(output):
         probe = partial_path(nearest_existing(folder))
         probe.touch()
-        probe.unlink()
+        probe.unlink(missing_ok=True)  # Another process's save may have cleared it away.
 
 
 def check_output_file(path: Path, overwrite: bool) -> None:
@@ -47,7 +56,7 @@ def check_output_file(path: Path, overwrite: bool) -> None:
             raise OutputError(f"{path} is a folder or a device. Name a file to write.")
         if path.exists() and not overwrite:
             raise refuse_existing(path)
-    check_can_write_in(path.parent, path)
+    check_can_write_in(real_path(path).parent, path)
 
 
 def partial_path(folder: Path) -> Path:
@@ -64,7 +73,7 @@ def put_in_place(partial: Path, path: Path) -> None:
 def whole_file(path: StrPath, overwrite: bool) -> Iterator[Path]:
     """A path to write to, which becomes `path` only if the block ends well."""
     check_output_file(Path(path), overwrite)
-    target = Path(path).resolve()  # Write through a link, not over it.
+    target = real_path(path)
     partial = partial_path(target.parent)
     with writing(Path(path)):
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -78,7 +87,7 @@ def whole_file(path: StrPath, overwrite: bool) -> Iterator[Path]:
 @contextmanager
 def whole_folder(path: Path, names: Collection[str], overwrite: bool) -> Iterator[Path]:
     """The same for a folder of these files. One that holds anything else is never replaced."""
-    target = path.resolve()
+    target = real_path(path)
     new, old = partial_path(target.parent), partial_path(target.parent)
     with writing(path):
         present = set(os.listdir(target)) if target.exists() else set()

@@ -1,7 +1,8 @@
 """The folders in which firth keeps things: `config.json`, lists of words, arrays and a stream.
 
 The data files are named after their contents, and `config.json`, which names them, is replaced
-last. So at any instant of a save, the folder holds either the old whole or the new whole.
+last. So at any instant of a save, the folder holds either the old whole or the new whole. Writers
+take turns by a lock. Readers need none, so a folder can be read-only.
 """
 
 import hashlib
@@ -9,6 +10,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,10 +26,12 @@ from firth.files import (
     check_can_write_in,
     partial_path,
     put_in_place,
+    real_path,
     refuse_existing,
     whole_file,
     writing,
 )
+from firth.locks import LOCK_NAME, locked
 from firth.spool import Spool
 from firth.version import __version__
 
@@ -67,14 +71,20 @@ def _is_ours(path: Path) -> bool:
     return path.name.startswith(PARTIAL_PREFIX) or bool(_DATA_FILE.fullmatch(path.name))
 
 
+def _holds_other_files(folder: Path) -> bool:
+    return not all(_is_ours(path) or path.name == LOCK_NAME for path in folder.iterdir())
+
+
 def check_output_folder(folder: Path, kind: str, overwrite: bool) -> None:
     with writing(folder):
         if folder.exists() and not folder.is_dir():
             raise OutputError(f"{folder} is a file, and a {kind} is a folder. Choose another name.")
+        # Listed first, as another process may be about to finish its save.
+        is_used = folder.exists() and _holds_other_files(folder)
         if kind_of(folder) == kind:
             if not overwrite:
                 raise refuse_existing(folder)
-        elif folder.exists() and not all(map(_is_ours, folder.iterdir())):
+        elif is_used:
             raise OutputError(
                 f"{folder} exists and is not a firth {kind}, so not even --overwrite replaces it. "
                 "Choose another name."
@@ -84,28 +94,35 @@ def check_output_folder(folder: Path, kind: str, overwrite: bool) -> None:
 
 def write_folder(folder: Path, kind: str, contents: Contents, overwrite: bool) -> None:
     check_output_folder(folder, kind, overwrite)
-    words = json.dumps(contents.lists, indent=0, ensure_ascii=False)
-    arrays = {name: np.ascontiguousarray(array) for name, array in contents.arrays.items()}
     with writing(folder):
-        is_new = not folder.exists()
-        folder.mkdir(parents=True, exist_ok=True)
+        target, is_new = real_path(folder), not folder.exists()
         try:
-            files = {
-                "words": _write_named(folder, "words-{}.json", _write_text, words),
-                "arrays": _write_named(folder, "arrays-{}.safetensors", write_arrays, arrays),
-            }
-            if contents.stream:
-                chunks = contents.stream.chunks()
-                files["stream"] = _write_named(folder, "stream-{}.bin", _write_chunks, chunks)
-            header = {"format": f"firth-{kind}", "format_version": FORMAT_VERSION}
-            config = {**header, "firth_version": __version__, "files": files, **contents.config}
-            with whole_file(folder / CONFIG, overwrite=True) as partial:
-                _write_text(partial, json.dumps(config, indent=2) + "\n")
+            with locked(target / LOCK_NAME, folder):
+                check_output_folder(folder, kind, overwrite)  # Another save may have come first.
+                _write_files(target, kind, contents)
         finally:
-            _remove_unlisted(folder)
             if is_new:
                 with suppress(OSError):  # It goes only if it is empty.
-                    folder.rmdir()
+                    target.rmdir()
+
+
+def _write_files(folder: Path, kind: str, contents: Contents) -> None:
+    words = json.dumps(contents.lists, indent=0, ensure_ascii=False)
+    arrays = {name: np.ascontiguousarray(array) for name, array in contents.arrays.items()}
+    try:
+        files = {
+            "words": _write_named(folder, "words-{}.json", _write_text, words),
+            "arrays": _write_named(folder, "arrays-{}.safetensors", write_arrays, arrays),
+        }
+        if contents.stream:
+            chunks = contents.stream.chunks()
+            files["stream"] = _write_named(folder, "stream-{}.bin", _write_chunks, chunks)
+        header = {"format": f"firth-{kind}", "format_version": FORMAT_VERSION}
+        config = {**header, "firth_version": __version__, "files": files, **contents.config}
+        with whole_file(folder / CONFIG, overwrite=True) as partial:
+            _write_text(partial, json.dumps(config, indent=2) + "\n")
+    finally:
+        _remove_unlisted(folder)
 
 
 def _write_text(path: Path, text: str) -> None:
@@ -165,11 +182,8 @@ def is_unfinished(folder: Path) -> bool:
 
 
 @contextmanager
-def read_folder(folder: Path, kind: str, verify: bool = False) -> Iterator[Contents]:
-    """The arrays are mapped, read-only. What goes wrong in the block counts as damage.
-
-    `verify` reads every byte first, for data that kernels will trust.
-    """
+def read_folder(folder: Path, kind: str) -> Iterator[Contents]:
+    """The arrays are mapped, read-only. What goes wrong in the block counts as damage."""
     if not folder.exists():
         raise InputError(f"there is no {kind} at {folder}.")
     if is_unfinished(folder):
@@ -177,25 +191,40 @@ def read_folder(folder: Path, kind: str, verify: bool = False) -> Iterator[Conte
     if kind_of(folder) != kind:
         raise InputError(f"{folder} is not a firth {kind}: it has no {CONFIG} that says so.")
     try:
-        config = json.loads((folder / CONFIG).read_bytes())
-        if config["format_version"] > FORMAT_VERSION:
-            raise InputError(
-                f"{folder} has format version {config['format_version']}, and this firth reads "
-                f"up to {FORMAT_VERSION}. Upgrade firth."
-            )
-        files = {part: folder / Path(name).name for part, name in config["files"].items()}
-        for path in files.values() if verify else ():
-            if _digest(path) not in path.name:
-                raise ValueError(f"{path.name} is incomplete, or has been changed")
-        stream = Spool(files["stream"].open("rb"), folder) if "stream" in files else None
-        lists = json.loads(files["words"].read_bytes())
-        yield Contents(config, lists, _map_arrays(files["arrays"]), stream)
+        yield _latest_contents(folder)
     except FirthError:
         raise
     except OSError as error:
         raise InputError(f"cannot read the {kind} {folder}: {error}.") from None
     except _DAMAGE as error:
         raise InputError(f"the {kind} {folder} is damaged ({error}).") from None
+
+
+def _latest_contents(folder: Path) -> Contents:
+    while True:
+        config = (folder / CONFIG).read_bytes()
+        try:
+            return _checked_contents(folder, json.loads(config))
+        except FileNotFoundError:
+            if (folder / CONFIG).read_bytes() == config:  # Or else a save has just replaced them.
+                raise
+
+
+def _checked_contents(folder: Path, config: dict[str, Any]) -> Contents:
+    if config["format_version"] > FORMAT_VERSION:
+        raise InputError(
+            f"{folder} has format version {config['format_version']}, and this firth reads "
+            f"up to {FORMAT_VERSION}. Upgrade firth."
+        )
+    files = {part: folder / Path(name).name for part, name in config["files"].items()}
+    with ThreadPoolExecutor(len(files)) as pool:  # Hashing goes on while the words are parsed.
+        digests = pool.map(_digest, files.values())
+        lists = json.loads(files["words"].read_bytes())
+        for path, digest in zip(files.values(), digests, strict=True):
+            if digest not in path.name:
+                raise ValueError(f"{path.name} is incomplete, or has been changed")
+    stream = Spool(files["stream"].open("rb"), folder) if "stream" in files else None
+    return Contents(config, lists, _map_arrays(files["arrays"]), stream)
 
 
 def _map_arrays(path: Path) -> Arrays:

@@ -96,7 +96,7 @@ def open_counts(source: Source, settings: S) -> tuple[Counts, S]:
 
 
 def _load_counts(folder: Path) -> Counts:
-    with read_folder(folder, COUNTS, verify=True) as contents:
+    with read_folder(folder, COUNTS) as contents:
         vocabulary, spool = stage_vocabulary(folder, contents)
         layout, offsets = Layout(**contents.config["layout"]), contents.arrays["offsets"].copy()
         fits = (layout.words, layout.groups) == (len(vocabulary.words), len(offsets))

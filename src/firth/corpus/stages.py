@@ -95,7 +95,7 @@ def save_corpus(corpus: Corpus, settings: Saving) -> None:
 
 
 def _load_corpus(folder: Path) -> Corpus:
-    with read_folder(folder, CORPUS, verify=True) as contents:
+    with read_folder(folder, CORPUS) as contents:
         vocabulary, ids = stage_vocabulary(folder, contents)
         corpus = Corpus(
             **vocabulary.known(), ids=ids, document_ends=contents.arrays["documents"].copy()

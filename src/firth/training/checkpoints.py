@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from firth.errors import OutputError, SettingsError
+from firth.files import real_path
 from firth.folders import (
     Arrays,
     Contents,
@@ -33,7 +34,7 @@ class Checkpoints:
 
     def __init__(self, settings: Training) -> None:
         self._settings = settings
-        self.folder = settings.output and Path(f"{settings.output.resolve()}.{KIND}")
+        self.folder = settings.output and Path(f"{real_path(settings.output)}.{KIND}")
         self.finished: dict[str, Any] = {}  # The results of earlier runs, as of resamples.
         self._identity: dict[str, Any] = {}
         self._unfinished: Arrays = {}
@@ -62,7 +63,7 @@ class Checkpoints:
         self._identity = {"settings": settings, "corpus": corpus}
         if not self.exists():
             return
-        with read_folder(self.folder, KIND, verify=True) as (config, _, arrays, _):
+        with read_folder(self.folder, KIND) as (config, _, arrays, _):
             change = differences(config["settings"], settings)
             if not change and config["corpus"] != corpus:
                 change = "another corpus"
