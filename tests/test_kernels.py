@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
+import time
 from collections import Counter
+from concurrent.futures import CancelledError
 
 import numpy as np
 import pytest
@@ -20,7 +22,7 @@ from firth.kernels.cpu.jit import Kernel
 from firth.kernels.cpu.rows import Table
 from firth.kernels.cpu.simd import load_lanes, store_lanes
 from firth.kernels.cpu.sums import links_of, sum_rows
-from firth.kernels.cpu.team import Team
+from firth.kernels.cpu.team import Team, claim
 from firth.settings import Training
 from firth.training.site import Site
 
@@ -132,6 +134,24 @@ def _functions(xs, results):
         store_lanes(results[1], at, maths.log(maths.exp(x)))
         store_lanes(results[2], at, loss)
         store_lanes(results[3], at, slope)
+
+
+@Kernel
+def _endless(board, _, started):
+    phase, _ = claim(board, 0)
+    while phase < board.phases:  # No task is ever finished.
+        started[0] = 1
+        phase, _ = claim(board, phase)
+
+
+def test_closing_a_team_ends_the_kernel_that_it_runs():
+    started = np.zeros(1, np.int64)
+    with Team(3) as team:
+        result = team.start(team.run, _endless, 5, 8, started)
+        while not started[0]:
+            time.sleep(0.01)
+    with pytest.raises(CancelledError):
+        result()
 
 
 def test_the_kernels_own_functions_are_right_to_five_digits():

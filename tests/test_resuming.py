@@ -147,3 +147,16 @@ def test_a_leap_of_the_loss_stops_the_run_and_keeps_the_last_checkpoint(monkeypa
         firth.train(topic_lines(), method="glove", epochs=5, **SMALL)
     with folders.read_folder(Path("model.checkpoint"), "checkpoint") as contents:
         assert len(contents.arrays["tallies"]) == 2
+
+
+def test_a_process_exits_after_any_number_of_failed_runs(topics):
+    script = """
+import firth
+def fail(epoch): raise ValueError
+for at in range(60):
+    options = {"learning_rate": 1e6} if at % 3 else {"callback": fail}
+    try: firth.train("topics.txt", dim=16, threads=4, quiet=True, **options)
+    except (firth.FirthError, ValueError): print("caught")
+"""
+    said = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120)
+    assert said.split() == ["caught"] * 60

@@ -7,7 +7,7 @@ than cores, slows a run little. Results never depend on which thread took which 
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -35,11 +35,19 @@ class Team:
         self.size = size or machine.cores()
         self.pool = ThreadPoolExecutor(self.size, "firth")
         self._leader = ThreadPoolExecutor(1, "firth-leader")
+        self._board: Board | None = None
+        self._is_closed = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        """Abandon what is queued or running, so that the process can end at once."""
+        self._is_closed = True
+        if board := self._board:
+            # No task is free, and then every phase is over.
+            for counter in (_CLAIMED, _DONE):
+                board.counters[counter::_PHASE_SIZE] = board.tasks
         for threads in (self._leader, self.pool):
             threads.shutdown(wait=False, cancel_futures=True)
 
@@ -61,12 +69,16 @@ class Team:
         """Call `kernel(board, member, *args)` once for each member of the team."""
         board = Board(aligned_zeros((phases * _PHASE_SIZE,), np.int64), phases, tasks)
         function = kernel.compiled_for(board, 0, *args)
-        members = range(1, min(self.size, tasks))
-        others = [self.pool.submit(function, board, member, *args) for member in members]
-        try:
+        self._board = board
+        if not self._is_closed:
+            members = range(1, min(self.size, tasks))
+            others = [self.pool.submit(function, board, member, *args) for member in members]
             function(board, 0, *args)
-        finally:
-            wait(others)
+            for other in others:
+                if not other.cancel():  # One that has not started has nothing left to do.
+                    other.result()
+        if self._is_closed:
+            raise CancelledError
 
 
 @inline
