@@ -97,12 +97,7 @@ def cli(monkeypatch, capsys):
             main()
         out, err = capsys.readouterr()
         err += "".join(f"Warning: {warning.message}\n" for warning in caught)
-        status = stop.value.code
-        outcome = (
-            Outcome(1, out, err + status)
-            if isinstance(status, str)
-            else Outcome(status or 0, out, err)
-        )
+        outcome = Outcome(stop.value.code or 0, out, err)
         assert code is None or outcome.code == code, outcome.err
         return outcome
 

@@ -2,10 +2,12 @@
 
 import errno
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -14,7 +16,7 @@ from corpora import same_model, topic_lines, zipf_lines
 import firth
 from firth import folders
 from firth.errors import DivergenceError, OutputError, SettingsError
-from firth.training import glove
+from firth.training import glove, resampling
 from firth.training.checkpoints import Checkpoints
 from firth.training.trainer import Tally
 
@@ -41,7 +43,7 @@ def interrupt_at(monkeypatch, step):
         ({"method": "glove", "epochs": 4}, 2),
         ({"method": "glove", "epochs": 4}, 4),
         ({"method": "glove", "epochs": 4, "resamples": 3}, 10),
-        ({"method": "glove", "epochs": 2, "device": "cuda", "max_vocab": 9}, 1),
+        ({"method": "glove", "epochs": 2, "device": "cuda", "max_vocab": 9}, 2),
         ({"method": "cbow", "epochs": 1, "device": "cuda", "max_tokens": 400, "subsample": 0}, 3),
         ({"method": "svd"}, 3),
         ({"recipe": "glove-pytorch", "epochs": 4}, 3),
@@ -86,7 +88,7 @@ def test_resume_starts_afresh_and_accepts_its_own_finished_model():
         firth.train(topic_lines(), resume=True, epochs=2, **SMALL)
 
 
-@pytest.mark.parametrize("sign", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("sign", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_real_run_is_killed_and_resumed(sign):
     Path("text.txt").write_text("\n".join(zipf_lines(20_000)))
     command = [sys.executable, "-m", "firth", "train", "text.txt", "-o", "model", "--dim", "16"]
@@ -160,3 +162,64 @@ for at in range(60):
 """
     said = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120)
     assert said.split() == ["caught"] * 60
+
+
+@pytest.mark.parametrize("stop", ["SIGTERM", "closed pipe"])
+def test_a_stop_before_any_periodic_save_leaves_a_checkpoint(topics, stop):
+    # The callback waits for this test, so that the run cannot end first.
+    script = (
+        "import firth, sys\n"
+        "def wait(epoch): print(flush=True); sys.stdin.readline()\n"
+        "firth.train('topics.txt', dim=16, epochs=5, output='model', callback=wait)"
+    )
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as run:
+        run.stdout.readline()
+        if stop == "SIGTERM":
+            run.terminate()
+        else:
+            run.stderr.close()
+            run.stdin.close()
+        assert run.wait(60) != 0
+    assert sorted(os.listdir()) == ["model.checkpoint", topics]
+    resumed = firth.train(topics, epochs=5, resume=True, **SMALL)
+    assert same_model(resumed, firth.train(topics, epochs=5, **SMALL | {"output": None}))
+
+
+def test_a_stop_between_resamples_keeps_the_finished_ones(monkeypatch, capsys):
+    options, resample = SMALL | {"epochs": 1, "resamples": 3}, resampling.resample
+    unbroken = firth.train(topic_lines(), **options | {"output": None})
+    monkeypatch.setattr(
+        resampling,
+        "resample",
+        lambda *args: signal.raise_signal(signal.SIGINT) if args[3] == 2 else resample(*args),
+    )
+    with pytest.raises(KeyboardInterrupt):
+        firth.train(topic_lines(), **options)
+    monkeypatch.setattr(resampling, "resample", resample)
+    resumed = firth.train(topic_lines(), resume=True, **options | {"quiet": False})
+    assert re.findall(r"resample (\d)", capsys.readouterr().err) == ["3"]
+    assert (resumed.resamples == unbroken.resamples).all()
+
+
+def test_a_program_s_own_handler_is_called_and_the_run_goes_on(monkeypatch):
+    calls = []
+    signal.signal(signal.SIGINT, lambda *_: calls.append("handled"))
+    interrupt_at(monkeypatch, 5)
+    try:
+        firth.train(topic_lines(), epochs=1, **SMALL)
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    assert (calls, os.listdir()) == (["handled"], ["model"])
+
+
+def test_runs_with_one_output_take_turns(monkeypatch):
+    monkeypatch.setattr(Checkpoints, "is_due", lambda _: True)
+
+    def run(seed):
+        return firth.train(topic_lines(), epochs=1, seed=seed, overwrite=True, **SMALL)
+
+    with ThreadPoolExecutor(3) as pool:
+        models = list(pool.map(run, range(3)))
+    assert sum(same_model(firth.load("model"), own) for own in models) == 1
+    assert os.listdir() == ["model"]

@@ -4,10 +4,13 @@ import atexit
 import gc
 import os
 import sys
+import threading
 import warnings
+from contextlib import suppress
 from typing import NoReturn
 
 from firth.errors import FirthError, FirthWarning
+from firth.interrupts import COMPILER_THREAD, terminating_cleanly
 
 _INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
@@ -22,22 +25,27 @@ def main() -> None:
     try:
         from firth.cli.app import app
 
-        app(prog_name="firth")
+        with terminating_cleanly():
+            app(prog_name="firth")
     except SystemExit as stop:
         if stop.code == _INTERRUPTED:  # Typer has caught it.
-            _interrupted()
+            _fail("Interrupted.", _INTERRUPTED)
         raise
     except KeyboardInterrupt:
-        _interrupted()
+        _fail("Interrupted.", _INTERRUPTED)
     except MemoryError as error:
-        sys.exit(f"Error: out of memory. {error}")
+        _fail(f"Error: out of memory. {error}")
     except (FirthError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        _fail(f"Error: {error}")
 
 
-def _interrupted() -> NoReturn:
-    print("Interrupted.", file=sys.stderr, flush=True)
-    os._exit(_INTERRUPTED)  # Without waiting for a thread that is compiling.
+def _fail(message: str, status: int = 1) -> NoReturn:
+    with suppress(OSError):
+        if sys.stderr:
+            print(message, file=sys.stderr, flush=True)
+    if any(thread.name.startswith(COMPILER_THREAD) for thread in threading.enumerate()):
+        os._exit(status)  # Python would wait for it, and it cannot be stopped.
+    sys.exit(status)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import sys
 import time
 from types import TracebackType
 from typing import Self
@@ -14,8 +15,8 @@ _SECONDS_BETWEEN_LINES = 30
 
 
 def note(text: str, quiet: bool) -> None:
-    if not quiet:
-        Console(stderr=True).print(text, markup=False, highlight=False, soft_wrap=True)
+    if not quiet and sys.stderr:
+        print(text, file=sys.stderr, flush=True)
 
 
 def short_number(number: float) -> str:
@@ -43,6 +44,7 @@ class TrainingProgress:
             redirect_stdout=False,
         )
         self._task = self._bar.add_task("starting", total=steps)
+        self.is_cut_off = False  # Whoever was reading has gone.
         self._first: tuple[float, float] | None = None
         self._last_line = time.monotonic()
 
@@ -70,5 +72,8 @@ class TrainingProgress:
         between_lines = self._steps_per_epoch * math.ceil(self._epochs / _MOST_LINES_FOR_EPOCHS)
         is_overdue = now - self._last_line > _SECONDS_BETWEEN_LINES
         if not self._live and (done % between_lines == 0 or is_overdue or done == self._steps):
-            note(text, self._quiet)
+            try:
+                note(text, self._quiet)
+            except BrokenPipeError:
+                self.is_cut_off = True
             self._last_line = now

@@ -1,6 +1,7 @@
 """Commands that read a corpus."""
 
 import time
+from contextlib import suppress
 from typing import Any
 
 import firth
@@ -12,7 +13,8 @@ from firth.settings import Counting, Reading, Saving, Training
 def _saved(what: str, start: float, options: dict[str, Any]) -> None:
     from firth.progress import note
 
-    note(f"saved {what} after {time.monotonic() - start:.1f} s", options["quiet"])
+    with suppress(BrokenPipeError):  # The work is done.
+        note(f"saved {what} after {time.monotonic() - start:.1f} s", options["quiet"])
 
 
 @with_options(Training, without=("output", "callback"))

@@ -1,6 +1,8 @@
 """Saving a run as it goes, in a folder beside its output."""
 
 import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,8 @@ from firth.folders import (
     remove_folder,
     write_folder,
 )
+from firth.interrupts import STOPS
+from firth.locks import LOCK_NAME, locked
 from firth.options import differences
 from firth.progress import note
 from firth.settings import Training
@@ -29,13 +33,30 @@ _SHARE_OF_TIME = 0.025
 _GUESSED_SECONDS, _GUESSED_BYTES_A_SECOND = 0.05, 200e6  # Until a save has been timed.
 
 
+def _folder_for(output: Path) -> Path:
+    return Path(f"{real_path(output)}.{KIND}")
+
+
+def sole_run(output: Path | None, quiet: bool) -> AbstractContextManager[None]:
+    """Runs with one output take turns, as they would share one checkpoint."""
+    if output is None:
+        return nullcontext()
+    folder = _folder_for(output)
+    return locked(
+        folder.with_name(f"{LOCK_NAME}-{folder.name}"),
+        output,
+        lambda: note(f"waiting for another run that is writing {output}", quiet),
+    )
+
+
 class Checkpoints:
     """Without an output there is no folder, and nothing is saved."""
 
     def __init__(self, settings: Training) -> None:
         self._settings = settings
-        self.folder = settings.output and Path(f"{real_path(settings.output)}.{KIND}")
+        self.folder: Any = settings.output and _folder_for(settings.output)
         self.finished: dict[str, Any] = {}  # The results of earlier runs, as of resamples.
+        self._finished_on_disk = 0
         self._identity: dict[str, Any] = {}
         self._unfinished: Arrays = {}
         self._due = float("inf")
@@ -49,14 +70,6 @@ class Checkpoints:
 
     def exists(self) -> bool:
         return bool(self.folder) and kind_of(self.folder) == KIND
-
-    @property
-    def advice(self) -> str:
-        return (
-            "Saved a checkpoint. To go on, repeat the command with --resume."
-            if self.exists()
-            else ""
-        )
 
     def open(self, settings: dict[str, Any], corpus: dict[str, Any]) -> None:
         """Load the checkpoint if there is one. It must be of a run that gives the same bytes."""
@@ -76,6 +89,7 @@ class Checkpoints:
                 )
             self._unfinished = {name: arrays[name] for name in arrays if "/" not in name}
             self.finished = {name: arrays[name].copy() for name in arrays if "/" in name}
+            self._finished_on_disk = len(self.finished)
 
     def restore(self, trainer: Trainer) -> History:
         saved, self._unfinished = self._unfinished, {}
@@ -99,9 +113,34 @@ class Checkpoints:
             np.isfinite([array.min(initial=0), array.max(initial=0)]).all()
             for array in state.values()
         ):
-            arrays = {**state, "tallies": history.tallies, **self.finished}
-            write_folder(self.folder, KIND, Contents(self._identity, {}, arrays), overwrite=True)
+            self._write({**state, "tallies": history.tallies})
         self._wait(time.monotonic() - start)
+
+    @contextmanager
+    def saving_on_stop(self, trainer: Trainer, history: History) -> Iterator[None]:
+        try:
+            yield
+        except STOPS:
+            self.save(trainer, history)
+            raise
+
+    @contextmanager
+    def keeping_finished(self) -> Iterator[None]:
+        """A stop outside the epochs, as between two resamples, loses no finished model."""
+        try:
+            yield
+        except STOPS:
+            if self.folder and len(self.finished) > self._finished_on_disk:
+                self._write({})
+            with suppress(OSError):  # The stop may be that nobody is listening.
+                advice = "Saved a checkpoint. To go on, repeat the command with --resume."
+                note(advice, quiet=not self.exists())
+            raise
+
+    def _write(self, unfinished: Arrays) -> None:
+        contents = Contents(self._identity, {}, {**unfinished, **self.finished})
+        write_folder(self.folder, KIND, contents, overwrite=True)
+        self._finished_on_disk = len(self.finished)
 
     def _wait(self, cost: float) -> None:
         self._due = time.monotonic() + cost / _SHARE_OF_TIME

@@ -1,17 +1,16 @@
 """The training loop of every method and device."""
 
+import errno
 import math
-import signal
-import threading
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from firth.errors import DivergenceError
+from firth.interrupts import Interrupts
 from firth.model.model import Model
-from firth.progress import TrainingProgress, note
+from firth.progress import TrainingProgress
 from firth.settings import Training
 from firth.training.checkpoints import Checkpoints
 from firth.training.history import History
@@ -54,31 +53,33 @@ def run_epochs(
     last = min(trainer.epochs * steps, settings.steps or trainer.epochs * steps)
     bar = TrainingProgress(last, steps, trainer.work_per_epoch, trainer.unit, settings.quiet)
     running: deque[Pending] = deque()
-    with bar, _interrupts_held() as interrupted:
+    interrupts = Interrupts()
+    with bar, interrupts.caught():
         for done in range(len(history) + 1, last + 1):
             running.append(trainer.step(*divmod(done - 1, steps)))
             ends_epoch = done % steps == 0 or done == last
             is_due = checkpoints.is_due() or (ends_epoch and trainer.saves_each_epoch)
-            must_stop = interrupted.is_set()
+            # Signals are held only after the first step, which may spend long in compiling.
+            must_pause = ends_epoch or is_due or not interrupts.are_held
             # One step stays in the queue, so that the device works while the next is prepared.
-            while len(running) > (not (ends_epoch or is_due or must_stop)):
+            while len(running) > (not (must_pause or interrupts.waiting or bar.is_cut_off)):
                 tally = running.popleft()()
                 if _is_a_leap(tally, history, trainer):
                     raise diverged(f"the loss leapt to {tally.mean:.3g}", settings)
                 history.add(tally)
                 bar.update(len(history), history.epoch_loss)
-            if must_stop or (is_due and done < last):
+            if running:
+                continue
+            if is_due and done < last:
                 checkpoints.save(trainer, history)
-            if must_stop:
-                note(checkpoints.advice, quiet=not checkpoints.advice)
-                raise KeyboardInterrupt
-            if ends_epoch and settings.callback:
-                epoch = Epoch(
-                    math.ceil(done / steps), history.epoch_loss, lambda: make_model(history)
-                )
-                settings.callback(epoch)
-                if epoch.is_last:
-                    break
+            epoch = Epoch(math.ceil(done / steps), history.epoch_loss, lambda: make_model(history))
+            with checkpoints.saving_on_stop(trainer, history), interrupts.released():
+                if bar.is_cut_off:
+                    raise BrokenPipeError(errno.EPIPE, "standard error is closed")
+                if ends_epoch and settings.callback:
+                    settings.callback(epoch)
+            if epoch.is_last:
+                break
     if history.epoch_loss > _WORSE_THAN_NOTHING * trainer.untrained_loss:
         raise diverged(f"the loss rose to {history.epoch_loss:.3g}", settings)
     return history
@@ -89,26 +90,6 @@ def _is_a_leap(tally: Tally, history: History, trainer: Trainer) -> bool:
     if len(history) and tally.predictions >= _FEWEST_FOR_A_LEAP:
         limit = min(limit, _LEAP * max(history.epoch_loss, _NEGLIGIBLE_LOSS))
     return not tally.mean <= limit  # Also if it is NaN.
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[threading.Event]:
-    """The first Ctrl-C waits for the end of the step. A second does not."""
-    interrupted = threading.Event()
-    is_main = threading.current_thread() is threading.main_thread()
-    if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield interrupted
-        return
-
-    def hold(*_: object) -> None:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        interrupted.set()
-
-    signal.signal(signal.SIGINT, hold)
-    try:
-        yield interrupted
-    finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def diverged(sign: str, settings: Training) -> DivergenceError:

@@ -12,6 +12,7 @@ from firth.errors import FirthWarning, InputError
 from firth.extras import require_extra
 from firth.files import refuse_existing
 from firth.folders import check_output_folder, kind_of
+from firth.interrupts import terminating_cleanly
 from firth.kernels.cpu.chance import key_for
 from firth.model import storage
 from firth.model.model import Model
@@ -19,7 +20,7 @@ from firth.model.subwords import Subwords
 from firth.progress import note
 from firth.settings import Training
 from firth.training import resampling
-from firth.training.checkpoints import Checkpoints
+from firth.training.checkpoints import Checkpoints, sole_run
 from firth.training.history import History
 from firth.training.loop import diverged, run_epochs
 from firth.training.site import Site
@@ -29,6 +30,11 @@ from firth.training.trainer import Trainer
 
 
 def train_model(source: Source, settings: Training) -> Model:
+    with terminating_cleanly(), sole_run(settings.output, settings.quiet):
+        return _train_and_save(source, settings)
+
+
+def _train_and_save(source: Source, settings: Training) -> Model:
     output = settings.output
     if output:
         check_output_folder(output, storage.KIND, settings.overwrite or settings.resume)
@@ -46,9 +52,10 @@ def train_model(source: Source, settings: Training) -> Model:
         if output and kind_of(output) and not settings.overwrite:
             model = run.already_saved()
         else:
-            model = run.train()
-            if output:
-                model.save(output, overwrite=settings.overwrite)
+            with checkpoints.keeping_finished():
+                model = run.train()
+                if output:
+                    model.save(output, overwrite=settings.overwrite)
     checkpoints.remove()
     return model
 

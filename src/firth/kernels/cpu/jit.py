@@ -10,6 +10,8 @@ from typing import Any, Generic, ParamSpec, TypeVar, cast
 import numba
 import numpy as np
 
+from firth.interrupts import COMPILER_THREAD
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -60,10 +62,9 @@ class Kernel(Generic[P, R]):
             except RuntimeError:  # No folder can be written, as in a locked-down container.
                 dispatcher = _njit(**_OPTIONS)(twin)
             # In the main thread, a Ctrl-C could land in one of LLVM's callbacks, and be lost.
-            compiler = ThreadPoolExecutor(1)
-            compiled = compiler.submit(dispatcher.compile, signature)
-            compiler.shutdown(wait=False)
-            self._variants[key] = compiled.result()
+            compiler = ThreadPoolExecutor(1, COMPILER_THREAD)
+            self._variants[key] = compiler.submit(dispatcher.compile, signature).result()
+            compiler.shutdown()
         return self._variants[key]
 
 
