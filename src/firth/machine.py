@@ -12,14 +12,21 @@ _GROUPS = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
 
 
-def _limits(*names: str) -> Iterator[list[int]]:
-    """The numbers in these files, for each Linux control group above us that sets a limit."""
-    folders = {_GROUPS}
+def _groups(controller: str) -> Iterator[Path]:
+    """The folders of our Linux control group and of those above it, in cgroup v1 or v2."""
     with suppress(OSError):
         for line in _MEMBERSHIP.read_text().splitlines():
-            own = Path(line.split(":", 2)[2].lstrip("/"))
-            folders.update(_GROUPS / folder for folder in (own, *own.parents))
-    for folder in folders:
+            _, controllers, name = line.split(":", 2)
+            own = Path(name.lstrip("/"))
+            # In v1, each set of controllers has a tree of its own. In v2, the set is empty.
+            if not controllers or controller in controllers.split(","):
+                for tree in {controllers, controller if controllers else "unified"}:
+                    yield from (_GROUPS / tree / folder for folder in (own, *own.parents))
+
+
+def _limits(controller: str, *names: str) -> Iterator[list[int]]:
+    """The numbers in these files, for each group that sets a limit."""
+    for folder in _groups(controller):
         with suppress(OSError, ValueError):  # No such file, or "max".
             numbers = [int(word) for name in names for word in (folder / name).read_text().split()]
             if min(numbers) > 0:
@@ -27,13 +34,14 @@ def _limits(*names: str) -> Iterator[list[int]]:
 
 
 def cores() -> int:
+    """The affinity mask already reflects a cpuset, which is how Slurm usually limits cores."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    quotas = [*_limits("cpu.max"), *_limits("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")]
+    quotas = [*_limits("cpu", "cpu.max"), *_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")]
     return min([allowed or 1, *(math.ceil(quota / period) for quota, period in quotas)])
 
 
 def memory() -> int:
-    limits = [*_limits("memory.max"), *_limits("memory/memory.limit_in_bytes")]
+    limits = [*_limits("memory", "memory.max"), *_limits("memory", "memory.limit_in_bytes")]
     return min([int(psutil.virtual_memory().total), *(limit for (limit,) in limits)])
 
 
