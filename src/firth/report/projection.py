@@ -2,8 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
+from firth.blas import one_thread
 from firth.model.search import Floats, unit
 
 Points = NDArray[np.float64]
@@ -37,7 +37,7 @@ def tsne(vectors: Floats) -> Points:
         random_state=0,
         **hurry,
     )
-    with threadpool_limits(1):  # The order of its sums depends on the number of threads.
+    with one_thread():
         return np.asarray(method.fit_transform(vectors), np.float64)
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import torch
 
+from firth.blas import THREAD_LIMIT_LOCK
 from firth.budget import Budget
 from firth.cooccurrence.counts import Counts
 from firth.corpus.corpus import Corpus
@@ -62,7 +63,7 @@ class _Recipe(Trainer):
         return [part.to(self._settings.device) for part in self._examples[numbers]]
 
     def step(self, epoch: int, step: int) -> Pending:
-        with _repeatable():
+        with THREAD_LIMIT_LOCK, _repeatable():
             batch = self.batch(epoch, step)
             self._optimizer.zero_grad()
             loss = self.module(*batch)

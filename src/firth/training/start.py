@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from firth.blas import one_thread
 from firth.corpus.corpus import Vocabulary
 from firth.errors import InputError, SettingsError
 from firth.kernels.cpu.counting import Longs
@@ -92,11 +93,9 @@ class Start:
         It undoes the drift of the whole space, and places new words far better than training
         against rows that cannot move.
         """
-        from threadpoolctl import threadpool_limits
-
         moved = trained[self._is_known].astype(np.float64)
         shifts = self._earlier.matrix[self._rows[self._is_known]] - moved
         ridge = _STIFFNESS * float(np.median(self._earlier.row_lengths)) ** 2 / len(moved.T)
-        with threadpool_limits(1):  # The order of BLAS's sums depends on its threads.
+        with one_thread():
             back = np.linalg.solve(moved.T @ moved + ridge * np.eye(len(moved.T)), moved.T @ shifts)
             return np.asarray(trained + trained @ back, np.float32)

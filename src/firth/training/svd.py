@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse
-from threadpoolctl import ThreadpoolController
 
+from firth.blas import one_thread
 from firth.budget import Budget
 from firth.cooccurrence.counts import Counts
 from firth.errors import InputError
@@ -59,7 +59,6 @@ class SvdTrainer(Trainer):
         )
         fill_uniform(self._left.values, key_for(settings.seed, "weights"), 1.0)
         self._strengths = np.ones(self._dim + _SPARE_COLUMNS)
-        self._blas = ThreadpoolController()
 
     def step(self, epoch: int, step: int) -> Pending:
         forward, backward = self._links
@@ -72,7 +71,7 @@ class SvdTrainer(Trainer):
 
     def _orthonormalise(self, columns: Floats) -> Any:
         """Turn them into their left singular vectors, and return the singular values."""
-        with self._blas.limit(limits=1):  # The order of BLAS's sums depends on its threads.
+        with one_thread():
             wide = columns.astype(np.float64)
             squares, rotation = np.linalg.eigh(wide.T @ wide)
             squares, rotation = squares[::-1], rotation[:, ::-1]

@@ -1,0 +1,16 @@
+"""Running other libraries' arithmetic on one thread, as the order of their sums depends on it."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# The limit is the whole process's. If two threads overlapped, the second would restore the first's.
+THREAD_LIMIT_LOCK = threading.RLock()
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    from threadpoolctl import threadpool_limits
+
+    with THREAD_LIMIT_LOCK, threadpool_limits(1):
+        yield
