@@ -11,6 +11,7 @@ import numba
 import numpy as np
 
 from firth.interrupts import COMPILER_THREAD
+from firth.kernels.cpu.cache import enable_cache
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -55,12 +56,8 @@ class Kernel(Generic[P, R]):
             twin = FunctionType(self._function.__code__, self._function.__globals__)
             digest = hashlib.sha256(_SOURCES + str(signature).encode()).hexdigest()
             twin.__qualname__ = f"{twin.__name__}_{digest[:16]}"
-            try:
-                dispatcher = _njit(cache=True, **_OPTIONS)(twin)
-                # Before it loads, Numba would import all that compiling needs, for half a second.
-                dispatcher._cache.load_overload = dispatcher._cache._load_overload
-            except RuntimeError:  # No folder can be written, as in a locked-down container.
-                dispatcher = _njit(**_OPTIONS)(twin)
+            dispatcher = _njit(**_OPTIONS)(twin)
+            enable_cache(dispatcher)
             # In the main thread, a Ctrl-C could land in one of LLVM's callbacks, and be lost.
             compiler = ThreadPoolExecutor(1, COMPILER_THREAD)
             self._variants[key] = compiler.submit(dispatcher.compile, signature).result()
