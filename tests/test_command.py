@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -102,3 +103,17 @@ def test_two_runs_in_one_folder_do_not_clash(topics):
     assert [run.wait() for run in runs] == [0, 0]
     assert sorted(os.listdir()) == ["a", "b", topics]
     assert sorted(os.listdir("a")) == sorted(os.listdir("b"))
+
+
+@pytest.mark.parametrize("redirection", [">&-", "--json >&-", ">/dev/full"])
+def test_an_output_that_takes_nothing_gets_one_line(saved, redirection):
+    command = f"'{sys.executable}' -m firth similar {saved} a1 {redirection}"
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    run = subprocess.run(command, shell=True, capture_output=True, text=True, env=buffered)
+    assert (run.returncode, run.stderr[:7], run.stderr.count("\n")) == (1, "Error: ", 1)
+
+
+def test_flags_are_plain_in_the_help(cli):
+    shown = cli("train", "--help", code=0).out
+    assert re.search(r"Reading:.*--keep-case +Do not", shown, re.DOTALL)
+    assert "bool" not in shown

@@ -1,8 +1,9 @@
 """The list of commands."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from firth.cli import analyses, corpora, demo, models, pictures
 from firth.version import __version__
@@ -11,9 +12,24 @@ app = typer.Typer(
     help="Train word vectors on your own text, then query, score, plot, compare and export them.",
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode=None,  # Its tables show flags as if they took a value.
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+class _Command(TyperCommand):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """Each group of options under its own heading."""
+        groups: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
+                heading = getattr(parameter, "rich_help_panel", None) or usual
+                groups.setdefault(heading, []).append(record)
+        for heading in filter(groups.get, groups):
+            with formatter.section(heading):
+                formatter.write_dl(groups[heading])
 
 
 def _print_version(asked: bool) -> None:
@@ -47,4 +63,4 @@ for command in (
     analyses.axis,
     demo.demo,
 ):
-    app.command()(command)
+    app.command(cls=_Command)(command)

@@ -6,20 +6,33 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from firth.errors import OutputError
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # Some spreadsheets start a cell at a semicolon too.
 _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[-+=@])")
 
 
+def _encoding() -> str:
+    if sys.stdout is None:
+        raise OutputError("standard output is closed, so the result cannot be shown.")
+    return sys.stdout.encoding
+
+
 def write(text: str) -> None:
-    encoding = sys.stdout.encoding
-    sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding) + "\n")
-    sys.stdout.flush()
+    encoding = _encoding()
+    try:
+        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except OSError:
+        with suppress(OSError):  # Or Python would try again as it exits.
+            sys.stdout.close()
+        raise
 
 
 def print_json(value: object) -> None:
-    is_unicode = sys.stdout.encoding.lower() == "utf-8"
+    is_unicode = _encoding().lower() == "utf-8"
     write(json.dumps(value, indent=2, ensure_ascii=not is_unicode))
 
 
