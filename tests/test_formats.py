@@ -4,6 +4,7 @@ import gzip
 import os
 import pickle
 import struct
+import time
 import tracemalloc
 import zipfile
 from pathlib import Path
@@ -253,3 +254,11 @@ def test_real_files_give_what_gensim_gives(data, name, how):
         )
         if how is None:
             np.testing.assert_allclose(model["żółw"], peer["żółw"], atol=1e-6)
+
+
+@pytest.mark.parametrize("suffix", ["gz", "bz2", "xz", "zst"])
+def test_a_packed_export_has_the_same_bytes_each_time(suffix, monkeypatch):
+    ODD.export(f"a.txt.{suffix}")
+    monkeypatch.setattr(time, "time", lambda: 1e9)
+    ODD.export(f"b.txt.{suffix}")
+    assert Path(f"a.txt.{suffix}").read_bytes() == Path(f"b.txt.{suffix}").read_bytes()

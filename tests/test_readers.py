@@ -224,6 +224,14 @@ def test_compressed_files(suffix, library):
     assert segments(written(f"t.csv.{suffix}", library.compress(as_csv(ROWS).encode()))) == CLEAN
 
 
+def test_zstd_with_its_longest_window():
+    packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
+    content = packer.compress("\n".join(TEXTS).encode()) + packer.flush()
+    with pytest.raises(zstd.ZstdError, match="too much memory"):
+        zstd.decompress(content)
+    assert segments(written("t.txt.zst", content)) == CLEAN
+
+
 def test_an_archive_reads_as_its_folder():
     members = {
         "c/2.txt.gz": gzip.compress(TEXTS[2].encode()),

@@ -1,6 +1,7 @@
 """Looking inside compressed files and archives, within limits."""
 
 import bz2
+import functools
 import gzip
 import io
 import lzma
@@ -24,13 +25,18 @@ DEEPEST_NESTING = 4
 _BUFFER = 1 << 18
 _LARGEST_COPY_IN_MEMORY = 1 << 24
 
-_COMPRESSIONS: dict[str, Callable[..., Any]] = {
-    ".gz": gzip.open,
+_LONGEST_ZSTD_WINDOW = 31  # Bits. It is the most that zstd writes, as for Reddit's dumps.
+_WRITERS: dict[str, Callable[..., Any]] = {
+    ".gz": lambda file, mode: gzip.GzipFile("", mode, fileobj=file, mtime=0),  # No name or time.
     ".bz2": bz2.open,
     ".xz": lzma.open,
     ".zst": zstd.open,
     ".zstd": zstd.open,
 }
+_open_zstd = functools.partial(
+    zstd.open, options={zstd.DecompressionParameter.window_log_max: _LONGEST_ZSTD_WINDOW}
+)
+_COMPRESSIONS = _WRITERS | {".gz": gzip.open, ".zst": _open_zstd, ".zstd": _open_zstd}
 _SHORT_FORMS = {".tgz": ".gz", ".tbz2": ".bz2", ".txz": ".xz", ".tzst": ".zst"}
 
 
@@ -64,7 +70,8 @@ def compress(path: Path, name: str) -> None:
     with (
         whole_file(path, overwrite=True) as packed,
         path.open("rb") as plain,
-        _COMPRESSIONS[suffix](packed, "wb") as file,
+        packed.open("wb") as raw,
+        _WRITERS[suffix](raw, "wb") as file,
     ):
         shutil.copyfileobj(plain, file)
 
