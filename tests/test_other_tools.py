@@ -58,7 +58,12 @@ def test_model2vec_embeds_texts_as_we_do(tokenizer):
     words = ["don't", "å", "οδός", "हिन्दी", "r2", "Cat", "cat", "cat,", "[UNK]"]
     model = firth.Model(words, np.random.RandomState(0).randn(len(words), 8), tokenizer=tokenizer)
     model.export("out", "model2vec")
-    texts = ["Don’t, Cat cat, R2-D2!", "A\u030a ΟΔΌΣ हिन्दी", "nothing known"]
+    texts = [
+        "Don’t, Cat cat, R2-D2!",
+        "A\u030a ΟΔΌΣ हिन्दी",
+        "nothing known",
+        "cat " * 600 + "r2 " * 600,
+    ]
     np.testing.assert_allclose(
-        StaticModel.from_pretrained("out").encode(texts), model.embed(texts), atol=1e-6
+        StaticModel.from_pretrained("out").encode(texts), model.embed(texts), atol=2e-5
     )

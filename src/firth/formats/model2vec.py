@@ -31,7 +31,12 @@ def write(model: Model, folder: Path) -> None:
     module = "sentence_transformers.models.StaticEmbedding"
     for name, contents in {
         _TOKENIZER: {"version": "1.0", **_splitting(model.tokenizer), "model": words},
-        _CONFIG: {"model_type": "model2vec", "hidden_dim": model.dim, "normalize": False},
+        _CONFIG: {
+            "model_type": "model2vec",
+            "hidden_dim": model.dim,
+            "normalize": False,
+            "max_length": None,  # Or it would cut each text at 512 tokens.
+        },
         _MODULES: [{"idx": 0, "name": "0", "path": ".", "type": module}],
     }.items():
         (folder / name).write_text(json.dumps(contents))
