@@ -1,6 +1,7 @@
 """Other tools' vector files."""
 
 import gzip
+import json
 import os
 import pickle
 import struct
@@ -14,7 +15,7 @@ import pyarrow.parquet
 import pytest
 from corpora import same_model, topic_lines
 from gensim.models import KeyedVectors
-from gensim.models.fasttext import ft_ngram_hashes, load_facebook_vectors
+from gensim.models.fasttext import ft_hash_bytes, ft_ngram_hashes, load_facebook_vectors
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -22,7 +23,7 @@ import firth
 from firth.errors import FirthWarning, InputError, OutputError
 from firth.formats import export, word2vec
 from firth.formats.load import READERS
-from firth.model.subwords import Hashing
+from firth.model.subwords import Hashing, Subwords
 from firth.settings import EXPORT_FORMATS
 
 BITS = np.random.RandomState(0).randint(0, 2**32, (6, 40), np.uint32).view(np.float32)
@@ -262,3 +263,28 @@ def test_a_packed_export_has_the_same_bytes_each_time(suffix, monkeypatch):
     monkeypatch.setattr(time, "time", lambda: 1e9)
     ODD.export(f"b.txt.{suffix}")
     assert Path(f"a.txt.{suffix}").read_bytes() == Path(f"b.txt.{suffix}").read_bytes()
+
+
+def test_a_fasttext_word_that_is_not_utf8_is_hashed_by_its_bytes(cli):
+    hashing, rows = Hashing(3, 4, 50), np.random.RandomState(0).randn(52, 4).astype(np.float32)
+    model = firth.Model(
+        ["a", "naXve"], rows[:2], subwords=Subwords(hashing, np.arange(50), rows[2:])
+    )
+    with pytest.warns(FirthWarning):
+        model.export("out.bin", "fasttext")
+    own_row = 10 * model["naXve"] - model.subwords.sums(["naXve"])[0][0]
+    Path("out.bin").write_bytes(Path("out.bin").read_bytes().replace(b"naXve", b"na\xefve"))
+    ngrams = [b"<na\xefve>"[at : at + size] for size in (3, 4) for at in range(8 - size)]
+    expected = (own_row + rows[[2 + ft_hash_bytes(own) % 50 for own in ngrams]].sum(axis=0)) / 10
+    np.testing.assert_allclose(firth.load("out.bin")["na\udcefve"], expected, atol=1e-5)
+    np.testing.assert_allclose(
+        firth.load("out.bin", encoding="latin-1")["naïve"], expected, atol=1e-5
+    )
+    assert cli("similar", "out.bin", "a", code=0).out.startswith("na\\udcefve")
+    cli("export", "out.bin", "-o", "again.bin", "--format", "fasttext", code=0)
+    assert firth.load("again.bin").words == ["a", "na\udcefve"]
+
+
+def test_model2vec_is_told_to_cut_no_text(model):
+    model.export("out", "model2vec")
+    assert json.loads(Path("out/config.json").read_text())["max_length"] is None

@@ -12,21 +12,23 @@ from firth.formats import fasttext, model2vec, parquet, projector, word2vec
 from firth.model.model import Model
 from firth.unpacking import compress, is_packed
 
+_NOT_UNICODE = r"[\ud800-\udfff]"
+
 
 class Format(NamedTuple):
     write: Callable[[Model, Path], None]
-    unfit: str = "(?!)"  # Matches the words that it cannot hold.
+    unfit: str = _NOT_UNICODE  # Matches the words that it cannot hold.
     files: tuple[str, ...] = ()  # If it is a folder.
 
 
-_SPACED = r"[ \t\n\r\f\v]|\A\Z"
+_SPACED = rf"[ \t\n\r\f\v]|\A\Z|{_NOT_UNICODE}"
 FORMATS = {
     "word2vec": Format(word2vec.write_text, _SPACED),
     "word2vec-binary": Format(word2vec.write_binary, _SPACED),
     "glove": Format(word2vec.write_glove, _SPACED + r"|\A\ufeff"),
-    "fasttext": Format(fasttext.write, r"\x00"),
+    "fasttext": Format(fasttext.write, r"[\x00\ud800-\udc7f\udd00-\udfff]"),
     "parquet": Format(parquet.write),
-    "projector": Format(projector.write, r"[\t\n\r]|\A\s*\Z", projector.FILES),
+    "projector": Format(projector.write, rf"[\t\n\r]|\A\s*\Z|{_NOT_UNICODE}", projector.FILES),
     "model2vec": Format(model2vec.write, files=model2vec.FILES),
 }
 
@@ -39,9 +41,10 @@ def export(model: Model, path: Path, name: str, top: int | None, overwrite: bool
         raise SettingsError(f"--top must be at least 1, not {top}.")
     write, unfit, files = FORMATS[name]
     words = model.words[:top] if name == "parquet" else list(map(str, model.words[:top]))
-    for word in filter(re.compile(unfit + r"|[\ud800-\udfff]").search, map(str, words)):
+    for word in filter(re.compile(unfit).search, map(str, words)):
+        other = "fasttext" if re.search(_NOT_UNICODE, word) else "parquet"
         raise InputError(
-            f"the format {name} cannot hold the word {word!r:.60}. Try --format parquet."
+            f"the format {name} cannot hold the word {word!r:.60}. Try --format {other}."
         )
     for loss in _losses(model, name):
         warnings.warn(f"in the format {name}, {loss}.", FirthWarning, stacklevel=1)

@@ -11,7 +11,7 @@ from firth.errors import InputError
 from firth.formats.rows import LONGEST_ROW, Collector, VectorFile, batches, check_finite
 from firth.model.model import Model
 from firth.model.search import Floats
-from firth.model.subwords import LONGEST_NGRAM, Hashing, Subwords
+from firth.model.subwords import LONGEST_NGRAM, Hashing, Subwords, raw_bytes
 
 MAGIC = struct.pack("<i", 793712314)
 _VERSIONS = (11, 12)
@@ -52,10 +52,10 @@ def read(file: VectorFile) -> Model:
         subwords = Subwords(Hashing(shortest, longest, buckets), np.arange(buckets), ngram_rows)
     rows = Collector(file, dim, size, 4 * dim)
     for part in batches(rows.wanted, dim):
-        words = [file.word(keys[row], row) for row in range(part.start, part.stop)]
+        words = [key.decode(file.encoding, "surrogateescape") for key in keys[part]]
         vectors = own_rows[part]
         if subwords:
-            sums, sizes = subwords.sums(words)
+            sums, sizes = subwords.sums(keys[part])
             with np.errstate(over="ignore"):
                 vectors = (vectors + sums) / (1 + sizes[:, None]).astype(np.float32)
         rows.add(words, vectors)
@@ -95,7 +95,7 @@ def write(model: Model, path: Path) -> None:
         file.write(_SETTINGS.pack(MAGIC, 12, dim, *training, buckets, shortest, longest, 100, 1e-4))
         file.write(_DICTIONARY.pack(size, size, 0, counts.sum(), _NOT_PRUNED))
         for word, count in zip(model.words, counts.tolist(), strict=True):
-            file.write(word.encode() + b"\0" + _ENTRY.pack(count, 0))
+            file.write(raw_bytes(word) + b"\0" + _ENTRY.pack(count, 0))
         file.write(_MATRIX.pack(False, size + buckets, dim))
         for part in batches(size, dim):
             rows = model.matrix[part]

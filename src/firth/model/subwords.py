@@ -15,14 +15,22 @@ _FNV_START, _FNV_PRIME = 2166136261, np.uint32(16777619)
 _WORDS_AT_ONCE = 1 << 15
 
 
+def raw_bytes(word: str | bytes) -> bytes:
+    """A word of a fastText model may hold bytes that are not UTF-8, as surrogate escapes."""
+    try:
+        return word if isinstance(word, bytes) else word.encode(errors="surrogateescape")
+    except UnicodeError:
+        return str(word).encode(errors="surrogatepass")
+
+
 class Hashing(NamedTuple):
     shortest: int
     longest: int
     buckets: int
 
-    def buckets_of(self, words: Sequence[str]) -> tuple[Longs, Longs]:
+    def buckets_of(self, words: Sequence[str | bytes]) -> tuple[Longs, Longs]:
         """For every n-gram of every word: the word's place, and the n-gram's bucket."""
-        marked = [b"<%b>" % word.encode(errors="surrogatepass") for word in words]
+        marked = [b"<%b>" % raw_bytes(word) for word in words]
         text = np.frombuffer(b"".join(marked) + b"\0", np.int8)
         sizes = np.fromiter(map(len, marked), np.int64, len(marked))
         owners, word_ends = np.repeat(np.arange(len(words)), sizes), np.cumsum(sizes)
@@ -53,7 +61,7 @@ class Subwords:
     buckets: Longs  # Those that have a row, ascending. The others stand for zeros.
     rows: Floats
 
-    def sums(self, words: Sequence[str]) -> tuple[Floats, Longs]:
+    def sums(self, words: Sequence[str | bytes]) -> tuple[Floats, Longs]:
         """For each word, the sum of its n-grams' rows, and how many n-grams it has."""
         import scipy.sparse
 
