@@ -8,6 +8,7 @@ import json
 import lzma
 import tarfile
 import zipfile
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -177,6 +178,35 @@ def test_a_column_by_number_and_a_table_without_headings():
 def test_a_bad_file_is_refused_with_its_place(name, content, options, message):
     with pytest.raises(FirthError, match=message):
         segments(written(name, content), **options)
+
+
+@pytest.mark.parametrize(
+    ("content", "column", "ambiguous"),
+    [
+        ("great phone\nbattery died\n", None, True),
+        ("Omdöme\ngreat phone\nbattery died\n", None, True),
+        ("Review text\ngreat phone\nbattery died\n", None, False),
+        ("my_notes\ngreat phone\nbattery died\n", None, False),
+        ("pos,great phone\npos,battery died\n", 2, False),
+        ("2020-01-31,great phone\n2020-02-01,battery died\n", 2, False),
+        ("när,vad de sa\n2020-01-31,great phone\n2020-02-01,battery died\n", 2, False),
+        ("1,great phone,\n2,battery died,x\n3,,y\n", 2, False),
+    ],
+)
+def test_a_first_row_is_kept_unless_it_is_a_heading(content, column, ambiguous):
+    doubt = pytest.warns(FirthWarning, match="line 1: .* could be a heading or a text")
+    with doubt if ambiguous else nullcontext():
+        found = segments(written("t.csv", content), column=column)
+    assert found == [["great", "phone"], ["battery", "died"]]
+
+
+def test_a_sheet_of_notes_is_not_the_corpus():
+    notes = [["This workbook was exported last spring."], ["Please do not share it."]]
+    for column in (None, 2):
+        with pytest.warns(FirthWarning, match="left out: book.xlsx, sheet Sheet1"):
+            assert segments(as_excel(notes, ROWS), column=column) == CLEAN
+    with pytest.raises(InputError, match=r"sheet Sheet2 with --column.*'body'"):
+        segments(as_excel(notes, [["id", "body"], [1, "a b"]]))
 
 
 def test_every_sheet_with_the_column_is_read():

@@ -7,8 +7,9 @@ from typing import Any
 
 from firth.corpus.document import Document, Part
 from firth.corpus.readers.plain import unwrapped
-from firth.corpus.readers.request import Request, bounded_lines
+from firth.corpus.readers.request import Request
 from firth.errors import InputError
+from firth.table_layout import bounded_lines
 from firth.text import as_text
 from firth.unpacking import Member, rewindable
 

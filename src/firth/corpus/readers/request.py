@@ -3,14 +3,13 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import IO
 
 from firth.corpus.document import Annotated, Document
 from firth.errors import InputError, SettingsError
 from firth.options import flag
 from firth.settings import Reading
+from firth.table_layout import Expected, folded
 
-LONGEST_LINE = 1 << 28  # Characters, in formats that are read a line or a cell at a time.
 _TEXT_HEADINGS = ("text", "tokens")
 
 
@@ -41,14 +40,14 @@ class Request:
             return (named or [0])[0], label
         raise InputError(f"choose the text of {origin} with --column. {_listed(headings)}")
 
+    @property
+    def expected(self) -> Expected:
+        return Expected(self.is_wanted, is_named=self.settings.column is not None)
+
     def is_wanted(self, heading: object) -> bool:
         column = self.settings.column
         names = _TEXT_HEADINGS if column is None else [folded(column)]
         return folded(heading) in names and not str(column).isdecimal()
-
-
-def folded(heading: object) -> str:
-    return " ".join(str(heading).split()).casefold()
 
 
 def find_column(origin: str, headings: Sequence[object], name: str) -> int:
@@ -65,13 +64,6 @@ def find_column(origin: str, headings: Sequence[object], name: str) -> int:
 def _listed(headings: Sequence[object]) -> str:
     names = (f"{at} {str(heading)[:40]!r}" for at, heading in enumerate(headings[:100], 1))
     return f"Its columns are: {', '.join(names)}."
-
-
-def bounded_lines(origin: str, text: IO[str]) -> Iterator[str]:
-    while line := text.readline(LONGEST_LINE):
-        if len(line) == LONGEST_LINE:
-            raise InputError(f"{origin} has a line of over {LONGEST_LINE:,} characters.")
-        yield line
 
 
 Batch = tuple[int, str | None, list[str | None]]  # A document's number and label; some tokens.

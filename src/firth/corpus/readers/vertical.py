@@ -9,12 +9,11 @@ from firth.corpus.readers.request import (
     Batch,
     Request,
     annotated_documents,
-    bounded_lines,
     find_column,
     first_lemma,
-    folded,
 )
 from firth.errors import InputError, SettingsError
+from firth.table_layout import bounded_lines, folded
 from firth.text import as_text
 from firth.unpacking import Member
 
