@@ -44,6 +44,13 @@ def test_analogies_by_section():
         "\ufeffMy ratings\nWord 1;Word 2;Score\nman;boy;9\n;;\nman;king;7,5\n"
         "man;woman;1\nman;dog;3",
         "word_1,word_2,a1,label\rman,boy,0,9\rman,king,1,7.5\rman,woman,2,1\rman,dog,3,3",
+        "pos\tword1\tword2\tscore\nN\tman\tboy\t9\nN\tman\tking\t7\nN\tman\twoman\t1\nN\tman\tdog\t3",
+        "N,man,boy,9\nN,man,king,7.5\nV,man,woman,1\nN,man,dog,3",
+        "id,word 1,word 2,similarity score,score sd\n0,man,boy,9,1\n1,man,king,7,2\n"
+        "2,man,woman,1,3\n3,man,dog,3,4",
+        "ord1 ord2 likhet\nman boy 9\nman king 7,5\nman woman 1\nman dog 3",
+        "Word 1,Word 2,Human (mean),1,2\nman,boy,9,1,1\nman,king,7,2,2\nman,woman,1,3,3\n"
+        "man,dog,3,4,4",
     ],
 )
 def test_pairs_as_people_save_them(text):
@@ -62,12 +69,29 @@ def test_pairs_as_people_save_them(text):
         ("", "not a test set"),
         ("a b c d\na b c\n", "line 2"),
         ("a b 1\na c 2\na d high\n", "line 3"),
+        ("x\ty\tn/a\na\tb\t1\na\tc\t2\n", "line 1"),
+        ("x,y,\na,b,1\na,c,2\n", "line 1"),
+        ("w1,w2,score\nx,y,n/a\na,b,1\na,c,2\na,d,3\n", "line 2"),
+        ("x y z\ne f g h\ni j k l\n", "line 1"),
+        ("easy,x,y,1\nhard,x,z,2\n", "two words .* are unclear"),
         ("a b 1 2\na c 2 3\n", "several columns of numbers"),
     ],
 )
 def test_a_bad_set_is_refused(text, message):
     with pytest.raises(InputError, match=message):
         scored(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "royal,man,king,woman,queen\nroyal,woman,queen,man,king",
+        "My questions\nman\tking\twoman\tqueen\troyal\nwoman\tqueen\tman\tking\troyal",
+        "id,answer,category,b,a,c\n1,queen,royal,king,man,woman\n2,king,royal,queen,woman,man",
+    ],
+)
+def test_analogies_in_any_order_of_columns(text):
+    assert [(own.name, own.score, own.total) for own in scored(text).sections] == [("royal", 1, 2)]
 
 
 def test_scores_agree_with_gensim(data):

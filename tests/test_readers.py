@@ -87,6 +87,7 @@ def test_any_cell_survives_any_separator(texts, separator):
     )
 
 
+@pytest.mark.filterwarnings("ignore::firth.errors.FirthWarning")
 @given(
     st.sampled_from(
         [

@@ -1,20 +1,33 @@
 """Reading test sets: analogy questions, and word pairs with human ratings."""
 
-import collections
-import csv
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from firth.errors import InputError
-from firth.text import as_text, reading, refuse_nul
+from firth.table_layout import (
+    ONE_COLUMN,
+    SAMPLE,
+    Expected,
+    Row,
+    bounded_lines,
+    find_dialect,
+    folded,
+    is_number,
+    split_lines,
+    usual_width,
+    width_of,
+)
+from firth.text import as_text, reading
 
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
-_SCORE_HEADING = re.compile(r"label|score|sim(ilarity|lex\W?999)?|relatedness|rating|gold|.*mean.*")
-_ANSWER_HEADING = re.compile(r"label|answer|expected|target")
-_SECTION_HEADING = re.compile(r"category|section|type|relation")
-_WORD_HEADING = re.compile(r"[a-d]|(word|w|pair)[\W_]*\d.*")
-_MOST_TITLE_LINES = 5
+_SCORE = re.compile(r"\b(label|score|sim(ilarity|lex ?999)?|relatedness|rating|gold|mean|human)\b")
+_NOT_SCORE = re.compile(r"\b(sd|std|stdev|var|variance|deviation|error|rank|id)\b")
+_ANSWER = re.compile(r"label|answer|expected|target")
+_SECTION = re.compile(r"category|section|type|relation")
+_WORD = re.compile(r"[a-d]|(word|w|pair|term|ord) ?(\d.*|[a-d])|(first|second)( word)?")
+_PART_OF_SPEECH = re.compile(r"[nvajr]|nn|vb|jj|rb|noun|verb|adj(ective)?|adv(erb)?")
+_MOST_TITLE_ROWS = 5
 
 
 class Analogy(NamedTuple):
@@ -27,17 +40,10 @@ class Pair(NamedTuple):
     rating: float
 
 
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-
 def read_set(path: Path, encoding: str) -> list[Analogy] | list[Pair]:
-    with reading(path, encoding), path.open("rb") as file:
-        text = as_text(file, encoding).read()
-    refuse_nul(text, path)
-    rows = _split(path, text)
-    has_ratings = sum(any(map(_is_number, row.cells[2:])) for row in rows)
+    with reading(path, encoding), path.open("rb") as file, as_text(file, encoding) as text:
+        rows = _rows(str(path), bounded_lines(str(path), text))
+    has_ratings = sum(any(map(is_number, row.cells[2:])) for row in rows)
     items = _pairs(path, rows) if 2 * has_ratings >= len(rows) > 0 else _analogies(path, rows)
     if not items:
         raise InputError(
@@ -47,97 +53,152 @@ def read_set(path: Path, encoding: str) -> list[Analogy] | list[Pair]:
     return items
 
 
-def _split(path: Path, text: str) -> list[_Row]:
-    """Cells, by the separator that most lines have. Comments and empty rows are left out."""
-    lines = [(at, line) for at, line in enumerate(text.split("\n"), 1) if line.strip(" \t,;")]
-    lines = [(at, line) for at, line in lines if not line.lstrip('"').startswith("#")]
-    body = [line for _, line in lines if not line.startswith(":")]
-    for separator in "\t;|,":
-        if 2 * sum(line.count(separator) >= 2 for line in body) >= len(body):
-            return [_Row(at, _cells(path, at, line, separator)) for at, line in lines]
-    return [_Row(at, line.split()) for at, line in lines]
-
-
-def _cells(path: Path, at: int, line: str, separator: str) -> list[str]:
-    try:
-        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
-    except csv.Error as error:
-        raise InputError(f"{path}, line {at}: {error}.") from None
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
-
-
-def _column(headings: list[str], pattern: re.Pattern[str]) -> int | None:
-    found = [at for at, heading in enumerate(headings) if pattern.fullmatch(heading.lower())]
-    return found[0] if len(found) == 1 else None
-
-
-def _bad_row(path: Path, row: _Row, expected: str) -> InputError:
-    return InputError(f"{path}, line {row.line}: expected {expected}, not {row.cells!s:.200}.")
-
-
-def _pairs(path: Path, rows: list[_Row]) -> list[Pair]:
-    width = collections.Counter(len(row.cells) for row in rows[::-1]).most_common(1)[0][0]
-    full = [row for row in rows if len(row.cells) == width]
-    numeric = [
-        at for at in range(width) if 2 * sum(_is_number(row.cells[at]) for row in full) >= len(full)
-    ]
-    word_columns = [at for at in range(width) if at not in numeric][:2]
-    ratings = [at for at in numeric if word_columns and at > word_columns[0]]
-    if len(word_columns) < 2 or not ratings:
-        return []
-    first = next(row for row in full if any(_is_number(row.cells[at]) for at in ratings))
-    above, body = rows[: rows.index(first)], rows[rows.index(first) :]
-    headings = above[-1].cells if above else []
-    rating = ratings[0] if len(ratings) == 1 else _column(headings, _SCORE_HEADING)
-    if rating is None:
-        raise InputError(f'{path} has several columns of numbers. Head the rating\'s "score".')
-    for row in above[_MOST_TITLE_LINES:] + body:
-        if not max(rating, *word_columns) < len(row.cells) <= width or not _is_number(
-            row.cells[rating]
-        ):
-            raise _bad_row(path, row, "two words and a number")
+def _rows(origin: str, all_lines: Iterable[str]) -> list[Row]:
+    """Without comments. Where there is no other separator, white space is one."""
+    lines = ["" if line.lstrip('"').startswith("#") else line for line in all_lines]
+    sample = [line for line in lines if line.strip() and not line.startswith(":")][:SAMPLE]
+    dialect = find_dialect(origin, sample, Expected(lambda _: False, fewest_columns=3), "\t;|,")
+    if dialect["delimiter"] == ONE_COLUMN:
+        return [Row(at, line.split()) for at, line in enumerate(lines, 1) if line.strip(" \t\n,;")]
     return [
-        Pair([row.cells[at] for at in word_columns], float(row.cells[rating].replace(",", ".")))
-        for row in body
+        Row(line, [cell.strip() for cell in cells[: width_of(cells)]])
+        for line, cells in split_lines(origin, lines, dialect)
     ]
 
 
-def _is_heading(row: _Row) -> bool:
-    patterns = _ANSWER_HEADING, _SECTION_HEADING, _WORD_HEADING
-    named = [cell for cell in row.cells if any(name.fullmatch(cell.lower()) for name in patterns)]
-    return len(named) >= 4
+def _names(headings: list[str]) -> list[str]:
+    return [folded(re.sub(r"[\W_]", " ", heading)) for heading in headings]
 
 
-def _starts_section(row: _Row) -> bool:
+def _columns(headings: list[str], pattern: re.Pattern[str]) -> list[int]:
+    return [at for at, name in enumerate(_names(headings)) if pattern.fullmatch(name)]
+
+
+def _score_columns(headings: list[str]) -> list[int]:
+    names = enumerate(_names(headings))
+    return [at for at, name in names if _SCORE.search(name) and not _NOT_SCORE.search(name)]
+
+
+def _bad_row(path: Path, row: Row, expected: str, may_be_title: bool = False) -> InputError:
+    advice = " If it is a title or a heading, start it with #." * may_be_title
+    return InputError(
+        f"{path}, line {row.line}: expected {expected}, not {row.cells!s:.200}.{advice}"
+    )
+
+
+def _refuse_unless_titles(path: Path, rows: list[Row], width: int, expected: str) -> None:
+    """Above the first item, a row that could be a faulty item is not passed over."""
+    for at, row in enumerate(rows):
+        if at >= _MOST_TITLE_ROWS or abs(len(row.cells) - width) <= 1:
+            raise _bad_row(path, row, expected, may_be_title=True)
+
+
+def _heads_pairs(cells: list[str]) -> bool:
+    stems = [name[:-1] for name in _names(cells) if name.endswith(("1", "2"))]
+    has_twins = len(stems) == 2 and stems[0] == stems[1]  # As ord1 and ord2.
+    return has_twins or bool(_score_columns(cells[2:])) or len(_columns(cells, _WORD)) == 2
+
+
+def _pairs(path: Path, rows: list[Row]) -> list[Pair]:
+    expected = "two words and a number"
+    first = next(at for at, row in enumerate(rows) if any(map(is_number, row.cells[2:])))
+    above, headings = rows[:first], []
+    if len(_columns(rows[first].cells, _WORD)) == 2 and _score_columns(rows[first].cells):
+        above.append(rows[first])  # The raters' columns may be headed by numbers.
+    for at, row in enumerate(above):
+        if _heads_pairs(row.cells):
+            first, headings = at + 1, row.cells
+    if not (body := rows[first:]):
+        return []
+    width = usual_width([row.cells for row in body])
+    if not headings:
+        _refuse_unless_titles(path, above, width, expected)
+    words, rating = _pair_columns(path, [row.cells for row in body], width, headings)
+    for row in body:
+        fits = max(rating, *words) < len(row.cells) <= max(width, len(headings))
+        if not fits or not is_number(row.cells[rating]) or not all(row.cells[at] for at in words):
+            raise _bad_row(path, row, expected)
+    return [
+        Pair([cells[at] for at in words], float(cells[rating].replace(",", ".")))
+        for _, cells in body
+    ]
+
+
+def _pair_columns(
+    path: Path, body: list[list[str]], width: int, headings: list[str]
+) -> tuple[list[int], int]:
+    """The headings decide. Without them, the contents must leave no choice."""
+    columns = list(zip(*(cells for cells in body if len(cells) == width), strict=True))
+    numeric = [at for at, own in enumerate(columns) if 2 * sum(map(is_number, own)) >= len(own)]
+    words = [at for at in _columns(headings, _WORD) if at not in numeric]
+    if len(words) != 2:
+        words = [at for at, own in enumerate(columns) if at not in numeric and any(own)]
+    if len(words) > 2:
+        words = [
+            at for at in words if not all(map(_PART_OF_SPEECH.fullmatch, map(folded, columns[at])))
+        ]
+    if len(words) != 2:
+        raise InputError(f'the two words of {path} are unclear. Head them "word1" and "word2".')
+    ratings = [at for at in _score_columns(headings) if at in numeric]
+    ratings = ratings or [at for at in numeric if at > words[0]]
+    if len(ratings) != 1:
+        raise InputError(f'{path} has several columns of numbers. Head the rating\'s "score".')
+    return words, ratings[0]
+
+
+def _heads_analogies(row: Row) -> bool:
+    return sum(len(_columns(row.cells, name)) for name in (_ANSWER, _SECTION, _WORD)) >= 4
+
+
+def _starts_section(row: Row) -> bool:
     return any(cell.startswith(":") for cell in row.cells[:1])
 
 
-def _analogies(path: Path, rows: list[_Row]) -> list[Analogy]:
-    top = rows[: _MOST_TITLE_LINES + 1]
-    start = next((row for row in top if _is_heading(row) or _starts_section(row)), None)
-    start = start or next((row for row in top if len(row.cells) in (4, 5)), None)
-    if start is None:
+def _analogies(path: Path, rows: list[Row]) -> list[Analogy]:
+    expected, plain = (
+        "the four words of an analogy",
+        [row for row in rows if not _starts_section(row)],
+    )
+    if not plain or (width := usual_width([row.cells for row in plain])) < 3:
         return []
-    headings = start.cells if _is_heading(start) else []
-    width = len(headings) or (4 if _starts_section(start) else len(start.cells))
-    section_column = _column(headings, _SECTION_HEADING) if headings else 4 if width == 5 else None
-    answer = _column(headings, _ANSWER_HEADING)
-    columns = [at for at in range(width) if at != section_column and headings[at : at + 1] != [""]]
-    columns.sort(key=lambda at: at == answer)
+    top = rows[: _MOST_TITLE_ROWS + 1]
+    if heading := next(filter(_heads_analogies, top), None):
+        body, width = rows[rows.index(heading) + 1 :], len(heading.cells)
+        words, section_column = _headed_columns(heading.cells)
+    else:
+        width = 5 if width == 5 else 4
+        starts = (
+            at for at, row in enumerate(top) if _starts_section(row) or len(row.cells) == width
+        )
+        body = rows[next(starts, 0) :]
+        if not _starts_section(body[0]):
+            _refuse_unless_titles(path, rows[: len(rows) - len(body)], width, expected)
+        words, section_column = _unheaded_columns([row.cells for row in body], width)
 
     questions, section = [], ""
-    for row in rows[rows.index(start) + bool(headings) :]:
+    for row in body:
         if _starts_section(row):
             section = " ".join(row.cells).lstrip(": ")
-        elif len(row.cells) == width and len(columns) == 4:
+        elif len(row.cells) == width and len(words) == 4 and all(row.cells[at] for at in words):
             name = section if section_column is None else row.cells[section_column]
-            questions.append(Analogy(name, [row.cells[at] for at in columns]))
+            questions.append(Analogy(name, [row.cells[at] for at in words]))
         else:
-            raise _bad_row(path, row, "the four words of an analogy")
+            raise _bad_row(path, row, expected)
     return questions
+
+
+def _headed_columns(headings: list[str]) -> tuple[list[int], int | None]:
+    names, answers = _names(headings), _columns(headings, _ANSWER)
+    section = next(iter(_columns(headings, _SECTION)), None)
+    words = [*sorted(_columns(headings, _WORD), key=names.__getitem__), *answers]
+    if len(words) != 4:
+        words = [at for at, name in enumerate(names) if name and at != section]
+    return sorted(words, key=lambda at: at in answers), section
+
+
+def _unheaded_columns(body: list[list[str]], width: int) -> tuple[list[int], int | None]:
+    """Of five columns, the section is the first or the last: whichever varies less."""
+    if width == 4:
+        return [0, 1, 2, 3], None
+    section = min((4, 0), key=lambda at: len({cells[at] for cells in body if len(cells) == 5}))
+    return [at for at in range(5) if at != section], section
