@@ -26,6 +26,9 @@ from firth.formats.load import READERS
 from firth.model.subwords import Hashing, Subwords
 from firth.settings import EXPORT_FORMATS
 
+WRITTEN_AND_READ = [name for name in READERS if name in EXPORT_FORMATS]
+# It leaves a file open if that has no header.
+GENSIM_LEAKS = pytest.mark.filterwarnings("ignore::ResourceWarning:gensim")
 BITS = np.random.RandomState(0).randint(0, 2**32, (6, 40), np.uint32).view(np.float32)
 ODD = firth.Model(
     ["the", "żółw", "1\u00a0000", "\u00a0", '"', "5"], np.nan_to_num(BITS, posinf=-0.0, neginf=0)
@@ -41,7 +44,7 @@ def test_the_command_lists_every_format():
     assert tuple(export.FORMATS) == EXPORT_FORMATS
 
 
-@pytest.mark.parametrize("name", READERS)
+@pytest.mark.parametrize("name", WRITTEN_AND_READ)
 @pytest.mark.parametrize("path", ["out", "out.gz"])
 def test_a_round_trip_keeps_every_key_and_bit(name, path, monkeypatch):
     monkeypatch.setattr(word2vec, "CHUNK", 300)
@@ -54,6 +57,7 @@ def test_a_round_trip_keeps_every_key_and_bit(name, path, monkeypatch):
     assert firth.load(path).words == ["the"]
 
 
+@GENSIM_LEAKS
 @pytest.mark.parametrize("name", ["word2vec", "word2vec-binary", "glove"])
 def test_gensim_loads_our_files(name, model):
     model.export("out", name)
@@ -131,10 +135,25 @@ def test_keys_with_spaces_are_loaded_whole():
         "2 2\ra 1 0\rb 0.5 -10",
         "\na\t1\t0\nb\t0.5\t-10",
         "a  1  0\n b +0.5   -10.",
+        "word,d1,d2\na,1,0\nb,0.5,-10\n",
+        ",0,1\na,1.0,0.0\nb,0.5,-10.0\n",
+        "\t0\t1\na\t1.0\t0.0\nb\t0.5\t-10.0\n",
+        ",word,0,1\n0,a,1.0,0.0\n1,b,0.5,-10.0\n",
+        '"","V1","V2"\r\n"a",1,0\r\n"b",0.5,-1e+01\r\n',
+        '"V1" "V2"\n"a" 1 0\n"b" 0.5 -10\n',
+        "\ufeffMy vectors;;\n;;\nWord;X;Y\na;1;0\nb;0,5;-10\n;;\n",
+        "a,1,0\nb,0.5,-10",
     ],
 )
 def test_text_as_people_save_it(text):
     assert same_model(loaded(text), firth.Model(["a", "b"], [[1, 0], [0.5, -10]]))
+
+
+@pytest.mark.parametrize("key", [" ", "", "\t"])
+@pytest.mark.parametrize("header", ["3 2\n", ""])
+def test_a_blank_key_is_a_row_like_any_other(key, header):
+    model = loaded(f"{header}{key} 0 1\ncat 1 0\ndog 1 1\n")
+    assert (model.words, model[key].tolist()) == ([key, "cat", "dog"], [0, 1])
 
 
 def test_stanford_s_header_may_leave_out_unk():
@@ -170,6 +189,11 @@ def test_format_settles_an_ambiguous_file():
         ("a 1 0\nb 1e99 1\n", "row 2: a number is infinite"),
         (b"2 2\na 1 0\n" + "ż".encode()[:1] + b" 0 1\n", "row 2: the word .* cut short"),
         ("", "row 1: expected a word"),
+        ("w,x,y\na,1,0\nb,1\nc,1,1\nd,0,1", "line 3: 2 cells, not 3"),
+        ("w,x,y\na,1,0\nb,1,NA\nc,1,1\nd,0,1", "line 3: 'NA' is not a number"),
+        ("w,pos,x\na,N,0.5\nb,V,1.5", "one column of words"),
+        ("2 5\ncat 0:1.5 3:0.25\ndog 1:2.0\n", "a sparse format"),
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "Git LFS.*git lfs pull"),
         (pickle.dumps({"a": 1}), "is a pickle"),
         (pickle.dumps({"a": 1}, protocol=0), "is a pickle"),
         (b"\x93NUMPY\x01\x00", r"\.npy"),
@@ -195,7 +219,7 @@ def test_an_archive_must_hold_one_file():
 
 
 @pytest.mark.filterwarnings("ignore::firth.errors.FirthWarning")
-@pytest.mark.parametrize("name", READERS)
+@pytest.mark.parametrize("name", WRITTEN_AND_READ)
 @settings(max_examples=int(os.environ.get("FIRTH_FUZZ", 120)))
 @given(st.data())
 def test_a_mangled_file_is_read_or_refused_and_never_a_crash(name, data):
@@ -226,6 +250,7 @@ def test_ngrams_hash_as_in_fasttext(word, shortest, longest):
     assert sorted(buckets) == sorted(ft_ngram_hashes(word, shortest, longest, 1000))
 
 
+@GENSIM_LEAKS
 @pytest.mark.parametrize(
     ("name", "how"),
     [

@@ -37,7 +37,7 @@ from firth.version import __version__
 
 FORMAT_VERSION = 1
 CONFIG = "config.json"
-_DATA_FILE = re.compile(r"(words|arrays|stream)-[0-9a-f]{16}\.(json|safetensors|bin)")
+DATA_FILE = re.compile(r"(words|arrays|stream)-[0-9a-f]{16}\.(json|safetensors|bin)")
 _DTYPES = {"F32": "<f4", "F64": "<f8", "I32": "<i4", "I64": "<i8", "U8": "u1"}
 _DAMAGE = (
     ValueError,
@@ -68,7 +68,7 @@ def kind_of(folder: Path) -> str | None:
 
 
 def _is_ours(path: Path) -> bool:
-    return path.name.startswith(PARTIAL_PREFIX) or bool(_DATA_FILE.fullmatch(path.name))
+    return path.name.startswith(PARTIAL_PREFIX) or bool(DATA_FILE.fullmatch(path.name))
 
 
 def _holds_other_files(folder: Path) -> bool:

@@ -9,7 +9,7 @@ import shutil
 import tarfile
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
@@ -22,7 +22,8 @@ from firth.text import reading, zstd
 MOST_EXPANSION = 500  # Times the size on disk, beyond the free allowance.
 FREE_EXPANSION = 256_000_000
 DEEPEST_NESTING = 4
-_BUFFER = 1 << 18
+HEAD = 1 << 18  # The bytes of a file that can be looked at before it is read.
+_GIT_LFS = b"version https://git-lfs.github.com/spec/"
 _LARGEST_COPY_IN_MEMORY = 1 << 24
 
 _LONGEST_ZSTD_WINDOW = 31  # Bits. It is the most that zstd writes, as for Reddit's dumps.
@@ -36,7 +37,12 @@ _WRITERS: dict[str, Callable[..., Any]] = {
 _open_zstd = functools.partial(
     zstd.open, options={zstd.DecompressionParameter.window_log_max: _LONGEST_ZSTD_WINDOW}
 )
-_COMPRESSIONS = _WRITERS | {".gz": gzip.open, ".zst": _open_zstd, ".zstd": _open_zstd}
+_COMPRESSIONS: dict[str, Callable[..., Any]] = {
+    **_WRITERS,
+    ".gz": gzip.open,
+    ".zst": _open_zstd,
+    ".zstd": _open_zstd,
+}
 _SHORT_FORMS = {".tgz": ".gz", ".tbz2": ".bz2", ".txz": ".xz", ".tzst": ".zst"}
 
 
@@ -48,6 +54,11 @@ class Member(NamedTuple):
     @property
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix
+
+    def head(self) -> bytes:
+        stream: Any = self.stream
+        with reading(self.origin):
+            return bytes(stream.peek(HEAD))
 
 
 def is_packed(name: str) -> bool:
@@ -76,9 +87,16 @@ def compress(path: Path, name: str) -> None:
         shutil.copyfileobj(plain, file)
 
 
-def unpack(origin: str, name: str, stream: IO[bytes], size: int) -> Iterator[Member]:
-    """The plain files in a file of `size` bytes. Each is valid until the next one comes."""
-    return _Unpacker(origin, size).members(Member(origin, name.lower(), stream), 0)
+def members_of(path: Any) -> Generator[Member, None, None]:
+    """The plain files in a file. Each is valid until the next one comes."""
+    with reading(path), path.open("rb") as raw, io.BufferedReader(raw, HEAD) as stream:
+        file = Member(str(path), path.name.lower(), stream)
+        if file.head().startswith(_GIT_LFS):
+            raise InputError(
+                f"{path} is a Git LFS pointer, not the file itself. Run `git lfs pull` in its "
+                "repository, or download the raw file."
+            )
+        yield from _Unpacker(file.origin, path.stat().st_size).members(file, 0)
 
 
 class _Unpacker:
@@ -93,7 +111,7 @@ class _Unpacker:
             raise InputError(f"{file.origin} is packed over {depth} deep. Unpack it first.")
         with reading(file.origin):
             for origin, name, stream in self._contents(file):
-                metered = io.BufferedReader(_Metered(stream, self._count), _BUFFER)
+                metered = io.BufferedReader(_Metered(stream, self._count), HEAD)
                 yield from self.members(Member(origin, name.lower(), metered), depth + 1)
 
     def _count(self, size: int) -> None:

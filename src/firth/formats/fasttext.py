@@ -6,6 +6,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from firth.corpus.outputs import FASTTEXT_MAGIC
 from firth.corpus.tokenizer import Tokenizer
 from firth.errors import InputError
 from firth.formats.rows import LONGEST_ROW, Collector, VectorFile, batches, check_finite
@@ -13,7 +14,6 @@ from firth.model.model import Model
 from firth.model.search import Floats
 from firth.model.subwords import LONGEST_NGRAM, Hashing, Subwords, raw_bytes
 
-MAGIC = struct.pack("<i", 793712314)
 _VERSIONS = (11, 12)
 _SETTINGS = struct.Struct("<4si12id")
 _DICTIONARY = struct.Struct("<iiiqq")  # Entries, words, labels, tokens, and pruned n-grams.
@@ -33,7 +33,7 @@ def read(file: VectorFile) -> Model:
     magic, version, dim, *_, kind, buckets, shortest, longest, _, _ = _unpack(
         file, _SETTINGS, "its settings"
     )
-    if magic != MAGIC or version not in _VERSIONS:
+    if magic != FASTTEXT_MAGIC or version not in _VERSIONS:
         raise InputError(f"{file.origin} is not a fastText model of version 11 or 12.")
     file.check_dim(dim)
     entries, size, _, _, pruned = _unpack(file, _DICTIONARY, "its dictionary")
@@ -92,7 +92,11 @@ def write(model: Model, path: Path) -> None:
     # Window, epochs, min count, negatives, word n-grams, loss and model: only training uses them.
     training = 5, 5, 5, 5, 1, _NEGATIVE_SAMPLING, _SKIPGRAM
     with path.open("wb") as file:
-        file.write(_SETTINGS.pack(MAGIC, 12, dim, *training, buckets, shortest, longest, 100, 1e-4))
+        file.write(
+            _SETTINGS.pack(
+                FASTTEXT_MAGIC, 12, dim, *training, buckets, shortest, longest, 100, 1e-4
+            )
+        )
         file.write(_DICTIONARY.pack(size, size, 0, counts.sum(), _NOT_PRUNED))
         for word, count in zip(model.words, counts.tolist(), strict=True):
             file.write(raw_bytes(word) + b"\0" + _ENTRY.pack(count, 0))

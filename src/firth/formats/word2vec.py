@@ -1,33 +1,27 @@
 """word2vec's text and binary formats, and GloVe's, which is the text without its header."""
 
 import itertools
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
 import numpy as np
 
+from firth.corpus.outputs import BOM, NUMBER, WORD2VEC_HEADER, trailing_numbers
 from firth.errors import InputError
 from firth.formats.rows import CHUNK, LONGEST_ROW, Collector, VectorFile, batches
 from firth.model.model import Model
 from firth.model.search import Floats
 
-BOM = b"\xef\xbb\xbf"
-HEADER = re.compile(rb"(?:%b)?\s*(\d{1,18})[ \t]+(\d{1,18})[ \t]*(?:\r\n?|\n|$)" % BOM)
-_NUMBER = re.compile(rb"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 _NUMBERS_IN_CACHE = 1 << 15
 _BYTES_FOR_A_NUMBER = 7  # In text, at least, as a rule.
-
-
-def trailing_numbers(line: bytes) -> int:
-    return sum(1 for _ in itertools.takewhile(_NUMBER.fullmatch, line.split()[:0:-1]))
 
 
 def read_text(file: VectorFile, has_header: bool = True) -> Model:
     blocks = _line_blocks(file)
     lines = next(blocks, [b""])
-    stated, dim = _header(file, lines.pop(0)) if has_header else (None, trailing_numbers(lines[0]))
+    keyed = next((line for line in lines[:9] if not line[:1].isspace()), lines[0])
+    stated, dim = _header(file, lines.pop(0)) if has_header else (None, trailing_numbers(keyed))
     if not has_header and not dim:
         raise file.fault(0, f"expected a word and its numbers, not {lines[0][:60]!r}")
     rows = Collector(file, dim, stated, dim * _BYTES_FOR_A_NUMBER + 1)
@@ -48,7 +42,7 @@ def read_glove(file: VectorFile) -> Model:
 
 
 def _header(file: VectorFile, line: bytes) -> tuple[int, int]:
-    if not (match := HEADER.fullmatch(line)):
+    if not (match := WORD2VEC_HEADER.fullmatch(line)):
         raise InputError(f"{file.origin} does not start with its numbers of words and dimensions.")
     return int(match[1]), int(match[2])
 
@@ -88,9 +82,12 @@ def _parse(file: VectorFile, lines: list[bytes], first: int, dim: int) -> tuple[
 
 def _split_with_care(file: VectorFile, line: bytes, row: int, dim: int) -> tuple[bytes, bytes]:
     """The word may hold spaces, as in the published GloVe files, unless it ends like a number."""
+    numbers = line.lstrip()
+    if numbers != line and trailing_numbers(b"key " + numbers) == dim == len(numbers.split()):
+        return line[: -len(numbers) - 1], b" ".join(numbers.split())  # The key is blank or empty.
     key, *fields = line.rsplit(None, dim)
     if (found := trailing_numbers(line)) != dim:
-        odd = [field for field in fields if not _NUMBER.fullmatch(field)]
+        odd = [field for field in fields if not NUMBER.fullmatch(field)]
         if odd and len(fields) == dim:
             raise file.fault(row, f"{odd[-1][:40].decode(errors='replace')!r} is not a number")
         raise file.fault(row, f"it has {found:,} numbers, not {dim:,}")
