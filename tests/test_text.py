@@ -1,12 +1,15 @@
 """From text to words."""
 
 import re
+import shutil
 import subprocess
 import sys
 import textwrap
 from collections import Counter
 from pathlib import Path
 
+import fsspec
+import polars as pl
 import pytest
 from corpora import segments, topic_lines
 from hypothesis import given
@@ -18,6 +21,7 @@ from firth.corpus import encoder
 from firth.corpus.readers import plain
 from firth.corpus.tokenizer import Tokenizer
 from firth.errors import FirthWarning, InputError
+from firth.settings import EXPORT_FORMATS
 
 
 def of_bytes(content, **options):
@@ -188,6 +192,81 @@ def test_a_folder_skips_hidden_files_and_names_the_others_that_it_leaves_out(mod
     with pytest.warns(FirthWarning, match=r"texts/model, texts/scan\.pdf"):
         assert segments("texts") == [["a"], ["2"]]
     assert segments("texts/**/*.txt") == [["2"]]
+
+
+@pytest.fixture
+def books():
+    for name, text in {"a": "cat sat", "b/c": "dog ran"}.items():
+        Path("my books", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("my books", f"{name}.txt").write_text(text)
+    return [["cat", "sat"], ["dog", "ran"]]
+
+
+def test_a_list_of_patterns_or_urls_names_files(books):
+    assert segments(["my books/a*.txt", "my books/b/*.txt"]) == books
+    assert segments(iter(["*/a*", "*/b/*"])) == books
+    with fsspec.open("memory://corpus/a.txt", "w") as file:
+        file.write("cat sat")
+    assert segments(["memory://corpus/a.txt", "memory://corpus/*.txt"]) == books[:1]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [["my boks/a.txt", "b.txt"], ["data/early", "data/late"], ["boks/"], ["x*.csv", "late"]],
+)
+def test_misspelt_paths_are_not_texts(names):
+    with pytest.raises(InputError, match="there is no file or folder"):
+        segments(names)
+
+
+def test_texts_that_mention_paths_are_texts():
+    assert len(segments(["see notes.txt", "http://a.example/b", "and then some words"])) == 3
+    assert len(segments(["yes", "n/a", "no"])) == 3
+
+
+def test_a_file_that_links_or_patterns_reach_twice_is_read_once(books):
+    for name in ("up", "up again"):
+        Path("my books/b", name).symlink_to("..")
+    Path("my books/z.txt").symlink_to("a.txt")
+    for source in ("my books", "my books/**/*.txt", "**", ["my books/*.txt", "my books/**/*.txt"]):
+        assert segments(source) == books
+
+
+@pytest.mark.parametrize("name", EXPORT_FORMATS)
+@pytest.mark.parametrize("route", ["my books", "my books/**", "books.zip"])
+def test_an_export_beside_the_corpus_is_left_out_and_named(books, model, name, route):
+    suffix = {"parquet": ".parquet", "glove": ".txt.gz"}.get(name, "")
+    model.export(f"my books/out{suffix}", name)
+    model.save("my books/out-model")
+    shutil.make_archive("books", "zip", "my books")
+    for path in Path("my books").rglob("*.safetensors") if "**" in route else ():
+        path.unlink()  # A pattern that names these is refused.
+    with pytest.warns(FirthWarning, match="left out.*/out"):
+        assert segments(route) == books
+
+
+def test_printed_results_and_lists_of_files_are_left_out(books, cli, saved, topics):
+    for name, command in {"v": ["vocab", topics], "s": ["similar", saved, "a1"]}.items():
+        Path(f"my books/{name}.txt").write_text(cli(*command, code=0).out)
+    Path("my books/list.txt").write_text("a.txt\nb/c.txt\n")
+    with pytest.warns(FirthWarning) as named:
+        assert segments("my books") == books
+    assert len(named) == 3
+
+
+def test_text_that_is_a_little_like_a_result_is_read():
+    assert len(of_bytes(b"https://a.example/source\n" + b"long text " * 50_000)) == 2
+    assert len(of_bytes(b"2 3\n4 5 6 7\n8 9 10 11\n")) == 3
+    assert len(of_bytes(b"it rose by 1.5\nit fell by 2.5\n")) == 2
+
+
+@pytest.mark.parametrize("rows", [2, 30])
+def test_a_column_of_paths_is_refused(rows):
+    names = [f"my books/{at}.txt" for at in range(rows)]
+    Path("files.csv").write_text("\n".join(["file", *names]))
+    for source in ("files.csv", pl.DataFrame({"file": names}), [{"text": own} for own in names]):
+        with pytest.raises(InputError, match=r"names of files.*Give the files themselves"):
+            segments(source)
 
 
 def test_phrases_are_joined_kept_and_applied_to_queries():

@@ -31,8 +31,13 @@ _UNREADABLE = (
 )
 
 
+class _TextView(io.TextIOWrapper):
+    def close(self) -> None:
+        """Whoever opened the stream closes it."""
+
+
 def as_text(stream: IO[bytes], encoding: str, newline: str | None = None) -> io.TextIOWrapper:
-    return io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding, None, newline)
+    return _TextView(stream, "utf-8-sig" if encoding == "utf-8" else encoding, None, newline)
 
 
 @contextmanager

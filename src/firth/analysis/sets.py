@@ -41,8 +41,8 @@ class Pair(NamedTuple):
 
 
 def read_set(path: Path, encoding: str) -> list[Analogy] | list[Pair]:
-    with reading(path, encoding), path.open("rb") as file, as_text(file, encoding) as text:
-        rows = _rows(str(path), bounded_lines(str(path), text))
+    with reading(path, encoding), path.open("rb") as file:
+        rows = _rows(str(path), bounded_lines(str(path), as_text(file, encoding)))
     has_ratings = sum(any(map(is_number, row.cells[2:])) for row in rows)
     items = _pairs(path, rows) if 2 * has_ratings >= len(rows) > 0 else _analogies(path, rows)
     if not items:

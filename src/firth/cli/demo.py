@@ -8,6 +8,7 @@ import typer
 
 import firth
 from firth.cli.output import print_table, write
+from firth.corpus.outputs import DEMO_NOTE
 from firth.extras import require_extra
 from firth.files import check_output_file
 from firth.folders import check_output_folder
@@ -31,7 +32,7 @@ def demo(
     write("Training on the State of the Union addresses (The American Presidency Project).")
     model = firth.train(speeches)
     model.save(folder, overwrite=is_earlier_demo)
-    mark.write_text("The next `firth demo` replaces the model and the page in this folder.\n")
+    mark.write_text(DEMO_NOTE)
 
     write("\nNearest neighbours:")
     rows = [

@@ -1,5 +1,6 @@
 """A corpus whose ids lie in the cluster's object store, a shard here and a shard there."""
 
+import warnings
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from firth.corpus.files import find_files
 from firth.corpus.marks import BREAK
 from firth.corpus.readers.request import Request
 from firth.corpus.sources import name_of
-from firth.errors import InputError
+from firth.errors import FirthWarning, InputError
 from firth.kernels.cpu.ids import Ids
 from firth.settings import Reading
 
@@ -57,6 +58,8 @@ def encode_on(cluster: Cluster, paths: list[str], settings: Reading, margin: int
         seen.update(dict(zip(sighting.words, sighting.counts.tolist(), strict=True)))
         saw_text |= sighting.saw_text
         request.used |= sighting.used
+        for message in sighting.warnings:
+            warnings.warn(message, FirthWarning, stacklevel=1)
     all_words, all_counts = list(seen), np.array(list(seen.values()), np.int64)
     kept = choose_words(name, all_words, all_counts, saw_text, request)
     words, counts = [all_words[at] for at in kept], all_counts[kept]

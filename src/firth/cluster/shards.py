@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -13,9 +14,10 @@ from firth.corpus.corpus import Longs
 from firth.corpus.document import Document, Word
 from firth.corpus.encode import read_documents
 from firth.corpus.encoder import LONGEST_TOKEN
-from firth.corpus.files import as_path, format_of, read_file, read_member
+from firth.corpus.files import as_path, format_of, is_corpus_file, read_file, read_member
 from firth.corpus.marks import DOCUMENT_END, DROPPED
 from firth.corpus.readers.request import Request
+from firth.errors import FirthWarning
 from firth.kernels.cpu.ids import Ids, renumber
 from firth.settings import Reading
 from firth.text import reading
@@ -42,6 +44,7 @@ class Sighting(NamedTuple):
     counts: Longs
     saw_text: bool
     used: set[str]
+    warnings: list[str]  # A worker's own would not be seen.
 
 
 def cut_shards(files: list[Any], workers: int, request: Request) -> list[Shard]:
@@ -56,7 +59,8 @@ def cut_shards(files: list[Any], workers: int, request: Request) -> list[Shard]:
             if room <= 0:
                 shards.append([])
                 room = target
-            stop = min(start + room, size) if _can_be_cut(file, request) else size
+            is_cut = start + room < size and _can_be_cut(file, request)
+            stop = start + room if is_cut else size
             shards[-1].append(Piece(name, size, start, stop))
             start, room = stop, room - (stop - start)
     return shards
@@ -65,7 +69,7 @@ def cut_shards(files: list[Any], workers: int, request: Request) -> list[Shard]:
 def _can_be_cut(file: Any, request: Request) -> bool:
     settings, is_text = request.settings, format_of(file.suffix.lower(), request) == "text"
     is_plain = settings.encoding == "utf-8" and settings.segment != "paragraph"
-    return is_text and is_plain and not is_packed(file.name)
+    return is_text and is_plain and not is_packed(file.name) and is_corpus_file(file, request)
 
 
 def check_readable(pieces: list[Piece]) -> str | None:
@@ -85,11 +89,15 @@ def read_shard(shard: Shard, settings: Reading) -> tuple[Sighting, Ids]:
     """The ids are the shard's own. It leaves open a document that the next shard goes on with."""
     request = Request(settings)
     documents = (document for piece in shard for document in _documents(piece, request))
-    encoder = read_documents(documents, settings, Budget(settings))
+    with warnings.catch_warnings(record=True, action="always", category=FirthWarning) as caught:
+        encoder = read_documents(documents, settings, Budget(settings))
+    said = [str(own.message) for own in caught if own.category is FirthWarning]
     ids = encoder.ids.read(0, encoder.ids.size // 4, np.int32)[1:]
     while shard and shard[-1].stop < shard[-1].size and len(ids) and ids[-1] == DOCUMENT_END:
         ids = ids[:-1]
-    return Sighting(list(encoder.word_ids), encoder.counts, encoder.saw_text, request.used), ids
+    return Sighting(
+        list(encoder.word_ids), encoder.counts, encoder.saw_text, request.used, said
+    ), ids
 
 
 def _documents(piece: Piece, request: Request) -> Iterator[Document]:

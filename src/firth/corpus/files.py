@@ -5,17 +5,26 @@ import os
 import sys
 import warnings
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from firth import downloads
+from firth.corpus import outputs
 from firth.corpus.document import Document
+from firth.corpus.paths import (
+    HOW_TO_PASS_FILES,
+    SAMPLE,
+    checked_for_paths,
+    is_address,
+    is_list_of_paths,
+)
 from firth.corpus.readers import korp, plain, records, tables, vertical
 from firth.corpus.readers.request import Request
 from firth.errors import FirthWarning, InputError
 from firth.folders import is_unfinished, kind_of
 from firth.text import reading
-from firth.unpacking import Member, is_hidden, unpack
+from firth.unpacking import Member, is_hidden, members_of
 
 STDIN = "-"
 _READERS = {
@@ -44,11 +53,6 @@ def format_of(suffix: str, request: Request) -> str | None:
     return request.settings.input_format or default
 
 
-def is_address(name: str) -> bool:
-    scheme, separator, _ = name.partition("://")
-    return bool(separator) and scheme.isalnum()
-
-
 def as_path(name: str | os.PathLike[str]) -> Any:
     if not is_address(str(name)):
         return Path(name)
@@ -63,19 +67,42 @@ def as_path(name: str | os.PathLike[str]) -> Any:
 
 
 def find_files(names: list[str], request: Request) -> list[Any]:
-    files = []
+    """A file that several patterns, folders or links lead to is read once."""
+    files, seen = [], set()
     for name in names:
         if name == STDIN:
             files.append(name)
             continue
         for path in _matches(name, request):
-            if path.is_dir():
-                files += _files_in(path, request)
-            elif format_of(path.suffix.lower(), request) is None:
+            if not path.is_dir() and format_of(path.suffix.lower(), request) is None:
                 raise InputError(f"{path} is not plain text. Save it as .txt, .csv or .xlsx.")
-            else:
-                files.append(path)
+            is_named = not path.is_dir() and not glob.has_magic(name)
+            for file in _files_in(path) if path.is_dir() else [path]:
+                if is_named or _identity(file) not in seen:
+                    seen.add(_identity(file))
+                    files.append(file)
     return files
+
+
+def _identity(path: Any) -> str:
+    return str(path) if is_address(str(path)) else os.path.realpath(path)
+
+
+def _glob(pattern: str) -> Iterator[str]:
+    """As `glob.glob`, whose ** would follow a link that leads back up, again and again."""
+    parts = Path(pattern).parts
+    if "**" not in parts:
+        yield from glob.iglob(pattern)
+        return
+    above, below = parts[: parts.index("**")], parts[parts.index("**") + 1 :] or ("*",)
+    for top in glob.iglob(os.path.join(*above, "") if above else os.curdir):
+        seen = set()
+        for folder, inner, _ in os.walk(top, followlinks=True):
+            is_new = _identity(folder) not in seen
+            seen.add(_identity(folder))
+            inner[:] = sorted(name for name in inner if is_new and not is_hidden(name))
+            if is_new:
+                yield from _glob(os.path.join(glob.escape(folder), *below))
 
 
 def _matches(name: str, request: Request) -> list[Any]:
@@ -87,7 +114,7 @@ def _matches(name: str, request: Request) -> list[Any]:
     if glob.has_magic(name) and is_address(name):
         found = [path.with_segments(f"{path.protocol}://{at}") for at in path.fs.glob(path.path)]
     else:
-        found = [Path(match) for match in glob.glob(os.path.expanduser(name), recursive=True)]
+        found = list(map(Path, _glob(os.path.expanduser(name))))
     if not found:
         hint = ' To train on a text itself, pass it in a list: ["..."].' * (" " in name)
         raise InputError(f"there is no file or folder {name[:200]}.{hint}")
@@ -96,11 +123,11 @@ def _matches(name: str, request: Request) -> list[Any]:
     return sorted(found, key=lambda path: path.parts)
 
 
-def _files_in(folder: Any, request: Request) -> list[Any]:
+def _files_in(folder: Any) -> list[Any]:
     """In the order of their names, on every system."""
     files: list[Any] = []
     left_out: list[Any] = []
-    for path in _walk(folder, frozenset()):
+    for path in _walk(folder, set()):
         is_text = path.is_file() and path.suffix.lower() not in _UNREADABLE
         (files if is_text else left_out).append(path)
     _name_left_out(left_out)
@@ -115,16 +142,16 @@ def _name_left_out(names: list[Any]) -> None:
         warnings.warn(message, FirthWarning, stacklevel=1)
 
 
-def _walk(folder: Any, ancestors: frozenset[Any]) -> Iterator[Any]:
-    real = folder.resolve()
-    if real in ancestors:  # A link that leads back up.
+def _walk(folder: Any, seen: set[str]) -> Iterator[Any]:
+    if _identity(folder) in seen:  # Through a link.
         return
+    seen.add(_identity(folder))
     if isinstance(folder, Path) and (kind_of(folder) or is_unfinished(folder)):
         yield folder  # A model that was saved beside its corpus is not more text.
         return
     for path in sorted(folder.iterdir(), key=lambda path: path.name):
         if not is_hidden(path.name):
-            yield from _walk(path, ancestors | {real}) if path.is_dir() else [path]
+            yield from _walk(path, seen) if path.is_dir() else [path]
 
 
 def read_file(path: Any, request: Request) -> Iterator[Document]:
@@ -132,23 +159,51 @@ def read_file(path: Any, request: Request) -> Iterator[Document]:
         with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
             yield from read_member(Member("stdin", "", stream), request)
         return
-    with reading(path), path.open("rb") as stream:
-        for member in unpack(str(path), path.name, stream, path.stat().st_size):
-            yield from read_member(member, request)
+    with closing(members_of(path)) as members:
+        for member in members:
+            if _is_text(member, request):
+                yield from read_member(member, request)
+
+
+def is_corpus_file(path: Any, request: Request) -> bool:
+    with closing(members_of(path)) as members:
+        return all(_is_text(member, request) for member in members)
+
+
+def _is_text(file: Member, request: Request) -> bool:
+    """Results and lists of files are named and left out, unless a format was asked for."""
+    if request.settings.input_format:
+        return True
+    head = file.head()
+    if outputs.is_output(file.name, head):
+        kind = "vectors or another result. To read it all the same, pass --input-format"
+    elif _is_prose(file, request) and is_list_of_paths(_lines(head)):
+        kind = f"a list of files. {HOW_TO_PASS_FILES}"
+    else:
+        return True
+    warnings.warn(f"left out {file.origin}, which holds {kind}.", FirthWarning, stacklevel=1)
+    return False
+
+
+def _is_prose(file: Member, request: Request) -> bool:
+    return format_of(file.suffix, request) == "text" and not request.settings.pretokenized
+
+
+def _lines(head: bytes) -> list[str]:
+    return [line.decode(errors="replace") for line in head.split(b"\n", SAMPLE)[:SAMPLE]]
 
 
 def read_member(file: Member, request: Request) -> Iterator[Document]:
-    name = format_of(file.suffix, request)
+    name, encoding = format_of(file.suffix, request), request.settings.encoding
     if name is None:
         _name_left_out([file.origin])
         return
-    encoding = request.settings.encoding
 
     def guarded(parts: Any) -> Iterator[Any]:
         with reading(file.origin, encoding):
             yield from parts
 
     with reading(file.origin, encoding):
-        for document in _READERS[name](file, request):
+        for document in checked_for_paths(_READERS[name](file, request), request):
             is_lazy = isinstance(document.parts, Iterator)
             yield document._replace(parts=guarded(document.parts)) if is_lazy else document

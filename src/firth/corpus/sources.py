@@ -8,18 +8,17 @@ from typing import Any
 
 from firth.corpus.document import Document, Source
 from firth.corpus.files import find_files, read_file
+from firth.corpus.paths import SAMPLE, checked_for_paths, name_files
 from firth.corpus.readers.records import EXPECTED, column_documents, documents_of
 from firth.corpus.readers.request import Request
 from firth.errors import InputError
-
-_STRINGS_TO_SAMPLE = 20
 
 
 def paths_in(source: Source) -> list[str] | None:
     """The paths, if the source is plainly one or several. It reads nothing from an iterator."""
     if isinstance(source, str | os.PathLike):
         return [str(source)] if source else None
-    if isinstance(source, list | tuple) and _are_paths(source[:_STRINGS_TO_SAMPLE]):
+    if isinstance(source, list | tuple) and name_files(source[:SAMPLE]):
         return [_path(item) for item in source]
     return None
 
@@ -35,16 +34,16 @@ def open_source(source: Source, request: Request) -> tuple[str, Iterator[Documen
         return name_of(paths), (doc for file in files for doc in read_file(file, request))
     headings = getattr(source, "column_names", None) or getattr(source, "columns", None)
     if headings is not None and not isinstance(source, Mapping):
-        return "the table", _table(source, list(headings), request)
+        return "the table", checked_for_paths(_table(source, list(headings), request), request)
     if isinstance(source, bytes | Mapping | Set) or not isinstance(source, Iterable):
         raise InputError(f"a corpus cannot be a {type(source).__name__}. {EXPECTED}")
     sample, items = _sampled(_values(source))
-    if _are_paths(sample):
+    if name_files(sample):
         return open_source(list(items), request)
     if sample and isinstance(sample[0], numbers.Integral):
         items = iter([items])  # One long sequence of ids.
     numbered = ((f"item {at} of the corpus", item) for at, item in enumerate(items))
-    return "the corpus", documents_of(numbered, request)
+    return "the corpus", checked_for_paths(documents_of(numbered, request), request)
 
 
 def _table(table: Any, headings: list[Any], request: Request) -> Iterator[Document]:
@@ -62,25 +61,9 @@ def _sampled(items: Iterator[Any]) -> tuple[list[Any], Iterator[Any]]:
     for item in items:
         sample.append(item)
         # A generator may hand out one list again and again, refilled.
-        if not isinstance(item, str) or len(sample) == _STRINGS_TO_SAMPLE:
+        if not isinstance(item, str) or len(sample) == SAMPLE:
             break
     return sample, itertools.chain(sample, items)
-
-
-def _are_paths(sample: Any) -> bool:
-    """Strings are paths when they name files, as the result of `glob.glob` does."""
-    if any(isinstance(item, os.PathLike) for item in sample):
-        return True
-    existing = [
-        item
-        for item in sample
-        if isinstance(item, str) and any(map(str.isalnum, item)) and os.path.exists(item)
-    ]
-    # A one-word text may share its name with a file by chance.
-    unmistakable = any(
-        ("." in item or os.sep in item) and os.path.isfile(item) for item in existing
-    )
-    return unmistakable or 0 < len(existing) == len(sample)
 
 
 def _path(item: Any) -> str:

@@ -2,13 +2,14 @@
 
 import json
 import numbers
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import Any
 
 from firth.corpus.document import Document, Part
 from firth.corpus.readers.plain import unwrapped
 from firth.corpus.readers.request import Request
-from firth.errors import InputError
+from firth.errors import FirthWarning, InputError
 from firth.table_layout import bounded_lines
 from firth.text import as_text
 from firth.unpacking import Member, rewindable
@@ -82,6 +83,10 @@ def read_parquet(file: Member, request: Request) -> Iterator[Document]:
         with rewindable(file.stream) as whole:
             table = pyarrow.parquet.ParquetFile(whole, buffer_size=1 << 20, pre_buffer=False)
             names = table.schema_arrow.names
+            if names == ["word", "count", "vector"]:
+                message = f"left out {file.origin}, which holds vectors."
+                warnings.warn(message, FirthWarning, stacklevel=1)
+                return
             text, label = request.columns(file.origin, names)
             wanted = [names[at] for at in (text, label) if at is not None]
             done = 0

@@ -28,7 +28,7 @@ from firth.unpacking import Member, check_expansion, rewindable
 _MOST_WORDS_IN_HEADING = 4
 _QUANTITY = re.compile(r"[-+]?\d[-\d.,:/ T]*")  # A number, a date or a time.
 _HEADING = re.compile(
-    r"(\w+ )?(abstract|answer|body|comment|content|description|document|id|label|line|message"
+    r"(\w+ )?(abstract|answer|body|comment|content|description|document|file|id|label|line|message"
     r"|paragraph|post|response|review|sentence|summary|text|title|transcript|tweet)s?|\w+_\w+"
 )
 
@@ -54,7 +54,10 @@ class _Table:
         self.has_wanted_heading = any(map(request.is_wanted, self.headings))
 
     def columns(self) -> tuple[int, int | None]:
-        return self._request.columns(self.origin, self.headings)
+        # Where the first row is data, its cell "2" must not pass for the heading of --column 2.
+        places = set(map(str, range(1, len(self.headings) + 1)))
+        names = [f"{name}." if name.strip() in places else name for name in self.headings]
+        return self._request.columns(self.origin, names)
 
     def documents(self, may_be_split: bool = False) -> Iterator[Document]:
         """Without cells of its own, a file may have split a text at a stray separator."""
