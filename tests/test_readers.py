@@ -6,7 +6,9 @@ import gzip
 import io
 import json
 import lzma
+import re
 import tarfile
+import textwrap
 import zipfile
 from contextlib import nullcontext
 from pathlib import Path
@@ -318,6 +320,11 @@ CONLLU = "\n".join(
         ("c.xml.bz2", bz2.compress(KORP.encode())),
         ("c.vrt", VRT),
         ("c.vrt", VRT.replace("\n", "\r\n")),
+        ("c.vrt", textwrap.indent(VRT, "  ").replace(">\n", "> \n")),
+        ("c.vrt", textwrap.indent(VRT, "\t")),
+        ("c.vrt", re.sub(r"(?m)^(?!<)", "7\t", VRT.replace("word pos", "ref word pos"))),
+        ("c.vrt", VRT.replace("\t_", "\t__UNDEF__")),
+        ("c.vrt", VRT.replace("\t_", "\t&lt;unknown&gt;")),
         ("c.conllu", CONLLU),
     ],
     ids=lambda value: value[:9] if isinstance(value, str) else "",

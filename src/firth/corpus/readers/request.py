@@ -10,6 +10,7 @@ from firth.options import flag
 from firth.settings import Reading
 from firth.table_layout import Expected, folded
 
+_NO_LEMMA = ("", "_", "__UNDEF__", "<unknown>")  # As CoNLL-U, CWB and TreeTagger write it.
 _TEXT_HEADINGS = ("text", "tokens")
 
 
@@ -78,4 +79,4 @@ def first_lemma(lemmas: str, word: str) -> str:
     """Korp writes a set, such as |a|b c:04|. A phrase in it belongs to several tokens."""
     if lemmas.startswith("|"):
         return next((lemma for lemma in lemmas.split("|") if lemma and " " not in lemma), word)
-    return word if lemmas in ("", "_") else lemmas
+    return word if lemmas in _NO_LEMMA else lemmas

@@ -19,6 +19,7 @@ from firth.unpacking import Member
 
 _TOKENS_IN_BATCH = 1 << 14
 _CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+_WORD_NAMES = ("word", "form", "token")
 _LEMMA_NAMES = ("lemma", "baseform")
 _COLUMN_NAMES = re.compile(r"<!--\s*(?:#vrt\s+)?positional[- ]attributes:(.*)-->", re.IGNORECASE)
 _TAG = re.compile(r"<(/?)([\w:.-]+|[!?])")
@@ -40,22 +41,25 @@ def _lines(file: Member, request: Request) -> Iterator[tuple[int, str]]:
     return enumerate((line.rstrip("\n") for line in lines), 1)
 
 
-def _column(origin: str, names: list[str], word: int, request: Request) -> tuple[int, bool]:
-    """The column to read, and whether it holds lemmas."""
-    settings = request.settings
+def _named(names: list[str], wanted: tuple[str, ...]) -> int | None:
+    return next((at for at, name in enumerate(names) if folded(name) in wanted), None)
+
+
+def _columns(origin: str, names: list[str], request: Request) -> tuple[int, int, bool]:
+    """The words' column, the one to read, and whether that holds lemmas."""
+    settings, word = request.settings, _named(names, _WORD_NAMES) or 0
     if settings.column is not None:
         at = find_column(origin, names, str(settings.column))
-        return at, settings.token == "lemma" or folded(names[at]) in _LEMMA_NAMES
+        return word, at, settings.token == "lemma" or folded(names[at]) in _LEMMA_NAMES
     if settings.token == "word":
-        return word, False
-    for at, name in enumerate(names):
-        if folded(name) in _LEMMA_NAMES:
-            return at, True
-    raise SettingsError(f"{origin} names no lemma column. Give its number with --column.")
+        return word, word, False
+    if (lemma := _named(names, _LEMMA_NAMES)) is None:
+        raise SettingsError(f"{origin} names no lemma column. Give its number with --column.")
+    return word, lemma, True
 
 
 def _conllu_batches(file: Member, request: Request) -> Iterator[Batch]:
-    column, is_lemma = _column(file.origin, list(_CONLLU_COLUMNS), 1, request)
+    word, column, is_lemma = _columns(file.origin, list(_CONLLU_COLUMNS), request)
     document = 0
     tokens: list[str | None] = []
     for number, line in _lines(file, request):
@@ -69,7 +73,9 @@ def _conllu_batches(file: Member, request: Request) -> Iterator[Batch]:
             if len(cells) < len(_CONLLU_COLUMNS) or not cells[0][:1].isdecimal():
                 raise InputError(f"{file.origin}, line {number}: expected an id and nine fields.")
             if cells[0].isdecimal():  # Not a range such as 1-2, nor an empty node such as 1.1.
-                tokens.append(first_lemma(cells[column], cells[1]) if is_lemma else cells[column])
+                tokens.append(
+                    first_lemma(cells[column], cells[word]) if is_lemma else cells[column]
+                )
     yield document, None, tokens
 
 
@@ -97,22 +103,25 @@ class _Structure:
 
 
 def _vrt_batches(file: Member, request: Request) -> Iterator[Batch]:
-    structure, column, is_lemma = _Structure(request.by), None, False
+    structure, columns, indentation = _Structure(request.by), None, " "
     tokens: list[str | None] = []
     for number, line in _lines(file, request):
-        here = structure.document, structure.label
-        if line.endswith(">") and "\t" not in line and (tag := _TAG.match(line)):
-            if structure.read(line, bool(tag[1]), tag[2]):
+        here, bare = (structure.document, structure.label), line.strip(" \t")
+        if bare.endswith(">") and "\t" not in bare and (tag := _TAG.match(bare)):
+            if line.startswith("\t"):  # Otherwise a tab ends an empty first column.
+                indentation = " \t"
+            if structure.read(bare, bool(tag[1]), tag[2]):
                 tokens.append(None)
-        elif line.strip():
-            cells = line.split("\t")
-            if column is None:
+        elif bare:
+            cells = line.lstrip(indentation).split("\t")
+            if columns is None:
                 names = structure.names or ["word", *[""] * (len(cells) - 1)]
-                column, is_lemma = _column(file.origin, names, 0, request)
-            if len(cells) <= column:
-                raise InputError(f"{file.origin}, line {number}: there is no column {column + 1}.")
-            token = first_lemma(cells[column], cells[0]) if is_lemma else cells[column]
-            tokens.append(_unescaped(token))
+                columns = _columns(file.origin, names, request)
+            word, column, is_lemma = columns
+            if len(cells) <= (last := max(word, column)):
+                raise InputError(f"{file.origin}, line {number}: there is no column {last + 1}.")
+            token = _unescaped(cells[column]).strip(" ")
+            tokens.append(first_lemma(token, _unescaped(cells[word])) if is_lemma else token)
         if len(tokens) >= _TOKENS_IN_BATCH or structure.document != here[0]:
             yield *here, tokens
             tokens = []
