@@ -149,9 +149,10 @@ def test_a_senseless_setting_is_refused_before_any_reading(options, message):
         firth.train("missing.txt", **options)
 
 
-def test_lines_of_one_word_are_refused():
-    with pytest.raises(InputError, match="nothing to learn"):
-        firth.train(["a", "b"] * 9)
+@pytest.mark.parametrize("strays", [0, 20])
+def test_lines_of_one_word_are_refused(strays):
+    with pytest.raises(InputError, match=f"{strays} follow another.*next to no context"):
+        firth.train(["a", "b"] * 900 + ["bank charges"] * strays)
 
 
 @pytest.mark.parametrize("method", LEARNERS)

@@ -15,6 +15,7 @@ _MOST_EPOCHS = 200
 _LEAST_SHARE_KEPT = 0.35  # Of the tokens, by the default subsampling.
 _COUNT_TO_THIN = 1600  # A small corpus cannot spare the tokens of rarer words.
 _SMALL_CORPUS_RATE = 0.025
+_LEAST_CONTEXT = 0.05  # The share of tokens that must have one before them.
 _NGRAMS_FOR_A_WORD = 7  # Distinct ones, about.
 
 
@@ -42,10 +43,12 @@ def has_pairs(vocabulary: Vocabulary) -> bool:
 
 
 def check_feasible(vocabulary: Vocabulary, settings: Training, budget: Budget) -> None:
-    if not has_pairs(vocabulary):
+    tokens = vocabulary.tokens
+    if (pairs := tokens - vocabulary.facts["segments"]) < _LEAST_CONTEXT * tokens:
         raise InputError(
-            f"no two words of the vocabulary share a line in {vocabulary.name}, so there is "
-            "nothing to learn from. Give lines, texts or token lists of several words each."
+            f"of {tokens:,} tokens in {vocabulary.name}, {pairs:,} follow another on their line or "
+            "in their row, so there is next to no context, and nothing to learn from. Put the "
+            "words or items that belong together in one line, cell or list."
         )
     words, ngrams = len(vocabulary.words), _NGRAMS_FOR_A_WORD * bool(settings.subwords)
     weights = words * row_bytes(settings.dim + 2) * (2 + ngrams) * (1 + bool(settings.recipe))
