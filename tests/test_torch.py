@@ -104,3 +104,27 @@ def test_the_softmax_recipe_learns_and_repeats(method):
     assert model.loss_curve[0] == pytest.approx(np.log(60), rel=0.02)
     assert purity(model) > 0.95
     assert same_model(firth.train(topic_lines(), threads=1, **options), model)
+
+
+def test_row_adagrad_keeps_pytorch_s_contract():
+    def run(kind, sparse):
+        torch.manual_seed(0)
+        first, second, dense = (*(nn.Embedding(5, 3, sparse=sparse) for _ in "12"), nn.Linear(3, 1))
+        optimizer = kind(
+            [{"params": first.parameters()}, {"params": dense.parameters(), "lr": 0.5}]
+        )
+        optimizer.add_param_group({"params": second.parameters(), "lr": 0.1})
+
+        def closure():
+            optimizer.zero_grad()
+            rows = torch.tensor([1, 1, 4])
+            loss = dense(first(rows) * second(rows)).square().sum()
+            loss.backward()
+            return loss
+
+        losses = [optimizer.step(closure).item() for _ in range(2)]
+        optimizer.load_state_dict(optimizer.state_dict())
+        optimizer.step(closure)
+        return torch.tensor(losses), first.weight, second.weight, dense.weight, dense.bias
+
+    torch.testing.assert_close(run(ft.RowAdagrad, True), run(torch.optim.Adagrad, False))
