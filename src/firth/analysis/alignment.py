@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from firth.errors import InputError
 from firth.model.model import Model
-from firth.model.search import Floats, unit
+from firth.model.search import Floats, read_only, unit
 
 _MOST_ANCHORS = 10_000
 _FEWEST_SHARED = 10
@@ -38,7 +38,7 @@ def align(model: Model, target: Model) -> Model:
     )
     rotation: Floats = (left @ right).astype(np.float32)
     aligned = copy.copy(model)
-    aligned.matrix = model.matrix @ rotation
+    aligned.matrix = read_only(model.matrix @ rotation)
     if model.subwords:
         aligned.subwords = dataclasses.replace(model.subwords, rows=model.subwords.rows @ rotation)
     return aligned

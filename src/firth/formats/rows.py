@@ -10,7 +10,7 @@ import numpy as np
 from firth.corpus.tokenizer import Tokenizer
 from firth.errors import FirthWarning, InputError
 from firth.model.model import Model
-from firth.model.search import Floats
+from firth.model.search import Floats, read_only
 
 MOST_DIMENSIONS = 65_536
 LONGEST_ROW = 1 << 22  # Bytes.
@@ -77,7 +77,7 @@ class Collector:
         sample = list(map(str, self.words[:10_000]))
         has_capitals = sum(word != word.lower() for word in sample) > len(sample) / 100
         parts.setdefault("tokenizer", Tokenizer(keep_case=has_capitals))
-        return Model(self.words, self._matrix, **parts)
+        return Model(self.words, read_only(self._matrix), **parts)
 
     def _drop_repeats(self) -> list[int]:
         first: dict[Any, int] = {}

@@ -11,6 +11,20 @@ Indices = NDArray[np.intp]
 _SCORES_AT_ONCE = 1 << 25
 
 
+def read_only(matrix: Floats) -> Floats:
+    """For a matrix that nobody else holds, so that a model can keep its rows' lengths."""
+    whole = matrix if matrix.base is None else matrix.copy()
+    whole.setflags(write=False)
+    return whole
+
+
+def is_read_only(array: object) -> bool:
+    """A read-only view can still be changed through what it is a view of."""
+    if isinstance(array, np.ndarray):
+        return not array.flags.writeable and is_read_only(array.base)
+    return True
+
+
 def lengths(matrix: Floats) -> Floats:
     """Each row's length, or 1 for a row of zeros, whose cosines are then all 0."""
     result: Floats = np.sqrt(np.einsum("...i,...i->...", matrix, matrix))

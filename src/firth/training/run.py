@@ -16,6 +16,7 @@ from firth.interrupts import terminating_cleanly
 from firth.kernels.cpu.chance import key_for
 from firth.model import storage
 from firth.model.model import Model
+from firth.model.search import read_only
 from firth.model.subwords import Subwords
 from firth.progress import note
 from firth.settings import Training
@@ -122,7 +123,7 @@ class Run:
 
     def _model(self, parts: dict[str, Any]) -> Model:
         data = self._data
-        vectors = {"words": data.words, "matrix": parts["matrix"], "counts": data.counts}
+        vectors = {"words": data.words, "matrix": read_only(parts["matrix"]), "counts": data.counts}
         vectors |= {"tokenizer": data.tokenizer, "subwords": Subwords.from_arrays(parts)}
         return Model(
             **self._start.merged(parts["matrix"]) if self._start else vectors,

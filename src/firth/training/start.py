@@ -13,6 +13,7 @@ from firth.errors import InputError, SettingsError
 from firth.kernels.cpu.counting import Longs
 from firth.kernels.cpu.rows import Floats, Table
 from firth.model.model import Model
+from firth.model.search import read_only
 from firth.model.storage import as_model
 from firth.settings import Training
 
@@ -81,7 +82,7 @@ class Start:
         phrases = earlier.tokenizer.phrases + vocabulary.tokenizer.phrases
         return {
             "words": [words[at] for at in order],
-            "matrix": matrix[order],
+            "matrix": read_only(matrix[order]),
             "counts": counts[order],
             "tokenizer": dataclasses.replace(vocabulary.tokenizer, phrases=phrases),
             "subwords": earlier.subwords,
