@@ -1,5 +1,6 @@
 """Queries, and the model's folder."""
 
+import copy
 import json
 import os
 import signal
@@ -9,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from corpora import same_model
 
@@ -41,6 +44,56 @@ def test_an_unknown_word_gets_the_nearest_spellings():
 def test_embed_averages_the_known_words():
     vectors = ROYALS.embed(["The Man, the WOMAN.", "nothing known", "", None, ["king"]])
     assert vectors.tolist() == [[0.5, 0.5, 0], [0, 0, 0], [0, 0, 0], [0, 0, 0], [1, 0, 1]]
+
+
+TEXTS = ["The man", "a woman", "King!"]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        pd.DataFrame({"body": TEXTS}),
+        pl.DataFrame({"id": [1, 2, 3], "Text": TEXTS}),
+        pl.DataFrame({"body": TEXTS}).to_arrow(),
+        pl.DataFrame({"body": TEXTS}).to_arrow()["body"],
+        np.array(TEXTS, object)[:, None],
+        [{"id": 1, "text": text} for text in TEXTS],
+    ],
+    ids=lambda texts: type(texts).__name__,
+)
+def test_embed_gives_a_row_for_each_row(texts):
+    assert ROYALS.embed(texts).tolist() == ROYALS.matrix[:3].tolist()
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        pd.DataFrame({"a": TEXTS, "b": TEXTS}),
+        {"text": TEXTS},
+        [["the old man"]],
+        [b"man"],
+        Path("a"),
+    ],
+    ids=lambda texts: type(texts).__name__,
+)
+def test_embed_refuses_what_it_would_misread(texts):
+    with pytest.raises(InputError):
+        ROYALS.embed(texts)
+
+
+def test_answers_follow_a_change_to_the_matrix(model):
+    with pytest.raises(ValueError, match="read-only"):
+        model.matrix[0] *= 100
+    own = model.matrix.copy()
+    view = own[:]
+    view.setflags(write=False)
+    changing = [firth.Model(model.words, own), firth.Model(model.words, view), copy.copy(model)]
+    before = [dict(each.most_similar("a1", topn=59)) for each in changing]
+    own[7] *= 100
+    changing[2].matrix = own
+    assert [dict(each.most_similar("a1", topn=59)) for each in changing] == [
+        pytest.approx(each, abs=1e-6) for each in before
+    ]
 
 
 def test_neighbours_agree_with_gensim_one_by_one_and_in_a_batch():

@@ -11,6 +11,7 @@ from firth.corpus.files import find_files, read_file
 from firth.corpus.paths import SAMPLE, checked_for_paths, name_files
 from firth.corpus.readers.records import EXPECTED, column_documents, documents_of
 from firth.corpus.readers.request import Request
+from firth.corpus.values import headings_of, values_of
 from firth.errors import InputError
 
 
@@ -32,12 +33,11 @@ def open_source(source: Source, request: Request) -> tuple[str, Iterator[Documen
     if paths := paths_in(source):
         files = find_files(paths, request)
         return name_of(paths), (doc for file in files for doc in read_file(file, request))
-    headings = getattr(source, "column_names", None) or getattr(source, "columns", None)
-    if headings is not None and not isinstance(source, Mapping):
-        return "the table", checked_for_paths(_table(source, list(headings), request), request)
+    if (headings := headings_of(source)) is not None:
+        return "the table", checked_for_paths(_table(source, headings, request), request)
     if isinstance(source, bytes | Mapping | Set) or not isinstance(source, Iterable):
         raise InputError(f"a corpus cannot be a {type(source).__name__}. {EXPECTED}")
-    sample, items = _sampled(_values(source))
+    sample, items = _sampled(values_of(source))
     if name_files(sample):
         return open_source(list(items), request)
     if sample and isinstance(sample[0], numbers.Integral):
@@ -47,13 +47,8 @@ def open_source(source: Source, request: Request) -> tuple[str, Iterator[Documen
 
 
 def _table(table: Any, headings: list[Any], request: Request) -> Iterator[Document]:
-    """A data frame of pandas or Polars, an Arrow table, or a Hugging Face dataset."""
     wanted = [headings[at] for at in request.columns("the table", headings) if at is not None]
-    return column_documents("the table", request, [_values(table[name]) for name in wanted])
-
-
-def _values(items: Iterable[Any]) -> Iterator[Any]:
-    return (item.as_py() for item in items) if hasattr(items, "to_pylist") else iter(items)
+    return column_documents("the table", request, [values_of(table[name]) for name in wanted])
 
 
 def _sampled(items: Iterator[Any]) -> tuple[list[Any], Iterator[Any]]:

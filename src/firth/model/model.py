@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from firth.corpus.document import Word
 from firth.corpus.tokenizer import JOINER, Tokenizer
+from firth.corpus.values import texts_in
 from firth.errors import InputError, SettingsError, UnknownWordError
 from firth.extras import require_extra
 from firth.files import StrPath
-from firth.model.search import Floats, lengths, nearest, unit
+from firth.model.search import Floats, is_read_only, lengths, nearest, unit
 from firth.model.subwords import Subwords
 
 if TYPE_CHECKING:
@@ -30,7 +31,10 @@ _WORDS_TO_SUGGEST_FROM = 100_000
 
 
 class Model:
-    """`matrix` has a float32 row for each of `words`, most frequent first."""
+    """`matrix` has a float32 row for each of `words`, most frequent first.
+
+    It is read-only in the models that firth makes. To change it, assign a copy to it first.
+    """
 
     def __init__(
         self,
@@ -48,6 +52,7 @@ class Model:
     ) -> None:
         self.words: list[Any] = list(words)
         self.matrix: Floats = np.ascontiguousarray(matrix, np.float32)
+        self._measured: tuple[Floats, Floats] | None = None  # A matrix, and its rows' lengths.
         if self.matrix.ndim != 2 or len(self.matrix) != len(self.words) or not self.matrix.size:
             raise ValueError(f"{len(words):,} words do not fit a matrix of {self.matrix.shape}")
         self.counts = np.zeros(len(words), np.int64) if counts is None else counts
@@ -125,16 +130,24 @@ class Model:
         return self.most_similar([b, c], [a], topn)
 
     def embed(self, texts: str | Iterable[Any]) -> Floats:
-        """For each text or token list, the mean of its known words' vectors, or else zeros."""
+        """For each text, token list or row, the mean of its known words' vectors, or else zeros."""
         if isinstance(texts, str):
             return np.array(self.embed([texts])[0])
         means = []
-        for text in texts:
-            tokens = self.tokenizer.tokenize(text) if isinstance(text, str) else text
-            found = map(self.find, tokens) if isinstance(tokens, Iterable) else ()  # Or missing.
-            rows = [row for row in found if row is not None]
+        for text in texts_in(texts):
+            rows = self._rows_in(text)
             means.append(self.matrix[rows].sum(axis=0, dtype=np.float64) / max(len(rows), 1))
         return np.array(means, np.float32).reshape(-1, self.dim)
+
+    def _rows_in(self, text: str | list[Any]) -> list[int]:
+        tokens = self.tokenizer.tokenize(text) if isinstance(text, str) else text
+        rows = [row for row in map(self.find, tokens) if row is not None]
+        if not rows and any(str(token).count(" ") > 1 for token in tokens):
+            raise InputError(
+                f"the token list {tokens!r:.60} holds whole texts. Give each text as a string, "
+                "not inside a list."
+            )
+        return rows
 
     def similarity(self, a: Word, b: Word) -> float:
         return float(np.clip(unit(self[a]) @ unit(self[b]), -1, 1))
@@ -179,9 +192,15 @@ class Model:
         )
         return vectors
 
-    @cached_property
+    @property
     def row_lengths(self) -> Floats:
-        return lengths(self.matrix)
+        """They are kept only for a matrix that cannot change."""
+        if not is_read_only(self.matrix):
+            self._measured = None
+            return lengths(self.matrix)
+        if self._measured is None or self._measured[0] is not self.matrix:
+            self._measured = self.matrix, lengths(self.matrix)
+        return self._measured[1]
 
     @cached_property
     def _rows(self) -> dict[Word, int]:

@@ -1,14 +1,14 @@
 """Python values, and the files that hold such values: JSON Lines and Parquet."""
 
 import json
-import numbers
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from firth.corpus.document import Document, Part
+from firth.corpus.document import Document
 from firth.corpus.readers.plain import unwrapped
 from firth.corpus.readers.request import Request
+from firth.corpus.values import is_missing, segments_of
 from firth.errors import FirthWarning, InputError
 from firth.table_layout import bounded_lines
 from firth.text import as_text
@@ -33,30 +33,15 @@ def documents_of(items: Iterable[tuple[str, Any]], request: Request) -> Iterator
             item = item[keys[0]]
         if isinstance(item, str):
             yield Document(origin, (unwrapped(item) if is_wrapped else item,), label)
-        elif not _is_missing(item):
-            yield Document(origin, _segments(origin, item), label)
+        elif not is_missing(item):
+            yield Document(origin, segments_of(origin, item), label)
 
 
 def label_of(value: Any) -> str | None:
-    if _is_missing(value):
+    if is_missing(value):
         return None
     is_whole = isinstance(value, float) and value.is_integer()
     return str(int(value) if is_whole else value).strip() or None
-
-
-def _is_missing(value: Any) -> bool:
-    is_nan = isinstance(value, numbers.Real) and value != value
-    return value is None or is_nan or type(value).__name__ == "NAType"
-
-
-def _segments(origin: str, item: Any) -> list[Part]:
-    if isinstance(item, bytes | Mapping) or not isinstance(item, Iterable):
-        raise InputError(f"{origin} is a {type(item).__name__}, not a text or a list of tokens.")
-    if isinstance(item, Set):  # Its own order changes from run to run.
-        return [sorted(item, key=repr)]
-    tokens = item.tolist() if hasattr(item, "tolist") else list(item)
-    is_nested = bool(tokens) and all(isinstance(token, list | tuple) for token in tokens)
-    return tokens if is_nested else [tokens]
 
 
 def read_jsonl(file: Member, request: Request) -> Iterator[Document]:

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from firth.corpus.document import Annotated, Document
+from firth.corpus.values import TEXT_HEADINGS, listed, text_column
 from firth.errors import InputError, SettingsError
 from firth.options import flag
 from firth.settings import Reading
 from firth.table_layout import Expected, folded
 
 _NO_LEMMA = ("", "_", "__UNDEF__", "<unknown>")  # As CoNLL-U, CWB and TreeTagger write it.
-_TEXT_HEADINGS = ("text", "tokens")
 
 
 @dataclass
@@ -36,10 +36,9 @@ class Request:
         label = None if self.by is None else find_column(origin, headings, self.by)
         if self.settings.column is not None:
             return find_column(origin, headings, str(self.settings.column)), label
-        named = [at for at, heading in enumerate(headings) if folded(heading) in _TEXT_HEADINGS]
-        if len(headings) == 1 or len(named) == 1:
-            return (named or [0])[0], label
-        raise InputError(f"choose the text of {origin} with --column. {_listed(headings)}")
+        if (text := text_column(headings)) is not None:
+            return text, label
+        raise InputError(f"choose the text of {origin} with --column. {listed(headings)}")
 
     @property
     def expected(self) -> Expected:
@@ -47,7 +46,7 @@ class Request:
 
     def is_wanted(self, heading: object) -> bool:
         column = self.settings.column
-        names = _TEXT_HEADINGS if column is None else [folded(column)]
+        names = TEXT_HEADINGS if column is None else [folded(column)]
         return folded(heading) in names and not str(column).isdecimal()
 
 
@@ -59,12 +58,7 @@ def find_column(origin: str, headings: Sequence[object], name: str) -> int:
     if not found and name.isdecimal() and 1 <= int(name) <= len(headings):
         return int(name) - 1
     fault = "several columns" if found else "no column"
-    raise InputError(f'{origin} has {fault} "{name}". {_listed(headings)}')
-
-
-def _listed(headings: Sequence[object]) -> str:
-    names = (f"{at} {str(heading)[:40]!r}" for at, heading in enumerate(headings[:100], 1))
-    return f"Its columns are: {', '.join(names)}."
+    raise InputError(f'{origin} has {fault} "{name}". {listed(headings)}')
 
 
 Batch = tuple[int, str | None, list[str | None]]  # A document's number and label; some tokens.
