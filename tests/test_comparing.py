@@ -146,6 +146,25 @@ def test_resamples_give_intervals(cli):
     assert firth.weat(model, ["a3", "a4"], ["b3", "b4"], ["a1", "once"], ["b1"]).low > 1
 
 
+@pytest.mark.parametrize("resamples", [3, 10, 50])
+def test_intervals_cover_the_truth_95_times_in_100(resamples):
+    random, covered = np.random.RandomState(0), []
+    for _ in range(1000):
+        angles = random.normal(1, 0.05, 1 + resamples)
+        matrices = np.array([[[1, 0], [np.cos(at), np.sin(at)]] for at in angles], np.float32)
+        model = firth.Model("ab", matrices[0], resamples=matrices[1:])
+        (near,) = model.most_similar_with_intervals("a")
+        covered.append(near.low <= math.cos(1) <= near.high)
+    assert 0.93 < np.mean(covered) < 0.97
+
+
+def test_a_word_of_one_document_gets_a_wide_interval():
+    model = firth.train([*topic_lines(), "once a1 a2 " * 90], resamples=12, **SMALL)
+    rare, common = (model.most_similar_with_intervals(word)[0] for word in ("once", "b1"))
+    assert rare.high - rare.low > 0.8 > 4 * (common.high - common.low)
+    assert rare.top_ten_share <= model.resamples[:, model.index("once")].any(axis=1).mean() < 1
+
+
 def test_with_few_documents_blocks_are_drawn(topics):
     with pytest.warns(FirthWarning, match="blocks of segments"):
         model = firth.train(topics, resamples=2, **SMALL)

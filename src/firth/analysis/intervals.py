@@ -13,7 +13,8 @@ from firth.model.search import Floats, lengths, nearest, unit
 
 Interval = tuple[float, float] | tuple[None, None]
 
-_PERCENTILES = 2.5, 97.5
+_CONFIDENCE = 0.95
+_LARGEST_EFFECT = 2  # About, where a measure has no bound.
 _TOP = 10
 
 
@@ -22,7 +23,7 @@ class Neighbour(NamedTuple):
     cosine: float
     low: float | None  # The 95% interval.
     high: float | None
-    top_ten_share: float | None  # Of the resamples that have the query.
+    top_ten_share: float  # Of all resamples, also those that lack the query.
 
 
 def directions(matrix: Floats, rows: Iterable[int]) -> NDArray[np.float64]:
@@ -38,18 +39,19 @@ def intervals(
 
     A resample lacks a third of the documents, which blurs it. So it tells only the spread.
     """
-    matrices = () if model.resamples is None else model.resamples
-    draws = np.reshape([measure(matrix) for matrix in matrices], (len(matrices), len(estimates)))
-    found = zip(estimates, draws.T, strict=True)
-    return [_interval(estimate, own[~np.isnan(own)], bound) for estimate, own in found]
+    if model.resamples is None:
+        return [(None, None)] * len(estimates)
+    from scipy.special import stdtrit
 
-
-def _interval(estimate: float, draws: NDArray[np.float64], bound: float) -> Interval:
-    if len(draws) < 2:
-        return None, None
-    spread = np.percentile(draws, _PERCENTILES) - np.median(draws)
-    low, high = np.clip(estimate + spread, -bound, bound)
-    return float(low), float(high)
+    count, centres = len(model.resamples), np.asarray(estimates, np.float64)
+    draws = np.ma.masked_invalid(np.reshape(list(map(measure, model.resamples)), (count, -1)))
+    squares = ((draws - draws.mean(axis=0)) ** 2).sum(axis=0).filled(0)
+    # A draw that lacks a word says that the value could be anywhere in its range.
+    unknown = centres**2 + min(bound, _LARGEST_EFFECT) ** 2 / 3
+    deviations = np.sqrt((squares + (count - draws.count(axis=0)) * unknown) / (count - 1))
+    margins = stdtrit(count - 1, (1 + _CONFIDENCE) / 2) * deviations
+    lows, highs = np.clip([centres - margins, centres + margins], -bound, bound).tolist()
+    return list(zip(lows, highs, strict=True))
 
 
 def neighbours(
@@ -63,7 +65,7 @@ def neighbours(
         list(map(model.index, added + subtracted)),
     )
     signs = np.repeat([1, -1], [len(added), len(subtracted)])
-    in_top = []
+    in_top = np.zeros(len(rows))
 
     def cosines(matrix: Floats) -> Any:
         query = signs @ directions(matrix, given)
@@ -72,11 +74,11 @@ def neighbours(
         ((best, _),) = nearest(
             matrix, lengths(matrix), query[None].astype(np.float32), _TOP, [given]
         )
-        in_top.append(np.isin(rows, best))
+        in_top[np.isin(rows, best) & matrix[rows].any(axis=1)] += 1
         return directions(matrix, rows) @ unit(query)
 
     bounds = intervals(model, cosines, [cosine for _, cosine in ranking])
-    shares = np.mean(in_top, axis=0).tolist() if in_top else [None] * len(rows)
+    shares = (in_top / len(model.resamples)).tolist()
     return [
         Neighbour(word, cosine, low, high, share)
         for (word, cosine), (low, high), share in zip(ranking, bounds, shares, strict=True)

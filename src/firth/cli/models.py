@@ -58,7 +58,7 @@ def _print_neighbours(
         found = model.most_similar_with_intervals(*query)
         records = [near._asdict() for near in found]
         rows = [("word", "cosine", "95% interval", "in top ten")] + [
-            (word, f"{cosine:.3f}", interval(low, high), "" if share is None else f"{share:.0%}")
+            (word, f"{cosine:.3f}", interval(low, high), f"{share:.0%}")
             for word, cosine, low, high, share in found
         ]
     if as_json or as_csv:
