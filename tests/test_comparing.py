@@ -1,6 +1,7 @@
 import itertools
 import json
 import math
+import re
 import statistics
 from pathlib import Path
 
@@ -62,6 +63,49 @@ def test_with_no_change_nothing_is_flagged():
     )
 
 
+def novels(count, seed):
+    """Each has a few words that it uses in its own way."""
+    texts = []
+    for at in range(seed, seed + count):
+        own = np.random.RandomState(at).choice([a + b for a in MANY for b in "123"], 4, False)
+        habits = dict(zip(own, own[::-1], strict=True))
+        lines = (line.split() for line in topic_lines(500, at, MANY))
+        texts.append("\n".join(" ".join(habits.get(word, word) for word in line) for line in lines))
+    return texts
+
+
+def test_a_few_long_documents_are_not_tested_and_it_says_why():
+    with pytest.warns(FirthWarning, match="too few documents.*4 and 4 can be dealt in only 35"):
+        result = firth.compare(novels(4, 0), novels(4, 4), dim=16, quiet=True)
+    assert {(own.p_value, own.significant) for own in result.changes()} == {(None, None)}
+
+
+def test_whole_documents_are_dealt_so_their_habits_are_not_flagged():
+    results = [firth.compare(novels(7, at), novels(7, at + 7), dim=16) for at in range(0, 70, 14)]
+    assert all(result.deals for result in results)
+    assert sum(len(result.significant) for result in results) <= 1
+
+
+def test_two_single_files_are_dealt_in_blocks():
+    sides = topic_lines(4000, 1, MANY), swapped(topic_lines(4000, 2, MANY))
+    with pytest.warns(FirthWarning, match="these very texts differ"):
+        result = firth.compare(*(["\n".join(lines)] for lines in sides), dim=16, deals=2)
+    assert set(result.significant[:2]) == {"a1", "b1"}
+
+
+def test_a_word_that_is_too_rare_on_one_side_has_its_real_count(cli):
+    for name, uses in (("a", 3), ("b", 9)):
+        lines = topic_lines(seed=uses) + ["a1 seldom scarce"] * 3 + ["a1 seldom"] * (uses - 3)
+        Path(f"{name}.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    asked = ["compare", "a.jsonl", "b.jsonl", "--words", "seldom,Scarce", *FLAGS]
+    paths = json.loads(cli(*asked, "--json", "-o", "paths.svg", code=0).out)
+    assert [(own["counts"], own["too_rare"]) for own in paths] == [
+        ([3, 9], [True, False]),
+        ([3, 3], [True, True]),
+    ]
+    assert re.search(r"a.jsonl +3 +- +\(too rare\)", cli(*asked, code=0).out)
+
+
 def test_a_word_is_not_flagged_for_being_rare():
     chance, counts = np.random.RandomState(0), np.geomspace(5, 5000, 5000)
 
@@ -77,6 +121,8 @@ def test_models_and_vector_files_compare_without_a_control(cli, saved):
     firth.train(swapped(topic_lines(seed=1)), subsample=0, **SMALL).export("other.txt")
     changes = json.loads(cli("compare", saved, "other.txt", "--json", code=0).out)
     assert {change["word"] for change in changes[:2]} == {"a1", "b1"}
+    assert changes[0]["counts"][0] > 0
+    assert changes[0]["counts"][1] is None
     assert "compare the corpora" in cli("compare", saved, "other.txt", code=0).out
     assert cli("compare", saved, "other.txt", "--dim", 5).refused("applies to comparing corpora")
 

@@ -10,6 +10,7 @@ from corpora import topic_lines
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import firth
+from firth.report.projection import PALETTE
 
 HOSTILE = [
     "</script><script>window.hit=1</script>",
@@ -160,3 +161,13 @@ def test_a_comparison_s_page_lists_both_sides(visit):
     assert page.inner_text("#details h3") == "d4"
     assert page.evaluate("window.hit") is None
     assert os.listdir() == ["report.html"]
+
+
+@pytest.mark.parametrize("kind", ["corpora", "models"])
+def test_nothing_is_painted_as_changed_between_a_side_and_itself(kind, model, visit):
+    sides = [model] * 2 if kind == "models" else [topic_lines()] * 2
+    options = {} if kind == "models" else {"dim": 16, "deals": 1}
+    firth.write_report(firth.compare(*sides, quiet=True, **options), "report.html")
+    page = visit("report.html")
+    assert page.evaluate("[...new Set(colours)]") == [PALETTE[-1]]
+    assert "are red" not in page.inner_text("#explorer")

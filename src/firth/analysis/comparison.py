@@ -1,6 +1,7 @@
 """How the use of words differs between corpora or models."""
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ import numpy as np
 from firth.analysis.alignment import align, shared_rows
 from firth.analysis.control import Distances, Numbers, judge, typical
 from firth.corpus.document import Word
-from firth.errors import InputError, SettingsError, UnknownWordError
+from firth.errors import FirthWarning, InputError, SettingsError, UnknownWordError
 from firth.folders import kind_of
 from firth.formats.load import is_vector_file
 from firth.model import storage
@@ -33,11 +34,24 @@ class Change:
 
     word: Word
     score: float | None  # None if the first slice or the last lacks the word.
-    p_value: float | None  # These two need corpora, not models.
+    p_value: float | None  # These two need a control.
     significant: bool | None
-    counts: list[int]
+    counts: list[int | None]  # None where a model lacks the word, or has no counts.
     distances: list[float | None]  # Cosine distances from the first slice that has the word.
     neighbours: list[list[Word]]
+    too_rare: list[bool]  # For a vector of its own in that slice.
+
+    def described(self, most_neighbours: int = NEIGHBOURS) -> list[tuple[str, list[str]]]:
+        """Each slice's count and neighbours, for a reader."""
+        return [
+            (
+                "" if count is None else f"{count:,}",
+                ["(too rare)"] if is_rare else list(map(str, near[:most_neighbours])),
+            )
+            for count, near, is_rare in zip(
+                self.counts, self.neighbours, self.too_rare, strict=True
+            )
+        ]
 
 
 Verdict = tuple[float | None, float | None, bool | None]
@@ -48,7 +62,9 @@ class Comparison:
     names: list[str]
     models: list[Model]  # Aligned with the last.
     verdicts: dict[Word, Verdict]  # For each word of both the first and the last, by falling score.
+    counts: list[dict[Word, int]]  # For each slice, those that are known.
     deals: int  # 0 if there was no control.
+    caveat: str | None = None  # Why there was none.
 
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(self.names)}: {len(self.verdicts):,} words>"
@@ -74,12 +90,10 @@ class Comparison:
             Change(
                 word,
                 *self.verdicts.get(word, (None, None, None)),
-                [
-                    int(model.counts[model.index(word)]) if word in model else 0
-                    for model in self.models
-                ],
+                [counts.get(word) for counts in self.counts],
                 self._distances(word),
                 [[near for near, _ in own.get(word, ())] for own in nearby],
+                [word not in own for own in nearby],
             )
             for word in spelled
         ]
@@ -88,11 +102,14 @@ class Comparison:
         for model in self.models:
             if word in model:
                 return model.words[model.index(word)]
+        spelling = self.models[-1].tokenizer.normalize(word) if isinstance(word, str) else word
+        if any(spelling in counts for counts in self.counts):
+            return spelling
         raise UnknownWordError(f'"{word}" is not frequent in any slice.')
 
     def _distances(self, word: Word) -> list[float | None]:
         vectors = [None if model.find(word) is None else model[word] for model in self.models]
-        first = next(vector for vector in vectors if vector is not None)
+        first = next((vector for vector in vectors if vector is not None), None)
         return [None if own is None else float(_distance(first, own)) for own in vectors]
 
 
@@ -154,18 +171,27 @@ def _ranked(words: list[Word], scores: Numbers, *rest: Sequence[Any]) -> dict[Wo
     return {words[at]: verdicts[at] for at in np.argsort(-scores, kind="stable")}
 
 
-def _compare_models(names: list[str], models: list[Model]) -> Comparison:
-    """With no control, a word is judged by how far it has moved beyond words of like frequency."""
-    first, last = models[0], models[-1]
-    frequencies = [
-        own.counts if own.counts.all() else 1 / np.arange(1, len(own) + 1) for own in (first, last)
-    ]
-    words, distances = _measured(first, last, (frequencies[0], frequencies[1]))
+def _untested(words: list[Word], distances: Distances) -> dict[Word, Verdict]:
+    """With no control, a word is judged by how far it has moved beyond words like it."""
     scores, unknown = (
         distances.values - typical(distances, distances.traits)[0],
         [None] * len(words),
     )
-    return Comparison(names, _aligned(models), _ranked(words, scores, unknown, unknown), deals=0)
+    return _ranked(words, scores, unknown, unknown)
+
+
+def _compare_models(names: list[str], models: list[Model]) -> Comparison:
+    first, last = (
+        own.counts if own.counts.all() else 1 / np.arange(1, len(own) + 1)
+        for own in (models[0], models[-1])
+    )
+    verdicts = _untested(*_measured(models[0], models[-1], (first, last)))
+    counts = [
+        {word: count for word, count in zip(own.words, own.counts.tolist(), strict=True) if count}
+        for own in models
+    ]
+    caveat = "To test for significance, compare the corpora themselves."
+    return Comparison(names, _aligned(models), verdicts, counts, 0, caveat)
 
 
 def _compare_corpora(sources: dict[str, Any], settings: Comparing) -> Comparison:
@@ -182,17 +208,18 @@ def _compare_corpora(sources: dict[str, Any], settings: Comparing) -> Comparison
             note(f"training on {name}", settings.quiet)
             sides.append(slices.train(name, units, at))
         models = _aligned([side.model for side in sides])
-        for deal in range(settings.deals):
+        for deal in range(0 if slices.caveat else settings.deals):
             note(f"control {deal + 1} of {settings.deals}", settings.quiet)
             halves = enumerate(slices.dealt(deal))
             deals.append(
                 measured(*(slices.train("control", own, f"{deal} {at}") for at, own in halves))[1]
             )
     words, observed = measured(sides[0], sides[-1])
-    scores, p_values, flags = judge(observed, deals)
-    return Comparison(
-        slices.names,
-        models,
-        _ranked(words, scores, p_values.tolist(), flags.tolist()),
-        settings.deals,
-    )
+    if deals:
+        scores, p_values, flags = judge(observed, deals)
+        verdicts = _ranked(words, scores, p_values.tolist(), flags.tolist())
+    else:
+        warnings.warn(str(slices.caveat), FirthWarning, stacklevel=1)
+        verdicts = _untested(words, observed)
+    counts = [side.counts for side in sides]
+    return Comparison(slices.names, models, verdicts, counts, len(deals), slices.caveat)

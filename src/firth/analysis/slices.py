@@ -1,16 +1,18 @@
 """Several corpora, or the parts of one, under one vocabulary; and a model for any part of it."""
 
 import itertools
+import math
 import re
 import warnings
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from firth.analysis.control import Numbers
 from firth.corpus.corpus import Corpus, Longs
-from firth.corpus.document import Document, Source
+from firth.corpus.document import Document, Source, Word
 from firth.corpus.encode import encode_documents
 from firth.corpus.marks import BREAK
 from firth.corpus.readers.request import Request
@@ -19,6 +21,7 @@ from firth.corpus.stages import kind_of_stage
 from firth.errors import FirthWarning, InputError
 from firth.kernels.cpu.chance import key_for
 from firth.model.model import Model
+from firth.model.search import read_only
 from firth.settings import Comparing
 from firth.training import resampling
 from firth.training.checkpoints import Checkpoints
@@ -27,11 +30,13 @@ from firth.training.site import Site
 from firth.training.sizing import check_feasible, sized
 
 MOST_SLICES = 50
+FEWEST_DISTINCT_DEALS = 1000
 
 
 class Side(NamedTuple):
     model: Model
     spread: Numbers  # For each word: over how many documents it is spread, if it were evenly.
+    counts: dict[Word, int]  # Also of the words that are too rare for the model.
 
 
 class Slices:
@@ -47,9 +52,8 @@ class Slices:
         )
         labels = np.array(self.corpus.labels or [None] * len(self.corpus.document_ends), object)
         self.names = self._names(labels.tolist()) if settings.by else list(sources)
-        self.units = [
-            self._units(name, self.corpus.documents[labels == name]) for name in self.names
-        ]
+        self.units = [self._documents(name, labels) for name in self.names]
+        self.caveat = self._choose_units_to_deal()
 
     def _labelled(self, name: str, documents: Iterator[Document]) -> Iterator[Document]:
         return documents if self._settings.by else (own._replace(label=name) for own in documents)
@@ -72,16 +76,38 @@ class Slices:
             )
         return names
 
-    def _units(self, name: str, documents: Longs) -> Longs:
-        if not len(documents):
+    def _documents(self, name: str, labels: NDArray[np.object_]) -> Longs:
+        if name not in labels:
             raise InputError(f"the slice {name} is empty: it has no word of the vocabulary.")
-        units, are_blocks = resampling.as_units(self.corpus, documents)
-        if are_blocks:
+        return np.asarray(self.corpus.documents[labels == name])
+
+    def _choose_units_to_deal(self) -> str | None:
+        """Returns why there can be no control, if there cannot.
+
+        Parts of one document are alike, so dealing them would understate chance. But a side that
+        is one file is usually many texts joined, and has nothing else to deal.
+        """
+        sizes = [len(self.units[at]) for at in (0, -1)]
+        if 1 in sizes and all(size == 1 or size >= resampling.FEWEST_DOCUMENTS for size in sizes):
+            for at in (0, -1):
+                self.units[at], _ = resampling.as_units(self.corpus, self.units[at])
+            single = " and ".join(self.names[at] for at in (0, -1) if sizes[at] == 1)
             message = (
-                f"{name} has too few documents to deal, so the control deals blocks of segments."
+                f"{single}: with one document on a side, the control deals blocks of its segments. "
+                "A flag then says that these very texts differ, not that others like them would."
             )
             warnings.warn(message, FirthWarning, stacklevel=1)
-        return units
+            return None
+        # Each further document adds ways, so a side's first thousand settle the question.
+        first, last = (min(size, FEWEST_DISTINCT_DEALS) for size in sizes)
+        ways = math.comb(first + last, first) // (1 + (first == last))
+        if ways >= FEWEST_DISTINCT_DEALS:
+            return None
+        return (
+            f"There are too few documents to test for significance: {sizes[0]} and {sizes[1]} can "
+            f"be dealt in only {ways} distinct ways, and the control needs "
+            f"{FEWEST_DISTINCT_DEALS:,}. Seven on each side are enough."
+        )
 
     def dealt(self, deal: int) -> list[Longs]:
         """The first and the last slice's units, dealt at random into two of about their sizes."""
@@ -107,12 +133,13 @@ class Slices:
         trained = Run(self._site, corpus, settings, Checkpoints(settings)).train()
         model = Model(
             [corpus.words[at] for at in kept],
-            trained.matrix[kept],
+            read_only(trained.matrix[kept]),
             counts=corpus.counts[kept],
             settings=trained.settings | {"seed": whole.seed},
             tokenizer=corpus.tokenizer,
         )
-        return Side(model, _spread(corpus)[kept])
+        counts = dict(zip(corpus.words, corpus.counts.tolist(), strict=True))
+        return Side(model, _spread(corpus)[kept], counts)
 
 
 def _spread(corpus: Corpus) -> Numbers:

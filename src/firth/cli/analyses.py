@@ -79,10 +79,7 @@ def _print_changes(result: "Comparison", changes: list["Change"]) -> None:
         ]
     ]
     for change in changes:
-        sides = zip(change.counts, change.neighbours, strict=True)
-        cells = (
-            cell for count, near in sides for cell in (f"{count:,}", ", ".join(map(str, near[:3])))
-        )
+        cells = (cell for count, near in change.described(3) for cell in (count, ", ".join(near)))
         rows.append([str(change.word), _verdict(change), *cells])
     print_table(rows, "<>><><")
     _print_summary(result)
@@ -91,11 +88,11 @@ def _print_changes(result: "Comparison", changes: list["Change"]) -> None:
 def _print_paths(result: "Comparison", changes: list["Change"]) -> None:
     rows = [("word", "score", "slice", "count", "moved", "near")]
     for change in changes:
-        steps = zip(result.names, change.counts, change.distances, change.neighbours, strict=True)
-        for at, (name, count, distance, near) in enumerate(steps):
+        steps = zip(result.names, change.distances, change.described(), strict=True)
+        for at, (name, distance, (count, near)) in enumerate(steps):
             lead = ("", "") if at else (str(change.word), _verdict(change))
             moved = "-" if distance is None else f"{distance:.2f}"
-            rows.append((*lead, name, f"{count:,}", moved, ", ".join(map(str, near))))
+            rows.append((*lead, name, count, moved, ", ".join(near)))
     print_table(rows, "<><>><")
     _print_summary(result)
 
@@ -107,7 +104,7 @@ def _print_summary(result: "Comparison") -> None:
             f"\n* {len(result.significant):,} of {shared} differ, at a false discovery rate of 5%."
         )
     else:
-        write(f"\n{shared}. To test for significance, compare the corpora themselves.")
+        write(f"\n{shared}. {result.caveat}")
 
 
 def axis(

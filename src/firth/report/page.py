@@ -64,7 +64,11 @@ def _facts(facts: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _map(
-    words: list[Any], names: list[str], models: list[Model], marked: set[Any] | None = None
+    words: list[Any],
+    names: list[str],
+    models: list[Model],
+    counts: list[dict[Any, int]],
+    marked: set[Any] | None = None,
 ) -> dict[str, Any]:
     """The words in the last model's space, with their counts and neighbours in each."""
     points = projection.tsne(models[-1][words])
@@ -76,7 +80,7 @@ def _map(
     )
     spellings = {word: at for at, word in enumerate(words)}  # The map's words come first.
     sides = []
-    for name, model in zip(names, models, strict=True):
+    for name, model, own_counts in zip(names, models, counts, strict=True):
         known = [word for word in words if word in model]
         rankings = dict(zip(known, model.most_similar_batch(known), strict=True))
         lists = [
@@ -86,8 +90,8 @@ def _map(
             ]
             for word in words
         ]
-        counts = [int(model.counts[model.index(word)]) if word in model else 0 for word in words]
-        sides.append({"name": name, "counts": counts, "neighbours": lists})
+        uses = [own_counts.get(word, 0) for word in words]
+        sides.append({"name": name, "counts": uses, "neighbours": lists})
     return {
         "words": list(map(_short, spellings)),
         "points": points.round(4).tolist(),
@@ -97,12 +101,13 @@ def _map(
 
 
 def _about_model(model: Model) -> dict[str, Any]:
+    counts = dict(zip(model.words[:_WORDS_ON_MAP], model.counts.tolist(), strict=False))
     summary = f"{len(model):,} words in {model.dim} dimensions"
     if "tokens_read" in model.corpus:
         summary += f", learned from {model.corpus['tokens_read']:,} tokens"
     return {
         "summary": summary,
-        "map": _map(model.words[:_WORDS_ON_MAP], [""], [model]),
+        "map": _map(list(counts), [""], [model], [counts]),
         "curve": _curve(model) if model.loss_curve else None,
         "tables": {"Settings": _facts(model.settings), "Corpus": _facts(model.corpus)},
     }
@@ -129,14 +134,17 @@ def _about_comparison(comparison: "Comparison") -> dict[str, Any]:
     summary = f"{len(comparison.verdicts):,} words that {names[0]} and {names[-1]} share"
     if comparison.deals:
         summary += f"; {len(flagged):,} differ significantly"
-    marked = set(flagged) if comparison.deals else {change.word for change in changes}
     sizes = {name: f"{len(own):,} words" for name, own in zip(names, models, strict=True)}
     return {
         "summary": summary,
         "comparison": comparison,
         "changes": changes,
         "map": _map(
-            words[: min(_WORDS_ON_MAP, _LISTS_ON_MAP // len(names))], names, models, marked
+            words[: min(_WORDS_ON_MAP, _LISTS_ON_MAP // len(names))],
+            names,
+            models,
+            comparison.counts,
+            set(flagged),
         ),
         "tables": {"Settings": _facts(models[-1].settings), "Slices": sizes},
     }

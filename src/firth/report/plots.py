@@ -168,8 +168,8 @@ def plot_paths(
         raise SettingsError(f"a picture shows 1 to {MOST_PATHS} words' paths.")
     columns = [
         [
-            [labels.shown(text) for text in (name, f"{count:,} uses", *near)]
-            for name, count, near in zip(names, change.counts, change.neighbours, strict=True)
+            [labels.shown(text) for text in (name, *[f"{count} uses"] * bool(count), *near)]
+            for name, (count, near) in zip(names, change.described(), strict=True)
         ]
         for change in changes
     ]

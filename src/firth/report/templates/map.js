@@ -82,7 +82,7 @@ function select(row) {
   details.replaceChildren(element("h3", words[row]));
   for (const { name, counts, neighbours } of sides) {
     const uses = counts[row] ? `${counts[row].toLocaleString("en")} uses. ` : "";
-    const caption = neighbours[row].length ? `${uses}Nearest by cosine:` : "Too rare.";
+    const caption = uses + (neighbours[row].length ? "Nearest by cosine:" : "Too rare.");
     details.append(element("p", name ? `${name}: ${caption}` : caption, "note"), listOf(neighbours[row]));
   }
   draw();
