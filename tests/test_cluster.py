@@ -1,27 +1,32 @@
 """Training on a real Ray cluster of two nodes, each with its own object store."""
 
 import os
+import shlex
+import shutil
 import signal
 import socket
 import subprocess
 import sys
-import threading
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
 import ray
+import trustme
 from corpora import purity, same_model, topic_lines, zipf_lines
 from ray.cluster_utils import Cluster
 
 import firth
-from firth.cluster import connection, shards
+from firth.cluster import connection, ray_settings, shards, site
 from firth.errors import InputError, ResourceError, SettingsError
 from firth.training.checkpoints import Checkpoints
 
 pytestmark = pytest.mark.xdist_group("ray")
 
 SMALL = {"dim": 16, "epochs": 4, "quiet": True}
+PRIVATE = {own.variable: "0" for own in (ray_settings.LOOPBACK, ray_settings.NO_USAGE_REPORTS)}
 NODE = {"num_cpus": 1, "object_store_memory": 100_000_000, "node_ip_address": "127.0.0.1"}
 
 
@@ -43,7 +48,7 @@ def store():
 @pytest.fixture(scope="module")
 def nodes(store):
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in connection.PRIVATE.items():
+        for name, value in PRIVATE.items():
             patch.setenv(name, value)
         quick = {
             "health_check_initial_delay_ms": 0,
@@ -130,6 +135,15 @@ def test_a_node_that_cannot_serve_is_named(nodes, text, monkeypatch):
     assert not ray.is_initialized()
 
 
+def test_the_workers_of_a_node_share_its_memory(nodes, text, monkeypatch):
+    def note(corpus, settings, *_):
+        raise KeyError(settings.memory)
+
+    monkeypatch.setattr(site, "ClusterWord2VecTrainer", note)
+    with pytest.raises(KeyError, match="1500000000"):
+        firth.train(text, cluster=nodes.address, workers=4, memory="3GB", **SMALL)
+
+
 def test_a_run_outlives_a_whole_node(nodes, text):
     def lose_a_node(epoch):
         if epoch.number == 2:
@@ -161,17 +175,83 @@ print(len(psutil.wait_procs(psutil.Process().children(recursive=True), 20)[1]))
     ]
 
 
+def test_ray_still_reads_the_settings_that_are_changed_for_it():
+    changed = ray_settings.LOOPBACK, ray_settings.NO_UPLOAD, ray_settings.ONE_TRY
+    script = "import sys, ray._private.ray_constants as c\n"
+    script += "print(*(int(getattr(c, name)) for name in sys.argv[1:]))"
+    found = subprocess.check_output(
+        [sys.executable, "-c", script, *(own.constant for own in changed)],
+        env=os.environ | {own.variable: str(own.value) for own in changed},
+    )
+    assert list(map(int, found.split())) == [own.value for own in changed]
+
+
+@pytest.fixture
+def own_ray():
+    """The environment of a machine that has never run Ray, with TLS on."""
+    authority = trustme.CA()
+    leaf, folder = (
+        authority.issue_cert("localhost", *(f"127.0.0.{at}" for at in (1, 2, 3))),
+        Path.cwd().parent,
+    )
+    pems = {"CA_CERT": authority.cert_pem, "SERVER_KEY": leaf.private_key_pem}
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
+    for name, pem in (pems | {"SERVER_CERT": leaf.cert_chain_pems[0]}).items():
+        environment[f"RAY_TLS_{name}"] = str(folder / name)
+        pem.write_to_path(folder / name)
+    with tempfile.TemporaryDirectory() as home:  # Its sockets need a short path.
+        programs = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        places = {"HOME": home, "RAY_TMPDIR": home, "PATH": programs}
+        yield environment | PRIVATE | places | {"RAY_USE_TLS": "1"}
+        ours = psutil.process_iter(["environ"])
+        ours = [own for own in ours if (own.info["environ"] or {}).get("RAY_TMPDIR") == home]
+        for process in ours:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        psutil.wait_procs(ours, 2)
+
+
+def test_the_manual_s_lines_start_a_cluster_with_a_token_and_tls(own_ray, text):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    (page,) = Path(__file__).parents[1].glob("docs/**/cluster.md")
+    lines = page.read_text().partition("```sh\n")[2].partition("```")[0]
+    for old, new in {"6379": port, "HEAD": "127.0.0.2", "s3://bucket/corpus/": text}.items():
+        lines = lines.replace(old, new)
+    *starts, train = (shlex.split(line, comments=True) for line in lines.splitlines())
+    for number, command in enumerate(starts, 1):
+        # Ray takes 127.0.0.1 to mean the public address, and joins no node in its loopback mode.
+        node = ["--node-ip-address", f"127.0.0.{number}", "--object-store-memory", "100000000"]
+        subprocess.run(
+            [*command, *[*node, "--num-cpus", "1"] * ("start" in command)],
+            env=own_ray | {ray_settings.LOOPBACK.variable: str(int("--address" in command))},
+            check=True,
+            stdout=subprocess.DEVNULL,
+        )
+
+    train += ["--dim", "16", "--epochs", "4"]
+    stranger = own_ray | {"RAY_AUTH_TOKEN": "0" * 64}
+    refusal = subprocess.run(train, env=stranger, capture_output=True, text=True)
+    assert refusal.stderr.splitlines()[-1].endswith("RAY_AUTH_MODE=disabled, set that here too.")
+    under_uv = ["uv", "run", "--no-project", "--offline"] * bool(
+        shutil.which("uv", path=own_ray["PATH"])
+    )
+    subprocess.run([*under_uv, *train], env=own_ray, check=True)
+    assert same_model(firth.load("model"), firth.train(text, method="glove", **SMALL))
+    assert not list(Path(own_ray["RAY_TMPDIR"]).rglob("working_dir_files/*"))
+
+
 @pytest.mark.parametrize("answers", [False, True])
 def test_an_unreachable_cluster_is_an_error(topics, answers):
     with socket.socket() as server:
         server.bind(("127.0.0.1", 0))
         if answers:
             server.listen()
-            threading.Thread(
-                target=lambda: server.accept()[0].sendall(b"HTTP/1.1 400\r\n"), daemon=True
-            ).start()
-        with pytest.raises(ResourceError, match="cannot reach a Ray cluster at 127"):
-            firth.train(topics, cluster=f"127.0.0.1:{server.getsockname()[1]}")
+        command = [sys.executable, "-m", "firth", "train", topics, "-o", "model", "--cluster"]
+        address = f"127.0.0.1:{server.getsockname()[1]}"
+        run = subprocess.run([*command, address], capture_output=True, text=True)
+    assert run.returncode == 1
+    assert "Error: cannot reach a Ray cluster at 127" in run.stderr
 
 
 @pytest.mark.parametrize(

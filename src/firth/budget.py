@@ -16,11 +16,15 @@ _OWN_CODE = 150_000_000  # What a process holds above this at the start is the c
 _RESERVE = 120_000_000  # For compiling, and for small scratch.
 
 
+def default_memory() -> int:
+    return int(_DEFAULT_SHARE * machine.memory())
+
+
 class Budget:
     """It decides where data waits and in what portions it is worked, and never the result."""
 
     def __init__(self, settings: Reading) -> None:
-        self.total = int(settings.memory or _DEFAULT_SHARE * machine.memory())
+        self.total = int(settings.memory or default_memory())
         # The system's temporary folder may itself live in memory.
         output = getattr(settings, "output", None)
         self._folder = nearest_existing(output) if output else Path(tempfile.gettempdir())

@@ -1,14 +1,16 @@
 """Joining a Ray cluster, or starting a private one, and checking that its nodes can serve."""
 
 import logging
-import os
+import signal
 import socket
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any
-from unittest import mock
 
 from firth import machine
+from firth.budget import default_memory
+from firth.cluster.ray_settings import LOOPBACK, NO_UPLOAD, NO_USAGE_REPORTS, ONE_TRY, applied
 from firth.errors import FirthError, ResourceError, SettingsError
 from firth.settings import Training
 from firth.version import __version__
@@ -17,7 +19,6 @@ LOCAL = "local"
 _LOCAL_WORKERS = 2
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 _PATIENCE = 5  # Seconds.
-PRIVATE = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 _QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 
@@ -46,10 +47,25 @@ class Cluster:
         self.on_a_node = -(-self.workers // len(self.nodes))
         self.threads: int = min(settings.threads or max(1, cores // self.on_a_node), max(cores, 1))
 
+    def memory_shares(self, memory: int | None) -> tuple[int, int]:
+        """What an actor and what a task may use, of the `--memory` of a node."""
+        total = memory or min(own for _, own in self.on_every_node(default_memory))
+        tasks = max(int(node["Resources"]["CPU"]) for node in self.nodes) // self.threads
+        return total // self.on_a_node, total // max(tasks, 1)
+
     def _start(self, workers: int, threads: int | None) -> None:
         cores = workers * (threads or max(1, machine.cores() // workers))
-        with _on_loopback():
-            self.ray.init(LOCAL, num_cpus=cores, include_dashboard=False, **_QUIET)
+        with applied(LOOPBACK, NO_USAGE_REPORTS):
+            self._init(LOCAL, num_cpus=cores, include_dashboard=False)
+
+    def _init(self, address: str, **options: Any) -> None:
+        on_sigterm = signal.getsignal(signal.SIGTERM)
+        try:
+            with applied(NO_UPLOAD):
+                self.ray.init(address, **options, **_QUIET)
+        finally:
+            if threading.current_thread() is threading.main_thread():
+                signal.signal(signal.SIGTERM, on_sigterm)  # Ray puts its own there.
 
     def _join(self, address: str) -> None:
         host, _, port = address.rpartition(":")
@@ -57,10 +73,16 @@ class Cluster:
         if address != "auto" and ("//" in host or not port.isdecimal()):
             raise SettingsError(f"--cluster must be HOST:PORT, auto or {LOCAL}, not {address!r}.")
         try:
-            if address != "auto":
-                _knock(host.strip("[]"), int(port))
-            with _on_loopback() if host in _LOOPBACK else nullcontext():
-                self.ray.init(address, **_QUIET)
+            if address != "auto":  # A closed port is found at once.
+                socket.create_connection((host.strip("[]"), int(port)), _PATIENCE).close()
+            with applied(ONE_TRY, *[LOOPBACK] * (host in _LOOPBACK)):
+                self._init(address)
+        except self.ray.exceptions.AuthenticationError:
+            raise ResourceError(
+                f"the cluster at {address} wants its token. Run `ray get-auth-token` on its head, "
+                "and save the result here as ~/.ray/auth_token. If it was started with "
+                "RAY_AUTH_MODE=disabled, set that here too."
+            ) from None
         except (OSError, RuntimeError, ValueError, OverflowError) as error:
             raise ResourceError(
                 f"cannot reach a Ray cluster at {address} ({error}). {advice}"
@@ -124,22 +146,3 @@ class Cluster:
                 raise ResourceError(
                     f"the node {node} has {found}. Install firth {__version__} there."
                 )
-
-
-@contextmanager
-def _on_loopback() -> Iterator[None]:
-    """Ray swaps a loopback address for the machine's public one, unless it is told not to.
-
-    Its processes read that from the environment, and this one did so when it imported Ray.
-    """
-    setting = "ray._private.ray_constants.ENABLE_RAY_CLUSTER"
-    with mock.patch.dict(os.environ, PRIVATE), mock.patch(setting, False):
-        yield
-
-
-def _knock(host: str, port: int) -> None:
-    """Ray would retry for minutes. Its head speaks HTTP/2, and so sends its settings unasked."""
-    with socket.create_connection((host, port), _PATIENCE) as connection:
-        connection.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
-        if connection.recv(9)[3:4] != b"\x04":
-            raise ConnectionError("something else answers there")

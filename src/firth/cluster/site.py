@@ -1,5 +1,7 @@
 """A cluster as the site of a run."""
 
+from typing import cast
+
 from firth.budget import Budget
 from firth.cluster.connection import Cluster
 from firth.cluster.corpus import SpreadCorpus, encode_on
@@ -56,7 +58,8 @@ class ClusterSite(Site):
         note(
             f"cluster ready: {cluster.workers} workers x {cluster.threads} threads", settings.quiet
         )
-        given = self._for_workers(settings).given
+        self._actor_memory, self._task_memory = cluster.memory_shares(cast(int, settings.memory))
+        given = self._for_workers(settings, self._task_memory).given
         reading = Reading.from_options({name: given.get(name) for name in options_of(Reading)})
         return encode_on(cluster, paths, reading, int(settings.window) + 1), settings
 
@@ -67,15 +70,15 @@ class ClusterSite(Site):
     def trainer(self, data: Vocabulary, settings: Training, start: Start | None) -> Trainer:
         assert self._cluster
         assert isinstance(data, SpreadCorpus)
-        own = self._for_workers(settings)
+        own = self._for_workers(settings, self._actor_memory)
         if settings.method != "glove":
             return ClusterWord2VecTrainer(data, own, start, self._crew)
         layout = layout_for(data, int(settings.window), is_flat=False)
-        counts = count_on(self._cluster, data, layout, own)
+        counts = count_on(self._cluster, data, layout, own.replace(memory=self._task_memory))
         return ClusterGloveTrainer(counts, layout, data.tokens, own, start, self._crew)
 
-    def _for_workers(self, settings: Training) -> Training:
+    def _for_workers(self, settings: Training, memory: int) -> Training:
         """Without what exists only here."""
         assert self._cluster
         local = dict.fromkeys(("output", "resume", "callback", "init", "freeze"))
-        return settings.replace(**local, threads=self._cluster.threads)
+        return settings.replace(**local, threads=self._cluster.threads, memory=memory)
