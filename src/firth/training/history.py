@@ -1,6 +1,7 @@
 """The losses of a run."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -14,6 +15,7 @@ class History:
         self._steps_per_epoch = steps_per_epoch
         self._numbers = array("d")
         self._epochs: list[Tally] = []
+        self._highest: defaultdict[int, float] = defaultdict(float)  # Of each epoch's steps.
         for tally in tallies:
             self.add(Tally(*map(float, tally)))
 
@@ -21,6 +23,8 @@ class History:
         return len(self._numbers) // 2
 
     def add(self, tally: Tally) -> None:
+        epoch = len(self) // self._steps_per_epoch
+        self._highest[epoch] = max(self._highest[epoch], tally.mean)
         so_far = self._epochs.pop() if len(self) % self._steps_per_epoch else Tally(0, 0)
         self._epochs.append(Tally(so_far.loss + tally.loss, so_far.predictions + tally.predictions))
         self._numbers.extend(tally)
@@ -33,6 +37,11 @@ class History:
     def epoch_loss(self) -> float:
         """Of the latest epoch, so far."""
         return self._epochs[-1].mean
+
+    @property
+    def highest_loss_before(self) -> float:
+        """Of a step in the last whole epoch, or 0 if there is none."""
+        return self._highest[len(self) // self._steps_per_epoch - 1]
 
     @property
     def losses(self) -> NDArray[np.float64]:

@@ -87,8 +87,9 @@ def run_epochs(
 
 def _is_a_leap(tally: Tally, history: History, trainer: Trainer) -> bool:
     limit = _HOPELESS * trainer.untrained_loss
-    if len(history) and tally.predictions >= _FEWEST_FOR_A_LEAP:
-        limit = min(limit, _LEAP * max(history.epoch_loss, _NEGLIGIBLE_LOSS))
+    # Parts of a corpus can differ a hundredfold, so a step is held to the worst of a whole epoch.
+    if history.highest_loss_before and tally.predictions >= _FEWEST_FOR_A_LEAP:
+        limit = min(limit, _LEAP * max(history.highest_loss_before, _NEGLIGIBLE_LOSS))
     return not tally.mean <= limit  # Also if it is NaN.
 
 
