@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from firth.torch import CBOW, GloVe, SkipGram
+from firth.training.network import TUNINGS
 
 GOLDEN, MASK = 0x9E3779B97F4A7C15, 2**64 - 1
 
@@ -77,7 +78,9 @@ def word2vec_step(values, squares, sampler, draws, rates, settings):
             loss = len(batch) * (weight * with_negatives + (1 - weight) * without)
             gradient = torch.cat(torch.autograd.grad(loss, list(module.parameters()))).numpy()
             squares += (gradient**2).sum(axis=1)
-            values -= rate * gradient / np.sqrt(squares)[:, None]
+            steps = rate * gradient / np.sqrt(squares)[:, None]
+            longest = 24 * rate / math.sqrt(TUNINGS[settings.method].rate_squares)
+            values -= steps * longest / np.maximum(np.linalg.norm(steps, axis=1), longest)[:, None]
             total, predictions = total + loss.item(), predictions + len(batch)
     return total, predictions
 
@@ -115,9 +118,15 @@ class Glove:
         )
         return loss.item(), (np.hstack([w, w_bias, 0 * w_bias]), np.hstack([c, 0 * c_bias, c_bias]))
 
-    def move(self, side, gradient, rate):
-        self.squares[side] += (gradient**2).sum(axis=1)
-        self.values[side] -= rate * gradient / np.sqrt(self.squares[side])[:, None]
+    def move(self, side, cells, gradient, rate):
+        """No step removes more than a share of its row's weighted squared errors."""
+        lengths, errors = (gradient**2).sum(axis=1), np.full(len(gradient), 1e-20)
+        for cell in zip(*cells, strict=True):
+            errors[cell[side]] += 2 * self.gradients([cell[0]], [cell[1]])[0]
+        self.squares[side] += lengths
+        share = 7.5 * rate / math.sqrt(20 * self.settings.dim)
+        sizes = np.minimum(rate / np.sqrt(self.squares[side]), share * errors / (lengths + 1e-30))
+        return self.values[side] - sizes[:, None] * gradient
 
     def cpu_turn(self, turn, strides):
         for stratum, rate in zip(turn.strata, turn.rates, strict=True):
@@ -126,22 +135,17 @@ class Glove:
                 stride = int(strides(turn.key, np.array([len(packets)]))[0])
                 for at in range(len(packets)):
                     word, contexts = packets[(turn.key + at * stride) % len(packets)]
-                    loss, gradients = self.gradients([word] * len(contexts), contexts)
+                    cells = [word] * len(contexts), contexts
+                    loss, gradients = self.gradients(*cells)
                     self.loss += loss
-                    for side in (0, 1):
-                        self.move(side, gradients[side], rate)
+                    self.values = [self.move(side, cells, gradients[side], rate) for side in (0, 1)]
 
     def gpu_turn(self, turn):
         for stratum, rate in zip(turn.strata, turn.rates, strict=True):
             for side in (0, 1):
                 for group in range(self.groups):
                     for row, partners in self.packets(group, stratum):
-                        loss, gradients = self.gradients(
-                            *[[row] * len(partners), partners][:: 1 - 2 * side]
-                        )
+                        cells = [[row] * len(partners), partners][:: 1 - 2 * side]
+                        loss, gradients = self.gradients(*cells)
                         self.loss += loss * (side == 0)
-                        self.move(side, gradients[side], rate)
-
-
-def softplus(x):
-    return math.log1p(math.exp(-abs(x))) + max(x, 0)
+                        self.values[side] = self.move(side, cells, gradients[side], rate)

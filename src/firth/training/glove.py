@@ -23,8 +23,10 @@ from firth.training.start import Start
 from firth.training.trainer import Pending, Tally, Trainer, Vectors
 
 _CELLS_IN_STEP = 1 << 24
+_NUMBERS_IN_STEP = 1 << 31  # Cells times dimensions. Ctrl-C waits for a step.
 _BYTES_FROM_DISK_AT_ONCE = 1 << 25
 _SQUARES_FOR_A_COLUMN = 20.0  # Where a row's sum of squared gradients starts.
+MOST_ERROR_REMOVED = 7.5  # By one step, times the learning rate. From 2 in all, errors grow.
 _CONSTANT = 1.0  # What a bias is multiplied by.
 
 
@@ -42,6 +44,12 @@ def learned_columns(dim: int) -> Table:
     learned.values[:] = 1
     learned.values[WORD_SIDE, dim + 1] = learned.values[CONTEXT_SIDE, dim] = 0
     return learned
+
+
+def constants_for(settings: Training) -> tuple[float, float, float]:
+    """The logarithm of x_max, alpha, and the clipping of steps."""
+    clipping = _SQUARES_FOR_A_COLUMN * settings.dim / MOST_ERROR_REMOVED**2
+    return math.log(settings.x_max), settings.alpha, clipping
 
 
 class GridTrainer(Trainer):
@@ -69,7 +77,8 @@ class GridTrainer(Trainer):
     def plan(self, cells: int, tokens: int) -> None:
         """Settle what depends on the number of cells."""
         self.work_per_epoch = cells
-        self.steps_per_epoch = min(self.layout.groups, math.ceil(cells / _CELLS_IN_STEP))
+        in_step = min(_CELLS_IN_STEP, _NUMBERS_IN_STEP // self.settings.dim)
+        self.steps_per_epoch = min(self.layout.groups, math.ceil(cells / in_step))
         largest_mean = 2 * self.layout.reach * tokens / cells
         self.untrained_loss = 1 + math.log1p(largest_mean) ** 2 / 2  # From above.
 
@@ -144,7 +153,7 @@ def train_bands(
     packets, cells = grid.sizes[bands, blocks, PACKETS], grid.sizes[bands, blocks, CELLS]
     rows = bands * (len(words) // count), blocks % count * (len(words) // count)
     walks = turn.key % np.maximum(packets, 1), coprime_strides(turn.key, packets)
-    shape = np.float32(math.log(settings.x_max)), np.float32(settings.alpha)
+    shape = map(np.float32, constants_for(settings))
     fit = Fit(words.rows, contexts.rows, learned_columns(settings.dim).rows, *shape)
     scratch, losses = aligned_zeros((team.size, SCRATCH)), np.zeros(bands.shape)
     for part in _portions(grid, bands.shape):

@@ -17,6 +17,10 @@ from firth.training.schedule import Schedule, repeats_in_round
 from firth.training.start import Start
 from firth.training.trainer import Vectors
 
+# No row moves further in a round than this many times the learning rate. Gradients that were taken
+# from the same weights cannot correct each other, so their sum has no bound of its own.
+LONGEST_STEP = 24
+
 
 class Tuning(NamedTuple):
     """A row's step is the rate over the root of its sum of squares, which starts from these."""
@@ -24,6 +28,10 @@ class Tuning(NamedTuple):
     input_squares: float
     output_squares: float
     rate_squares: float  # A row that starts from this takes a first step of --learning-rate.
+
+    @property
+    def clipping(self) -> float:
+        return self.rate_squares / LONGEST_STEP**2
 
 
 TUNINGS = {

@@ -21,6 +21,7 @@ _TOKENS_IN_STRETCH = 512
 _FEWEST_WINDOWS_IN_STRETCH = 4
 _MOST_IDS_FOR_A_TOKEN = 16
 _MOST_ROUNDS_IN_STEP = 256
+_MOST_PRODUCTS_IN_STEP = 6e9  # Ctrl-C waits for a step.
 _FEWEST_STEPS = 20
 _SHARED_FOR_A_NEGATIVE = {"skipgram": 4.8, "cbow": 1.6}
 
@@ -68,12 +69,17 @@ class Schedule:
         self.stretches_in_round = max(1, round(in_round / in_stretch))
         self.stretch = math.ceil(in_stretch * min(size / tokens, _MOST_IDS_FOR_A_TOKEN))
         self.rounds = math.ceil((size / self.stretch + 1) / self.stretches_in_round)
-        self.steps = max(
-            math.ceil(self.rounds / _MOST_ROUNDS_IN_STEP), min(self.rounds, _FEWEST_STEPS)
-        )
         self.shared_negatives = math.ceil(
             settings.negatives * _SHARED_FOR_A_NEGATIVE[settings.method]
         )
+        mean_reach = reach if settings.window == WHOLE_SEGMENT else (reach + 1) / 2
+        products = tokens * settings.dim * (2 * mean_reach + self.shared_negatives)
+        wanted = (
+            self.rounds / _MOST_ROUNDS_IN_STEP,
+            products / _MOST_PRODUCTS_IN_STEP,
+            _FEWEST_STEPS,
+        )
+        self.steps = min(self.rounds, math.ceil(max(wanted)))
         groups = math.ceil((tokens / self.rounds + STRIP / 2) / GROUP)
         self._negatives_in_round = groups * self.shared_negatives
 

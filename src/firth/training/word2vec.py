@@ -13,7 +13,7 @@ from firth.kernels.cpu.rows import LANES, Floats, Table, aligned_zeros
 from firth.kernels.cpu.sums import sum_rows
 from firth.kernels.cpu.team import Team
 from firth.settings import Training
-from firth.training.network import Network, sampler_for
+from firth.training.network import TUNINGS, Network, sampler_for
 from firth.training.schedule import Schedule
 from firth.training.start import Start
 from firth.training.trainer import Pending, Tally, Trainer, Vectors
@@ -71,7 +71,10 @@ class Rounds:
         self._team = team
         self._most_strips = math.ceil(schedule.ids_in_round / STRIP)
         self._tasks = min(max(_FEWEST_TASKS, 2 * team.size), self._most_strips)
-        weights = kernel.Weights(table.rows, settings.negatives / sampler.shared_negatives)
+        clipping = np.float32(TUNINGS[settings.method].clipping)
+        weights = kernel.Weights(
+            table.rows, settings.negatives / sampler.shared_negatives, clipping
+        )
         is_cbow = settings.method == "cbow" or None
         self._arguments = is_cbow, weights, sampler, self._workspace(table, sampler)
 

@@ -2,6 +2,9 @@
 
 The biases ride in the rows: a word is (vector, bias, constant) and a context is (vector,
 constant, bias), so one dot product gives the whole prediction, and one step trains it all.
+
+A step of size s along a gradient g removes s |g|^2 / sum(f e^2) of the errors e that it came from.
+That share is bounded (as by Polyak's step), so errors cannot swing wider as the vectors grow.
 """
 
 from typing import NamedTuple
@@ -12,7 +15,7 @@ from numpy.typing import NDArray
 from firth.kernels.cpu.blocks import block_parts, unpack
 from firth.kernels.cpu.jit import Kernel, inline, subroutine
 from firth.kernels.cpu.llvm import item, prefetch, set_item
-from firth.kernels.cpu.maths import adagrad_step, exp
+from firth.kernels.cpu.maths import bounded_step, exp
 from firth.kernels.cpu.rows import LANES, Floats, Rows
 from firth.kernels.cpu.simd import (
     Vector,
@@ -38,6 +41,7 @@ SCRATCH = (LANES + 3) * LANES
 _PULLS, _STEPS, _SQUARES = (LANES * (LANES + line) for line in range(3))
 _LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
 _PACKETS_AHEAD = 4
+_TINY = np.float32(1e-20)
 
 # The fields of a block's visit. From the first packet, strides come round to them all.
 _ADDRESS, _PACKETS, _CELLS, _WORD_ROWS, _CONTEXT_ROWS, _FIRST, _STRIDE = range(7)
@@ -49,6 +53,7 @@ class Fit(NamedTuple):
     learned: Rows  # For each side: 1 in the columns that learn, and 0 in the constant's.
     log_x_max: np.float32
     alpha: np.float32
+    clipping: np.float32
 
 
 @Kernel
@@ -99,7 +104,8 @@ def _train_block(fit: Fit, visit: NDArray[np.int64], rate: float, scratch: Float
             store_lanes(scratch, lane * LANES, partial_dot(vector, load(context_rows, context)))
             set_item(scratch, _SQUARES + lane, load_squares(context_rows, context))
         direction = vector * load(fit.learned, CONTEXT_SIDE)
-        loss += _weigh_errors(fit, load_lanes(logs, first), size, direction, rate, scratch)
+        error = _weigh_errors(fit, load_lanes(logs, first), size, direction, rate, scratch)
+        loss += error
 
         pull = zero_row(word_rows)
         for lane in range(size):
@@ -108,7 +114,10 @@ def _train_block(fit: Fit, visit: NDArray[np.int64], rate: float, scratch: Float
             pull = fma(item(scratch, _PULLS + lane), row, pull)
             store(context_rows, context, fma(item(scratch, _STEPS + lane), direction, row))
             store_squares(context_rows, context, item(scratch, _SQUARES + lane))
-        adagrad_step(word_rows, word, pull * load(fit.learned, WORD_SIDE), rate)
+        pull = pull * load(fit.learned, WORD_SIDE)
+        length = total(partial_dot(pull, pull))
+        curvature = length / (error + _TINY)
+        bounded_step(word_rows, word, pull, length, rate, fit.clipping * curvature * curvature)
         at = _wrapped(at + stride, count)
     return loss / 2
 
@@ -123,8 +132,9 @@ def _weigh_errors(
     pulls = weights * errors
     length = total(partial_dot(direction, direction))
     squares = fma(pulls * pulls, length, load_lanes(scratch, _SQUARES))
+    least = weights * weights * (length * length * fit.clipping)
     store_lanes(scratch, _PULLS, pulls)
-    store_lanes(scratch, _STEPS, pulls * rate / sqrt(squares))
+    store_lanes(scratch, _STEPS, pulls * rate / sqrt(if_less(squares, least, least, squares)))
     store_lanes(scratch, _SQUARES, squares)
     loss: float = total(pulls * errors)
     return loss

@@ -44,6 +44,7 @@ class Strip(NamedTuple):
     negatives: int  # In each group.
     negative_weight: np.float32  # How many draws each of them stands for, in each prediction.
     rate: float
+    clipping: np.float32
     hidden: Rows
     hidden_pulls: Rows
     weights: Floats
@@ -80,7 +81,7 @@ def _row(strip: Strip, slot: int) -> Vector:
 def _hand_in(strip: Strip, slot: int, pull: Vector) -> None:
     place = item(strip.places, slot)
     if place == ON_THE_SPOT:
-        adagrad_step(strip.rows, item(strip.slot_rows, slot), pull, strip.rate)
+        adagrad_step(strip.rows, item(strip.slot_rows, slot), pull, strip.rate, strip.clipping)
     else:
         store(strip.buffer, place, pull)
 

@@ -33,6 +33,7 @@ _ROWS_AHEAD = 4
 class Weights(NamedTuple):
     rows: Rows
     negative_weight: float
+    clipping: np.float32
 
 
 class Workspace(NamedTuple):
@@ -76,7 +77,7 @@ def train_rounds(
             plan = plan_at(space.plans, at)
             start, stop = share_of(plan.sizes[strips_are_done], task, board.tasks)
             if strips_are_done:
-                _apply_shared(weights.rows, space.buffer, plan, start, stop, step.rates[first + at])
+                _apply_shared(weights, space.buffer, plan, start, stop, step.rates[first + at])
             else:
                 for number in range(start, stop):
                     strip = _strip(weights, sampler, space, member, step, plan, first + at, number)
@@ -109,6 +110,7 @@ def _strip(
         sampler.shared_negatives,
         np.float32(weights.negative_weight),
         step.rates[round_],
+        weights.clipping,
         space.hidden[2 * member * STRIP :],
         space.hidden[(2 * member + 1) * STRIP :],
         space.weights[member],
@@ -117,12 +119,15 @@ def _strip(
 
 
 @subroutine
-def _apply_shared(rows: Rows, buffer: Rows, plan: Plan, start: int, stop: int, rate: float) -> None:
+def _apply_shared(
+    weights: Weights, buffer: Rows, plan: Plan, start: int, stop: int, rate: float
+) -> None:
     # AdaGrad sees the sum, which damps a frequent row whose stale pulls all point one way.
+    rows = weights.rows
     for shared in range(start, stop):
         prefetch_row(rows, plan.shared_rows[min(shared + _ROWS_AHEAD, stop - 1)])
         first = plan.shared_ends[shared]
         pull = load(buffer, first)
         for place in range(first + 1, plan.shared_ends[shared + 1]):
             pull = pull + load(buffer, place)
-        adagrad_step(rows, plan.shared_rows[shared], pull, rate)
+        adagrad_step(rows, plan.shared_rows[shared], pull, rate, weights.clipping)

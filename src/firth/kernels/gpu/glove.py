@@ -26,6 +26,7 @@ def sweep(
     rate: float,
     log_x_max: float,
     alpha: float,
+    clipping: float,
     dim: tl.constexpr,
     lanes: tl.constexpr,
     width: tl.constexpr,
@@ -51,9 +52,12 @@ def sweep(
             errors = tl.where(at < end, targets - tl.sum(others * vector[None, :], axis=1), 0.0)
             pulls = tl.exp(tl.minimum(targets - log_x_max, 0.0) * alpha) * errors
             pull = tl.where(columns == constant, 0.0, tl.sum(pulls[:, None] * others, axis=0))
-            squares += tl.sum(pull * pull)
-            vector += rate / tl.sqrt(squares) * pull
-            loss += tl.sum(pulls * errors) / 2
+            length = tl.sum(pull * pull)
+            squares += length
+            error = tl.sum(pulls * errors)
+            curvature = length / (error + 1e-20)
+            vector += rate / tl.sqrt(tl.maximum(squares, clipping * curvature * curvature)) * pull
+            loss += error / 2
             first += PACKET
         tl.debug_barrier()
         tl.store(own + columns, vector, columns < dim)

@@ -221,6 +221,7 @@ def _adagrad_step(
     slots: tl.tensor,
     present: tl.tensor,
     rate: tl.tensor,
+    clipping: float,
     dim: tl.constexpr,
     lanes: tl.constexpr,
     width: tl.constexpr,
@@ -231,8 +232,9 @@ def _adagrad_step(
     cells, mask = row_cells(rows, is_own, dim, lanes, stride)
     squares_at = weights.rows + rows.to(tl.int64) * stride + width
     pull = tl.load(weights.pulls + cells, mask, 0).to(tl.float32) / _ONE
-    squares = tl.load(squares_at, is_own, 1.0) + tl.sum(pull * pull, axis=1)
-    scale = rate / tl.sqrt(squares)
+    length = tl.sum(pull * pull, axis=1)
+    squares = tl.load(squares_at, is_own, 1.0) + length
+    scale = rate / tl.sqrt(tl.maximum(squares, clipping * length))
     moved = tl.load(weights.rows + cells, mask, 0.0) + scale[:, None] * pull
     tl.debug_barrier()  # Several threads may hold one number, and each must have read it.
     tl.store(weights.rows + cells, moved, mask)
@@ -247,6 +249,7 @@ def apply_round(
     round_: int,
     length: int,
     words: int,
+    clipping: float,
     shared: tl.constexpr,
     dim: tl.constexpr,
     lanes: tl.constexpr,
@@ -264,4 +267,4 @@ def apply_round(
         slots, present, rows = _negatives(weights, step, round_, (part - 2) * GROUP, words, shared)
         slots += length
     rate = tl.load(step.rates + round_)
-    _adagrad_step(weights, rows, slots, present, rate, dim, lanes, width, stride)
+    _adagrad_step(weights, rows, slots, present, rate, clipping, dim, lanes, width, stride)

@@ -1,7 +1,5 @@
 """GloVe on a GPU. Strata stay on it while there is room, and the rest stream to it each epoch."""
 
-import math
-
 import numpy as np
 import torch
 
@@ -13,7 +11,7 @@ from firth.kernels.cpu.team import Team
 from firth.kernels.gpu.common import row_constants
 from firth.kernels.gpu.glove import sweep
 from firth.settings import Training
-from firth.training.glove import GridTrainer
+from firth.training.glove import GridTrainer, constants_for
 from firth.training.gpu.device import DeviceTable, check_fit, find_gpu, free_memory, pending, upload
 from firth.training.start import Start
 from firth.training.trainer import Pending
@@ -42,7 +40,7 @@ class GpuGloveTrainer(GridTrainer):
     def step(self, epoch: int, step: int) -> Pending:
         settings, turn = self.settings, self.turn(epoch, step)
         words, contexts = self._table.memory.chunk(2)
-        shape = math.log(settings.x_max), settings.alpha
+        shape = constants_for(settings)
         losses = words.new_empty(2, len(turn.strata), len(words))
         for at, (stratum, rate) in enumerate(
             zip(turn.strata.tolist(), turn.rates.tolist(), strict=True)

@@ -18,7 +18,7 @@ from firth.kernels.gpu import common
 from firth.kernels.gpu import word2vec as kernels
 from firth.settings import Training
 from firth.training.gpu.device import DeviceTable, check_fit, find_gpu, pending, replayable, upload
-from firth.training.network import sampler_for
+from firth.training.network import TUNINGS, sampler_for
 from firth.training.schedule import Schedule
 from firth.training.start import Start
 from firth.training.trainer import Pending
@@ -96,6 +96,7 @@ class GpuWord2VecTrainer(NetworkTrainer):
         settings, step, shared = self._settings, self._step, self.sampler.shared_negatives
         (rounds, stretches, stretch), groups = self._ids.shape, step.tallies.shape[1]
         shape: dict[str, Any] = common.row_constants(self.network.table.dim) | {"shared": shared}
+        clipping = TUNINGS[settings.method].clipping
         step.tallies.zero_()
         kernels.subsample[(rounds,)](
             self._ids, self._starts, self._keep_below, step, stretch, stretches
@@ -105,7 +106,7 @@ class GpuWord2VecTrainer(NetworkTrainer):
             kernels.pull_round[(groups,)](
                 *work, settings.negatives / shared, settings.method == "cbow", **shape
             )
-            kernels.apply_round[groups, 2 + math.ceil(shared / _GROUP)](*work, **shape)
+            kernels.apply_round[groups, 2 + math.ceil(shared / _GROUP)](*work, clipping, **shape)
 
     def step(self, epoch: int, step: int) -> Pending:
         draws = self.schedule.draws(epoch, step, self._corpus.stretches)
