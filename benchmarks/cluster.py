@@ -9,9 +9,9 @@ from kernels import SETTINGS
 from measure import print_heading, print_row
 
 import firth
-from firth.cluster import site
+from firth._simd.rows import row_bytes
+from firth.cluster import backend
 from firth.cluster.word2vec import ClusterWord2VecTrainer
-from firth.kernels.cpu.rows import row_bytes
 
 
 def timed_run(corpus, **options):
@@ -21,7 +21,7 @@ def timed_run(corpus, **options):
     def when_ready(*_):
         marks[0] = time.perf_counter()
 
-    with mock.patch.object(site, "note", when_ready):
+    with mock.patch.object(backend, "note", when_ready):
         model = firth.train(
             corpus, quiet=True, callback=lambda _: marks.append(time.perf_counter()), **options
         )

@@ -8,8 +8,8 @@ from torch_loops import dense_glove_pace, pace, plain_steps
 
 import firth
 from firth import torch as ft
-from firth.options import flag
-from firth.training.gpu.device import find_gpu
+from firth.config.options import flag
+from firth.methods.gpu import find_gpu
 
 DIMS = {"skipgram": 100, "cbow": 100, "glove": 300}
 BATCH = 8192

@@ -9,10 +9,10 @@ from measure import print_heading, print_row, timed
 from threadpoolctl import threadpool_limits
 
 import firth
-from firth import machine
-from firth.budget import Budget
-from firth.settings import Training
-from firth.training.site import Site
+from firth._runtime import machine
+from firth._runtime.memory import Budget
+from firth.config.settings import Training
+from firth.training.backend import Site
 
 WORD2VEC = {"dim": 100, "window": 5, "negatives": 5, "subsample": 1e-3, "epochs": 5}
 WORD2VEC |= {"negative_exponent": 0.75}

@@ -32,7 +32,7 @@ def workplace(args) -> Path:
 
 
 def set_paths(args):
-    from firth.downloads import english_sets
+    from firth._io.downloads import english_sets
 
     names = SWEDISH if getattr(args, "swedish", False) else ENGLISH
     return [args.sets / name for name in names] if args.sets else english_sets()

@@ -13,7 +13,7 @@ import scoring
 from measure import print_heading, print_row, timed
 
 import firth
-from firth.settings import Training
+from firth.config.settings import Training
 from firth.training.sizing import sized
 
 SWEPT = ("window", "learning_rate", "subsample", "negatives", "x_max", "epochs")

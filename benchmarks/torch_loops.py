@@ -10,8 +10,8 @@ from measure import print_heading, print_row
 
 import firth
 from firth import torch as ft
-from firth.budget import Budget
-from firth.settings import Training
+from firth._runtime.memory import Budget
+from firth.config.settings import Training
 from firth.torch.recipes import GloveRecipe
 
 WARM_UP = 5

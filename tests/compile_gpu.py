@@ -9,9 +9,9 @@ from corpora import topic_lines
 from triton.backends.compiler import GPUTarget
 
 import firth
-from firth.budget import Budget
-from firth.settings import Training
-from firth.training.gpu import device
+from firth._runtime.memory import Budget
+from firth.config.settings import Training
+from firth.methods import gpu
 
 SHARED_MEMORY = 99 * 1024  # The least that a card of capability 8.0 or more has for a program.
 compiled = {}
@@ -29,8 +29,8 @@ if __name__ == "__main__":
     driver.get_current_target.return_value = GPUTarget("cuda", int(sys.argv[1]), 32)
     triton.runtime.driver.set_active(driver)
     triton.JITFunction.run = compile_only
-    device.find_gpu = lambda **_: torch.device("cpu")
-    from firth.training.site import Site
+    gpu.find_gpu = lambda **_: torch.device("cpu")
+    from firth.training.backend import Site
 
     corpus, dim = firth.encode(topic_lines()), int(sys.argv[2]) if sys.argv[2:] else 100
     for options in (

@@ -6,8 +6,8 @@ from collections import defaultdict
 import numpy as np
 import torch
 
+from firth.methods.word2vec.weights import TUNINGS
 from firth.torch import CBOW, GloVe, SkipGram
-from firth.training.network import TUNINGS
 
 GOLDEN, MASK = 0x9E3779B97F4A7C15, 2**64 - 1
 

@@ -19,7 +19,7 @@ from corpora import purity, same_model, topic_lines, zipf_lines
 from ray.cluster_utils import Cluster
 
 import firth
-from firth.cluster import connection, ray_settings, shards, site
+from firth.cluster import backend, connection, ray_settings, shards
 from firth.errors import InputError, ResourceError, SettingsError
 from firth.training.checkpoints import Checkpoints
 
@@ -139,7 +139,7 @@ def test_the_workers_of_a_node_share_its_memory(nodes, text, monkeypatch):
     def note(corpus, settings, *_):
         raise KeyError(settings.memory)
 
-    monkeypatch.setattr(site, "ClusterWord2VecTrainer", note)
+    monkeypatch.setattr(backend, "ClusterWord2VecTrainer", note)
     with pytest.raises(KeyError, match="1500000000"):
         firth.train(text, cluster=nodes.address, workers=4, memory="3GB", **SMALL)
 
@@ -269,7 +269,7 @@ def test_a_cluster_needs_files():
 
 def test_shards_cut_a_file_between_words():
     Path("text.txt").write_text("\ufeff" + "åäö bc\n" * 3000)
-    settings = firth.settings.Reading()
+    settings = firth.config.settings.Reading()
     cut = shards.cut_shards([Path("text.txt")], 7, shards.Request(settings))
     sightings = [shards.read_shard(shard, settings)[0] for shard in cut]
     assert len(cut) == 7

@@ -15,15 +15,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import firth
-from firth.budget import Budget
+from firth._runtime.memory import Budget
+from firth._runtime.threads import Team
+from firth._simd.rows import Table
+from firth._simd.sparse import Links, sum_rows
 from firth.cooccurrence import cells, layout
 from firth.corpus.corpus import Vocabulary
+from firth.corpus.id_kernels import tally
 from firth.errors import InputError, ResourceError, SettingsError
-from firth.kernels.cpu.ids import tally
-from firth.kernels.cpu.rows import Table
-from firth.kernels.cpu.sums import Links, sum_rows
-from firth.kernels.cpu.team import Team
-from firth.training import glove
+from firth.methods.glove import cpu as glove
 
 SMALL = {"dim": 16, "epochs": 2, "quiet": True}
 
@@ -38,7 +38,7 @@ def starve(monkeypatch, piece):
     """Leave no memory free, so that everything goes through the disk."""
     monkeypatch.setattr(Budget, "free", lambda _: 0)
     monkeypatch.setattr(cells, "FEWEST_TOKENS_IN_PIECE", piece)
-    monkeypatch.setattr(glove, "_BYTES_FROM_DISK_AT_ONCE", 1)
+    monkeypatch.setattr(glove, "BYTES_FROM_DISK_AT_ONCE", 1)
 
 
 def test_a_word_beside_itself_counts_on_the_diagonal():

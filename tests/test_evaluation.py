@@ -10,7 +10,7 @@ import pytest
 from corpora import topic_lines
 
 import firth
-from firth import downloads
+from firth._io import downloads
 from firth.errors import InputError
 
 MODEL = firth.Model(

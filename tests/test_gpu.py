@@ -11,7 +11,8 @@ from corpora import purity, same_model, topic_lines
 
 import firth
 from firth.errors import ResourceError, SettingsError
-from firth.training.gpu import device, glove
+from firth.methods import gpu
+from firth.methods.glove import cuda as glove
 
 SMALL = {"dim": 16, "device": "cuda", "quiet": True, "min_count": 1}
 
@@ -67,7 +68,7 @@ def test_without_the_extra_the_error_names_it(cli, topics, monkeypatch):
 def test_weights_that_do_not_fit_are_refused_with_the_figures(monkeypatch):
     with pytest.raises(SettingsError, match="--dim is at most"):
         firth.train(topic_lines(), **SMALL | {"dim": 2000})
-    monkeypatch.setattr(device, "free_memory", lambda _: 0)
+    monkeypatch.setattr(gpu, "free_memory", lambda _: 0)
     with pytest.raises(ResourceError, match=r"need \d+ MB, and the GPU has 0 MB"):
         firth.train(topic_lines(), **SMALL)
 

@@ -14,17 +14,18 @@ import scipy.sparse
 from corpora import topic_lines, zipf_lines
 
 import firth
-from firth.budget import Budget
+from firth._runtime.jit import Kernel
+from firth._runtime.memory import Budget
+from firth._runtime.threads import Team, claim
+from firth._simd import functions
+from firth._simd.counter_rng import alias_table, coprime_strides
+from firth._simd.rows import Table
+from firth._simd.sparse import links_of, sum_rows
+from firth._simd.vectors import load_lanes, store_lanes
+from firth.cluster import merging
+from firth.config.settings import Training
 from firth.cooccurrence import layout
-from firth.kernels.cpu import maths, merging
-from firth.kernels.cpu.chance import alias_table, coprime_strides
-from firth.kernels.cpu.jit import Kernel
-from firth.kernels.cpu.rows import Table
-from firth.kernels.cpu.simd import load_lanes, store_lanes
-from firth.kernels.cpu.sums import links_of, sum_rows
-from firth.kernels.cpu.team import Team, claim
-from firth.settings import Training
-from firth.training.site import Site
+from firth.training.backend import Site
 
 # Without a GPU, "cuda" runs the same kernels in Triton's interpreter.
 DEVICES = ["cpu", "cuda"]
@@ -101,8 +102,8 @@ def test_sums_of_rows_equal_a_sparse_product(device, add):
     if device == "cpu":
         sum_rows(Team(3), links_of(matrix), sources, targets, add)
     else:
-        from firth.training.gpu import word2vec
-        from firth.training.gpu.device import DeviceTable, find_gpu, upload
+        from firth.methods.gpu import DeviceTable, find_gpu, upload
+        from firth.methods.word2vec import cuda as word2vec
 
         twins = [DeviceTable.of(table, find_gpu()) for table in (sources, targets)]
         word2vec.sum_rows([upload(part, find_gpu()) for part in links_of(matrix)], *twins, add)
@@ -129,9 +130,9 @@ def test_replicas_add_what_differs_and_temper_what_agrees():
 def _functions(xs, results):
     for at in range(0, len(xs), 16):
         x = load_lanes(xs, at)
-        loss, slope = maths.logistic_loss(x)
-        store_lanes(results[0], at, maths.exp(x))
-        store_lanes(results[1], at, maths.log(maths.exp(x)))
+        loss, slope = functions.logistic_loss(x)
+        store_lanes(results[0], at, functions.exp(x))
+        store_lanes(results[1], at, functions.log(functions.exp(x)))
         store_lanes(results[2], at, loss)
         store_lanes(results[3], at, slope)
 

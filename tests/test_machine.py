@@ -6,12 +6,14 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 from corpora import topic_lines
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import firth
-from firth import machine
+from firth._runtime import machine
+from firth._runtime.jit import Kernel
 
 JOB = "slurm/uid_1/job_2"
 GROUPS = {
@@ -70,7 +72,7 @@ def test_blas_keeps_its_threads_after_runs_side_by_side():
 
 KERNEL = """
 import numpy
-from firth.kernels.cpu.ids import tally
+from firth.corpus.id_kernels import tally
 print(tally(numpy.zeros(3, "i4"), numpy.zeros(1, "i8"), 9))
 """
 
@@ -94,3 +96,32 @@ def test_a_damaged_cache_of_kernels_is_rebuilt(pattern):
 def test_kernels_run_though_their_cache_cannot_be_written():
     assert not run_kernel("import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (100, 100))")
     assert not list(Path("cache").rglob("*.nbc"))
+
+
+def test_numba_s_private_names_still_do_their_jobs():
+    @Kernel
+    def allocate(size):
+        return len(np.zeros(size))
+
+    with pytest.raises(Exception, match="NRT"):  # So references are not counted.
+        allocate(3)
+    run_kernel()
+    modules = "import atexit, sys; atexit.register(lambda: print(list(sys.modules)))"
+    said = subprocess.check_output(
+        [sys.executable, "-c", modules + KERNEL], env=os.environ | {"NUMBA_CACHE_DIR": "cache"}
+    )
+    assert b"'numba'" in said
+    assert b"numba.np.linalg" not in said  # Only compiling needs it.
+
+
+def test_a_kernel_is_compiled_anew_when_a_constant_or_a_helper_elsewhere_changes():
+    Path("main.py").write_text(
+        "from firth._runtime.jit import Kernel\nfrom other import STEP, twice\n"
+        "@Kernel\ndef answer(x): return twice(x) + STEP\nprint(answer(10))"
+    )
+    for step, factor in ((1, 2), (2, 2), (2, 3)):
+        Path("other.py").write_text(
+            f"from firth._runtime.jit import inline\nSTEP = {step}\n"
+            f"@inline\ndef twice(x): return {factor} * x"
+        )
+        assert int(subprocess.check_output([sys.executable, "-B", "main.py"])) == 10 * factor + step

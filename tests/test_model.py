@@ -16,8 +16,8 @@ import pytest
 from corpora import same_model
 
 import firth
-from firth.corpus.tokenizer import Tokenizer
 from firth.errors import InputError, OutputError, UnknownWordError
+from firth.text.tokenizer import Tokenizer
 
 ROYALS = firth.Model(
     ["man", "woman", "king", "queen", "freedom", "freedoms"],

@@ -23,9 +23,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import firth
-from firth import unpacking
+from firth._io import archives
+from firth._io.decoding import zstd
 from firth.errors import FirthError, FirthWarning, InputError
-from firth.text import zstd
 
 TEXTS = ['The cat, it said "no".', "Två hundar; en katt", "One more, and then the end"]
 CLEAN = segments(TEXTS)
@@ -281,7 +281,7 @@ def test_an_archive_reads_as_its_folder():
 
 
 def test_an_archive_may_not_expand_or_nest_without_bound(monkeypatch):
-    monkeypatch.setattr(unpacking, "FREE_EXPANSION", 0)
+    monkeypatch.setattr(archives, "FREE_EXPANSION", 0)
     with pytest.raises(InputError, match="more than 500 times its size"):
         segments(written("bomb.txt.bz2", bz2.compress(b"a " * 3_000_000)))
     content = b"a b"

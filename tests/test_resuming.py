@@ -14,11 +14,12 @@ import pytest
 from corpora import same_model, topic_lines, zipf_lines
 
 import firth
-from firth import folders
+from firth._io import folders
 from firth.errors import DivergenceError, OutputError, SettingsError
-from firth.training import glove, resampling
+from firth.methods.glove import cpu as glove
+from firth.methods.trainer import Tally
+from firth.training import resampling
 from firth.training.checkpoints import Checkpoints
-from firth.training.trainer import Tally
 
 SMALL = {"dim": 16, "quiet": True, "output": "model"}
 

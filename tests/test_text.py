@@ -16,12 +16,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import firth
-from firth import spool
+from firth._io import spool
+from firth.config.settings import EXPORT_FORMATS
 from firth.corpus import encoder
-from firth.corpus.readers import plain
-from firth.corpus.tokenizer import Tokenizer
 from firth.errors import FirthWarning, InputError
-from firth.settings import EXPORT_FORMATS
+from firth.text.readers import plain
+from firth.text.tokenizer import Tokenizer
 
 
 def of_bytes(content, **options):

@@ -7,8 +7,8 @@ from torch.nn import functional
 
 import firth
 from firth import torch as ft
-from firth.budget import Budget
-from firth.settings import Training
+from firth._runtime.memory import Budget
+from firth.config.settings import Training
 from firth.torch.recipes import GloveRecipe
 
 

@@ -8,13 +8,13 @@ import pytest
 from corpora import purity, same_model, topic_lines, zipf_lines
 
 import firth
-from firth.budget import Budget
+from firth._runtime.memory import Budget
+from firth.config.settings import Training
 from firth.errors import DivergenceError, InputError, SettingsError
-from firth.settings import Training
+from firth.methods.svd.cpu import positive_pmi
+from firth.methods.trainer import Tally
+from firth.training.backend import Site
 from firth.training.history import History
-from firth.training.site import Site
-from firth.training.svd import positive_pmi
-from firth.training.trainer import Tally
 
 LEARNERS = ["skipgram", "cbow", "glove"]
 CONTRACT = [

@@ -9,8 +9,8 @@ import warnings
 from contextlib import suppress
 from typing import NoReturn
 
+from firth._runtime.interrupts import COMPILER_THREAD, terminating_cleanly
 from firth.errors import FirthError, FirthWarning
-from firth.interrupts import COMPILER_THREAD, terminating_cleanly
 
 _INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from firth.corpus.document import Source, Word
-from firth.folders import check_output_folder
+from firth._io.folders import check_output_folder
+from firth.config.settings import Counting, Reading, Saving, Training, takes_options
 from firth.model.model import Model
-from firth.settings import Counting, Reading, Saving, Training, takes_options
+from firth.text.documents import Source, Word
 
 if TYPE_CHECKING:
     from firth.cooccurrence.counts import Counts
@@ -28,7 +28,7 @@ def train(source: Source, settings: Training) -> Model:
 @takes_options(Saving)
 def encode(source: Source, settings: Saving) -> "Corpus":
     """Turn a corpus into word ids, once, for any number of runs."""
-    from firth.budget import Budget
+    from firth._runtime.memory import Budget
     from firth.corpus import stages
 
     if settings.output:
@@ -42,10 +42,10 @@ def encode(source: Source, settings: Saving) -> "Corpus":
 @takes_options(Counting)
 def count(source: Source, settings: Counting) -> "Counts":
     """Count how often words occur near each other, as GloVe sees it."""
-    from firth.budget import Budget
+    from firth._runtime.memory import Budget
+    from firth._runtime.threads import Team
     from firth.cooccurrence import counts
     from firth.corpus import stages
-    from firth.kernels.cpu.team import Team
 
     if settings.output:
         check_output_folder(settings.output, stages.COUNTS, settings.overwrite)
@@ -64,7 +64,7 @@ def count(source: Source, settings: Counting) -> "Counts":
 @takes_options(Reading)
 def vocab(source: Source, settings: Reading) -> dict[Word, int]:
     """The words that training would see, with their counts, most frequent first."""
-    from firth.budget import Budget
+    from firth._runtime.memory import Budget
     from firth.corpus.stages import open_corpus
 
     corpus, _ = open_corpus(source, settings, Budget(settings))

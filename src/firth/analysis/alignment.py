@@ -6,9 +6,10 @@ import dataclasses
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._runtime.arrays import Floats
 from firth.errors import InputError
 from firth.model.model import Model
-from firth.model.search import Floats, read_only, unit
+from firth.model.search import read_only, unit
 
 _MOST_ANCHORS = 10_000
 _FEWEST_SHARED = 10

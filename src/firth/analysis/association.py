@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.analysis.intervals import directions, intervals
-from firth.corpus.document import Word
+from firth._runtime.arrays import Floats
 from firth.errors import InputError
+from firth.model.intervals import directions, intervals
 from firth.model.model import Model, Words, as_list
-from firth.model.search import Floats, unit
+from firth.model.search import unit
+from firth.text.documents import Word
 
 _COMMON_WORDS = 5000
 _MOST_SPLITS = 200_000

@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from firth._io.folders import kind_of
+from firth._io.messages import note
 from firth.analysis.alignment import align, shared_rows
 from firth.analysis.control import Distances, Numbers, judge, typical
-from firth.corpus.document import Word
+from firth.config.options import flag
+from firth.config.settings import Comparing
 from firth.errors import FirthWarning, InputError, SettingsError, UnknownWordError
-from firth.folders import kind_of
 from firth.formats.load import is_vector_file
 from firth.model import storage
 from firth.model.model import Model, Words, as_list
 from firth.model.search import unit
-from firth.options import flag
-from firth.progress import note
-from firth.settings import Comparing
+from firth.text.documents import Word
 
 if TYPE_CHECKING:
     from firth.analysis.slices import Side

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from firth._io.files import StrPath
 from firth.analysis.sets import Analogy, Pair, read_set
-from firth.files import StrPath
+from firth.config.settings import Scoring
 from firth.model.model import Model
 from firth.model.search import nearest, unit
-from firth.settings import Scoring
 
 
 @dataclass(frozen=True)

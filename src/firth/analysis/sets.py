@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from firth._io.decoding import as_text, reading
 from firth.errors import InputError
-from firth.table_layout import (
+from firth.text.table_layout import (
     ONE_COLUMN,
     SAMPLE,
     Expected,
@@ -19,7 +20,6 @@ from firth.table_layout import (
     usual_width,
     width_of,
 )
-from firth.text import as_text, reading
 
 _SCORE = re.compile(r"\b(label|score|sim(ilarity|lex ?999)?|relatedness|rating|gold|mean|human)\b")
 _NOT_SCORE = re.compile(r"\b(sd|std|stdev|var|variance|deviation|error|rank|id)\b")

@@ -10,23 +10,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._runtime.arrays import Longs
+from firth._simd.counter_rng import key_for
 from firth.analysis.control import Numbers
-from firth.corpus.corpus import Corpus, Longs
-from firth.corpus.document import Document, Source, Word
+from firth.config.settings import Comparing
+from firth.corpus.corpus import Corpus
 from firth.corpus.encode import encode_documents
-from firth.corpus.marks import BREAK
-from firth.corpus.readers.request import Request
-from firth.corpus.sources import open_source
+from firth.corpus.sentinels import BREAK
 from firth.corpus.stages import kind_of_stage
 from firth.errors import FirthWarning, InputError
-from firth.kernels.cpu.chance import key_for
 from firth.model.model import Model
 from firth.model.search import read_only
-from firth.settings import Comparing
+from firth.text.documents import Document, Source, Word
+from firth.text.request import Request
+from firth.text.sources import open_source
 from firth.training import resampling
+from firth.training.backend import Site
 from firth.training.checkpoints import Checkpoints
 from firth.training.run import Run
-from firth.training.site import Site
 from firth.training.sizing import check_feasible, sized
 
 MOST_SLICES = 50

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import firth
+from firth._io.files import check_output_file
 from firth.cli.options import AsJson, ModelPath, Overwrite, addresses, with_options, word_list
 from firth.cli.output import interval, print_json, print_table, write
+from firth.config.settings import Comparing
 from firth.errors import FirthWarning
-from firth.files import check_output_file
-from firth.settings import Comparing
 
 if TYPE_CHECKING:
     from firth.analysis.comparison import Change, Comparison

@@ -7,11 +7,11 @@ from typing import Any
 import firth
 from firth.cli.options import AsJson, CorpusPaths, Output, addresses, with_options
 from firth.cli.output import print_json, print_table
-from firth.settings import Counting, Reading, Saving, Training
+from firth.config.settings import Counting, Reading, Saving, Training
 
 
 def _saved(what: str, start: float, options: dict[str, Any]) -> None:
-    from firth.progress import note
+    from firth._io.messages import note
 
     with suppress(BrokenPipeError):  # The work is done.
         note(f"saved {what} after {time.monotonic() - start:.1f} s", options["quiet"])

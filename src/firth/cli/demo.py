@@ -7,12 +7,12 @@ from typing import Annotated
 import typer
 
 import firth
+from firth._io.files import check_output_file
+from firth._io.folders import check_output_folder
+from firth._runtime.extras import require_extra
 from firth.cli.output import print_table, write
-from firth.corpus.outputs import DEMO_NOTE
-from firth.extras import require_extra
-from firth.files import check_output_file
-from firth.folders import check_output_folder
 from firth.model import storage
+from firth.text.outputs import DEMO_NOTE
 
 _WORDS = ("freedom", "war", "economy", "railroad", "france", "children")
 

@@ -9,9 +9,9 @@ import typer
 import firth
 from firth.cli.options import AsJson, ModelPath, Output, Overwrite, keys, with_options
 from firth.cli.output import interval, print_csv, print_json, print_table, write
+from firth.config.settings import EXPORT_FORMATS, Scoring
 from firth.errors import SettingsError
 from firth.model.model import NEIGHBOURS, Model
-from firth.settings import EXPORT_FORMATS, Scoring
 
 if TYPE_CHECKING:
     from firth.analysis.evaluation import Score
@@ -78,7 +78,7 @@ def evaluate(
     **options: Any,
 ) -> None:
     """Score a model on analogies and on rated word pairs."""
-    from firth.downloads import english_sets
+    from firth._io.downloads import english_sets
 
     vectors = firth.load(model)
     scores = [firth.evaluate(vectors, path, **options) for path in sets or english_sets()]

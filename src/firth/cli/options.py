@@ -7,9 +7,9 @@ from typing import Annotated, Any, Optional
 
 import typer
 
-from firth.corpus.document import Address, Word
+from firth.config.options import Option, flag, options_of
 from firth.model.model import Model
-from firth.options import Option, flag, options_of
+from firth.text.documents import Address, Word
 
 Command = Callable[..., None]
 

@@ -7,7 +7,7 @@ import typer
 
 import firth
 from firth.cli.options import ModelPath, Output, Overwrite, with_options, word_list
-from firth.settings import Scoring
+from firth.config.settings import Scoring
 
 
 def plot(

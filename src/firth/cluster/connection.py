@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from firth import machine
-from firth.budget import default_memory
+from firth._runtime import machine
+from firth._runtime.memory import default_memory
 from firth.cluster.ray_settings import LOOPBACK, NO_UPLOAD, NO_USAGE_REPORTS, ONE_TRY, applied
+from firth.config.settings import Training
 from firth.errors import FirthError, ResourceError, SettingsError
-from firth.settings import Training
 from firth.version import __version__
 
 LOCAL = "local"

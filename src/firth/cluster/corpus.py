@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from firth._runtime.arrays import Ids
 from firth.cluster import shards
 from firth.cluster.connection import Cluster
+from firth.config.settings import Reading
 from firth.corpus.corpus import Vocabulary, corpus_facts, sum_of_ids
-from firth.corpus.document import Word
 from firth.corpus.encode import choose_words, tokenizer_for
-from firth.corpus.files import find_files
-from firth.corpus.marks import BREAK
-from firth.corpus.readers.request import Request
-from firth.corpus.sources import name_of
+from firth.corpus.sentinels import BREAK
 from firth.errors import FirthWarning, InputError
-from firth.kernels.cpu.ids import Ids
-from firth.settings import Reading
+from firth.text.documents import Word
+from firth.text.files import find_files
+from firth.text.request import Request
+from firth.text.sources import name_of
 
 _PATHS_TO_CHECK = 50
 

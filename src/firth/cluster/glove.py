@@ -9,23 +9,25 @@ from typing import Any, NamedTuple
 import numpy as np
 import ray
 
-from firth.budget import Budget
+from firth._io.folders import Arrays
+from firth._runtime.arrays import Floats, Ids
+from firth._runtime.memory import Budget
+from firth._runtime.threads import Team
+from firth._simd.rows import Table
+from firth.cluster.actors import Crew
 from firth.cluster.connection import Cluster
 from firth.cluster.corpus import Part, SpreadCorpus
-from firth.cluster.crew import Crew
+from firth.config.settings import Training
 from firth.cooccurrence.cells import Cells
 from firth.cooccurrence.counter import Counter, added
-from firth.cooccurrence.grid import Grid, pack_band
+from firth.cooccurrence.kernels import SparseRows
 from firth.cooccurrence.layout import Layout
-from firth.folders import Arrays
-from firth.kernels.cpu.blocks import CELLS
-from firth.kernels.cpu.counting import Ids, SparseRows
-from firth.kernels.cpu.rows import Floats, Table
-from firth.kernels.cpu.team import Team
-from firth.settings import Training
-from firth.training.glove import GridTrainer, Turn, tally_of, train_bands
-from firth.training.start import Start
-from firth.training.trainer import Pending
+from firth.methods.glove.blocks import CELLS
+from firth.methods.glove.cpu import tally_of, train_bands
+from firth.methods.glove.grid import Grid, pack_band
+from firth.methods.glove.weights import GridTrainer, Turn
+from firth.methods.initial import Start
+from firth.methods.trainer import Pending
 
 _CLASSES_FOR_EVEN_SHARES = 4  # For each worker, if their number is not a power of two.
 

@@ -9,19 +9,19 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from firth.budget import Budget
-from firth.corpus.corpus import Longs
-from firth.corpus.document import Document, Word
+from firth._io.archives import Member, is_packed
+from firth._io.decoding import reading
+from firth._runtime.arrays import Ids, Longs
+from firth._runtime.memory import Budget
+from firth.config.settings import Reading
 from firth.corpus.encode import read_documents
 from firth.corpus.encoder import LONGEST_TOKEN
-from firth.corpus.files import as_path, format_of, is_corpus_file, read_file, read_member
-from firth.corpus.marks import DOCUMENT_END, DROPPED
-from firth.corpus.readers.request import Request
+from firth.corpus.id_kernels import renumber
+from firth.corpus.sentinels import DOCUMENT_END, DROPPED
 from firth.errors import FirthWarning
-from firth.kernels.cpu.ids import Ids, renumber
-from firth.settings import Reading
-from firth.text import reading
-from firth.unpacking import Member, is_packed
+from firth.text.documents import Document, Word
+from firth.text.files import as_path, format_of, is_corpus_file, read_file, read_member
+from firth.text.request import Request
 
 _LARGEST_SHARD, _SMALLEST_SHARD = 1 << 28, 1 << 12  # Bytes.
 _SPACE = re.compile(rb"\s")

@@ -11,21 +11,22 @@ from typing import Any, NamedTuple
 import numpy as np
 import ray
 
-from firth.budget import Budget
+from firth._io.folders import Arrays
+from firth._io.spool import Spool
+from firth._runtime.arrays import Floats, Longs
+from firth._runtime.memory import Budget
+from firth._runtime.threads import Team
+from firth._simd.rows import Table
+from firth.cluster.actors import Crew
 from firth.cluster.corpus import Part, SpreadCorpus
-from firth.cluster.crew import Crew
-from firth.corpus.corpus import Longs, stretches_of
-from firth.folders import Arrays
-from firth.kernels.cpu.merging import add_changes, apply_changes
-from firth.kernels.cpu.rows import Floats, Table
-from firth.kernels.cpu.team import Team
-from firth.settings import Training
-from firth.spool import Spool
-from firth.training.network import sampler_for
-from firth.training.schedule import Schedule
-from firth.training.start import Start
-from firth.training.trainer import Pending, Tally
-from firth.training.word2vec import NetworkTrainer, Rounds
+from firth.cluster.merging import add_changes, apply_changes
+from firth.config.settings import Training
+from firth.corpus.corpus import stretches_of
+from firth.methods.initial import Start
+from firth.methods.trainer import Pending, Tally
+from firth.methods.word2vec.cpu import Rounds
+from firth.methods.word2vec.schedule import Schedule
+from firth.methods.word2vec.weights import NetworkTrainer, sampler_for
 
 _MERGES_FOR_A_WORKER = 4  # In an epoch, at least.
 _MOST_ROUNDS_BETWEEN_MERGES = 4096

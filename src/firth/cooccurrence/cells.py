@@ -8,15 +8,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from firth.budget import Budget
+from firth._io.spool import Spool
+from firth._runtime.arrays import Longs
+from firth._runtime.memory import Budget
+from firth._runtime.threads import Team
+from firth.config.settings import WHOLE_SEGMENT
 from firth.cooccurrence import counter
 from firth.cooccurrence.counter import BYTES_FOR_A_CELL, Counter
+from firth.cooccurrence.kernels import SparseRows
 from firth.cooccurrence.layout import Layout, layout_for
 from firth.corpus.corpus import Corpus
-from firth.kernels.cpu.counting import Longs, SparseRows
-from firth.kernels.cpu.team import Team
-from firth.settings import WHOLE_SEGMENT
-from firth.spool import Spool
 
 T = TypeVar("T")
 

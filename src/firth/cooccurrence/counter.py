@@ -6,19 +6,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from firth._runtime.arrays import Ids, Longs
+from firth._runtime.threads import Team
+from firth.cooccurrence.kernels import Index, Scratch, SparseRows, count_rows, place_positions
 from firth.cooccurrence.layout import Layout
-from firth.corpus.marks import BREAK
-from firth.kernels.cpu.counting import (
-    Ids,
-    Index,
-    Longs,
-    Scratch,
-    SparseRows,
-    count_rows,
-    place_positions,
-)
-from firth.kernels.cpu.ids import tally
-from firth.kernels.cpu.team import Team
+from firth.corpus.id_kernels import tally
+from firth.corpus.sentinels import BREAK
 
 BYTES_FOR_A_TOKEN = 8  # Its id, and its position.
 BYTES_FOR_A_CELL = 12

@@ -8,20 +8,21 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from firth.budget import Budget
+from firth._io.folders import read_folder, write_folder
+from firth._io.spool import Spool
+from firth._runtime.arrays import Longs
+from firth._runtime.memory import Budget
+from firth._runtime.threads import Team
+from firth.config.settings import Counting
 from firth.cooccurrence.cells import Cells, count_cells, spooled_rows, write_cells
 from firth.cooccurrence.counter import BYTES_FOR_A_CELL
+from firth.cooccurrence.kernels import SparseRows
 from firth.cooccurrence.layout import Layout
 from firth.corpus.corpus import Corpus, Vocabulary
-from firth.corpus.document import Source
 from firth.corpus.stages import COUNTS, adopt, folder_of, stage_contents, stage_vocabulary
 from firth.errors import InputError
-from firth.folders import read_folder, write_folder
-from firth.kernels.cpu.blocks import LARGEST_GROUP
-from firth.kernels.cpu.counting import Longs, SparseRows
-from firth.kernels.cpu.team import Team
-from firth.settings import Counting
-from firth.spool import Spool
+from firth.methods.glove.blocks import LARGEST_GROUP
+from firth.text.documents import Source
 
 S = TypeVar("S", bound=Counting)
 

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from firth._runtime.arrays import Longs
 from firth.corpus.corpus import Vocabulary
-from firth.kernels.cpu.blocks import LARGEST_GROUP
-from firth.kernels.cpu.counting import Longs
+from firth.methods.glove.blocks import LARGEST_GROUP
 
 _MOST_GROUP_BITS = 9
 

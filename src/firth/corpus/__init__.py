@@ -1,1 +1,1 @@
-"""From files or Python objects to a stream of word ids."""
+"""From documents to a vocabulary and a stream of word ids."""

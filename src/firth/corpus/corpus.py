@@ -9,17 +9,16 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from firth.corpus.document import Word
-from firth.corpus.marks import BREAK
-from firth.corpus.tokenizer import Tokenizer
+from firth._io.spool import Spool
+from firth._runtime.arrays import Ids, Longs
+from firth.config.settings import WHOLE_SEGMENT, WIDEST_WINDOW
+from firth.corpus.id_kernels import checksum, tally
+from firth.corpus.sentinels import BREAK
 from firth.errors import InputError
-from firth.kernels.cpu.ids import Ids, checksum, tally
-from firth.settings import WHOLE_SEGMENT, WIDEST_WINDOW
-from firth.spool import Spool
+from firth.text.documents import Word
+from firth.text.tokenizer import Tokenizer
 
-Longs = NDArray[np.int64]
 ID_BYTES = 4
 _IDS_AT_ONCE = 1 << 20
 

@@ -6,20 +6,21 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from firth.budget import Budget
-from firth.corpus.corpus import ID_BYTES, Corpus, Longs, corpus_facts, sum_of_ids
-from firth.corpus.document import Document, Source, Word
+from firth._io.spool import Spool
+from firth._runtime.arrays import Ids, Longs
+from firth._runtime.memory import Budget
+from firth.config.settings import Reading
+from firth.corpus.corpus import ID_BYTES, Corpus, corpus_facts, sum_of_ids
 from firth.corpus.encoder import Encoder
-from firth.corpus.marks import DOCUMENT_END, DROPPED
-from firth.corpus.mistakes import refuse_mistaken_words
+from firth.corpus.id_kernels import renumber
 from firth.corpus.phrases import join_phrases
-from firth.corpus.readers.request import Request
-from firth.corpus.sources import open_source
-from firth.corpus.tokenizer import Tokenizer
+from firth.corpus.sentinels import DOCUMENT_END, DROPPED
+from firth.corpus.validation import refuse_mistaken_words
 from firth.errors import InputError, SettingsError
-from firth.kernels.cpu.ids import Ids, renumber
-from firth.settings import Reading
-from firth.spool import Spool
+from firth.text.documents import Document, Source, Word
+from firth.text.request import Request
+from firth.text.sources import open_source
+from firth.text.tokenizer import Tokenizer
 
 
 def encode(source: Source, settings: Reading, budget: Budget) -> Corpus:

@@ -10,14 +10,14 @@ from concurrent.futures import Executor, Future
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.budget import Budget
-from firth.corpus.document import Annotated, Document, Word
-from firth.corpus.marks import BREAK, DOCUMENT_END, DROPPED
+from firth._io.decoding import refuse_nul
+from firth._runtime.memory import Budget
+from firth.corpus.id_kernels import tally
 from firth.corpus.scanner import DOCUMENT_END_BYTE, Glossary, Scan, Scanner, with_room
-from firth.corpus.tokenizer import Tokenizer
+from firth.corpus.sentinels import BREAK, DOCUMENT_END, DROPPED
 from firth.errors import InputError
-from firth.kernels.cpu.ids import tally
-from firth.text import refuse_nul
+from firth.text.documents import Annotated, Document, Word
+from firth.text.tokenizer import Tokenizer
 
 LONGEST_TOKEN = 1_000_000  # Bytes.
 _BATCH = 1 << 18  # Small enough for the scanner's scratch to stay in cache.

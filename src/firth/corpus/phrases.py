@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from firth.budget import Budget
-from firth.corpus.corpus import ID_BYTES, Longs
+from firth._runtime.arrays import Ids, Longs
+from firth._runtime.memory import Budget
+from firth.config.settings import Reading
+from firth.corpus.corpus import ID_BYTES
 from firth.corpus.encoder import Encoder
-from firth.corpus.marks import BREAK
-from firth.corpus.tokenizer import JOINER, Phrases
-from firth.kernels.cpu.ids import Ids, join_pairs
-from firth.settings import Reading
+from firth.corpus.id_kernels import join_pairs
+from firth.corpus.sentinels import BREAK
+from firth.text.tokenizer import JOINER, Phrases
 
 _ROUNDS = 2  # The second can join new_york and city.
 _FEWEST_OCCURRENCES = 10

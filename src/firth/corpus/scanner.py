@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.corpus.marks import BREAK, DOCUMENT_END
-from firth.corpus.tokenizer import Tokenizer
-from firth.kernels.cpu import pieces
+from firth.corpus import scanner_kernels as kernels
+from firth.corpus.sentinels import BREAK, DOCUMENT_END
+from firth.text.tokenizer import Tokenizer
 
 DOCUMENT_END_BYTE = b"\xff"  # UTF-8 never uses it.
 
@@ -34,13 +34,13 @@ class Scanner:
     """Cuts text into pieces at ASCII separators, and numbers them."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
-        self._kinds = np.full(256, pieces.LETTER, np.int8)
-        self._kinds[list(tokenizer.separators.encode())] = pieces.SEPARATOR
+        self._kinds = np.full(256, kernels.LETTER, np.int8)
+        self._kinds[list(tokenizer.separators.encode())] = kernels.SEPARATOR
         self._kinds[list(b"\r\n")] = BREAK
         self._kinds[ord(DOCUMENT_END_BYTE)] = DOCUMENT_END
         self._known = 0
         # The salt changes no number. It keeps any text from making the table slow.
-        self._table = pieces.PieceTable(
+        self._table = kernels.PieceTable(
             np.zeros((1, 2), np.uint64),
             np.zeros(1, np.uint8),
             np.zeros(1, np.int64),
@@ -50,14 +50,14 @@ class Scanner:
     def scan(self, utf8: bytes) -> Scan:
         """The text must not stop inside a word, nor hold a NUL."""
         size = len(utf8)
-        text = np.frombuffer(utf8 + bytes(pieces.PADDING), np.uint8)
+        text = np.frombuffer(utf8 + bytes(kernels.PADDING), np.uint8)
         edges, runs = np.empty(size + 1, np.int32), np.empty((size + 1, 2), np.int32)
-        runs = runs[: pieces.find_runs(text, size, self._kinds, edges, runs)]
+        runs = runs[: kernels.find_runs(text, size, self._kinds, edges, runs)]
         keys, numbers = np.empty((len(runs), 2), np.uint64), np.empty(len(runs), np.int32)
-        pieces.make_keys(text, runs, self._table.salt, keys)
+        kernels.make_keys(text, runs, self._table.salt, keys)
         self._make_room(len(runs), size)
         table, before = self._table, self._known
-        self._known = pieces.number_pieces(table, before, text, self._kinds, runs, keys, numbers)
+        self._known = kernels.number_pieces(table, before, text, self._kinds, runs, keys, numbers)
         new_pieces = table.spellings[table.starts[before] : table.starts[self._known]]
         return Scan(numbers, new_pieces.tobytes().decode(), size)
 
@@ -66,9 +66,9 @@ class Scanner:
         most = self._known + runs
         if 2 * len(slots) < 3 * most:
             old, slots = slots, np.zeros((1 << (2 * most).bit_length(), 2), np.uint64)
-            pieces.move_slots(old, slots, salt)
-        spellings = with_room(spellings, starts[self._known] + size + 1 + pieces.PADDING)
-        self._table = pieces.PieceTable(slots, spellings, with_room(starts, most + 1), salt)
+            kernels.move_slots(old, slots, salt)
+        spellings = with_room(spellings, starts[self._known] + size + 1 + kernels.PADDING)
+        self._table = kernels.PieceTable(slots, spellings, with_room(starts, most + 1), salt)
 
 
 class Glossary:
@@ -90,7 +90,7 @@ class Glossary:
             )
         meanings, lists = (np.frombuffer(ints, np.int32) for ints in (self._meanings, self._lists))
         ids = np.empty(scan.size, np.int32)
-        return ids[: pieces.expand_pieces(scan.numbers, meanings, lists, ids)].copy()
+        return ids[: kernels.expand_pieces(scan.numbers, meanings, lists, ids)].copy()
 
     def _meaning(self, piece: str) -> int:
         words = self._tokenizer.split(piece)

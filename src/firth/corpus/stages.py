@@ -3,17 +3,17 @@
 from pathlib import Path
 from typing import Any, TypeVar
 
-from firth.budget import Budget
+from firth._io.folders import Arrays, Contents, is_unfinished, kind_of, read_folder, write_folder
+from firth._io.spool import Spool
+from firth._runtime.memory import Budget
+from firth.config.options import differences, options_of
+from firth.config.settings import COUNTERS, Reading, Saving, Settings
 from firth.corpus.corpus import Corpus, Vocabulary
-from firth.corpus.document import Source
 from firth.corpus.encode import encode
-from firth.corpus.sources import paths_in
-from firth.corpus.tokenizer import Tokenizer
 from firth.errors import InputError, SettingsError
-from firth.folders import Arrays, Contents, is_unfinished, kind_of, read_folder, write_folder
-from firth.options import differences, options_of
-from firth.settings import COUNTERS, Reading, Saving, Settings
-from firth.spool import Spool
+from firth.text.documents import Source
+from firth.text.sources import paths_in
+from firth.text.tokenizer import Tokenizer
 
 S = TypeVar("S", bound=Reading)
 

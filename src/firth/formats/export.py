@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from firth._io.archives import compress, is_packed
+from firth._io.files import whole_file, whole_folder
 from firth.errors import FirthWarning, InputError, SettingsError
-from firth.files import whole_file, whole_folder
 from firth.formats import fasttext, model2vec, parquet, projector, word2vec
 from firth.model.model import Model
-from firth.unpacking import compress, is_packed
 
 _NOT_UNICODE = r"[\ud800-\udfff]"
 

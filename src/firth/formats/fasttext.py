@@ -6,13 +6,13 @@ from typing import IO, Any
 
 import numpy as np
 
-from firth.corpus.outputs import FASTTEXT_MAGIC
-from firth.corpus.tokenizer import Tokenizer
+from firth._runtime.arrays import Floats
+from firth.corpus.subwords import LONGEST_NGRAM, Hashing, Subwords, raw_bytes
 from firth.errors import InputError
 from firth.formats.rows import LONGEST_ROW, Collector, VectorFile, batches, check_finite
 from firth.model.model import Model
-from firth.model.search import Floats
-from firth.model.subwords import LONGEST_NGRAM, Hashing, Subwords, raw_bytes
+from firth.text.outputs import FASTTEXT_MAGIC
+from firth.text.tokenizer import Tokenizer
 
 _VERSIONS = (11, 12)
 _SETTINGS = struct.Struct("<4si12id")

@@ -6,20 +6,20 @@ import re
 from contextlib import closing
 from pathlib import Path
 
-from firth.corpus.outputs import (
+from firth._io.archives import members_of
+from firth._io.decoding import reading
+from firth.config.settings import Settings
+from firth.errors import InputError, SettingsError
+from firth.formats import fasttext, parquet, table, word2vec
+from firth.formats.rows import VectorFile
+from firth.model.model import Model
+from firth.text.outputs import (
     CONTROL,
     FASTTEXT_MAGIC,
     WORD2VEC_HEADER,
     holds_vectors,
     trailing_numbers,
 )
-from firth.errors import InputError, SettingsError
-from firth.formats import fasttext, parquet, table, word2vec
-from firth.formats.rows import VectorFile
-from firth.model.model import Model
-from firth.settings import Settings
-from firth.text import reading
-from firth.unpacking import members_of
 
 READERS = {
     "word2vec": word2vec.read_text,

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from firth.corpus.tokenizer import TYPOGRAPHY, WORD, Tokenizer
-from firth.folders import write_arrays
+from firth._io.folders import write_arrays
 from firth.model.model import Model
+from firth.text.tokenizer import TYPOGRAPHY, WORD, Tokenizer
 
 FILES = _VECTORS, _TOKENIZER, _CONFIG, _MODULES = (
     "model.safetensors",

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from firth.corpus.tokenizer import Tokenizer
+from firth._io.archives import rewindable
 from firth.errors import InputError
 from firth.formats.rows import Collector, VectorFile, batches
 from firth.model.model import Model
-from firth.unpacking import rewindable
+from firth.text.tokenizer import Tokenizer
 
 MAGIC = b"PAR1"
 _TOKENIZER = b"firth.tokenizer"

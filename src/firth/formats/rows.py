@@ -7,10 +7,11 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from firth.corpus.tokenizer import Tokenizer
+from firth._runtime.arrays import Floats
 from firth.errors import FirthWarning, InputError
 from firth.model.model import Model
-from firth.model.search import Floats, read_only
+from firth.model.search import read_only
+from firth.text.tokenizer import Tokenizer
 
 MOST_DIMENSIONS = 65_536
 LONGEST_ROW = 1 << 22  # Bytes.

@@ -5,12 +5,13 @@ import re
 
 import numpy as np
 
-from firth.corpus.outputs import BOM
+from firth._io.decoding import as_text, reading
+from firth._runtime.arrays import Floats
 from firth.errors import InputError
 from firth.formats.rows import Collector, VectorFile
 from firth.model.model import Model
-from firth.model.search import Floats
-from firth.table_layout import (
+from firth.text.outputs import BOM
+from firth.text.table_layout import (
     SAMPLE,
     SEPARATORS,
     Expected,
@@ -20,7 +21,6 @@ from firth.table_layout import (
     is_number,
     usual_width,
 )
-from firth.text import as_text, reading
 
 _KEY_HEADINGS = ("", "word", "words", "token", "term", "key", "item", "id", "index")
 _ROWS_AT_ONCE = 1024

@@ -7,11 +7,11 @@ from typing import IO
 
 import numpy as np
 
-from firth.corpus.outputs import BOM, NUMBER, WORD2VEC_HEADER, trailing_numbers
+from firth._runtime.arrays import Floats
 from firth.errors import InputError
 from firth.formats.rows import CHUNK, LONGEST_ROW, Collector, VectorFile, batches
 from firth.model.model import Model
-from firth.model.search import Floats
+from firth.text.outputs import BOM, NUMBER, WORD2VEC_HEADER, trailing_numbers
 
 _NUMBERS_IN_CACHE = 1 << 15
 _BYTES_FOR_A_NUMBER = 7  # In text, at least, as a rule.

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from firth.corpus.document import Word
-from firth.corpus.tokenizer import JOINER, Tokenizer
-from firth.corpus.values import texts_in
+from firth._io.files import StrPath
+from firth._runtime.arrays import Floats
+from firth._runtime.extras import require_extra
+from firth.corpus.subwords import Subwords
 from firth.errors import InputError, SettingsError, UnknownWordError
-from firth.extras import require_extra
-from firth.files import StrPath
-from firth.model.search import Floats, is_read_only, lengths, nearest, unit
-from firth.model.subwords import Subwords
+from firth.model.search import is_read_only, lengths, nearest, unit
+from firth.text.documents import Word
+from firth.text.tokenizer import JOINER, Tokenizer
+from firth.text.values import texts_in
 
 if TYPE_CHECKING:
-    from firth.analysis.intervals import Neighbour
+    from firth.model.intervals import Neighbour
 
 Words = Word | Iterable[Word]
 Query = Word | NDArray[Any]  # A word, or a vector.
@@ -121,7 +122,7 @@ class Model:
         self, positive: Words = (), negative: Words = (), topn: int = NEIGHBOURS
     ) -> list["Neighbour"]:
         """For a model with resamples: how far each neighbour can be trusted."""
-        from firth.analysis.intervals import neighbours
+        from firth.model.intervals import neighbours
 
         return neighbours(self, as_list(positive), as_list(negative), topn)
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from firth._runtime.arrays import Floats
+
 Indices = NDArray[np.intp]
 
 _SCORES_AT_ONCE = 1 << 25

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from firth.corpus.tokenizer import Tokenizer
+from firth._io.files import StrPath
+from firth._io.folders import Contents, read_folder, write_folder
+from firth.corpus.subwords import Subwords
 from firth.errors import SettingsError
-from firth.files import StrPath
-from firth.folders import Contents, read_folder, write_folder
 from firth.model.model import Model
-from firth.model.subwords import Subwords
+from firth.text.tokenizer import Tokenizer
 
 KIND = "model"
 

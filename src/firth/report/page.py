@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 import numpy as np
 
+from firth._io.files import StrPath, check_output_file, whole_file
 from firth.analysis.evaluation import evaluate
-from firth.files import StrPath, check_output_file, whole_file
 from firth.model.model import Model
 from firth.report import projection
 from firth.report.curve import loss_points

@@ -11,8 +11,8 @@ import matplotlib.style
 import numpy as np
 from matplotlib.figure import Figure
 
+from firth._io.files import StrPath, check_output_file, whole_file
 from firth.errors import InputError, SettingsError
-from firth.files import StrPath, check_output_file, whole_file
 from firth.model.model import Model, Words, as_list
 from firth.report import labels, projection
 from firth.report.curve import loss_points

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.blas import one_thread
-from firth.model.search import Floats, unit
+from firth._runtime.arrays import Floats
+from firth._runtime.blas import one_thread
+from firth.model.search import unit
 
 Points = NDArray[np.float64]
 

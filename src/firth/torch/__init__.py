@@ -1,6 +1,6 @@
 """GloVe, skip-gram and CBOW as PyTorch modules, for your own training loop."""
 
-from firth.extras import require_extra
+from firth._runtime.extras import require_extra
 
 require_extra("torch", "firth.torch", "torch")
 

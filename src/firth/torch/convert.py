@@ -8,9 +8,9 @@ import torch
 from torch import nn
 
 from firth.corpus.corpus import Vocabulary
-from firth.corpus.document import Word
 from firth.errors import UnknownWordError
 from firth.model.model import Model
+from firth.text.documents import Word
 from firth.torch.modules import CBOW, GloVe, SkipGram
 
 

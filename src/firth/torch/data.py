@@ -10,7 +10,7 @@ from torch import Tensor
 
 from firth.cooccurrence.counts import Counts
 from firth.corpus.corpus import Corpus, Vocabulary
-from firth.corpus.marks import BREAK
+from firth.corpus.sentinels import BREAK
 
 Batch = tuple[Tensor, ...]
 Device = torch.device | str

@@ -8,18 +8,18 @@ from contextlib import contextmanager
 
 import torch
 
-from firth.blas import THREAD_LIMIT_LOCK
-from firth.budget import Budget
+from firth._io.folders import Arrays
+from firth._runtime.blas import THREAD_LIMIT_LOCK
+from firth._runtime.memory import Budget
+from firth._simd.counter_rng import key_for
+from firth.config.settings import Training
 from firth.cooccurrence.counts import Counts
 from firth.corpus.corpus import Corpus
-from firth.folders import Arrays
-from firth.kernels.cpu.chance import key_for
-from firth.settings import Training
+from firth.methods.gpu import fitting
+from firth.methods.trainer import Pending, Tally, Trainer, Vectors
 from firth.torch.data import Cells, Examples, Pairs, Windows
 from firth.torch.modules import CBOW, GloVe, SkipGram
 from firth.torch.optim import RowAdagrad
-from firth.training.gpu.device import fitting
-from firth.training.trainer import Pending, Tally, Trainer, Vectors
 
 _BYTES_FOR_A_CELL, _BYTES_FOR_A_TOKEN = 20, 40
 

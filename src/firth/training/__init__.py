@@ -1,1 +1,1 @@
-"""The one training loop, and a trainer for each method."""
+"""The one training loop, with its checkpoints and resamples."""

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from firth.errors import OutputError, SettingsError
-from firth.files import real_path
-from firth.folders import (
+from firth._io.files import real_path
+from firth._io.folders import (
     Arrays,
     Contents,
     check_output_folder,
@@ -19,13 +18,14 @@ from firth.folders import (
     remove_folder,
     write_folder,
 )
-from firth.interrupts import STOPS
-from firth.locks import LOCK_NAME, locked
-from firth.options import differences
-from firth.progress import note
-from firth.settings import Training
+from firth._io.locks import LOCK_NAME, locked
+from firth._io.messages import note
+from firth._runtime.interrupts import STOPS
+from firth.config.options import differences
+from firth.config.settings import Training
+from firth.errors import OutputError, SettingsError
+from firth.methods.trainer import Trainer
 from firth.training.history import History
-from firth.training.trainer import Trainer
 from firth.version import __version__
 
 KIND = "checkpoint"

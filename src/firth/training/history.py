@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.training.trainer import Tally
+from firth.methods.trainer import Tally
 
 
 class History:

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from firth._runtime.interrupts import Interrupts
+from firth._runtime.progress import TrainingProgress
+from firth.config.settings import Training
 from firth.errors import DivergenceError
-from firth.interrupts import Interrupts
+from firth.methods.trainer import Pending, Tally, Trainer
 from firth.model.model import Model
-from firth.progress import TrainingProgress
-from firth.settings import Training
 from firth.training.checkpoints import Checkpoints
 from firth.training.history import History
-from firth.training.trainer import Pending, Tally, Trainer
 
 _HOPELESS = 10  # Times the loss of weights that know nothing.
 _WORSE_THAN_NOTHING = 2  # The same, at the end.

@@ -4,10 +4,11 @@ import itertools
 
 import numpy as np
 
-from firth.budget import Budget
-from firth.corpus.corpus import Corpus, Longs
-from firth.corpus.marks import BREAK
-from firth.kernels.cpu.chance import key_for
+from firth._runtime.arrays import Longs
+from firth._runtime.memory import Budget
+from firth._simd.counter_rng import key_for
+from firth.corpus.corpus import Corpus
+from firth.corpus.sentinels import BREAK
 
 FEWEST_DOCUMENTS = 20
 _BLOCKS = 200

@@ -5,29 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from firth.budget import Budget
+from firth._io.files import refuse_existing
+from firth._io.folders import check_output_folder, kind_of
+from firth._io.messages import note
+from firth._runtime.extras import require_extra
+from firth._runtime.interrupts import terminating_cleanly
+from firth._runtime.memory import Budget
+from firth._simd.counter_rng import key_for
+from firth.config.settings import Training
 from firth.corpus.corpus import Corpus, Vocabulary
-from firth.corpus.document import Source
+from firth.corpus.subwords import Subwords
 from firth.errors import FirthWarning, InputError
-from firth.extras import require_extra
-from firth.files import refuse_existing
-from firth.folders import check_output_folder, kind_of
-from firth.interrupts import terminating_cleanly
-from firth.kernels.cpu.chance import key_for
+from firth.methods.initial import Start, open_earlier
+from firth.methods.trainer import Trainer
 from firth.model import storage
 from firth.model.model import Model
 from firth.model.search import read_only
-from firth.model.subwords import Subwords
-from firth.progress import note
-from firth.settings import Training
+from firth.text.documents import Source
 from firth.training import resampling
+from firth.training.backend import Site
 from firth.training.checkpoints import Checkpoints, sole_run
 from firth.training.history import History
 from firth.training.loop import diverged, run_epochs
-from firth.training.site import Site
 from firth.training.sizing import check_feasible, has_pairs, sized
-from firth.training.start import Start, open_earlier
-from firth.training.trainer import Trainer
 
 
 def train_model(source: Source, settings: Training) -> Model:
@@ -65,7 +65,7 @@ def site_for(settings: Training) -> Site:
     if settings.cluster is None:
         return Site(settings, Budget(settings))
     require_extra("ray", "--cluster", "ray")
-    from firth.cluster.site import ClusterSite
+    from firth.cluster.backend import ClusterSite
 
     return ClusterSite(settings, Budget(settings))
 

@@ -1,12 +1,13 @@
 """What a corpus's size decides, and what can be refused before training."""
 
-from firth.budget import Budget
-from firth.corpus.corpus import Longs, Vocabulary
+from firth._runtime.arrays import Longs
+from firth._runtime.memory import Budget
+from firth._simd.rows import row_bytes
+from firth.config.settings import LEARNERS, SUBSAMPLE, WORD2VEC, Training
+from firth.corpus.corpus import Vocabulary
 from firth.errors import InputError
-from firth.kernels.cpu.rows import row_bytes
-from firth.settings import LEARNERS, SUBSAMPLE, WORD2VEC, Training
-from firth.training.network import SMALL_CORPUS
-from firth.training.schedule import keep_chances
+from firth.methods.word2vec.schedule import keep_chances
+from firth.methods.word2vec.weights import SMALL_CORPUS
 
 # Epochs at the reference size, the power by which they grow as the corpus shrinks, and the fewest.
 _EPOCHS = {"skipgram": (10, 0.35, 2), "cbow": (18, 0.25, 3), "glove": (15, 0.25, 10)}

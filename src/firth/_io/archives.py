@@ -1,0 +1,183 @@
+"""Looking inside compressed files and archives, within limits."""
+
+import bz2
+import functools
+import gzip
+import io
+import lzma
+import shutil
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, NamedTuple
+
+from firth._io.decoding import reading, zstd
+from firth._io.files import whole_file
+from firth.config.sizes import shown_size
+from firth.errors import InputError, OutputError
+
+MOST_EXPANSION = 500  # Times the size on disk, beyond the free allowance.
+FREE_EXPANSION = 256_000_000
+DEEPEST_NESTING = 4
+HEAD = 1 << 18  # The bytes of a file that can be looked at before it is read.
+_GIT_LFS = b"version https://git-lfs.github.com/spec/"
+_LARGEST_COPY_IN_MEMORY = 1 << 24
+
+_LONGEST_ZSTD_WINDOW = 31  # Bits. It is the most that zstd writes, as for Reddit's dumps.
+_WRITERS: dict[str, Callable[..., Any]] = {
+    ".gz": lambda file, mode: gzip.GzipFile("", mode, fileobj=file, mtime=0),  # No name or time.
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": zstd.open,
+    ".zstd": zstd.open,
+}
+_open_zstd = functools.partial(
+    zstd.open, options={zstd.DecompressionParameter.window_log_max: _LONGEST_ZSTD_WINDOW}
+)
+_COMPRESSIONS: dict[str, Callable[..., Any]] = {
+    **_WRITERS,
+    ".gz": gzip.open,
+    ".zst": _open_zstd,
+    ".zstd": _open_zstd,
+}
+_SHORT_FORMS = {".tgz": ".gz", ".tbz2": ".bz2", ".txz": ".xz", ".tzst": ".zst"}
+
+
+class Member(NamedTuple):
+    origin: str  # Names it in an error.
+    name: str  # Its last part, in lower case and without the suffixes of compression.
+    stream: IO[bytes]
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix
+
+    def head(self) -> bytes:
+        stream: Any = self.stream
+        with reading(self.origin):
+            return bytes(stream.peek(HEAD))
+
+
+def is_packed(name: str) -> bool:
+    return PurePosixPath(name.lower()).suffix in {*_COMPRESSIONS, *_SHORT_FORMS, ".zip", ".tar"}
+
+
+def check_expansion(origin: str, packed: int, unpacked: int) -> None:
+    if unpacked > FREE_EXPANSION + MOST_EXPANSION * packed:
+        raise InputError(
+            f"{origin} expands to over {shown_size(unpacked)}, more than {MOST_EXPANSION} times "
+            "its size. If it is sound, unpack it first."
+        )
+
+
+def compress(path: Path, name: str) -> None:
+    """Make a file what a `name` such as vectors.txt.gz says that it is."""
+    suffix = PurePosixPath(name.lower()).suffix
+    if suffix not in _COMPRESSIONS:
+        raise OutputError(f"cannot write {suffix} files. Try {', '.join(_COMPRESSIONS)}.")
+    with (
+        whole_file(path, overwrite=True) as packed,
+        path.open("rb") as plain,
+        packed.open("wb") as raw,
+        _WRITERS[suffix](raw, "wb") as file,
+    ):
+        shutil.copyfileobj(plain, file)
+
+
+def members_of(path: Any) -> Generator[Member, None, None]:
+    """The plain files in a file. Each is valid until the next one comes."""
+    with reading(path), path.open("rb") as raw, io.BufferedReader(raw, HEAD) as stream:
+        file = Member(str(path), path.name.lower(), stream)
+        if file.head().startswith(_GIT_LFS):
+            raise InputError(
+                f"{path} is a Git LFS pointer, not the file itself. Run `git lfs pull` in its "
+                "repository, or download the raw file."
+            )
+        yield from _Unpacker(file.origin, path.stat().st_size).members(file, 0)
+
+
+class _Unpacker:
+    def __init__(self, origin: str, size: int) -> None:
+        self._origin, self._size, self._unpacked = origin, size, 0
+
+    def members(self, file: Member, depth: int) -> Iterator[Member]:
+        if not is_packed(file.name):
+            yield file
+            return
+        if depth == DEEPEST_NESTING:
+            raise InputError(f"{file.origin} is packed over {depth} deep. Unpack it first.")
+        with reading(file.origin):
+            for origin, name, stream in self._contents(file):
+                metered = io.BufferedReader(_Metered(stream, self._count), HEAD)
+                yield from self.members(Member(origin, name.lower(), metered), depth + 1)
+
+    def _count(self, size: int) -> None:
+        self._unpacked += size
+        check_expansion(self._origin, self._size, self._unpacked)
+
+    def _contents(self, file: Member) -> Iterator[Member]:
+        if file.suffix in (".zip", ".tar"):
+            for path, stream in _zipped(file) if file.suffix == ".zip" else _tarred(file):
+                parts = PurePosixPath(path).parts
+                if not any(is_hidden(part) for part in parts if part != ".."):
+                    yield Member(f"{file.origin}/{path}", parts[-1], stream)
+            return
+        name = file.name.removesuffix(file.suffix) + ".tar" * (file.suffix in _SHORT_FORMS)
+        with _COMPRESSIONS[_SHORT_FORMS.get(file.suffix, file.suffix)](file.stream) as stream:
+            yield Member(file.origin, name, stream)
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+
+
+def _path_order(path: str) -> tuple[str, ...]:
+    """The order of a folder's files, so that an archive of it gives the same model."""
+    return PurePosixPath(path).parts
+
+
+def _zipped(file: Member) -> Iterator[tuple[str, IO[bytes]]]:
+    with rewindable(file.stream) as whole, zipfile.ZipFile(whole) as archive:
+        for entry in sorted(archive.infolist(), key=lambda entry: _path_order(entry.filename)):
+            if not entry.is_dir():
+                try:
+                    stream = archive.open(entry)
+                except RuntimeError:  # A password, or a rare method of compression.
+                    raise InputError(f"cannot open {file.origin}. Unpack it first.") from None
+                yield entry.filename, stream
+
+
+def _tarred(file: Member) -> Iterator[tuple[str, IO[bytes]]]:
+    with rewindable(file.stream) as whole, tarfile.open(fileobj=whole, mode="r:") as archive:
+        for entry in sorted(archive, key=lambda entry: _path_order(entry.name)):
+            if (entry.isfile() or entry.islnk()) and (stream := archive.extractfile(entry)):
+                yield entry.name, stream
+
+
+@contextmanager
+def rewindable(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    """A stream that can seek: this one, or else a temporary copy."""
+    if stream.seekable():
+        yield stream
+        return
+    with tempfile.SpooledTemporaryFile(_LARGEST_COPY_IN_MEMORY) as copy:
+        shutil.copyfileobj(stream, copy)
+        copy.seek(0)
+        yield copy
+
+
+class _Metered(io.RawIOBase):
+    def __init__(self, stream: IO[bytes], count: Callable[[int], None]) -> None:
+        self._stream, self._count = stream, count
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        self._count(len(data))
+        buffer[: len(data)] = data
+        return len(data)

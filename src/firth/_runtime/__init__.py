@@ -1,0 +1,1 @@
+"""Cores, memory, threads, signals, progress, and the compiling of kernels."""

@@ -1,0 +1,57 @@
+"""How much memory and disk a run may still use."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from firth._io.files import nearest_existing
+from firth._io.spool import Spool
+from firth._runtime import machine
+from firth.config.settings import Reading
+from firth.config.sizes import shown_size
+from firth.errors import ResourceError
+
+_DEFAULT_SHARE = 0.6
+_OWN_CODE = 150_000_000  # What a process holds above this at the start is the caller's.
+_RESERVE = 120_000_000  # For compiling, and for small scratch.
+
+
+def default_memory() -> int:
+    return int(_DEFAULT_SHARE * machine.memory())
+
+
+class Budget:
+    """It decides where data waits and in what portions it is worked, and never the result."""
+
+    def __init__(self, settings: Reading) -> None:
+        self.total = int(settings.memory or default_memory())
+        # The system's temporary folder may itself live in memory.
+        output = getattr(settings, "output", None)
+        self._folder = nearest_existing(output) if output else Path(tempfile.gettempdir())
+        self._callers = max(0, machine.resident_memory() - _OWN_CODE)
+
+    def _used(self) -> int:
+        return machine.resident_memory() - self._callers
+
+    def free(self) -> int:
+        return max(0, self.total - self._used() - _RESERVE)
+
+    def require(self, size: float, what: str, advice: str) -> None:
+        if self._used() + size > self.total:
+            raise ResourceError(
+                f"{what} would need {shown_size(size)} beside the {shown_size(self._used())} in "
+                f"use, and --memory is {shown_size(self.total)}. Raise it, or {advice}."
+            )
+
+    def require_disk(self, size: float, what: str) -> None:
+        free = shutil.disk_usage(self._folder).free
+        if size > free:
+            raise ResourceError(
+                f"{what} would need {shown_size(size)} of disk, and {self._folder} has "
+                f"{shown_size(free)} free. Make room, or put the output on another disk."
+            )
+
+    def spool(self, share: float) -> Spool:
+        """A spool that moves to disk when it outgrows this share of the free memory."""
+        room = max(1, int(share * self.free()))
+        return Spool(tempfile.SpooledTemporaryFile(room, dir=str(self._folder)), self._folder)

@@ -1,0 +1,89 @@
+"""Random numbers from counters: any thread can draw any of them, in any order."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth._runtime.arrays import Floats
+from firth._runtime.jit import Kernel, inline
+
+GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread over [0, 1) more evenly than any other number's.
+_GOLDEN_BITS = 0x9E3779B97F4A7C15
+
+
+def key_for(*purpose: int | str) -> int:
+    """The key of an independent stream, such as `key_for(seed, "order", epoch)`."""
+    return int.from_bytes(hashlib.sha256(repr(purpose).encode()).digest()[:7], "little")
+
+
+def coprime_strides(key: int, sizes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Long strides that visit every item of a ring once: a shuffle that needs no memory."""
+    sizes = np.maximum(sizes, 1)
+    strides = (sizes * GOLDEN).astype(np.int64) + key % (sizes // 16 + 1)
+    while (shares_a_factor := np.gcd(strides, sizes) != 1).any():
+        strides += shares_a_factor
+    return strides % sizes
+
+
+@inline
+def draw(key: int, counter: int) -> Any:
+    """64 random bits (SplitMix64)."""
+    bits = np.uint64(key) + np.uint64(counter) * np.uint64(_GOLDEN_BITS)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@inline
+def below(bits: Any, limit: int) -> Any:
+    """A number in range(limit), from the high half of `bits`."""
+    return np.int64((bits >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))
+
+
+@inline
+def weighted_choice(aliases: NDArray[np.uint32], key: int, counter: int) -> Any:
+    """Consecutive counters give each item its share of any run of draws, not just on average."""
+    point = np.uint64(key) + np.uint64(counter) * np.uint64(_GOLDEN_BITS)
+    size = np.uint64(len(aliases))
+    place = (point >> np.uint64(32)) * size + (np.uint32(point) * size >> np.uint64(32))
+    column = place >> np.uint64(32)
+    is_own = np.int64(np.uint32(place) < aliases[column, 0])
+    return is_own * np.int64(column) + (1 - is_own) * np.int64(aliases[column, 1])
+
+
+@Kernel
+def fill_uniform(matrix: Floats, key: int, bound: float) -> None:
+    count, dim = matrix.shape
+    for row in range(count):
+        for column in range(dim):
+            fraction = below(draw(key, row * dim + column), 1 << 24) / (1 << 24)
+            matrix[row, column] = (2 * fraction - 1) * bound
+
+
+def alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:
+    """For each column, the chance (of 2^32) that it stands for itself, and its stand-in."""
+    # Rounding hides the last bit of a power, in which CPUs differ.
+    rounded = weights.astype(np.float32).astype(np.float64)
+    heights = rounded * (len(weights) / rounded.sum())
+    aliases = np.empty((len(weights), 2), np.uint32)
+    aliases[:, 0], aliases[:, 1] = 2**32 - 1, np.arange(len(weights))
+    _level_columns(heights, np.argsort(heights >= 1, kind="stable"), aliases)
+    return aliases
+
+
+@Kernel
+def _level_columns(
+    heights: NDArray[np.float64], short_first: NDArray[np.intp], aliases: NDArray[np.uint32]
+) -> None:
+    """Top up each short column from a tall one, which may then be short itself."""
+    donor = 0
+    for position, column in enumerate(short_first):
+        while donor < len(heights) and (donor <= position or heights[short_first[donor]] < 1):
+            donor += 1
+        if donor == len(heights) or heights[column] >= 1:
+            return
+        aliases[column, 0] = np.uint32(heights[column] * 2.0**32)
+        aliases[column, 1] = short_first[donor]
+        heights[short_first[donor]] -= 1 - heights[column]

@@ -1,0 +1,49 @@
+"""A sparse matrix times rows."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth._runtime.arrays import Floats
+from firth._runtime.jit import Kernel
+from firth._runtime.llvm import item
+from firth._runtime.threads import Board, Team, claim, finish_and_claim, share_of
+from firth._simd.rows import Rows, Table
+from firth._simd.vectors import fma, load, prefetch_row, store, zero_row
+
+_ROWS_AHEAD = 12
+_TASKS_FOR_A_THREAD = 32
+
+
+class Links(NamedTuple):
+    """Target i is the weighted sum of the sources from ends[i] to ends[i + 1]."""
+
+    ends: NDArray[np.int64]
+    sources: NDArray[np.int32]
+    weights: Floats
+
+
+def links_of(matrix: Any) -> Links:
+    """From one of SciPy's CSR matrices."""
+    parts = (matrix.indptr, np.int64), (matrix.indices, np.int32), (matrix.data, np.float32)
+    return Links._make(np.asarray(part, kind) for part, kind in parts)
+
+
+def sum_rows(team: Team, links: Links, sources: Table, targets: Table, add: bool) -> None:
+    team.run(_sum_rows, 1, _TASKS_FOR_A_THREAD * team.size, links, sources.rows, targets.rows, add)
+
+
+@Kernel
+def _sum_rows(board: Board, _: int, links: Links, sources: Rows, targets: Rows, add: bool) -> None:
+    last = len(links.sources) - 1
+    phase, task = claim(board, 0)
+    while phase < board.phases:
+        start, stop = share_of(len(targets), task, board.tasks)
+        for target in range(start, stop):
+            total = load(targets, target) if add else zero_row(targets)
+            for at in range(links.ends[target], links.ends[target + 1]):
+                prefetch_row(sources, item(links.sources, min(at + _ROWS_AHEAD, last)))
+                total = fma(item(links.weights, at), load(sources, item(links.sources, at)), total)
+            store(targets, target, total)
+        phase, task = finish_and_claim(board, phase)

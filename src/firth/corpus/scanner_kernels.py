@@ -1,0 +1,163 @@
+"""Cutting UTF-8 text at ASCII separators, and numbering the distinct pieces.
+
+This is the fast half of tokenizing. The Unicode rules then run once for each distinct piece.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth._runtime.arrays import Ids
+from firth._runtime.jit import Kernel, inline
+from firth._runtime.llvm import eight_bytes, item, prefetch, set_item
+from firth._simd.counter_rng import draw
+
+# What a byte is. A negative kind is a mark, and stands for itself among the numbers.
+SEPARATOR, LETTER = 0, 1
+PADDING = 16  # Bytes that must follow a text, as it is read eight bytes at a time.
+_SPACE = ord(" ")
+_LOOK_AHEAD = 16
+_KEY_BYTES = 12
+_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
+_HALF = np.uint64(32)
+
+Octets = NDArray[np.uint8]
+Keys = NDArray[np.uint64]  # Two for each: twelve bytes of key, and four spare.
+
+
+class PieceTable(NamedTuple):
+    slots: Keys  # Open addressing. Each is a key, with the piece's number + 1 in its last half.
+    spellings: Octets  # Every distinct piece, followed by a space.
+    starts: NDArray[np.int64]  # Where each piece is in `spellings`.
+    salt: int
+
+
+@Kernel
+def find_runs(text: Octets, size: int, kinds: NDArray[np.int8], edges: Ids, runs: Ids) -> int:
+    """Note the start and end of each run of bytes of one kind, separators aside."""
+    count, previous = 0, np.int8(SEPARATOR)
+    for position in range(size):
+        kind = item(kinds, item(text, position))
+        set_item(edges, count, position)
+        count += kind != previous
+        previous = kind
+    edges[count] = size
+    kept = 0
+    for edge in range(count):
+        runs[np.uint64(kept), 0], runs[np.uint64(kept), 1] = edges[edge], edges[edge + 1]
+        kept += item(kinds, item(text, edges[edge])) != SEPARATOR
+    return kept
+
+
+@inline
+def _leading_bytes(text: Octets, start: int, end: int) -> Any:
+    return eight_bytes(text, start) & item(_MASKS, min(max(end - start, 0), 8))
+
+
+@Kernel
+def make_keys(text: Octets, runs: Ids, salt: int, keys: Keys) -> None:
+    """A short piece is its own key. A long one's is a hash that starts with NUL, unlike text."""
+    for run in range(len(runs)):
+        start, end = runs[run, 0], runs[run, 1]
+        head, tail = _leading_bytes(text, start, end), _leading_bytes(text, start + 8, end)
+        if end - start > _KEY_BYTES:
+            for position in range(start + 8, end, 8):
+                head = draw(salt, head) ^ _leading_bytes(text, position, end)
+            head, tail = draw(salt, head) << np.uint64(8), np.uint64(0)
+        keys[run, 0], keys[run, 1] = head, tail
+
+
+@inline
+def _home(slots: Keys, keys: Keys, at: int, salt: int) -> Any:
+    key = keys[np.uint64(at), 0] ^ np.uint32(keys[np.uint64(at), 1]) * np.uint64(salt)
+    return draw(salt, key) & np.uint64(len(slots) - 1)
+
+
+@inline
+def _is_piece(table: PieceTable, piece: int, text: Octets, start: int, end: int) -> bool:
+    shift = table.starts[piece] - start
+    if table.starts[piece + 1] - 1 != end + shift:
+        return False
+    differences = np.uint64(0)
+    for position in range(start, end, 8):
+        known = _leading_bytes(table.spellings, position + shift, end + shift)
+        differences |= known ^ _leading_bytes(text, position, end)
+    return bool(differences == 0)
+
+
+@inline
+def _append(table: PieceTable, piece: int, text: Octets, start: int, end: int) -> None:
+    shift = table.starts[piece] - start
+    for position in range(start, end):
+        table.spellings[position + shift] = text[position]
+    table.spellings[end + shift] = _SPACE
+    table.starts[piece + 1] = end + shift + 1
+
+
+@Kernel
+def number_pieces(
+    table: PieceTable,
+    known: int,
+    text: Octets,
+    kinds: NDArray[np.int8],
+    runs: Ids,
+    keys: Keys,
+    numbers: Ids,
+) -> int:
+    """Number each run, adding new pieces to a table of `known`. Returns its new size."""
+    slots, last_slot = table.slots, np.uint64(len(table.slots) - 1)
+    for run in range(len(runs)):
+        coming = min(run + _LOOK_AHEAD, len(runs) - 1)
+        prefetch(slots, np.uint64(2) * _home(slots, keys, coming, table.salt))
+        start, end, head, tail = runs[run, 0], runs[run, 1], keys[run, 0], keys[run, 1]
+        kind = item(kinds, item(text, start))
+        if kind != LETTER:
+            numbers[run] = kind
+            continue
+        slot = _home(slots, keys, run, table.salt)
+        while True:
+            piece: Any = np.int64(slots[slot, 1] >> _HALF) - 1
+            if piece < 0:
+                piece, known = known, known + 1
+                slots[slot, 0], slots[slot, 1] = head, tail | np.uint64(known) << _HALF
+                _append(table, piece, text, start, end)
+                break
+            same_key = slots[slot, 0] == head and np.uint32(slots[slot, 1]) == tail
+            if same_key and (
+                end - start <= _KEY_BYTES or _is_piece(table, piece, text, start, end)
+            ):
+                break
+            slot = (slot + np.uint64(1)) & last_slot
+        numbers[run] = piece
+    return known
+
+
+@Kernel
+def move_slots(old: Keys, new: Keys, salt: int) -> None:
+    for source in range(len(old)):
+        if old[source, 1]:
+            slot = _home(new, old, source, salt)
+            while new[slot, 1]:
+                slot = (slot + np.uint64(1)) & np.uint64(len(new) - 1)
+            new[slot, 0], new[slot, 1] = old[source, 0], old[source, 1]
+
+
+@Kernel
+def expand_pieces(numbers: Ids, meanings: Ids, lists: Ids, out: Ids) -> int:
+    """Replace each piece by its words.
+
+    A piece's meaning is its one word; or else `~i`, where `lists[i]` is the number of its words,
+    which follow.
+    """
+    size = 0
+    for piece in numbers:
+        meaning = piece if piece < 0 else item(meanings, piece)
+        if piece < 0 or meaning >= 0:
+            set_item(out, size, meaning)
+            size += 1
+        else:
+            for word in lists[-meaning : lists[~meaning] - meaning]:
+                set_item(out, size, word)
+                size += 1
+    return size

@@ -1,0 +1,43 @@
+"""Inputs that read without a fault, but whose "words" are not words."""
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from firth.errors import InputError
+from firth.text.documents import Word
+
+# Runs longer than nearly any word, in scripts that put no spaces between words.
+_UNSEGMENTED = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}ー]{4,}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{10,}"
+)
+
+
+def refuse_mistaken_words(
+    name: str, words: list[Word], counts: NDArray[np.int64], from_text: bool
+) -> None:
+    if from_text:
+        if _share_unsegmented(words, counts) > 0.5:
+            raise InputError(
+                f"{name} is mostly in a script that has no spaces between words, such as Chinese, "
+                "Japanese or Thai. Segment it into words first, and pass --pretokenized."
+            )
+        return
+    spaced = [isinstance(word, str) and " " in word.strip() for word in words]
+    if counts[spaced].sum() > counts.sum() / 2:
+        example = words[spaced.index(True)]
+        raise InputError(
+            f"most tokens in {name} hold spaces, such as {example!r:.60}. Give each text as a "
+            "string, not inside a list; or if these really are tokens, pass pretokenized=True."
+        )
+
+
+def _share_unsegmented(words: list[Word], counts: NDArray[np.int64]) -> float:
+    spellings = list(map(str, words))
+    if all(map(str.isascii, spellings)):
+        return 0.0
+    foreign = [at for at, word in enumerate(spellings) if not word.isascii()]
+    run_lengths = [sum(map(len, _UNSEGMENTED.findall(spellings[at]))) for at in foreign]
+    if not any(run_lengths):
+        return 0.0
+    return float(counts[foreign] @ run_lengths / (counts @ list(map(len, spellings))))

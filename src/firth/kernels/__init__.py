@@ -1,1 +1,0 @@
-"""Compiled inner loops: arrays and numbers in, a loss out."""

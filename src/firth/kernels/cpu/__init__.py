@@ -1,1 +1,0 @@
-"""Numba kernels. They allocate nothing, read no files and release the GIL."""

@@ -1,0 +1,1 @@
+"""The ways to learn vectors, a folder for each. `registry` lists them."""

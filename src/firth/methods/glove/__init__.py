@@ -1,0 +1,1 @@
+"""GloVe. Read `spec`, then `reference`, then `cpu` or `cuda`."""

@@ -1,0 +1,96 @@
+"""Co-occurrence counts packed for GloVe.
+
+Words fall into 2^k *groups* by the low bits of their ids; the high bits number them within the
+group. A *block* holds the cells of one group of words with one group of contexts, in *packets* of
+one word and up to 16 contexts. In memory a block is: the packets, then the logarithm of each
+cell's count, then each cell's context. It holds no addresses, so it can be moved as bytes.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth._runtime.arrays import Longs
+from firth._runtime.jit import Kernel, inline
+from firth._runtime.llvm import item, pointer, set_item
+from firth._simd.functions import log
+from firth._simd.rows import LANES
+from firth._simd.vectors import load_lanes, store_lanes
+from firth.cooccurrence.kernels import SparseRows
+
+LARGEST_GROUP = 1 << 16
+PACKETS, CELLS = 0, 1  # The columns of a table of block sizes.
+
+
+def block_bytes(sizes: Longs) -> Longs:
+    """A packet's worth of spare cells follows the last, as the kernel reads whole packets."""
+    return -(-(8 * sizes[..., PACKETS] + 6 * (sizes[..., CELLS] + LANES)) // 64) * 64
+
+
+def block_arrays(block: NDArray[np.uint8], size: Longs, words: int) -> tuple[Any, Any, Any]:
+    """Each word's number of cells; then every cell's logarithm, and its context."""
+    count, cells = size.tolist()
+    packets, logs = np.frombuffer(block, np.int64, count), block[8 * count :].view(np.float32)
+    in_row = np.bincount(packets >> 8 & 0xFFFF, packets & 0xFF, words).astype(np.int64)
+    return in_row, logs[:cells], logs[cells + LANES :].view(np.uint16)[:cells]
+
+
+@inline
+def block_parts(address: int, packets: int, cells: int) -> tuple[Any, Any, Any]:
+    logs = address + 8 * packets
+    contexts = logs + 4 * (cells + LANES)
+    return pointer(address, np.int64), pointer(logs, np.float32), pointer(contexts, np.uint16)
+
+
+@inline
+def unpack(packet: int) -> tuple[int, int, int]:
+    """A packet's word, its first cell, and its number of cells."""
+    return packet >> 8 & 0xFFFF, packet >> 24, packet & 0xFF
+
+
+@Kernel
+def measure_blocks(rows: SparseRows, in_row: Longs, sizes: Longs) -> None:
+    """Add up each block's size, for the rows of one group. `in_row` is scratch."""
+    groups = len(sizes)
+    for row in range(len(rows.ends) - 1):
+        in_row[:] = 0
+        for cell in range(rows.ends[row], rows.ends[row + 1]):
+            block = item(rows.columns, cell) & (groups - 1)
+            set_item(in_row, block, item(in_row, block) + 1)
+        for block in range(groups):
+            sizes[block, PACKETS] += (in_row[block] + LANES - 1) // LANES
+            sizes[block, CELLS] += in_row[block]
+
+
+@Kernel
+def fill_blocks(
+    rows: SparseRows,
+    unit: int,
+    group_bits: int,
+    sizes: Longs,
+    addresses: Longs,
+    cursors: NDArray[np.int64],
+) -> None:
+    """`cursors` is zeroed scratch: each block's packets, cells, and cells put in packets."""
+    packets_done, cells_done, cells_packed = cursors[0], cursors[1], cursors[2]
+    for row in range(len(rows.ends) - 1):
+        for cell in range(rows.ends[row], rows.ends[row + 1]):
+            column = item(rows.columns, cell)
+            block = np.uint64(column & (len(sizes) - 1))
+            _, logs, contexts = block_parts(addresses[block], sizes[block, 0], sizes[block, 1])
+            set_item(logs, cells_done[block], item(rows.sums, cell) / unit)
+            set_item(contexts, cells_done[block], column >> group_bits)
+            cells_done[block] += 1
+        for group in range(len(sizes)):
+            packets = pointer(addresses[group], np.int64)
+            for first in range(cells_packed[group], cells_done[group], LANES):
+                size = min(LANES, cells_done[group] - first)
+                set_item(packets, packets_done[group], first << 24 | row << 8 | size)
+                packets_done[group] += 1
+            cells_packed[group] = cells_done[group]
+    for group in range(len(sizes)):
+        cells = sizes[group, CELLS]
+        _, logs, _ = block_parts(addresses[group], sizes[group, PACKETS], cells)
+        for first in range(0, cells, LANES):
+            store_lanes(logs, first, log(load_lanes(logs, first)))

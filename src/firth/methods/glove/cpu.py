@@ -1,0 +1,224 @@
+"""GloVe's weighted least squares, a packet at a time.
+
+The biases ride in the rows: a word is (vector, bias, constant) and a context is (vector,
+constant, bias), so one dot product gives the whole prediction, and one step trains it all.
+
+A step of size s along a gradient g removes s |g|^2 / sum(f e^2) of the errors e that it came from.
+That share is bounded (as by Polyak's step), so errors cannot swing wider as the vectors grow.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth._runtime.arrays import Floats, aligned_zeros
+from firth._runtime.jit import Kernel, inline, subroutine
+from firth._runtime.llvm import item, prefetch, set_item
+from firth._runtime.memory import Budget
+from firth._runtime.threads import Board, Team, claim, finish_and_claim
+from firth._simd.adagrad import bounded_step
+from firth._simd.counter_rng import coprime_strides
+from firth._simd.functions import exp
+from firth._simd.rows import LANES, Rows, Table
+from firth._simd.vectors import (
+    Vector,
+    fma,
+    if_less,
+    load,
+    load_lanes,
+    load_squares,
+    partial_dot,
+    prefetch_row,
+    row_totals,
+    sqrt,
+    store,
+    store_lanes,
+    store_squares,
+    total,
+    zero_row,
+)
+from firth.config.settings import Training
+from firth.cooccurrence.cells import Cells
+from firth.methods.glove.blocks import CELLS, PACKETS, block_parts, unpack
+from firth.methods.glove.grid import Grid
+from firth.methods.glove.weights import (
+    BYTES_FROM_DISK_AT_ONCE,
+    CONTEXT_SIDE,
+    WORD_SIDE,
+    GridTrainer,
+    Turn,
+    constants_for,
+    learned_columns,
+)
+from firth.methods.initial import Start
+from firth.methods.trainer import Pending, Tally
+
+SCRATCH = (LANES + 3) * LANES
+_PULLS, _STEPS, _SQUARES = (LANES * (LANES + line) for line in range(3))
+_LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
+_PACKETS_AHEAD = 4
+_TINY = np.float32(1e-20)
+
+# The fields of a block's visit. From the first packet, strides come round to them all.
+_ADDRESS, _PACKETS, _CELLS, _WORD_ROWS, _CONTEXT_ROWS, _FIRST, _STRIDE = range(7)
+
+
+class Fit(NamedTuple):
+    words: Rows  # Each group's rows are adjacent.
+    contexts: Rows
+    learned: Rows  # For each side: 1 in the columns that learn, and 0 in the constant's.
+    log_x_max: np.float32
+    alpha: np.float32
+    clipping: np.float32
+
+
+@Kernel
+def train_strata(
+    board: Board,
+    member: int,
+    fit: Fit,
+    visits: NDArray[np.int64],
+    rates: Floats,
+    scratch: Floats,
+    losses: NDArray[np.float64],
+) -> None:
+    """Blocks of one stratum share no row, so threads need no locks and order cannot matter."""
+    stratum, block = claim(board, 0)
+    while stratum < board.phases:
+        visit = visits[stratum, block]
+        losses[stratum, block] = _train_block(fit, visit, rates[stratum], scratch[member])
+        stratum, block = finish_and_claim(board, stratum)
+
+
+@inline
+def _wrapped(at: int, count: int) -> int:
+    return at - count if at >= count else at
+
+
+@subroutine
+def _train_block(fit: Fit, visit: NDArray[np.int64], rate: float, scratch: Floats) -> float:
+    count, at, stride = visit[_PACKETS], visit[_FIRST], visit[_STRIDE]
+    if count == 0:
+        return 0.0
+    packets, logs, contexts = block_parts(visit[_ADDRESS], count, visit[_CELLS])
+    word_rows, context_rows = fit.words[visit[_WORD_ROWS] :], fit.contexts[visit[_CONTEXT_ROWS] :]
+    lead = _PACKETS_AHEAD * stride % count
+    loss = 0.0
+    for _ in range(count):
+        soon = _wrapped(at + lead, count)
+        prefetch(packets, _wrapped(soon + lead, count))
+        word, first, size = unpack(item(packets, soon))
+        prefetch_row(word_rows, word)
+        for cell in (first, first + size - 1):
+            prefetch(logs, cell)
+            prefetch(contexts, cell)
+
+        word, first, size = unpack(item(packets, at))
+        vector = load(word_rows, word)
+        for lane in range(size):
+            context = item(contexts, first + lane)
+            store_lanes(scratch, lane * LANES, partial_dot(vector, load(context_rows, context)))
+            set_item(scratch, _SQUARES + lane, load_squares(context_rows, context))
+        direction = vector * load(fit.learned, CONTEXT_SIDE)
+        error = _weigh_errors(fit, load_lanes(logs, first), size, direction, rate, scratch)
+        loss += error
+
+        pull = zero_row(word_rows)
+        for lane in range(size):
+            context = item(contexts, first + lane)
+            row = load(context_rows, context)
+            pull = fma(item(scratch, _PULLS + lane), row, pull)
+            store(context_rows, context, fma(item(scratch, _STEPS + lane), direction, row))
+            store_squares(context_rows, context, item(scratch, _SQUARES + lane))
+        pull = pull * load(fit.learned, WORD_SIDE)
+        length = total(partial_dot(pull, pull))
+        curvature = length / (error + _TINY)
+        bounded_step(word_rows, word, pull, length, rate, fit.clipping * curvature * curvature)
+        at = _wrapped(at + stride, count)
+    return loss / 2
+
+
+@inline
+def _weigh_errors(
+    fit: Fit, logs: Vector, size: int, direction: Vector, rate: float, scratch: Floats
+) -> float:
+    """From a packet's products to each context's AdaGrad step. Returns the weighted error."""
+    weights = if_less(logs, fit.log_x_max, exp((logs - fit.log_x_max) * fit.alpha), 1)
+    errors = if_less(load_lanes(_LANE_NUMBERS, 0), size, logs - row_totals(scratch, 0), 0)
+    pulls = weights * errors
+    length = total(partial_dot(direction, direction))
+    squares = fma(pulls * pulls, length, load_lanes(scratch, _SQUARES))
+    least = weights * weights * (length * length * fit.clipping)
+    store_lanes(scratch, _PULLS, pulls)
+    store_lanes(scratch, _STEPS, pulls * rate / sqrt(if_less(squares, least, least, squares)))
+    store_lanes(scratch, _SQUARES, squares)
+    loss: float = total(pulls * errors)
+    return loss
+
+
+class GloveTrainer(GridTrainer):
+    def __init__(
+        self,
+        cells: Cells,
+        tokens: int,
+        settings: Training,
+        start: Start | None,
+        team: Team,
+        budget: Budget,
+    ) -> None:
+        super().__init__(cells.layout, settings, start)
+        self._team, self.grid = team, self.count(cells, tokens, team, budget)
+
+    def step(self, epoch: int, step: int) -> Pending:
+        return self._team.start(self._train, self.turn(epoch, step))
+
+    def _train(self, turn: Turn) -> Tally:
+        results = train_bands(self.grid, 0, turn, *self.sides, self.settings, self._team)
+        return tally_of(results)
+
+
+def tally_of(results: NDArray[np.float64]) -> Tally:
+    return Tally(*(math.fsum(part.ravel().tolist()) for part in results))
+
+
+def train_bands(
+    grid: Grid,
+    first: int,
+    turn: Turn,
+    words: Table,
+    contexts: Table,
+    settings: Training,
+    team: Team,
+) -> NDArray[np.float64]:
+    """Train a grid whose bands start at group `first`. Returns each block's loss, and its cells.
+
+    The tables hold those groups alone, and the context groups that these strata pair them with.
+    """
+    count = len(grid.sizes)
+    bands = np.arange(count) + np.zeros_like(turn.strata)[:, None]
+    blocks = (first + bands) ^ turn.strata[:, None]
+    packets, cells = grid.sizes[bands, blocks, PACKETS], grid.sizes[bands, blocks, CELLS]
+    rows = bands * (len(words) // count), blocks % count * (len(words) // count)
+    walks = turn.key % np.maximum(packets, 1), coprime_strides(turn.key, packets)
+    shape = map(np.float32, constants_for(settings))
+    fit = Fit(words.rows, contexts.rows, learned_columns(settings.dim).rows, *shape)
+    scratch, losses = aligned_zeros((team.size, SCRATCH)), np.zeros(bands.shape)
+    for part in _portions(grid, bands.shape):
+        addresses = grid.addresses(bands[part], blocks[part])
+        fields = [field[part] for field in (packets, cells, *rows, *walks)]
+        visits, own = np.stack([addresses, *fields], axis=-1), np.zeros(addresses.shape)
+        strata, tasks = visits.shape[:2]
+        team.run(train_strata, strata, tasks, fit, visits, turn.rates[part[0]], scratch, own)
+        losses[part] = own
+    return np.stack([losses, cells])
+
+
+def _portions(grid: Grid, shape: tuple[int, ...]) -> list[tuple[slice, slice]]:
+    """All of a step's blocks at once, or from disk, a part of a stratum at a time."""
+    if grid.is_in_memory:
+        return [(slice(None), slice(None))]
+    width = max(1, int(BYTES_FROM_DISK_AT_ONCE / grid.lengths.mean()))
+    starts = range(0, shape[1], width)
+    return [(slice(at, at + 1), slice(x, x + width)) for at in range(shape[0]) for x in starts]

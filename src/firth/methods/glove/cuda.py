@@ -1,0 +1,145 @@
+"""GloVe on a GPU, without atomics.
+
+One side is held still, and each row of the other belongs to one program, which sweeps that row's
+cells in a stratum. Then the sides swap. Counts and strata are symmetric, so the same cells serve.
+"""
+
+import numpy as np
+import torch
+import triton
+import triton.language as tl
+
+from firth._io.folders import Arrays
+from firth._runtime.memory import Budget
+from firth._runtime.threads import Team
+from firth._simd.triton_rows import row_cells, row_constants
+from firth.config.settings import Training
+from firth.cooccurrence.cells import Cells
+from firth.methods.glove.blocks import CELLS, block_arrays
+from firth.methods.glove.weights import GridTrainer, constants_for
+from firth.methods.gpu import DeviceTable, check_fit, find_gpu, free_memory, pending, upload
+from firth.methods.initial import Start
+from firth.methods.trainer import Pending
+
+PACKET = tl.constexpr(16)
+
+
+@triton.jit(do_not_specialize=["stratum", "group_size", "constant"])
+def sweep(
+    moving: tl.tensor,
+    still: tl.tensor,
+    ends: tl.tensor,
+    logs: tl.tensor,
+    partners: tl.tensor,
+    losses: tl.tensor,
+    stratum: int,
+    group_size: int,
+    constant: int,
+    rate: float,
+    log_x_max: float,
+    alpha: float,
+    clipping: float,
+    dim: tl.constexpr,
+    lanes: tl.constexpr,
+    width: tl.constexpr,
+    stride: tl.constexpr,
+) -> None:
+    """`constant` is the column that the moving side does not learn."""
+    # The most frequent words of all groups go first, as they take longest.
+    groups = tl.num_programs(0) // group_size
+    group = tl.program_id(0) % groups
+    row = (group * group_size + tl.program_id(0) // groups).to(tl.int64)
+    first, end = tl.load(ends + row), tl.load(ends + row + 1)
+    columns, loss = tl.arange(0, lanes), 0.0
+    if first < end:
+        own = moving + row * stride
+        vector, squares = tl.load(own + columns, columns < dim, 0.0), tl.load(own + width)
+        while first < end:
+            at = first + tl.arange(0, PACKET)
+            within = tl.load(partners + at, at < end, 0).to(tl.int32) & 0xFFFF
+            cells, mask = row_cells(
+                (group ^ stratum) * group_size + within, at < end, dim, lanes, stride
+            )
+            others, targets = tl.load(still + cells, mask, 0.0), tl.load(logs + at, at < end, 0.0)
+            errors = tl.where(at < end, targets - tl.sum(others * vector[None, :], axis=1), 0.0)
+            pulls = tl.exp(tl.minimum(targets - log_x_max, 0.0) * alpha) * errors
+            pull = tl.where(columns == constant, 0.0, tl.sum(pulls[:, None] * others, axis=0))
+            length = tl.sum(pull * pull)
+            squares += length
+            error = tl.sum(pulls * errors)
+            curvature = length / (error + 1e-20)
+            vector += rate / tl.sqrt(tl.maximum(squares, clipping * curvature * curvature)) * pull
+            loss += error / 2
+            first += PACKET
+        tl.debug_barrier()
+        tl.store(own + columns, vector, columns < dim)
+        tl.store(own + width, squares)
+    tl.store(losses + row, loss)
+
+
+_SHARE_FOR_STRATA = 0.7
+
+
+class GpuGloveTrainer(GridTrainer):
+    def __init__(
+        self,
+        cells: Cells,
+        tokens: int,
+        settings: Training,
+        start: Start | None,
+        team: Team,
+        budget: Budget,
+    ) -> None:
+        super().__init__(cells.layout, settings, start)
+        self._device = find_gpu()
+        check_fit(self._device, settings.dim, self.table.memory.nbytes)
+        self._table = DeviceTable.of(self.table, self._device)
+        self.grid = self.count(cells, tokens, team, budget)
+        self._room = _SHARE_FOR_STRATA * free_memory(self._device)
+        self._resident: dict[int, list[torch.Tensor]] = {}
+
+    def step(self, epoch: int, step: int) -> Pending:
+        settings, turn = self.settings, self.turn(epoch, step)
+        words, contexts = self._table.memory.chunk(2)
+        shape = constants_for(settings)
+        losses = words.new_empty(2, len(turn.strata), len(words))
+        for at, (stratum, rate) in enumerate(
+            zip(turn.strata.tolist(), turn.rates.tolist(), strict=True)
+        ):
+            cells, place = self._stratum(stratum), (stratum, self.layout.group_size)
+            for side, tables in enumerate([(words, contexts), (contexts, words)]):
+                constant = settings.dim + 1 - side
+                arguments = *tables, *cells, losses[side, at], *place, constant, rate, *shape
+                sweep[(len(words),)](*arguments, **row_constants(settings.dim + 2))
+        groups = np.arange(self.layout.groups)
+        count = self.grid.sizes[groups, groups ^ turn.strata[:, None], CELLS].sum()
+        loss = losses[0].sum(dtype=torch.float64)
+        return pending(torch.stack([loss, torch.full_like(loss, int(count))]))
+
+    def _stratum(self, stratum: int) -> list[torch.Tensor]:
+        """Where each row's cells end; their logarithms; and their contexts within the group."""
+        if stratum in self._resident:
+            return self._resident[stratum]
+        blocks = [
+            block_arrays(
+                self.grid.block(group, group ^ stratum),
+                self.grid.sizes[group, group ^ stratum],
+                self.layout.group_size,
+            )
+            for group in range(self.layout.groups)
+        ]
+        sizes, logs, contexts = map(np.concatenate, zip(*blocks, strict=True))
+        arrays = np.append(0, np.cumsum(sizes)), logs, contexts
+        tensors = [upload(array, self._device) for array in arrays]
+        self._room -= sum(array.nbytes for array in arrays)
+        if self._room > 0:
+            self._resident[stratum] = tensors
+        return tensors
+
+    def state(self) -> Arrays:
+        self._table.download()
+        return super().state()
+
+    def restore(self, saved: Arrays) -> None:
+        super().restore(saved)
+        self._table.refresh()

@@ -1,0 +1,82 @@
+"""The counts cut into a square grid of blocks, as GloVe trains on them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth._runtime.arrays import Longs, aligned_zeros
+from firth._runtime.memory import Budget
+from firth.cooccurrence.kernels import SparseRows
+from firth.cooccurrence.layout import Layout
+from firth.methods.glove.blocks import block_bytes, fill_blocks, measure_blocks
+
+
+class Band(NamedTuple):
+    """The blocks of one group of words: a row of the grid."""
+
+    sizes: Longs
+    memory: NDArray[np.uint8]
+
+
+def _offsets(lengths: Longs) -> Longs:
+    return np.cumsum(lengths, axis=-1) - lengths
+
+
+def pack_band(rows: SparseRows, layout: Layout) -> Band:
+    groups = layout.groups
+    sizes = np.zeros((groups, 2), np.int64)
+    measure_blocks(rows, np.empty(groups, np.int64), sizes)
+    lengths = block_bytes(sizes)
+    memory = aligned_zeros((int(lengths.sum()),), np.uint8)
+    addresses, cursors = memory.ctypes.data + _offsets(lengths), np.zeros((3, groups), np.int64)
+    fill_blocks(rows, layout.unit, groups.bit_length() - 1, sizes, addresses, cursors)
+    return Band(sizes, memory)
+
+
+class Grid:
+    """Bands stay in memory while that leaves `spare` bytes free. The rest go to disk."""
+
+    def __init__(self, bands: Iterable[Band], count: int, budget: Budget, spare: int) -> None:
+        self._memory: list[NDArray[np.uint8] | None] = []
+        self._disk = None
+        sizes, starts = [], []
+        for at, band in enumerate(bands):
+            sizes.append(band.sizes)
+            if self._disk is None and budget.free() < spare:
+                budget.require_disk(band.memory.nbytes * (count - at), "the counts")
+                self._disk = budget.spool(0)
+            self._memory.append(None if self._disk else band.memory)
+            starts.append(self._disk.write(band.memory) if self._disk else band.memory.ctypes.data)
+        self.sizes: Longs = np.stack(sizes)
+        self.lengths = block_bytes(self.sizes)
+        self._starts = np.array(starts)[:, None] + _offsets(self.lengths)
+        self._buffer = aligned_zeros((0,), np.uint8)
+
+    @property
+    def is_in_memory(self) -> bool:
+        return self._disk is None
+
+    def addresses(self, bands: Longs, blocks: Longs) -> Longs:
+        """Where these blocks are in memory, until the next call."""
+        addresses: Longs = self._starts[bands, blocks]
+        if self._disk is None:
+            return addresses
+        is_on_disk = np.array([memory is None for memory in self._memory])[bands]
+        lengths = self.lengths[bands, blocks][is_on_disk]
+        if lengths.sum() > len(self._buffer):
+            self._buffer = aligned_zeros((int(1.2 * lengths.sum()),), np.uint8)
+        places = _offsets(lengths)
+        for start, place, length in zip(addresses[is_on_disk], places, lengths, strict=True):
+            self._disk.read_into(int(start), self._buffer[place : place + length])
+        addresses[is_on_disk] = self._buffer.ctypes.data + places
+        return addresses
+
+    def block(self, band: int, block: int) -> NDArray[np.uint8]:
+        start, length = int(self._starts[band, block]), int(self.lengths[band, block])
+        memory = self._memory[band]
+        if memory is not None:
+            return memory[start - memory.ctypes.data :][:length]
+        assert self._disk
+        return self._disk.read(start, length, np.uint8)

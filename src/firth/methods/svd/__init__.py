@@ -1,0 +1,1 @@
+"""The SVD of positive PMI. Read `spec`, then `reference`, then `cpu`."""

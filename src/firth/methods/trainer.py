@@ -1,0 +1,52 @@
+"""What the training loop asks of a method on a device."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth._io.folders import Arrays
+from firth.corpus.subwords import Subwords
+
+
+class Tally(NamedTuple):
+    loss: float  # Summed over the predictions.
+    predictions: float
+
+    @property
+    def mean(self) -> float:
+        return self.loss / self.predictions if self.predictions else 0.0
+
+
+Pending = Callable[[], Tally]  # Waits for a step to end.
+
+
+class Vectors(NamedTuple):
+    matrix: NDArray[np.float32]
+    subwords: Subwords | None = None
+
+
+class Trainer(ABC):
+    epochs: int
+    steps_per_epoch: int
+    work_per_epoch: int
+    unit: str  # Of work.
+    untrained_loss: float
+    saves_each_epoch = False
+
+    @abstractmethod
+    def step(self, epoch: int, step: int) -> Pending:
+        """Start a step, or queue it behind the last. The other calls come only between steps."""
+
+    @abstractmethod
+    def state(self) -> Arrays:
+        """Everything that steps change. The arrays are the trainer's own, where they can be."""
+
+    def restore(self, saved: Arrays) -> None:
+        for name, array in self.state().items():
+            array[...] = saved[name]
+
+    @abstractmethod
+    def vectors(self) -> Vectors: ...

@@ -1,0 +1,1 @@
+"""Skip-gram and CBOW. Read `spec`, then `reference`, then `gradients` or `cuda_kernels`."""

@@ -1,0 +1,213 @@
+"""Training rounds of word2vec on a team of threads.
+
+Rounds go in *waves*. A wave's first phase plans its rounds; then each round has a phase for its
+strips and a phase for its shared rows.
+"""
+
+import functools
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firth._runtime.arrays import Floats, aligned_zeros
+from firth._runtime.jit import Kernel, inline, subroutine
+from firth._runtime.threads import Board, Team, claim, finish_and_claim, share_of
+from firth._simd.adagrad import adagrad_step
+from firth._simd.rows import LANES, Rows, Table
+from firth._simd.sparse import sum_rows
+from firth._simd.vectors import load, prefetch_row
+from firth.config.settings import Training
+from firth.corpus.corpus import Corpus
+from firth.methods.initial import Start
+from firth.methods.trainer import Pending, Tally
+from firth.methods.word2vec.gradients import Strip, cbow_strip, skipgram_strip
+from firth.methods.word2vec.rounds import (
+    GROUP,
+    GROUPS,
+    STRIP,
+    Draws,
+    Ints,
+    Notes,
+    Plan,
+    Sampler,
+    notes_at,
+    plan_at,
+    plan_round,
+    slots_in_strip,
+)
+from firth.methods.word2vec.schedule import Schedule
+from firth.methods.word2vec.weights import TUNINGS, NetworkTrainer, sampler_for
+
+_ROWS_AHEAD = 4
+_FEWEST_TASKS = 16
+
+
+class Weights(NamedTuple):
+    rows: Rows
+    negative_weight: float
+    clipping: np.float32
+
+
+class Workspace(NamedTuple):
+    plans: Plan  # For each round of a wave.
+    buffer: Rows
+    notes: Notes  # This and the rest: for each member of the team.
+    hidden: Rows
+    weights: Floats
+    products: Floats
+
+
+class Step(NamedTuple):
+    draws: Draws
+    rates: Floats  # For each round.
+    tallies: NDArray[np.float32]  # For each round and strip: the loss, and the predictions.
+
+
+@Kernel
+def train_rounds(
+    board: Board,
+    member: int,
+    cbow: Literal[True] | None,
+    weights: Weights,
+    sampler: Sampler,
+    space: Workspace,
+    step: Step,
+) -> None:
+    """`cbow` is None for skip-gram: Numba then compiles one method only."""
+    wave_size = len(space.plans.sizes)
+    phase, task = claim(board, 0)
+    while phase < board.phases:
+        wave, stage = divmod(phase, 1 + 2 * wave_size)
+        first = wave * wave_size
+        if stage == 0:
+            start, stop = share_of(min(wave_size, len(step.rates) - first), task, board.tasks)
+            for at in range(start, stop):
+                notes = notes_at(space.notes, member)
+                plan_round(sampler, step.draws, first + at, notes, plan_at(space.plans, at))
+        else:
+            at, strips_are_done = divmod(stage - 1, 2)
+            plan = plan_at(space.plans, at)
+            start, stop = share_of(plan.sizes[strips_are_done], task, board.tasks)
+            if strips_are_done:
+                _apply_shared(weights, space.buffer, plan, start, stop, step.rates[first + at])
+            else:
+                for number in range(start, stop):
+                    strip = _strip(weights, sampler, space, member, step, plan, first + at, number)
+                    loss, count = skipgram_strip(strip) if cbow is None else cbow_strip(strip)
+                    step.tallies[first + at, number, 0] = loss
+                    step.tallies[first + at, number, 1] = count
+        phase, task = finish_and_claim(board, phase)
+
+
+@inline
+def _strip(
+    weights: Weights,
+    sampler: Sampler,
+    space: Workspace,
+    member: int,
+    step: Step,
+    plan: Plan,
+    round_: int,
+    number: int,
+) -> Strip:
+    reach = step.draws.reaches[round_]
+    first_slot = number * slots_in_strip(sampler.shared_negatives, reach)
+    return Strip(
+        weights.rows,
+        space.buffer,
+        plan.rows[first_slot:],
+        plan.places[first_slot:],
+        plan.segments[sampler.window + number * STRIP - reach :],
+        reach,
+        sampler.shared_negatives,
+        np.float32(weights.negative_weight),
+        step.rates[round_],
+        weights.clipping,
+        space.hidden[2 * member * STRIP :],
+        space.hidden[(2 * member + 1) * STRIP :],
+        space.weights[member],
+        space.products[member],
+    )
+
+
+@subroutine
+def _apply_shared(
+    weights: Weights, buffer: Rows, plan: Plan, start: int, stop: int, rate: float
+) -> None:
+    # AdaGrad sees the sum, which damps a frequent row whose stale pulls all point one way.
+    rows = weights.rows
+    for shared in range(start, stop):
+        prefetch_row(rows, plan.shared_rows[min(shared + _ROWS_AHEAD, stop - 1)])
+        first = plan.shared_ends[shared]
+        pull = load(buffer, first)
+        for place in range(first + 1, plan.shared_ends[shared + 1]):
+            pull = pull + load(buffer, place)
+        adagrad_step(rows, plan.shared_rows[shared], pull, rate, weights.clipping)
+
+
+class Word2VecTrainer(NetworkTrainer):
+    def __init__(self, corpus: Corpus, settings: Training, start: Start | None, team: Team) -> None:
+        super().__init__(corpus, settings, start)
+        self._corpus, self._team = corpus, team
+        self.schedule = Schedule(
+            corpus.counts, corpus.size, corpus.reach(settings.window), settings
+        )
+        self.steps_per_epoch = self.schedule.steps
+        self.sampler = sampler_for(corpus.counts, self.schedule, settings)
+        self._rounds = Rounds(self.network.table, self.sampler, self.schedule, settings, team)
+
+    def step(self, epoch: int, step: int) -> Pending:
+        draws = self.schedule.draws(epoch, step, self._corpus.stretches)
+        rates = self.network.rate * self.schedule.remaining(epoch, step, self.epochs)
+        return self._team.start(self._train, draws, rates.astype(np.float32))
+
+    def _train(self, draws: Draws, rates: Floats) -> Tally:
+        if self.network.ngrams is None:
+            return self._rounds.train(draws, rates)
+        with self.network.ngrams.learning(functools.partial(sum_rows, self._team)):
+            return self._rounds.train(draws, rates)
+
+
+class Rounds:
+    """The kernel, with the scratch that it needs."""
+
+    def __init__(
+        self, table: Table, sampler: Sampler, schedule: Schedule, settings: Training, team: Team
+    ) -> None:
+        self._team = team
+        self._most_strips = math.ceil(schedule.ids_in_round / STRIP)
+        self._tasks = min(max(_FEWEST_TASKS, 2 * team.size), self._most_strips)
+        clipping = np.float32(TUNINGS[settings.method].clipping)
+        weights = Weights(table.rows, settings.negatives / sampler.shared_negatives, clipping)
+        is_cbow = settings.method == "cbow" or None
+        self._arguments = is_cbow, weights, sampler, self._workspace(table, sampler)
+
+    def train(self, draws: Draws, rates: Floats) -> Tally:
+        tallies = np.zeros((len(rates), self._most_strips, 2), np.float32)
+        phases = math.ceil(len(rates) / self._tasks) + 2 * len(rates)
+        step = Step(draws, rates, tallies)
+        self._team.run(train_rounds, phases, self._tasks, *self._arguments, step)
+        return Tally(*tallies.sum(axis=(0, 1), dtype=np.float64).tolist())
+
+    def _workspace(self, table: Table, sampler: Sampler) -> Workspace:
+        members, wave = min(self._team.size, self._tasks), self._tasks
+        window, shared = sampler.window, sampler.shared_negatives
+        tokens = (self._most_strips + 1) * STRIP + 2 * window
+        # One strip more than can be used, as the last strip prefetches for the next.
+        slots = (self._most_strips + 1) * (2 * STRIP + GROUPS * shared + 2 * window)
+
+        def ints(*shape: int) -> Ints:
+            return aligned_zeros(shape, np.int32)
+
+        return Workspace(
+            plans=Plan(
+                ints(wave, 2), aligned_zeros((wave, tokens)), *(ints(wave, slots) for _ in range(4))
+            ),
+            buffer=Table(slots, table.dim).rows,
+            notes=Notes(*(ints(members, size) for size in (tokens, len(table), slots, slots))),
+            hidden=Table(members * 2 * STRIP, table.dim).rows,
+            weights=aligned_zeros((members, (shared + 2 * window) * STRIP)),
+            products=aligned_zeros((members, 2 * window * GROUP * LANES)),
+        )

@@ -1,0 +1,1 @@
+"""From files or Python objects to documents, and from text to words."""

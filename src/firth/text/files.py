@@ -1,0 +1,209 @@
+"""Finding the files of a corpus, and a reader for each."""
+
+import glob
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from firth._io import downloads
+from firth._io.archives import Member, is_hidden, members_of
+from firth._io.decoding import reading
+from firth._io.folders import is_unfinished, kind_of
+from firth.errors import FirthWarning, InputError
+from firth.text import outputs
+from firth.text.documents import Document
+from firth.text.paths import (
+    HOW_TO_PASS_FILES,
+    SAMPLE,
+    checked_for_paths,
+    is_address,
+    is_list_of_paths,
+)
+from firth.text.readers import korp, plain, records, tables, vertical
+from firth.text.request import Request
+
+STDIN = "-"
+_READERS = {
+    "text": plain.read_text,
+    "csv": tables.read_csv,
+    "tsv": tables.read_tsv,
+    "excel": tables.read_excel,
+    "jsonl": records.read_jsonl,
+    "parquet": records.read_parquet,
+    "korp": korp.read_korp,
+    "vrt": vertical.read_vrt,
+    "conllu": vertical.read_conllu,
+}
+_SUFFIXES = {
+    **{f".{name}": name for name in ("csv", "tsv", "jsonl", "parquet", "vrt", "conllu")},
+    **{".xlsx": "excel", ".xlsm": "excel", ".json": "jsonl", ".ndjson": "jsonl", ".xml": "korp"},
+}
+_UNREADABLE = frozenset(
+    ".7z .bmp .doc .docx .epub .gif .htm .html .jpeg .jpg .mp3 .mp4 .npy .ods .odt .pdf .pkl .png "
+    ".ppt .pptx .pyc .rar .rtf .safetensors .svg .tif .tiff .wav .webp .xls".split()
+)
+
+
+def format_of(suffix: str, request: Request) -> str | None:
+    default = None if suffix in _UNREADABLE else _SUFFIXES.get(suffix, "text")
+    return request.settings.input_format or default
+
+
+def as_path(name: str | os.PathLike[str]) -> Any:
+    if not is_address(str(name)):
+        return Path(name)
+    from upath import UPath
+
+    try:
+        path = UPath(str(name))
+        path.exists()
+    except Exception as error:  # Each store has errors of its own.
+        raise InputError(f"cannot reach {name}: {error}.") from None
+    return path
+
+
+def find_files(names: list[str], request: Request) -> list[Any]:
+    """A file that several patterns, folders or links lead to is read once."""
+    files, seen = [], set()
+    for name in names:
+        if name == STDIN:
+            files.append(name)
+            continue
+        for path in _matches(name, request):
+            if not path.is_dir() and format_of(path.suffix.lower(), request) is None:
+                raise InputError(f"{path} is not plain text. Save it as .txt, .csv or .xlsx.")
+            is_named = not path.is_dir() and not glob.has_magic(name)
+            for file in _files_in(path) if path.is_dir() else [path]:
+                if is_named or _identity(file) not in seen:
+                    seen.add(_identity(file))
+                    files.append(file)
+    return files
+
+
+def _identity(path: Any) -> str:
+    return str(path) if is_address(str(path)) else os.path.realpath(path)
+
+
+def _glob(pattern: str) -> Iterator[str]:
+    """As `glob.glob`, whose ** would follow a link that leads back up, again and again."""
+    parts = Path(pattern).parts
+    if "**" not in parts:
+        yield from glob.iglob(pattern)
+        return
+    above, below = parts[: parts.index("**")], parts[parts.index("**") + 1 :] or ("*",)
+    for top in glob.iglob(os.path.join(*above, "") if above else os.curdir):
+        seen = set()
+        for folder, inner, _ in os.walk(top, followlinks=True):
+            is_new = _identity(folder) not in seen
+            seen.add(_identity(folder))
+            inner[:] = sorted(name for name in inner if is_new and not is_hidden(name))
+            if is_new:
+                yield from _glob(os.path.join(glob.escape(folder), *below))
+
+
+def _matches(name: str, request: Request) -> list[Any]:
+    path = as_path(name)
+    if path.exists() if is_address(name) else os.path.exists(name):
+        return [path]
+    if name == "text8":
+        return [downloads.fetch("text8.zip", request.settings.quiet)]
+    if glob.has_magic(name) and is_address(name):
+        found = [path.with_segments(f"{path.protocol}://{at}") for at in path.fs.glob(path.path)]
+    else:
+        found = list(map(Path, _glob(os.path.expanduser(name))))
+    if not found:
+        hint = ' To train on a text itself, pass it in a list: ["..."].' * (" " in name)
+        raise InputError(f"there is no file or folder {name[:200]}.{hint}")
+    # A pattern with ** matches folders and also the files in them.
+    found = [path for path in found if "**" not in name or not path.is_dir()]
+    return sorted(found, key=lambda path: path.parts)
+
+
+def _files_in(folder: Any) -> list[Any]:
+    """In the order of their names, on every system."""
+    files: list[Any] = []
+    left_out: list[Any] = []
+    for path in _walk(folder, set()):
+        is_text = path.is_file() and path.suffix.lower() not in _UNREADABLE
+        (files if is_text else left_out).append(path)
+    _name_left_out(left_out)
+    if not files:
+        raise InputError(f"there are no text files in {folder}.")
+    return files
+
+
+def _name_left_out(names: list[Any]) -> None:
+    if names:
+        message = f"left out, as not text: {', '.join(map(str, names))}"
+        warnings.warn(message, FirthWarning, stacklevel=1)
+
+
+def _walk(folder: Any, seen: set[str]) -> Iterator[Any]:
+    if _identity(folder) in seen:  # Through a link.
+        return
+    seen.add(_identity(folder))
+    if isinstance(folder, Path) and (kind_of(folder) or is_unfinished(folder)):
+        yield folder  # A model that was saved beside its corpus is not more text.
+        return
+    for path in sorted(folder.iterdir(), key=lambda path: path.name):
+        if not is_hidden(path.name):
+            yield from _walk(path, seen) if path.is_dir() else [path]
+
+
+def read_file(path: Any, request: Request) -> Iterator[Document]:
+    if path == STDIN:
+        with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
+            yield from read_member(Member("stdin", "", stream), request)
+        return
+    with closing(members_of(path)) as members:
+        for member in members:
+            if _is_text(member, request):
+                yield from read_member(member, request)
+
+
+def is_corpus_file(path: Any, request: Request) -> bool:
+    with closing(members_of(path)) as members:
+        return all(_is_text(member, request) for member in members)
+
+
+def _is_text(file: Member, request: Request) -> bool:
+    """Results and lists of files are named and left out, unless a format was asked for."""
+    if request.settings.input_format:
+        return True
+    head = file.head()
+    if outputs.is_output(file.name, head):
+        kind = "vectors or another result. To read it all the same, pass --input-format"
+    elif _is_prose(file, request) and is_list_of_paths(_lines(head)):
+        kind = f"a list of files. {HOW_TO_PASS_FILES}"
+    else:
+        return True
+    warnings.warn(f"left out {file.origin}, which holds {kind}.", FirthWarning, stacklevel=1)
+    return False
+
+
+def _is_prose(file: Member, request: Request) -> bool:
+    return format_of(file.suffix, request) == "text" and not request.settings.pretokenized
+
+
+def _lines(head: bytes) -> list[str]:
+    return [line.decode(errors="replace") for line in head.split(b"\n", SAMPLE)[:SAMPLE]]
+
+
+def read_member(file: Member, request: Request) -> Iterator[Document]:
+    name, encoding = format_of(file.suffix, request), request.settings.encoding
+    if name is None:
+        _name_left_out([file.origin])
+        return
+
+    def guarded(parts: Any) -> Iterator[Any]:
+        with reading(file.origin, encoding):
+            yield from parts
+
+    with reading(file.origin, encoding):
+        for document in checked_for_paths(_READERS[name](file, request), request):
+            is_lazy = isinstance(document.parts, Iterator)
+            yield document._replace(parts=guarded(document.parts)) if is_lazy else document

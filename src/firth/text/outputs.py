@@ -1,0 +1,56 @@
+"""Telling vectors and firth's other results from text, as they often lie beside their corpus."""
+
+import itertools
+import re
+import struct
+
+from firth._io.archives import HEAD
+from firth._io.folders import DATA_FILE
+
+BOM = b"\xef\xbb\xbf"
+FASTTEXT_MAGIC = struct.pack("<i", 793712314)
+WORD2VEC_HEADER = re.compile(
+    rb"(?:%b)?(?![ \t]+0\s)\s*(\d{1,18})[ \t]+(\d{1,18})[ \t]*(?:\r\n?|\n|$)" % BOM
+)
+CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+NUMBER = re.compile(rb"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
+DEMO_NOTE = "The next `firth demo` replaces the model and the page in this folder.\n"
+_ROWS = 5
+_OWN_START = re.compile(
+    rb'\{\s*"format": "firth-|word\tcount\n|word,cosine\b|embeddings \{ tensor_name: "words"'
+    rb'|\{"version": "1.0", "(normalizer|pre_tokenizer)"|\{"model_type": "model2vec"'
+    rb'|\[\{"idx": 0, "name": "0", "path": "."|' + re.escape(DEMO_NOTE.strip().encode())
+)
+_LISTED_WORD = re.compile(rb"\S+ {2,}-?[\d.]+\r?")  # As `vocab` and `similar` print it.
+
+
+def trailing_numbers(line: bytes) -> int:
+    return sum(1 for _ in itertools.takewhile(NUMBER.fullmatch, line.split()[:0:-1]))
+
+
+def _first_lines(head: bytes) -> list[bytes]:
+    """Whole ones."""
+    lines = head.split(b"\n", _ROWS)
+    return [line for line in lines[: _ROWS if len(head) < HEAD else -1] if line.strip()]
+
+
+def holds_vectors(head: bytes) -> bool:
+    """Baskets of ids are rows of numbers too, but of whole numbers."""
+    header = WORD2VEC_HEADER.match(head)
+    if head.startswith(FASTTEXT_MAGIC) or (header and CONTROL.search(head)):
+        return True
+    rows = _first_lines(head[header.end() if header else 0 :])
+    if not rows or not all(b"." in row and row.rstrip()[-1:].isdigit() for row in rows):
+        return False
+    sizes = set(map(trailing_numbers, rows))
+    if header:
+        return int(header[2]) in sizes
+    is_mostly_numbers = all(2 * min(sizes) > len(row.split()) for row in rows)
+    return len(sizes) == 1 and len(rows) > 1 and is_mostly_numbers
+
+
+def is_output(name: str, head: bytes) -> bool:
+    if DATA_FILE.fullmatch(name) or _OWN_START.match(head) or holds_vectors(head):
+        return True
+    lines = _first_lines(head)
+    return len(lines) == _ROWS and all(map(_LISTED_WORD.fullmatch, lines))

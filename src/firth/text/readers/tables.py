@@ -1,0 +1,162 @@
+"""Tables as spreadsheets save them: CSV, TSV and Excel."""
+
+import itertools
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+from firth._io.archives import Member, check_expansion, rewindable
+from firth._io.decoding import as_text
+from firth.errors import FirthError, FirthWarning, InputError
+from firth.text.documents import Document
+from firth.text.readers.plain import unwrapped
+from firth.text.readers.records import label_of
+from firth.text.request import Request
+from firth.text.table_layout import (
+    SAMPLE,
+    SEPARATORS,
+    Row,
+    delimited_rows,
+    folded,
+    heading_row,
+    width_of,
+)
+
+_MOST_WORDS_IN_HEADING = 4
+_QUANTITY = re.compile(r"[-+]?\d[-\d.,:/ T]*")  # A number, a date or a time.
+_HEADING = re.compile(
+    r"(\w+ )?(abstract|answer|body|comment|content|description|document|file|id|label|line|message"
+    r"|paragraph|post|response|review|sentence|summary|text|title|transcript|tweet)s?|\w+_\w+"
+)
+
+
+def read_csv(file: Member, request: Request, separators: str = SEPARATORS) -> Iterator[Document]:
+    text = as_text(file.stream, request.settings.encoding, "")
+    rows = delimited_rows(file.origin, text, request.expected, separators)
+    return _Table(file.origin, rows, request).documents(may_be_split=True)
+
+
+def read_tsv(file: Member, request: Request) -> Iterator[Document]:
+    return read_csv(file, request, "\t" + SEPARATORS)
+
+
+class _Table:
+    def __init__(self, origin: str, rows: Iterator[Row], request: Request) -> None:
+        request.used.add("segment")
+        self.origin, self._rest, self._request = origin, rows, request
+        self.sample = list(itertools.islice(rows, SAMPLE))
+        cells = [row.cells for row in self.sample] or [[]]
+        self._first = heading_row(cells, request.expected)
+        self.headings = cells[self._first][: max(map(width_of, cells))]
+        self.has_wanted_heading = any(map(request.is_wanted, self.headings))
+
+    def columns(self) -> tuple[int, int | None]:
+        # Where the first row is data, its cell "2" must not pass for the heading of --column 2.
+        places = set(map(str, range(1, len(self.headings) + 1)))
+        names = [f"{name}." if name.strip() in places else name for name in self.headings]
+        return self._request.columns(self.origin, names)
+
+    def documents(self, may_be_split: bool = False) -> Iterator[Document]:
+        """Without cells of its own, a file may have split a text at a stray separator."""
+        if not self.sample:
+            return
+        (text, label), width = self.columns(), len(self.sample[self._first].cells)
+        for line, cells in itertools.chain(self._body(text), self._rest):
+            where = f"{self.origin}, line {line}"
+            if may_be_split and len(cells) > width and width_of(cells) > width:
+                raise InputError(
+                    f"{where}: {width_of(cells)} cells under {width} headings. "
+                    "Put quotation marks round a text that holds the separator."
+                )
+            cells += [""] * (width - len(cells))
+            by_line = self._request.settings.segment == "line"
+            part = cells[text] if by_line else unwrapped(cells[text])
+            yield Document(where, (part,), None if label is None else label_of(cells[label]))
+
+    def _body(self, text: int) -> list[Row]:
+        """The sample, less titles and headings."""
+        above, first, below = self.sample[: self._first], self.sample[self._first], self._below
+        if self.has_wanted_heading or self._is_heading(first, text):
+            return below
+        # With no headings, a row that lacks its last cells is still a row.
+        short = [row for row in above if width_of(row.cells) > max(text, 1)]
+        return [*short, first, *below]
+
+    @property
+    def _below(self) -> list[Row]:
+        return self.sample[self._first + 1 :]
+
+    def _is_heading(self, row: Row, text: int) -> bool:
+        """By the row's own cells, or else by how they differ from the columns under them."""
+        cells, words = [cell.strip() for cell in row.cells], row.cells[text].split()
+        if len(words) > _MOST_WORDS_IN_HEADING or any(map(_QUANTITY.fullmatch, cells)):
+            return False
+        columns = [
+            [own.strip() for other in self._below for own in other.cells[at : at + 1] if own]
+            for at in range(len(cells))
+        ]
+        if any(own and all(map(_QUANTITY.fullmatch, own)) for own in columns):
+            return True
+        if any(cell in own for cell, own in zip(cells, columns, strict=True)):
+            return False
+        if any(_HEADING.fullmatch(folded(cell)) for cell in cells):
+            return True
+        is_heading = len(words) == 1 and all(" " in own for own in columns[text])
+        message = (
+            f"{self.origin}, line {row.line}: {cells[text]!r} could be a heading or a text, and is "
+            f"read as a {'heading' if is_heading else 'text'}. If it is a heading, give it to "
+            "--column; if not, put the heading text above it."
+        )
+        warnings.warn(message, FirthWarning, stacklevel=1)
+        return is_heading
+
+
+def read_excel(file: Member, request: Request) -> Iterator[Document]:
+    import openpyxl
+
+    try:
+        with rewindable(file.stream) as whole:
+            parts = zipfile.ZipFile(whole).infolist()
+            check_expansion(file.origin, whole.seek(0, 2), sum(part.file_size for part in parts))
+            with closing(openpyxl.load_workbook(whole, read_only=True, data_only=True)) as book:
+                sheets = [
+                    _Table(f"{file.origin}, sheet {sheet.title}", _sheet_rows(sheet), request)
+                    for sheet in book.worksheets
+                ]
+                for sheet in _chosen([own for own in sheets if own.sample], request):
+                    yield from sheet.documents()
+    except FirthError:
+        raise
+    except Exception as error:  # The library has no error class of its own for a damaged file.
+        raise InputError(f"cannot read {file.origin} as an .xlsx workbook: {error}.") from None
+
+
+def _chosen(sheets: list[_Table], request: Request) -> list[_Table]:
+    """The sheets with the wanted heading. A sheet of notes has one column, but is not the text."""
+    chosen = [sheet for sheet in sheets if sheet.has_wanted_heading]
+    if not chosen and sheets:
+        widest = max(sheets, key=lambda sheet: len(sheet.headings))
+        text, _ = widest.columns()
+        fewest = max(text + 1, min(len(widest.headings), 2))
+        chosen = [sheet for sheet in sheets if len(sheet.headings) >= fewest]
+    for sheet in sheets:
+        if sheet not in chosen:
+            column = request.settings.column or "text"
+            message = f'a sheet is left out: {sheet.origin} has no column "{column}".'
+            warnings.warn(message, FirthWarning, stacklevel=1)
+    return chosen
+
+
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # Some programs write wrong ones.
+    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        cells = ["" if value is None else _unescaped(str(value)) for value in values]
+        if any(map(str.strip, cells)):
+            yield Row(number, cells)
+
+
+def _unescaped(cell: str) -> str:
+    return cell.replace("_x000D_", "\r")

@@ -1,0 +1,132 @@
+"""Formats with a token on each line: VRT and CoNLL-U."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from firth._io.archives import Member
+from firth._io.decoding import as_text
+from firth.errors import InputError, SettingsError
+from firth.text.documents import Document
+from firth.text.request import (
+    Batch,
+    Request,
+    annotated_documents,
+    find_column,
+    first_lemma,
+)
+from firth.text.table_layout import bounded_lines, folded
+
+_TOKENS_IN_BATCH = 1 << 14
+_CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+_WORD_NAMES = ("word", "form", "token")
+_LEMMA_NAMES = ("lemma", "baseform")
+_COLUMN_NAMES = re.compile(r"<!--\s*(?:#vrt\s+)?positional[- ]attributes:(.*)-->", re.IGNORECASE)
+_TAG = re.compile(r"<(/?)([\w:.-]+|[!?])")
+_ENTITY = re.compile(r"&#?\w{1,10};")
+
+
+def read_conllu(file: Member, request: Request) -> Iterator[Document]:
+    request.used.update(("token", "column"))
+    return annotated_documents(file.origin, _conllu_batches(file, request))
+
+
+def read_vrt(file: Member, request: Request) -> Iterator[Document]:
+    request.used.update(("token", "column", "by"))
+    return annotated_documents(file.origin, _vrt_batches(file, request))
+
+
+def _lines(file: Member, request: Request) -> Iterator[tuple[int, str]]:
+    lines = bounded_lines(file.origin, as_text(file.stream, request.settings.encoding))
+    return enumerate((line.rstrip("\n") for line in lines), 1)
+
+
+def _named(names: list[str], wanted: tuple[str, ...]) -> int | None:
+    return next((at for at, name in enumerate(names) if folded(name) in wanted), None)
+
+
+def _columns(origin: str, names: list[str], request: Request) -> tuple[int, int, bool]:
+    """The words' column, the one to read, and whether that holds lemmas."""
+    settings, word = request.settings, _named(names, _WORD_NAMES) or 0
+    if settings.column is not None:
+        at = find_column(origin, names, str(settings.column))
+        return word, at, settings.token == "lemma" or folded(names[at]) in _LEMMA_NAMES
+    if settings.token == "word":
+        return word, word, False
+    if (lemma := _named(names, _LEMMA_NAMES)) is None:
+        raise SettingsError(f"{origin} names no lemma column. Give its number with --column.")
+    return word, lemma, True
+
+
+def _conllu_batches(file: Member, request: Request) -> Iterator[Batch]:
+    word, column, is_lemma = _columns(file.origin, list(_CONLLU_COLUMNS), request)
+    document = 0
+    tokens: list[str | None] = []
+    for number, line in _lines(file, request):
+        if line.startswith("# newdoc") or len(tokens) >= _TOKENS_IN_BATCH:
+            yield document, None, tokens
+            document, tokens = document + line.startswith("# newdoc"), []
+        if not line.strip():
+            tokens.append(None)
+        elif not line.startswith("#"):
+            cells = line.split("\t")
+            if len(cells) < len(_CONLLU_COLUMNS) or not cells[0][:1].isdecimal():
+                raise InputError(f"{file.origin}, line {number}: expected an id and nine fields.")
+            if cells[0].isdecimal():  # Not a range such as 1-2, nor an empty node such as 1.1.
+                tokens.append(
+                    first_lemma(cells[column], cells[word]) if is_lemma else cells[column]
+                )
+    yield document, None, tokens
+
+
+class _Structure:
+    """What the tags of a VRT file have said so far."""
+
+    def __init__(self, by: str | None) -> None:
+        self._attribute = by and re.compile(rf"""\s{re.escape(by)}=(["'])(.*?)\1""")
+        self._labeller = ""
+        self.names: list[str] = []
+        self.document = 0
+        self.label: str | None = None
+
+    def read(self, line: str, is_end: bool, name: str) -> bool:
+        """Returns whether the tag ends a segment."""
+        if declared := _COLUMN_NAMES.match(line):
+            self.names = [column.rstrip("/") for column in declared[1].split()]
+        before = self.label
+        if self._attribute and (found := self._attribute.search(line)):
+            self.label, self._labeller = _unescaped(found[2]), name
+        elif is_end and name == self._labeller:
+            self.label = None
+        self.document += name in ("text", "doc", "document") or self.label != before
+        return name in ("sentence", "s", "paragraph", "p")
+
+
+def _vrt_batches(file: Member, request: Request) -> Iterator[Batch]:
+    structure, columns, indentation = _Structure(request.by), None, " "
+    tokens: list[str | None] = []
+    for number, line in _lines(file, request):
+        here, bare = (structure.document, structure.label), line.strip(" \t")
+        if bare.endswith(">") and "\t" not in bare and (tag := _TAG.match(bare)):
+            if line.startswith("\t"):  # Otherwise a tab ends an empty first column.
+                indentation = " \t"
+            if structure.read(bare, bool(tag[1]), tag[2]):
+                tokens.append(None)
+        elif bare:
+            cells = line.lstrip(indentation).split("\t")
+            if columns is None:
+                names = structure.names or ["word", *[""] * (len(cells) - 1)]
+                columns = _columns(file.origin, names, request)
+            word, column, is_lemma = columns
+            if len(cells) <= (last := max(word, column)):
+                raise InputError(f"{file.origin}, line {number}: there is no column {last + 1}.")
+            token = _unescaped(cells[column]).strip(" ")
+            tokens.append(first_lemma(token, _unescaped(cells[word])) if is_lemma else token)
+        if len(tokens) >= _TOKENS_IN_BATCH or structure.document != here[0]:
+            yield *here, tokens
+            tokens = []
+    yield structure.document, structure.label, tokens
+
+
+def _unescaped(text: str) -> str:
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text

@@ -1,0 +1,67 @@
+"""What a user passes as a corpus, as a stream of documents."""
+
+import itertools
+import numbers
+import os
+from collections.abc import Iterable, Iterator, Mapping, Set
+from typing import Any
+
+from firth.errors import InputError
+from firth.text.documents import Document, Source
+from firth.text.files import find_files, read_file
+from firth.text.paths import SAMPLE, checked_for_paths, name_files
+from firth.text.readers.records import EXPECTED, column_documents, documents_of
+from firth.text.request import Request
+from firth.text.values import headings_of, values_of
+
+
+def paths_in(source: Source) -> list[str] | None:
+    """The paths, if the source is plainly one or several. It reads nothing from an iterator."""
+    if isinstance(source, str | os.PathLike):
+        return [str(source)] if source else None
+    if isinstance(source, list | tuple) and name_files(source[:SAMPLE]):
+        return [_path(item) for item in source]
+    return None
+
+
+def name_of(paths: list[str]) -> str:
+    return paths[0] if len(paths) == 1 else f"{paths[0]} and {len(paths) - 1:,} more"
+
+
+def open_source(source: Source, request: Request) -> tuple[str, Iterator[Document]]:
+    """A name for messages, and the documents. Missing files are refused at once."""
+    if paths := paths_in(source):
+        files = find_files(paths, request)
+        return name_of(paths), (doc for file in files for doc in read_file(file, request))
+    if (headings := headings_of(source)) is not None:
+        return "the table", checked_for_paths(_table(source, headings, request), request)
+    if isinstance(source, bytes | Mapping | Set) or not isinstance(source, Iterable):
+        raise InputError(f"a corpus cannot be a {type(source).__name__}. {EXPECTED}")
+    sample, items = _sampled(values_of(source))
+    if name_files(sample):
+        return open_source(list(items), request)
+    if sample and isinstance(sample[0], numbers.Integral):
+        items = iter([items])  # One long sequence of ids.
+    numbered = ((f"item {at} of the corpus", item) for at, item in enumerate(items))
+    return "the corpus", checked_for_paths(documents_of(numbered, request), request)
+
+
+def _table(table: Any, headings: list[Any], request: Request) -> Iterator[Document]:
+    wanted = [headings[at] for at in request.columns("the table", headings) if at is not None]
+    return column_documents("the table", request, [values_of(table[name]) for name in wanted])
+
+
+def _sampled(items: Iterator[Any]) -> tuple[list[Any], Iterator[Any]]:
+    sample = []
+    for item in items:
+        sample.append(item)
+        # A generator may hand out one list again and again, refilled.
+        if not isinstance(item, str) or len(sample) == SAMPLE:
+            break
+    return sample, itertools.chain(sample, items)
+
+
+def _path(item: Any) -> str:
+    if not isinstance(item, str | os.PathLike):
+        raise InputError(f"the corpus mixes paths with a {type(item).__name__}. {EXPECTED}")
+    return str(item)

@@ -1,1 +1,0 @@
-"""The trainers for a CUDA GPU."""
