@@ -37,7 +37,7 @@ def word2vec_traffic(corpus, workers):
         changes = sum(
             own.nbytes
             for changed in trainer.changes
-            for pair in trainer.crew.get(list(changed))
+            for pair in trainer.actors.get(list(changed))
             for own in pair
         )
         sizes.append((workers - 1) * (trainer.network.table.memory.nbytes + changes / workers))

@@ -12,7 +12,7 @@ import firth
 from firth._runtime import machine
 from firth._runtime.memory import Budget
 from firth.config.settings import Training
-from firth.training.backend import Site
+from firth.training.backend import Backend
 
 WORD2VEC = {"dim": 100, "window": 5, "negatives": 5, "subsample": 1e-3, "epochs": 5}
 WORD2VEC |= {"negative_exponent": 0.75}
@@ -26,8 +26,8 @@ SETTINGS = {
 def epoch_seconds(corpus, method, **options):
     """The median of three epochs after the first, and the trainer."""
     settings = Training(method=method, **SETTINGS[method] | options)
-    with Site(settings, Budget(settings)) as site:
-        trainer, ends = site.trainer(corpus, settings, None), []
+    with Backend(settings, Budget(settings)) as backend:
+        trainer, ends = backend.trainer(corpus, settings, None), []
         for epoch in range(4):
             for pending in [trainer.step(epoch, step) for step in range(trainer.steps_per_epoch)]:
                 pending()
@@ -43,7 +43,7 @@ def work_in_epoch(corpus, trainer, method, dim):
         return trainer.work_per_epoch * 6 * (dim + 2), trainer.work_per_epoch * 8 * (dim + 2)
     schedule = trainer.schedule
     tokens, neighbours, shared = (
-        corpus.counts @ schedule.keep_chances,
+        corpus.counts @ schedule.keep_probabilities,
         schedule.reach + 1,
         schedule.shared_negatives,
     )

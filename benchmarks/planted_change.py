@@ -11,13 +11,13 @@ LINES_IN_DOCUMENT, PAIRS = 50, 10
 MIDDLING_RANKS = slice(2000, 8000)
 
 
-def halves(corpus, chance):
+def halves(corpus, rng):
     lines = corpus.read_text("utf-8").splitlines()
     documents = [
         "\n".join(lines[at : at + LINES_IN_DOCUMENT])
         for at in range(0, len(lines), LINES_IN_DOCUMENT)
     ]
-    chance.shuffle(documents)
+    rng.shuffle(documents)
     return documents[::2], documents[1::2]
 
 
@@ -28,9 +28,9 @@ def swapped(document, swaps):
 
 
 if __name__ == "__main__":
-    args, chance = scoring.arguments(__doc__).parse_args(), random.Random(1)
-    first, second = halves(args.corpus, chance)
-    planted = chance.sample(list(firth.vocab(args.corpus))[MIDDLING_RANKS], 2 * PAIRS)
+    args, rng = scoring.arguments(__doc__).parse_args(), random.Random(1)
+    first, second = halves(args.corpus, rng)
+    planted = rng.sample(list(firth.vocab(args.corpus))[MIDDLING_RANKS], 2 * PAIRS)
     swaps = dict(zip(planted, planted[::-1], strict=True))
     print_heading(
         "Second half",

@@ -30,7 +30,7 @@ if __name__ == "__main__":
     triton.runtime.driver.set_active(driver)
     triton.JITFunction.run = compile_only
     gpu.find_gpu = lambda **_: torch.device("cpu")
-    from firth.training.backend import Site
+    from firth.training.backend import Backend
 
     corpus, dim = firth.encode(topic_lines()), int(sys.argv[2]) if sys.argv[2:] else 100
     for options in (
@@ -39,5 +39,5 @@ if __name__ == "__main__":
         {"method": "glove"},
     ):
         settings = Training(device="cuda", dim=dim, **options)
-        Site(settings, Budget(settings)).trainer(corpus, settings, None).step(0, 0)
+        Backend(settings, Budget(settings)).trainer(corpus, settings, None).step(0, 0)
     print(*sorted(set(compiled.values())))

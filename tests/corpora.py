@@ -12,23 +12,22 @@ TOPICS, WORDS_IN_TOPIC = "abcdef", 10
 
 
 def topic_lines(lines=1500, seed=0, topics=TOPICS):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
 
     def word(topic):
-        own = topic if chance.random() < 0.9 else chance.choice(topics)
-        return f"{own}{chance.randrange(WORDS_IN_TOPIC)}"
+        own = topic if rng.random() < 0.9 else rng.choice(topics)
+        return f"{own}{rng.randrange(WORDS_IN_TOPIC)}"
 
     def line():
-        return " ".join(map(word, chance.choice(topics) * chance.randint(2, 14)))
+        return " ".join(map(word, rng.choice(topics) * rng.randint(2, 14)))
 
     return [line() for _ in range(lines)]
 
 
 def zipf_lines(lines=3000, words=400, seed=0):
-    chance = np.random.RandomState(seed)
+    rng = np.random.RandomState(seed)
     return [
-        " ".join(f"w{rank % words}" for rank in chance.zipf(1.2, 1 + at % 40))
-        for at in range(lines)
+        " ".join(f"w{rank % words}" for rank in rng.zipf(1.2, 1 + at % 40)) for at in range(lines)
     ]
 
 

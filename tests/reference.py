@@ -61,7 +61,7 @@ def examples(sampler, draws, round_, cbow):
             yield from ((word, other, negatives) for other in near)
 
 
-def word2vec_step(values, squares, sampler, draws, rates, settings):
+def word2vec_step(values, accumulators, sampler, draws, rates, settings):
     """Updates the arrays, and returns the summed loss and the number of predictions."""
     words, cbow = len(values) // 2, settings.method == "cbow"
     module = (CBOW if cbow else SkipGram)(words, settings.dim).double()
@@ -77,9 +77,9 @@ def word2vec_step(values, squares, sampler, draws, rates, settings):
             )
             loss = len(batch) * (weight * with_negatives + (1 - weight) * without)
             gradient = torch.cat(torch.autograd.grad(loss, list(module.parameters()))).numpy()
-            squares += (gradient**2).sum(axis=1)
-            steps = rate * gradient / np.sqrt(squares)[:, None]
-            longest = 24 * rate / math.sqrt(TUNINGS[settings.method].rate_squares)
+            accumulators += (gradient**2).sum(axis=1)
+            steps = rate * gradient / np.sqrt(accumulators)[:, None]
+            longest = 24 * rate / math.sqrt(TUNINGS[settings.method].rate_accumulator)
             values -= steps * longest / np.maximum(np.linalg.norm(steps, axis=1), longest)[:, None]
             total, predictions = total + loss.item(), predictions + len(batch)
     return total, predictions
@@ -91,7 +91,7 @@ class Glove:
     def __init__(self, trainer, counts):
         rows, self.settings = trainer.row_of_word, trainer.settings
         self.values = [side.values[rows].astype(np.float64) for side in trainer.sides]
-        self.squares = [side.squares[rows].astype(np.float64) for side in trainer.sides]
+        self.accumulators = [side.accumulators[rows].astype(np.float64) for side in trainer.sides]
         self.counts, self.groups, self.loss = counts.toarray(), trainer.layout.groups, 0.0
 
     def packets(self, group, stratum):
@@ -123,25 +123,27 @@ class Glove:
         lengths, errors = (gradient**2).sum(axis=1), np.full(len(gradient), 1e-20)
         for cell in zip(*cells, strict=True):
             errors[cell[side]] += 2 * self.gradients([cell[0]], [cell[1]])[0]
-        self.squares[side] += lengths
+        self.accumulators[side] += lengths
         share = 7.5 * rate / math.sqrt(20 * self.settings.dim)
-        sizes = np.minimum(rate / np.sqrt(self.squares[side]), share * errors / (lengths + 1e-30))
+        sizes = np.minimum(
+            rate / np.sqrt(self.accumulators[side]), share * errors / (lengths + 1e-30)
+        )
         return self.values[side] - sizes[:, None] * gradient
 
-    def cpu_turn(self, turn, strides):
-        for stratum, rate in zip(turn.strata, turn.rates, strict=True):
+    def cpu_step(self, strata, strides):
+        for stratum, rate in zip(strata.numbers, strata.rates, strict=True):
             for group in range(self.groups):
                 packets = list(self.packets(group, stratum))
-                stride = int(strides(turn.key, np.array([len(packets)]))[0])
+                stride = int(strides(strata.key, np.array([len(packets)]))[0])
                 for at in range(len(packets)):
-                    word, contexts = packets[(turn.key + at * stride) % len(packets)]
+                    word, contexts = packets[(strata.key + at * stride) % len(packets)]
                     cells = [word] * len(contexts), contexts
                     loss, gradients = self.gradients(*cells)
                     self.loss += loss
                     self.values = [self.move(side, cells, gradients[side], rate) for side in (0, 1)]
 
-    def gpu_turn(self, turn):
-        for stratum, rate in zip(turn.strata, turn.rates, strict=True):
+    def gpu_step(self, strata):
+        for stratum, rate in zip(strata.numbers, strata.rates, strict=True):
             for side in (0, 1):
                 for group in range(self.groups):
                     for row, partners in self.packets(group, stratum):

@@ -271,7 +271,7 @@ def test_shards_cut_a_file_between_words():
     Path("text.txt").write_text("\ufeff" + "åäö bc\n" * 3000)
     settings = firth.config.settings.Reading()
     cut = shards.cut_shards([Path("text.txt")], 7, shards.Request(settings))
-    sightings = [shards.read_shard(shard, settings)[0] for shard in cut]
+    vocabularies = [shards.read_shard(shard, settings)[0] for shard in cut]
     assert len(cut) == 7
-    assert all(set(own.words) == {"åäö", "bc"} for own in sightings)
-    assert sum(own.counts.sum() for own in sightings) == 6000
+    assert all(set(own.words) == {"åäö", "bc"} for own in vocabularies)
+    assert sum(own.counts.sum() for own in vocabularies) == 6000

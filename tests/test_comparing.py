@@ -107,10 +107,10 @@ def test_a_word_that_is_too_rare_on_one_side_has_its_real_count(cli):
 
 
 def test_a_word_is_not_flagged_for_being_rare():
-    chance, counts = np.random.RandomState(0), np.geomspace(5, 5000, 5000)
+    rng, counts = np.random.RandomState(0), np.geomspace(5, 5000, 5000)
 
     def deal():
-        return Distances(chance.lognormal(0, 0.2, 5000) / counts**0.5, np.log(counts)[:, None])
+        return Distances(rng.lognormal(0, 0.2, 5000) / counts**0.5, np.log(counts)[:, None])
 
     observed = deal()
     observed.values[4000] *= 5  # Still less than any rare word's.

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import firth
 from firth._runtime.memory import Budget
-from firth._runtime.threads import Team
+from firth._runtime.threads import ThreadPool
 from firth._simd.rows import Table
 from firth._simd.sparse import Links, sum_rows
 from firth.cooccurrence import cells, layout
@@ -104,7 +104,7 @@ def test_a_row_past_two_to_the_32_floats_is_found():
     table, result = Table(rows, 300, memory), Table(1, 300)
     table.values[-1] = 7
     links = Links(np.array([0, 1]), np.array([rows - 1], np.int32), np.ones(1, np.float32))
-    sum_rows(Team(1), links, table, result, add=False)
+    sum_rows(ThreadPool(1), links, table, result, add=False)
     assert (result.values == 7).all()
 
 

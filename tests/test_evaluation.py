@@ -97,23 +97,19 @@ def test_analogies_in_any_order_of_columns(text):
 def test_scores_agree_with_gensim(data):
     names = "questions-words.txt", "wordsim353.tsv", "simlex999.txt"
     analogies, *pairs = (data / "eval" / name for name in names)
-    chance, vectors = np.random.RandomState(0), {}
+    rng, vectors = np.random.RandomState(0), {}
     # Each pair of an analogy is roughly one step apart, so that many answers are right.
     for line in analogies.read_text().splitlines():
         if line.startswith(":"):
-            step = chance.randn(24)
+            step = rng.randn(24)
         else:
             a, b, *_ = line.split()
-            vectors.setdefault(
-                b, vectors.setdefault(a, chance.randn(24)) + step + chance.randn(24) / 2
-            )
+            vectors.setdefault(b, vectors.setdefault(a, rng.randn(24)) + step + rng.randn(24) / 2)
     for path in pairs:
         vectors |= {
-            word: chance.randn(24)
-            for word in path.read_text().lower().split()
-            if word not in vectors
+            word: rng.randn(24) for word in path.read_text().lower().split() if word not in vectors
         }
-    words = chance.permutation(list(vectors)).tolist()
+    words = rng.permutation(list(vectors)).tolist()
     model = firth.Model(words, [vectors[word] for word in words])
     peer = model.to_gensim()
     expected, sections = peer.evaluate_word_analogies(analogies, restrict_vocab=2000)

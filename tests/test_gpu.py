@@ -82,7 +82,7 @@ def test_every_kernel_compiles(capability):
         text=True,
     )
     assert compiled.returncode == 0, compiled.stderr
-    assert compiled.stdout == "apply_round pull_round subsample sum_rows sweep\n"
+    assert compiled.stdout == "apply_round gradient_round subsample sum_rows sweep\n"
 
 
 @pytest.mark.gpu

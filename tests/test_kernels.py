@@ -16,7 +16,7 @@ from corpora import topic_lines, zipf_lines
 import firth
 from firth._runtime.jit import Kernel
 from firth._runtime.memory import Budget
-from firth._runtime.threads import Team, claim
+from firth._runtime.threads import ThreadPool, claim
 from firth._simd import functions
 from firth._simd.counter_rng import alias_table, coprime_strides
 from firth._simd.rows import Table
@@ -25,7 +25,7 @@ from firth._simd.vectors import load_lanes, store_lanes
 from firth.cluster import merging
 from firth.config.settings import Training
 from firth.cooccurrence import layout
-from firth.training.backend import Site
+from firth.training.backend import Backend
 
 # Without a GPU, "cuda" runs the same kernels in Triton's interpreter.
 DEVICES = ["cpu", "cuda"]
@@ -35,7 +35,7 @@ CLOSE = {"cpu": 1e-4, "cuda": 1e-4 if os.environ.get("TRITON_INTERPRET") else 1e
 def trainer_for(lines, **options):
     settings = Training(min_count=1, epochs=2, threads=2, **options)
     corpus = firth.encode(lines, min_count=1)
-    return corpus, settings, Site(settings, Budget(settings)).trainer(corpus, settings, None)
+    return corpus, settings, Backend(settings, Budget(settings)).trainer(corpus, settings, None)
 
 
 def scramble(trainer, tables, columns):
@@ -62,19 +62,21 @@ def test_a_word2vec_step_equals_autograd(device, method, lines, options):
     network, schedule = trainer.network, trainer.schedule
     scramble(trainer, [network.table.part(0, 2 * network.words)], settings.dim)
     before = network.table.values[:-1].astype(np.float64)
-    values, squares = before.copy(), network.table.squares[:-1].astype(np.float64)
+    values, accumulators = before.copy(), network.table.accumulators[:-1].astype(np.float64)
     for step in (1, 2):
         draws, rates = (
             schedule.draws(1, step, corpus.stretches),
             network.rate * schedule.remaining(1, step, 2),
         )
-        expected = reference.word2vec_step(values, squares, trainer.sampler, draws, rates, settings)
+        expected = reference.word2vec_step(
+            values, accumulators, trainer.sampler, draws, rates, settings
+        )
         assert expected[1] > 0
         assert trainer.step(1, step)() == pytest.approx(expected, rel=CLOSE[device])
     trainer.state()
     assert np.abs(values - before).max() > 0.05
     np.testing.assert_allclose(network.table.values[:-1], values, atol=CLOSE[device])
-    np.testing.assert_allclose(network.table.squares[:-1], squares, rtol=CLOSE[device])
+    np.testing.assert_allclose(network.table.accumulators[:-1], accumulators, rtol=CLOSE[device])
     assert not network.table.values[-1].any()
 
 
@@ -85,8 +87,8 @@ def test_a_glove_step_equals_autograd(device, monkeypatch):
     _, _, trainer = trainer_for(lines, method="glove", device=device, dim=16, window=6, x_max=4)
     scramble(trainer, trainer.sides, 16)
     counts = firth.count(lines, min_count=1, window=6).matrix
-    plain, turn = reference.Glove(trainer, counts), trainer.turn(1, 0)
-    plain.cpu_turn(turn, coprime_strides) if device == "cpu" else plain.gpu_turn(turn)
+    plain, strata = reference.Glove(trainer, counts), trainer.strata(1, 0)
+    plain.cpu_step(strata, coprime_strides) if device == "cpu" else plain.gpu_step(strata)
     assert trainer.step(1, 0)() == pytest.approx((plain.loss, counts.nnz), rel=1e-4)
     trainer.state()
     for side, expected in zip(trainer.sides, plain.values, strict=True):
@@ -100,7 +102,7 @@ def test_sums_of_rows_equal_a_sparse_product(device, add):
     sources, targets = Table(90, 16), Table(30, 16)
     sources.values[:], targets.memory[:] = np.random.RandomState(0).randn(90, 16), 1
     if device == "cpu":
-        sum_rows(Team(3), links_of(matrix), sources, targets, add)
+        sum_rows(ThreadPool(3), links_of(matrix), sources, targets, add)
     else:
         from firth.methods.gpu import DeviceTable, find_gpu, upload
         from firth.methods.word2vec import cuda as word2vec
@@ -109,7 +111,7 @@ def test_sums_of_rows_equal_a_sparse_product(device, add):
         word2vec.sum_rows([upload(part, find_gpu()) for part in links_of(matrix)], *twins, add)
         twins[1].download()
     np.testing.assert_allclose(targets.values, matrix @ sources.values + add, atol=1e-5)
-    assert (targets.squares == 1).all()
+    assert (targets.accumulators == 1).all()
 
 
 def test_replicas_add_what_differs_and_temper_what_agrees():
@@ -118,12 +120,12 @@ def test_replicas_add_what_differs_and_temper_what_agrees():
     for replica in range(4):
         changed = Table(2, 16)
         changed.memory[:] = 1
-        changed.values[0, replica] = changed.values[1, 0] = changed.squares[:] = 2
+        changed.values[0, replica] = changed.values[1, 0] = changed.accumulators[:] = 2
         merging.add_changes(base.rows, np.array([0, 1]), changed.rows, merged.rows, energies)
     merging.apply_changes(base.rows, merged.rows, energies, 4)
     expected = [[1, 1, 1, 1, 0], [1.4, 0, 0, 0, 0], [0] * 5]
     np.testing.assert_allclose(merged.values[:, :5] - 1, expected, atol=1e-6)
-    assert merged.squares.tolist() == [2, 2, 1]
+    assert merged.accumulators.tolist() == [2, 2, 1]
 
 
 @Kernel
@@ -138,17 +140,17 @@ def _functions(xs, results):
 
 
 @Kernel
-def _endless(board, _, started):
-    phase, _ = claim(board, 0)
-    while phase < board.phases:  # No task is ever finished.
+def _endless(queue, _, started):
+    phase, _ = claim(queue, 0)
+    while phase < queue.phases:  # No task is ever finished.
         started[0] = 1
-        phase, _ = claim(board, phase)
+        phase, _ = claim(queue, phase)
 
 
-def test_closing_a_team_ends_the_kernel_that_it_runs():
+def test_closing_a_pool_ends_the_kernel_that_it_runs():
     started = np.zeros(1, np.int64)
-    with Team(3) as team:
-        result = team.start(team.run, _endless, 5, 8, started)
+    with ThreadPool(3) as pool:
+        result = pool.start(pool.run, _endless, 5, 8, started)
         while not started[0]:
             time.sleep(0.01)
     with pytest.raises(CancelledError):

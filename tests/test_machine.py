@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from corpora import topic_lines
+from numba import TypingError
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import firth
@@ -103,7 +104,7 @@ def test_numba_s_private_names_still_do_their_jobs():
     def allocate(size):
         return len(np.zeros(size))
 
-    with pytest.raises(Exception, match="NRT"):  # So references are not counted.
+    with pytest.raises(TypingError, match="zeros"):  # Without counted references, it cannot.
         allocate(3)
     run_kernel()
     modules = "import atexit, sys; atexit.register(lambda: print(list(sys.modules)))"

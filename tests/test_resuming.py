@@ -17,7 +17,7 @@ import firth
 from firth._io import folders
 from firth.errors import DivergenceError, OutputError, SettingsError
 from firth.methods.glove import cpu as glove
-from firth.methods.trainer import Tally
+from firth.methods.trainer import LossSum
 from firth.training import resampling
 from firth.training.checkpoints import Checkpoints
 
@@ -142,7 +142,7 @@ def test_a_leap_of_the_loss_stops_the_run_and_keeps_the_last_checkpoint(monkeypa
 
     def leap(self, epoch, number):
         tally = step(self, epoch, number)()
-        return lambda: Tally(tally.loss * (1000 if epoch == 2 else 1), tally.predictions)
+        return lambda: LossSum(tally.loss * (1000 if epoch == 2 else 1), tally.predictions)
 
     monkeypatch.setattr(Checkpoints, "is_due", lambda _: True)
     monkeypatch.setattr(glove.GloveTrainer, "step", leap)

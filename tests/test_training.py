@@ -12,8 +12,8 @@ from firth._runtime.memory import Budget
 from firth.config.settings import Training
 from firth.errors import DivergenceError, InputError, SettingsError
 from firth.methods.svd.cpu import positive_pmi
-from firth.methods.trainer import Tally
-from firth.training.backend import Site
+from firth.methods.trainer import LossSum
+from firth.training.backend import Backend
 from firth.training.history import History
 
 LEARNERS = ["skipgram", "cbow", "glove"]
@@ -92,7 +92,7 @@ def test_at_rate_zero_the_loss_is_six_ln_two(method, threads):
 
 def test_a_tally_does_not_stall_past_two_to_the_24():
     history = History(2, [(2.0**30, 2.0**24), (1, 1)])
-    assert history.losses.tolist() == [Tally(2**30 + 1, 2**24 + 1).mean]
+    assert history.losses.tolist() == [LossSum(2**30 + 1, 2**24 + 1).mean]
 
 
 @pytest.mark.parametrize("method", LEARNERS)
@@ -116,7 +116,7 @@ def test_short_and_long_lines_give_the_threads_as_much_to_share():
     )
     for length in (4, 1000):
         corpus = firth.encode([tokens[at : at + length] for at in range(0, len(tokens), length)])
-        schedule = Site(settings, Budget(settings)).trainer(corpus, settings, None).schedule
+        schedule = Backend(settings, Budget(settings)).trainer(corpus, settings, None).schedule
         assert corpus.tokens / schedule.rounds > 32 * 64
 
 
@@ -157,10 +157,10 @@ def test_lines_of_one_word_are_refused(strays):
 
 @pytest.mark.parametrize("method", LEARNERS)
 def test_baskets_of_ids_come_back_as_ids(method):
-    chance = np.random.RandomState(0)
-    baskets = [(chance.permutation(10)[:6] + 10 ** chance.choice([2, 12, 17])) for _ in range(900)]
+    rng = np.random.RandomState(0)
+    baskets = [(rng.permutation(10)[:6] + 10 ** rng.choice([2, 12, 17])) for _ in range(900)]
     for basket in baskets[::2]:
-        basket[0] = baskets[chance.randint(900)][1]
+        basket[0] = baskets[rng.randint(900)][1]
     extra = {} if method == "glove" else {"negative_exponent": -0.5}
     firth.train(np.array(baskets), method=method, window="all", output="model", **SMALL, **extra)
     model = firth.load("model")

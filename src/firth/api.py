@@ -27,7 +27,7 @@ def train(source: Source, settings: Training) -> Model:
 
 @takes_options(Saving)
 def encode(source: Source, settings: Saving) -> "Corpus":
-    """Turn a corpus into word ids, once, for any number of runs."""
+    """Strata a corpus into word ids, once, for any number of runs."""
     from firth._runtime.memory import Budget
     from firth.corpus import stages
 
@@ -43,7 +43,7 @@ def encode(source: Source, settings: Saving) -> "Corpus":
 def count(source: Source, settings: Counting) -> "Counts":
     """Count how often words occur near each other, as GloVe sees it."""
     from firth._runtime.memory import Budget
-    from firth._runtime.threads import Team
+    from firth._runtime.threads import ThreadPool
     from firth.cooccurrence import counts
     from firth.corpus import stages
 
@@ -54,8 +54,8 @@ def count(source: Source, settings: Counting) -> "Counts":
     else:
         budget = Budget(settings)
         corpus, settings = stages.open_corpus(source, settings, budget)
-        with Team(settings.threads) as team:
-            result = counts.count_corpus(corpus, settings, team, budget)
+        with ThreadPool(settings.threads) as pool:
+            result = counts.count_corpus(corpus, settings, pool, budget)
     if settings.output:
         counts.save_counts(result, settings)
     return result

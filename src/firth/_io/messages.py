@@ -1,4 +1,4 @@
-"""Notes on standard error."""
+"""PlanScratch on standard error."""
 
 import sys
 

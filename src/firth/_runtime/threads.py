@@ -24,18 +24,18 @@ _CLAIMED, _DONE, _PHASE_SIZE = 0, 8, 16  # Each counter has its own cache line.
 _SPINS_BEFORE_YIELDING = 1000
 
 
-class Board(NamedTuple):
+class TaskQueue(NamedTuple):
     counters: NDArray[np.int64]
     phases: int
     tasks: int  # In each phase.
 
 
-class Team:
+class ThreadPool:
     def __init__(self, size: int | None = None) -> None:
         self.size = size or machine.cores()
-        self.pool = ThreadPoolExecutor(self.size, "firth")
-        self._leader = ThreadPoolExecutor(1, "firth-leader")
-        self._board: Board | None = None
+        self.executor = ThreadPoolExecutor(self.size, "firth")
+        self._dispatcher = ThreadPoolExecutor(1, "firth-dispatcher")
+        self._queue: TaskQueue | None = None
         self._is_closed = False
 
     def __enter__(self) -> Self:
@@ -44,36 +44,36 @@ class Team:
     def __exit__(self, *_: object) -> None:
         """Abandon what is queued or running, so that the process can end at once."""
         self._is_closed = True
-        if board := self._board:
+        if queue := self._queue:
             # No task is free, and then every phase is over.
             for counter in (_CLAIMED, _DONE):
-                board.counters[counter::_PHASE_SIZE] = board.tasks
-        for threads in (self._leader, self.pool):
+                queue.counters[counter::_PHASE_SIZE] = queue.tasks
+        for threads in (self._dispatcher, self.executor):
             threads.shutdown(wait=False, cancel_futures=True)
 
     def start(self, job: Callable[..., T], *args: Any) -> Callable[[], T]:
         """Queue a job that will `run` kernels, so that the caller can prepare the next."""
-        return self._leader.submit(job, *args).result
+        return self._dispatcher.submit(job, *args).result
 
     def map(self, job: Callable[[Any], T], items: Iterable[Any], at_once: int) -> Iterator[T]:
         """In order, holding no more than `at_once` results."""
         running: deque[Future[T]] = deque()
         for item in items:
-            running.append(self.pool.submit(job, item))
+            running.append(self.executor.submit(job, item))
             if len(running) >= at_once:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
 
     def run(self, kernel: Kernel[..., None], phases: int, tasks: int, *args: Any) -> None:
-        """Call `kernel(board, member, *args)` once for each member of the team."""
-        board = Board(aligned_zeros((phases * _PHASE_SIZE,), np.int64), phases, tasks)
-        function = kernel.compiled_for(board, 0, *args)
-        self._board = board
+        """Call `kernel(queue, thread, *args)` once for each thread of the pool."""
+        queue = TaskQueue(aligned_zeros((phases * _PHASE_SIZE,), np.int64), phases, tasks)
+        function = kernel.compiled_for(queue, 0, *args)
+        self._queue = queue
         if not self._is_closed:
-            members = range(1, min(self.size, tasks))
-            others = [self.pool.submit(function, board, member, *args) for member in members]
-            function(board, 0, *args)
+            helpers = range(1, min(self.size, tasks))
+            others = [self.executor.submit(function, queue, thread, *args) for thread in helpers]
+            function(queue, 0, *args)
             for other in others:
                 if not other.cancel():  # One that has not started has nothing left to do.
                     other.result()
@@ -82,14 +82,14 @@ class Team:
 
 
 @inline
-def claim(board: Board, phase: int) -> tuple[int, int]:
-    """A free task as (phase, task), in this phase or later. At the end, phase is `board.phases`."""
-    while phase < board.phases:
-        task = atomic_add(board.counters, phase * _PHASE_SIZE + _CLAIMED, 1)
-        if task < board.tasks:
+def claim(queue: TaskQueue, phase: int) -> tuple[int, int]:
+    """A free task as (phase, task), in this phase or later. At the end, phase is `queue.phases`."""
+    while phase < queue.phases:
+        task = atomic_add(queue.counters, phase * _PHASE_SIZE + _CLAIMED, 1)
+        if task < queue.tasks:
             return phase, task
         spins = 0
-        while atomic_read(board.counters, phase * _PHASE_SIZE + _DONE) < board.tasks:
+        while atomic_read(queue.counters, phase * _PHASE_SIZE + _DONE) < queue.tasks:
             spins += 1
             if spins < _SPINS_BEFORE_YIELDING:
                 pause()
@@ -100,9 +100,9 @@ def claim(board: Board, phase: int) -> tuple[int, int]:
 
 
 @inline
-def finish_and_claim(board: Board, phase: int) -> tuple[int, int]:
-    atomic_add(board.counters, phase * _PHASE_SIZE + _DONE, 1)
-    return claim(board, phase)
+def finish_and_claim(queue: TaskQueue, phase: int) -> tuple[int, int]:
+    atomic_add(queue.counters, phase * _PHASE_SIZE + _DONE, 1)
+    return claim(queue, phase)
 
 
 @inline

@@ -8,29 +8,29 @@ from firth._simd.vectors import (
     Vector,
     fma,
     load,
-    load_squares,
+    load_accumulator,
     partial_dot,
     store,
-    store_squares,
+    store_accumulator,
     total,
 )
 
 
 @inline
-def adagrad_step(rows: Rows, row: int, pull: Vector, rate: float, clipping: np.float32) -> None:
-    """Move a row along `pull`, the negative gradient. The row has one accumulator.
+def adagrad_step(rows: Rows, row: int, gradient: Vector, rate: float, clipping: np.float32) -> None:
+    """Move a row up its gradient.
 
     The step is never longer than `rate / sqrt(clipping)`, however many stale gradients agree.
     """
-    length = total(partial_dot(pull, pull))
-    bounded_step(rows, row, pull, length, rate, clipping * length)
+    length = total(partial_dot(gradient, gradient))
+    bounded_step(rows, row, gradient, length, rate, clipping * length)
 
 
 @inline
 def bounded_step(
-    rows: Rows, row: int, pull: Vector, length: float, rate: float, least: float | np.float32
+    rows: Rows, row: int, gradient: Vector, length: float, rate: float, least: float | np.float32
 ) -> None:
-    """AdaGrad, as if the accumulator held at least `least`. `length` is the pull's, squared."""
-    squares = load_squares(rows, row) + length
-    store_squares(rows, row, squares)
-    store(rows, row, fma(rate / np.sqrt(max(squares, least)), pull, load(rows, row)))
+    """AdaGrad, as if the accumulator held at least `least`. `length` is the gradient's, squared."""
+    accumulators = load_accumulator(rows, row) + length
+    store_accumulator(rows, row, accumulators)
+    store(rows, row, fma(rate / np.sqrt(max(accumulators, least)), gradient, load(rows, row)))

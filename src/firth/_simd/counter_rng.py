@@ -63,7 +63,7 @@ def fill_uniform(matrix: Floats, key: int, bound: float) -> None:
 
 
 def alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:
-    """For each column, the chance (of 2^32) that it stands for itself, and its stand-in."""
+    """For each column, the probability (of 2^32) that it stands for itself, and its stand-in."""
     # Rounding hides the last bit of a power, in which CPUs differ.
     rounded = weights.astype(np.float32).astype(np.float64)
     heights = rounded * (len(weights) / rounded.sum())

@@ -37,7 +37,7 @@ class Table:
         )
         self.rows: Rows = self.memory[:, :width].view(f"S{4 * width}")[:, 0]
         self.values: Floats = self.memory[:, :dim]
-        self.squares: Floats = self.memory[:, width]
+        self.accumulators: Floats = self.memory[:, width]
 
     def __len__(self) -> int:
         return len(self.memory)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from firth._runtime.arrays import Floats
 from firth._runtime.jit import Kernel
 from firth._runtime.llvm import item
-from firth._runtime.threads import Board, Team, claim, finish_and_claim, share_of
+from firth._runtime.threads import TaskQueue, ThreadPool, claim, finish_and_claim, share_of
 from firth._simd.rows import Rows, Table
 from firth._simd.vectors import fma, load, prefetch_row, store, zero_row
 
@@ -30,20 +30,22 @@ def links_of(matrix: Any) -> Links:
     return Links._make(np.asarray(part, kind) for part, kind in parts)
 
 
-def sum_rows(team: Team, links: Links, sources: Table, targets: Table, add: bool) -> None:
-    team.run(_sum_rows, 1, _TASKS_FOR_A_THREAD * team.size, links, sources.rows, targets.rows, add)
+def sum_rows(pool: ThreadPool, links: Links, sources: Table, targets: Table, add: bool) -> None:
+    pool.run(_sum_rows, 1, _TASKS_FOR_A_THREAD * pool.size, links, sources.rows, targets.rows, add)
 
 
 @Kernel
-def _sum_rows(board: Board, _: int, links: Links, sources: Rows, targets: Rows, add: bool) -> None:
+def _sum_rows(
+    queue: TaskQueue, _: int, links: Links, sources: Rows, targets: Rows, add: bool
+) -> None:
     last = len(links.sources) - 1
-    phase, task = claim(board, 0)
-    while phase < board.phases:
-        start, stop = share_of(len(targets), task, board.tasks)
+    phase, task = claim(queue, 0)
+    while phase < queue.phases:
+        start, stop = share_of(len(targets), task, queue.tasks)
         for target in range(start, stop):
             total = load(targets, target) if add else zero_row(targets)
             for at in range(links.ends[target], links.ends[target + 1]):
                 prefetch_row(sources, item(links.sources, min(at + _ROWS_AHEAD, last)))
                 total = fma(item(links.weights, at), load(sources, item(links.sources, at)), total)
             store(targets, target, total)
-        phase, task = finish_and_claim(board, phase)
+        phase, task = finish_and_claim(queue, phase)

@@ -106,12 +106,12 @@ def zero_row(call: Call) -> Any:
 
 
 @instruction(types.float32, "rows, index")
-def load_squares(call: Call) -> Any:
+def load_accumulator(call: Call) -> Any:
     return call.builder.load(_row_floats(call, _row_type(call.types[0]).width))
 
 
 @instruction(types.void, "rows, index, value")
-def store_squares(call: Call) -> None:
+def store_accumulator(call: Call) -> None:
     at = _row_floats(call, _row_type(call.types[0]).width)
     call.builder.store(call.cast(2, types.float32), at)
 

@@ -196,14 +196,14 @@ def _compare_models(names: list[str], models: list[Model]) -> Comparison:
 
 def _compare_corpora(sources: dict[str, Any], settings: Comparing) -> Comparison:
     from firth.analysis.slices import Slices
-    from firth.training.run import site_for
+    from firth.training.run import backend_for
 
     def measured(first: "Side", last: "Side") -> tuple[list[Word], Distances]:
         counts = first.model.counts, last.model.counts
         return _measured(first.model, last.model, counts, (first.spread, last.spread))
 
-    with site_for(settings) as site:
-        slices, sides, deals = Slices(sources, settings, site), [], []
+    with backend_for(settings) as backend:
+        slices, sides, deals = Slices(sources, settings, backend), [], []
         for at, (name, units) in enumerate(zip(slices.names, slices.units, strict=True)):
             note(f"training on {name}", settings.quiet)
             sides.append(slices.train(name, units, at))

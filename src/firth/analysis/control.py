@@ -49,12 +49,12 @@ def judge(
     return scores[pooled:], p_values, false_discovery_control(p_values) <= FALSE_DISCOVERY_RATE
 
 
-def tail_shares(chance: Numbers, scores: Numbers) -> Numbers:
+def tail_shares(null: Numbers, scores: Numbers) -> Numbers:
     """The share of sorted draws that reach each score.
 
     Past the last draw it goes on falling as the tail does, or a lone change could never stand out.
     """
-    shares = (1 + len(chance) - np.searchsorted(chance, scores)) / (1 + len(chance))
-    tail = chance[-_DRAWS_IN_TAIL:]
+    shares = (1 + len(null) - np.searchsorted(null, scores)) / (1 + len(null))
+    tail = null[-_DRAWS_IN_TAIL:]
     scale = max(float(np.mean(tail - tail[0])), _SMALLEST_DISTANCE)
-    return np.asarray(shares * np.exp(-np.maximum(scores - chance[-1], 0) / scale))
+    return np.asarray(shares * np.exp(-np.maximum(scores - null[-1], 0) / scale))

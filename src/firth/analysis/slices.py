@@ -25,7 +25,7 @@ from firth.text.documents import Document, Source, Word
 from firth.text.request import Request
 from firth.text.sources import open_source
 from firth.training import resampling
-from firth.training.backend import Site
+from firth.training.backend import Backend
 from firth.training.checkpoints import Checkpoints
 from firth.training.run import Run
 from firth.training.sizing import check_feasible, sized
@@ -41,15 +41,17 @@ class Side(NamedTuple):
 
 
 class Slices:
-    def __init__(self, sources: Mapping[str, Source], settings: Comparing, site: Site) -> None:
-        self._settings, self._site = settings, site
+    def __init__(
+        self, sources: Mapping[str, Source], settings: Comparing, backend: Backend
+    ) -> None:
+        self._settings, self._backend = settings, backend
         request = Request(settings, settings.by)
         for name in filter(lambda name: kind_of_stage(sources[name]), sources):
             raise InputError(f"{name} is already encoded. A comparison needs the text itself.")
         opened = {name: open_source(source, request)[1] for name, source in sources.items()}
         documents = itertools.chain.from_iterable(itertools.starmap(self._labelled, opened.items()))
         self.corpus: Corpus = encode_documents(
-            " and ".join(sources), documents, request, site.budget
+            " and ".join(sources), documents, request, backend.budget
         )
         labels = np.array(self.corpus.labels or [None] * len(self.corpus.document_ends), object)
         self.names = self._names(labels.tolist()) if settings.by else list(sources)
@@ -122,7 +124,7 @@ class Slices:
 
     def train(self, name: str, units: Longs, purpose: int | str) -> Side:
         """The side has only its own frequent words. Every side has its own seed."""
-        budget, whole = self._site.budget, self._settings
+        budget, whole = self._backend.budget, self._settings
         corpus = resampling.excerpt(self.corpus, units, budget)
         kept = np.argsort(-corpus.counts, kind="stable")[: np.sum(corpus.counts >= whole.min_count)]
         if not len(kept):
@@ -131,7 +133,7 @@ class Slices:
             whole.replace(seed=key_for(whole.seed, purpose), quiet=True), corpus.counts
         )
         check_feasible(corpus, settings, budget)
-        trained = Run(self._site, corpus, settings, Checkpoints(settings)).train()
+        trained = Run(self._backend, corpus, settings, Checkpoints(settings)).train()
         model = Model(
             [corpus.words[at] for at in kept],
             read_only(trained.matrix[kept]),

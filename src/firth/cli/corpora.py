@@ -37,7 +37,7 @@ def vocab(corpus: CorpusPaths, as_json: AsJson = False, **options: Any) -> None:
 
 @with_options(Saving, without=("output",))
 def encode(corpus: CorpusPaths, output: Output, **options: Any) -> None:
-    """Turn a corpus into word ids, which `train` and `count` can reuse."""
+    """Strata a corpus into word ids, which `train` and `count` can reuse."""
     start = time.monotonic()
     encoded = firth.encode(addresses(corpus), output=output, **options)
     _saved(f"{output} ({encoded.tokens:,} tokens, {len(encoded.words):,} words)", start, options)

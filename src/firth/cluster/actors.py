@@ -32,7 +32,7 @@ def load_stages() -> None:
     import firth.cluster.backend  # noqa: F401
 
 
-class Crew:
+class ActorPool:
     def __init__(self, cluster: Cluster) -> None:
         self.get, self.size = cluster.get, cluster.workers
         self.rows: list[Any] = []  # A reference to each part of the weights.

@@ -1,10 +1,10 @@
-"""A cluster as the site of a run."""
+"""A cluster as the backend of a run."""
 
 from typing import cast
 
 from firth._io.messages import note
 from firth._runtime.memory import Budget
-from firth.cluster.actors import Crew
+from firth.cluster.actors import ActorPool
 from firth.cluster.connection import Cluster
 from firth.cluster.corpus import SpreadCorpus, encode_on
 from firth.cluster.glove import ClusterGloveTrainer, count_on
@@ -15,18 +15,18 @@ from firth.cooccurrence.layout import layout_for
 from firth.corpus.corpus import Vocabulary
 from firth.corpus.stages import kind_of_stage
 from firth.errors import SettingsError
-from firth.methods.initial import Start
+from firth.methods.initial import InitialVectors
 from firth.methods.trainer import Trainer
 from firth.text.documents import Source
 from firth.text.files import STDIN
 from firth.text.sources import paths_in
-from firth.training.backend import Site
+from firth.training.backend import Backend
 
 _LOCAL_OPTIONS = ("subwords", "phrases", "resamples", "max_tokens")
 _LOCAL_VALUES = {"method": "svd", "device": "cuda", "window": WHOLE_SEGMENT}
 
 
-class ClusterSite(Site):
+class ClusterBackend(Backend):
     def __init__(self, settings: Training, budget: Budget) -> None:
         refused = [flag(name) for name in _LOCAL_OPTIONS if getattr(settings, name)]
         refused += [
@@ -54,7 +54,7 @@ class ClusterSite(Site):
             )
         self._cluster = cluster = Cluster(settings)
         cluster.check_versions()
-        self._crew = Crew(cluster)
+        self._actors = ActorPool(cluster)
         note(
             f"cluster ready: {cluster.workers} workers x {cluster.threads} threads", settings.quiet
         )
@@ -67,15 +67,17 @@ class ClusterSite(Site):
         assert self._cluster
         return {} if settings.method == "glove" else {"workers": self._cluster.workers}
 
-    def trainer(self, data: Vocabulary, settings: Training, start: Start | None) -> Trainer:
+    def trainer(
+        self, data: Vocabulary, settings: Training, initial: InitialVectors | None
+    ) -> Trainer:
         assert self._cluster
         assert isinstance(data, SpreadCorpus)
         own = self._for_workers(settings, self._actor_memory)
         if settings.method != "glove":
-            return ClusterWord2VecTrainer(data, own, start, self._crew)
+            return ClusterWord2VecTrainer(data, own, initial, self._actors)
         layout = layout_for(data, int(settings.window), is_flat=False)
         counts = count_on(self._cluster, data, layout, own.replace(memory=self._task_memory))
-        return ClusterGloveTrainer(counts, layout, data.tokens, own, start, self._crew)
+        return ClusterGloveTrainer(counts, layout, data.tokens, own, initial, self._actors)
 
     def _for_workers(self, settings: Training, memory: int) -> Training:
         """Without what exists only here."""

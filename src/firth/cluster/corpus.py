@@ -54,11 +54,11 @@ def encode_on(cluster: Cluster, paths: list[str], settings: Reading, margin: int
     seen: Counter[Word] = Counter()
     saw_text = False
     for reference, _ in read:
-        sighting = cluster.get(reference)
-        seen.update(dict(zip(sighting.words, sighting.counts.tolist(), strict=True)))
-        saw_text |= sighting.saw_text
-        request.used |= sighting.used
-        for message in sighting.warnings:
+        vocabulary = cluster.get(reference)
+        seen.update(dict(zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)))
+        saw_text |= vocabulary.saw_text
+        request.used |= vocabulary.used
+        for message in vocabulary.warnings:
             warnings.warn(message, FirthWarning, stacklevel=1)
     all_words, all_counts = list(seen), np.array(list(seen.values()), np.int64)
     kept = choose_words(name, all_words, all_counts, saw_text, request)
@@ -87,20 +87,22 @@ def _sum_of_part(ids: Ids, skip: int, start: int) -> int:
     return sum_of_ids([ids[skip:]], start)
 
 
-def _joined(outlines: list[shards.Outline], ids: list[Any], margin: int) -> tuple[list[Part], int]:
+def _joined(
+    all_edges: list[shards.ShardEdges], ids: list[Any], margin: int
+) -> tuple[list[Part], int]:
     """The shards as one machine's stream of ids, and its number of documents."""
     breaks = np.full(margin, BREAK, np.int32)
     parts, start, before = [], 1, breaks
     documents, last_end = 0, 1
-    for outline, own in zip(outlines, ids, strict=True):
-        skip = int(outline.size > 0 and outline.head[0] == before[-1] == BREAK)
-        size = outline.size - skip
+    for edges, own in zip(all_edges, ids, strict=True):
+        skip = int(edges.size > 0 and edges.head[0] == before[-1] == BREAK)
+        size = edges.size - skip
         parts.append(Part(own, skip, start, size, before, breaks))
-        ends = np.append(last_end, outline.document_ends + start - skip)
+        ends = np.append(last_end, edges.document_ends + start - skip)
         documents, last_end = documents + int(np.count_nonzero(np.diff(ends))), int(ends[-1])
-        start, before = start + size, np.append(before, outline.tail[-size:][:size])[-margin:]
+        start, before = start + size, np.append(before, edges.tail[-size:][:size])[-margin:]
     after = breaks
     for at in reversed(range(len(parts))):
         parts[at] = parts[at]._replace(after=after)
-        after = np.append(outlines[at].head[parts[at].skip :], after)[:margin]
+        after = np.append(all_edges[at].head[parts[at].skip :], after)[:margin]
     return parts, documents

@@ -11,9 +11,17 @@ from numpy.typing import NDArray
 from firth._runtime.arrays import Floats
 from firth._runtime.jit import Kernel
 from firth._simd.rows import Rows
-from firth._simd.vectors import fma, load, load_squares, partial_dot, store, store_squares, total
+from firth._simd.vectors import (
+    fma,
+    load,
+    load_accumulator,
+    partial_dot,
+    store,
+    store_accumulator,
+    total,
+)
 
-_BOLDNESS = 1.4  # From 2 on, a row would swing ever wider.
+_MOST_AGREEMENT = 1.4  # From 2 on, a row would swing ever wider.
 
 
 @Kernel
@@ -23,10 +31,11 @@ def add_changes(
     for at, row in enumerate(places):
         change = load(changed, at) - load(base, row)
         store(sums, row, load(sums, row) + change)
-        store_squares(
+        store_accumulator(
             sums,
             row,
-            load_squares(sums, row) + (load_squares(changed, at) - load_squares(base, row)),
+            load_accumulator(sums, row)
+            + (load_accumulator(changed, at) - load_accumulator(base, row)),
         )
         energies[row] += total(partial_dot(change, change))
 
@@ -36,6 +45,8 @@ def apply_changes(base: Rows, sums: Rows, energies: Floats, replicas: int) -> No
     """`sums` becomes the new table."""
     for row in range(len(base)):
         change = load(sums, row)
-        energy, allowed = total(partial_dot(change, change)), _BOLDNESS * energies[row]
+        energy, allowed = total(partial_dot(change, change)), _MOST_AGREEMENT * energies[row]
         store(sums, row, fma(allowed / energy if energy > allowed else 1, change, load(base, row)))
-        store_squares(sums, row, load_squares(base, row) + load_squares(sums, row) / replicas)
+        store_accumulator(
+            sums, row, load_accumulator(base, row) + load_accumulator(sums, row) / replicas
+        )

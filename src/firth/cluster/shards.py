@@ -37,7 +37,7 @@ class Piece(NamedTuple):
 Shard = list[Piece]
 
 
-class Sighting(NamedTuple):
+class ShardVocabulary(NamedTuple):
     """What a shard held."""
 
     words: list[Word]
@@ -85,7 +85,7 @@ def check_readable(pieces: list[Piece]) -> str | None:
     return None
 
 
-def read_shard(shard: Shard, settings: Reading) -> tuple[Sighting, Ids]:
+def read_shard(shard: Shard, settings: Reading) -> tuple[ShardVocabulary, Ids]:
     """The ids are the shard's own. It leaves open a document that the next shard goes on with."""
     request = Request(settings)
     documents = (document for piece in shard for document in _documents(piece, request))
@@ -95,7 +95,7 @@ def read_shard(shard: Shard, settings: Reading) -> tuple[Sighting, Ids]:
     ids = encoder.ids.read(0, encoder.ids.size // 4, np.int32)[1:]
     while shard and shard[-1].stop < shard[-1].size and len(ids) and ids[-1] == DOCUMENT_END:
         ids = ids[:-1]
-    return Sighting(
+    return ShardVocabulary(
         list(encoder.word_ids), encoder.counts, encoder.saw_text, request.used, said
     ), ids
 
@@ -124,7 +124,7 @@ def _next_space(file: IO[bytes], at: int, size: int) -> int:
     return at + space.start()
 
 
-class Outline(NamedTuple):
+class ShardEdges(NamedTuple):
     """What the driver needs to know of a shard's final ids."""
 
     size: int
@@ -134,9 +134,9 @@ class Outline(NamedTuple):
 
 
 def renumber_shard(
-    sighting: Sighting, own: Ids, rows: dict[Word, int], edge: int
-) -> tuple[Outline, Ids]:
-    new_ids = np.array([rows.get(word, DROPPED) for word in sighting.words], np.int32)
+    vocabulary: ShardVocabulary, own: Ids, rows: dict[Word, int], edge: int
+) -> tuple[ShardEdges, Ids]:
+    new_ids = np.array([rows.get(word, DROPPED) for word in vocabulary.words], np.int32)
     ids, ends = own.copy(), np.empty(np.count_nonzero(own == DOCUMENT_END), np.int64)
     ids = ids[: renumber(ids, new_ids, DROPPED, ends)]
-    return Outline(len(ids), ids[:edge].copy(), ids[-edge:].copy(), ends), ids
+    return ShardEdges(len(ids), ids[:edge].copy(), ids[-edge:].copy(), ends), ids

@@ -15,15 +15,15 @@ from firth._io.folders import Arrays
 from firth._io.spool import Spool
 from firth._runtime.arrays import Floats, Longs
 from firth._runtime.memory import Budget
-from firth._runtime.threads import Team
+from firth._runtime.threads import ThreadPool
 from firth._simd.rows import Table
-from firth.cluster.actors import Crew
+from firth.cluster.actors import ActorPool
 from firth.cluster.corpus import Part, SpreadCorpus
 from firth.cluster.merging import add_changes, apply_changes
 from firth.config.settings import Training
 from firth.corpus.corpus import stretches_of
-from firth.methods.initial import Start
-from firth.methods.trainer import Pending, Tally
+from firth.methods.initial import InitialVectors
+from firth.methods.trainer import LossSum, Pending
 from firth.methods.word2vec.cpu import Rounds
 from firth.methods.word2vec.schedule import Schedule
 from firth.methods.word2vec.weights import NetworkTrainer, sampler_for
@@ -59,7 +59,7 @@ class Job(NamedTuple):
 
 class Replica:
     def __init__(self, job: Job) -> None:
-        self._job, self._team = job, Team(job.settings.threads)
+        self._job, self._pool = job, ThreadPool(job.settings.threads)
         self._table = Table(job.edges[-1], job.dim)
         self._shares = [self._table.part(*edge) for edge in itertools.pairwise(job.edges)]
         self._ids: Spool | None = None
@@ -69,7 +69,7 @@ class Replica:
             job, start = self._job, replica * self._job.size
             self._schedule = job.schedule(replica)
             sampler = sampler_for(job.counts, self._schedule, job.settings)
-            self._rounds = Rounds(self._table, sampler, self._schedule, job.settings, self._team)
+            self._rounds = Rounds(self._table, sampler, self._schedule, job.settings, self._pool)
             self._ids = Budget(job.settings).spool(_SHARE_OF_MEMORY)
             for part in job.parts:
                 first = max(start - part.start, 0)
@@ -82,16 +82,18 @@ class Replica:
         ids, job = self._load(replica), self._job
         for share, base in zip(self._shares, bases, strict=True):
             share.memory[:] = base
-        squares = [share.squares.copy() for share in self._shares]
+        accumulators = [share.accumulators.copy() for share in self._shares]
         draws = self._schedule.draws(epoch, step, lambda *where: stretches_of(ids, *where))
         rates = job.rate * self._schedule.remaining(epoch, step, job.settings.epochs or 1)
         tally = self._rounds.train(draws, rates.astype(np.float32))
         return tally, *(
-            self._changes(*own) for own in zip(self._shares, squares, bases, strict=True)
+            self._changes(*own) for own in zip(self._shares, accumulators, bases, strict=True)
         )
 
-    def _changes(self, share: Table, squares: Floats, base: Floats) -> Changes:
-        places = np.flatnonzero((share.squares != squares) | (share.values[:, 0] != base[:, 0]))
+    def _changes(self, share: Table, accumulators: Floats, base: Floats) -> Changes:
+        places = np.flatnonzero(
+            (share.accumulators != accumulators) | (share.values[:, 0] != base[:, 0])
+        )
         return places, share.memory.take(places, axis=0)
 
     def merge(self, replica: int, base: Floats, *changes: Changes) -> Floats:
@@ -106,31 +108,35 @@ class Replica:
 
 class ClusterWord2VecTrainer(NetworkTrainer):
     def __init__(
-        self, corpus: SpreadCorpus, settings: Training, start: Start | None, crew: Crew
+        self,
+        corpus: SpreadCorpus,
+        settings: Training,
+        initial: InitialVectors | None,
+        actors: ActorPool,
     ) -> None:
-        super().__init__(corpus, settings, start)
-        self.crew, table, size = crew, self.network.table, math.ceil(corpus.size / crew.size)
-        edges = [len(table) * at // crew.size for at in range(crew.size + 1)]
+        super().__init__(corpus, settings, initial)
+        self.actors, table, size = actors, self.network.table, math.ceil(corpus.size / actors.size)
+        edges = [len(table) * at // actors.size for at in range(actors.size + 1)]
         job = Job(corpus.counts, corpus.parts, size, settings, self.network.rate, table.dim, edges)
         self.steps_per_epoch = job.schedule(0).steps
-        crew.assign(Replica, job, table.memory, edges)
+        actors.assign(Replica, job, table.memory, edges)
 
     def step(self, epoch: int, step: int) -> Pending:
-        crew, replicas = self.crew, range(self.crew.size)
+        actors, replicas = self.actors, range(self.actors.size)
         trained = [
-            crew.call(at, "train", at, epoch, step, *crew.rows, results=1 + crew.size)
+            actors.call(at, "train", at, epoch, step, *actors.rows, results=1 + actors.size)
             for at in replicas
         ]
         tallies, *self.changes = zip(*trained, strict=True)
-        crew.rows = [
-            crew.call(at, "merge", at, crew.rows[at], *self.changes[at]) for at in replicas
+        actors.rows = [
+            actors.call(at, "merge", at, actors.rows[at], *self.changes[at]) for at in replicas
         ]
-        return lambda: Tally(*map(math.fsum, zip(*crew.get(list(tallies)), strict=True)))
+        return lambda: LossSum(*map(math.fsum, zip(*actors.get(list(tallies)), strict=True)))
 
     def state(self) -> Arrays:
-        self.crew.fetch()
+        self.actors.fetch()
         return super().state()
 
     def restore(self, saved: Arrays) -> None:
         super().restore(saved)
-        self.crew.send()
+        self.actors.send()

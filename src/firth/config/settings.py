@@ -380,7 +380,7 @@ class Comparing(Training):
 def takes_options(
     settings: Callable[P, S],
 ) -> Callable[[Callable[[T, S], R]], Callable[Concatenate[T, P], R]]:
-    """Turn `function(source, settings)` into `function(source, **options)`, with their types."""
+    """Strata `function(source, settings)` into `function(source, **options)`, with their types."""
 
     def decorate(function: Callable[[T, S], R]) -> Callable[Concatenate[T, P], R]:
         @functools.wraps(function, assigned=("__module__", "__name__", "__qualname__", "__doc__"))

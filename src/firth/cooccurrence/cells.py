@@ -11,7 +11,7 @@ import numpy as np
 from firth._io.spool import Spool
 from firth._runtime.arrays import Longs
 from firth._runtime.memory import Budget
-from firth._runtime.threads import Team
+from firth._runtime.threads import ThreadPool
 from firth.config.settings import WHOLE_SEGMENT
 from firth.cooccurrence import counter
 from firth.cooccurrence.counter import BYTES_FOR_A_CELL, Counter
@@ -33,10 +33,10 @@ class Cells:
     rows: Callable[[int], SparseRows]
     most_in_group: int
 
-    def map(self, use: Callable[[SparseRows], T], team: Team, budget: Budget) -> Iterator[T]:
+    def map(self, use: Callable[[SparseRows], T], pool: ThreadPool, budget: Budget) -> Iterator[T]:
         fitting = budget.free() // (2 * BYTES_FOR_A_CELL * self.most_in_group + 1)
-        at_once = max(1, min(2 * team.size, fitting))
-        return team.map(lambda group: use(self.rows(group)), range(self.layout.groups), at_once)
+        at_once = max(1, min(2 * pool.size, fitting))
+        return pool.map(lambda group: use(self.rows(group)), range(self.layout.groups), at_once)
 
 
 def as_bytes(rows: SparseRows) -> np.ndarray:
@@ -50,17 +50,19 @@ def spooled_rows(spool: Spool, offset: int, members: int) -> SparseRows:
     return SparseRows(ends, spool.read(start + sums.nbytes, cells, np.int32), sums)
 
 
-def write_cells(cells: Cells, spool: Spool, team: Team, budget: Budget, times: int = 1) -> Longs:
+def write_cells(
+    cells: Cells, spool: Spool, pool: ThreadPool, budget: Budget, times: int = 1
+) -> Longs:
     """Returns each group's offset. The disk must have room for this, that many `times`."""
     offsets, groups = [], cells.layout.groups
-    for group, blob in enumerate(cells.map(as_bytes, team, budget)):
+    for group, blob in enumerate(cells.map(as_bytes, pool, budget)):
         if group == groups // 16:  # An early group, but not the one of the commonest word.
             budget.require_disk(blob.nbytes * groups * times, "the counts")
         offsets.append(spool.write(blob))
     return np.array(offsets)
 
 
-def count_cells(corpus: Corpus, window: int | str, team: Team, budget: Budget) -> Cells:
+def count_cells(corpus: Corpus, window: int | str, pool: ThreadPool, budget: Budget) -> Cells:
     """A corpus that does not fit is counted in pieces, whose counts wait on disk to be added."""
     layout = layout_for(corpus, corpus.reach(window), window == WHOLE_SEGMENT)
     margin, most = counter.margin_for(layout), counter.most_cells(layout, corpus.counts)
@@ -69,7 +71,7 @@ def count_cells(corpus: Corpus, window: int | str, team: Team, budget: Budget) -
 
     def piece(start: int, stop: int) -> Cells:
         return Cells(
-            layout, Counter(corpus.read(start - margin, stop + margin), layout, team).rows, most
+            layout, Counter(corpus.read(start - margin, stop + margin), layout, pool).rows, most
         )
 
     if pieces == 1:
@@ -77,7 +79,7 @@ def count_cells(corpus: Corpus, window: int | str, team: Team, budget: Budget) -
     spills = budget.spool(0)
     edges = itertools.pairwise(corpus.size * at // pieces for at in range(pieces + 1))
     offsets = [
-        write_cells(piece(*edge), spills, team, budget, pieces - at)
+        write_cells(piece(*edge), spills, pool, budget, pieces - at)
         for at, edge in enumerate(edges)
     ]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from firth._runtime.arrays import Ids, Longs
-from firth._runtime.threads import Team
+from firth._runtime.threads import ThreadPool
 from firth.cooccurrence.kernels import Index, Scratch, SparseRows, count_rows, place_positions
 from firth.cooccurrence.layout import Layout
 from firth.corpus.id_kernels import tally
@@ -30,11 +30,11 @@ def most_cells(layout: Layout, counts: Longs) -> int:
 
 
 class Counter:
-    def __init__(self, ids: Ids, layout: Layout, team: Team) -> None:
+    def __init__(self, ids: Ids, layout: Layout, pool: ThreadPool) -> None:
         """`ids` has a margin at each end, whose words count only as neighbours."""
         ids[0] = ids[-1] = BREAK
         self._layout = layout
-        self._index = _sorted_positions(ids, layout, team)
+        self._index = _sorted_positions(ids, layout, pool)
         self._capacity = most_cells(layout, self._index.counts)
         self._own = threading.local()
 
@@ -51,9 +51,9 @@ class Counter:
         return SparseRows(rows.ends, rows.columns[: rows.ends[-1]], rows.sums[: rows.ends[-1]])
 
 
-def _sorted_positions(ids: Ids, layout: Layout, team: Team) -> Index:
+def _sorted_positions(ids: Ids, layout: Layout, pool: ThreadPool) -> Index:
     """A counting sort by word. Slices of the ids go side by side."""
-    margin, slices = margin_for(layout), min(team.size, _MOST_SLICES)
+    margin, slices = margin_for(layout), min(pool.size, _MOST_SLICES)
     size = len(ids) - 2 * margin
     edges = list(itertools.pairwise(margin + size * at // slices for at in range(slices + 1)))
 
@@ -65,10 +65,10 @@ def _sorted_positions(ids: Ids, layout: Layout, team: Team) -> Index:
     def place(edge: tuple[int, int], cursors: Longs) -> None:
         place_positions(ids, *edge, cursors, positions)
 
-    by_slice = list(team.pool.map(counts_in, edges))
+    by_slice = list(pool.executor.map(counts_in, edges))
     counts = np.sum(by_slice, axis=0)
     starts, positions = np.cumsum(counts) - counts, np.empty(counts.sum(), np.uint32)
-    list(team.pool.map(place, edges, np.cumsum([starts, *by_slice[:-1]], axis=0)))
+    list(pool.executor.map(place, edges, np.cumsum([starts, *by_slice[:-1]], axis=0)))
     return Index(ids, positions, starts, counts)
 
 

@@ -12,7 +12,7 @@ from firth._io.folders import read_folder, write_folder
 from firth._io.spool import Spool
 from firth._runtime.arrays import Longs
 from firth._runtime.memory import Budget
-from firth._runtime.threads import Team
+from firth._runtime.threads import ThreadPool
 from firth.config.settings import Counting
 from firth.cooccurrence.cells import Cells, count_cells, spooled_rows, write_cells
 from firth.cooccurrence.counter import BYTES_FOR_A_CELL
@@ -77,10 +77,10 @@ class Counts(Vocabulary):
         return rows
 
 
-def count_corpus(corpus: Corpus, settings: Counting, team: Team, budget: Budget) -> Counts:
-    cells = count_cells(corpus, settings.window, team, budget)
+def count_corpus(corpus: Corpus, settings: Counting, pool: ThreadPool, budget: Budget) -> Counts:
+    cells = count_cells(corpus, settings.window, pool, budget)
     spool = budget.spool(_SHARE_OF_MEMORY)
-    offsets = write_cells(cells, spool, team, budget)
+    offsets = write_cells(cells, spool, pool, budget)
     known: dict[str, Any] = corpus.known() | {"made_with": settings.recorded(Counting)}
     return Counts(**known, layout=cells.layout, spool=spool, offsets=offsets)
 

@@ -15,7 +15,7 @@ from firth.corpus.encoder import Encoder
 from firth.corpus.id_kernels import renumber
 from firth.corpus.phrases import join_phrases
 from firth.corpus.sentinels import DOCUMENT_END, DROPPED
-from firth.corpus.validation import refuse_mistaken_words
+from firth.corpus.validation import refuse_non_words
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Document, Source, Word
 from firth.text.request import Request
@@ -79,7 +79,7 @@ def choose_words(
         raise InputError(f"there are no words in {name}.")
     request.refuse_unused(name)
     if not settings.pretokenized:
-        refuse_mistaken_words(name, words, counts, from_text)
+        refuse_non_words(name, words, counts, from_text)
     candidates = np.flatnonzero(counts >= settings.min_count).tolist()
     if not candidates:
         raise InputError(

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from firth._io.decoding import refuse_nul
 from firth._runtime.memory import Budget
 from firth.corpus.id_kernels import tally
-from firth.corpus.scanner import DOCUMENT_END_BYTE, Glossary, Scan, Scanner, with_room
+from firth.corpus.scanner import DOCUMENT_END_BYTE, PieceWords, Scan, Scanner, with_room
 from firth.corpus.sentinels import BREAK, DOCUMENT_END, DROPPED
 from firth.errors import InputError
 from firth.text.documents import Annotated, Document, Word
@@ -51,7 +51,7 @@ class Encoder:
         self.saw_text = False
         self._counts = np.zeros(1, np.int64)
         self._max_tokens = max_tokens or sys.maxsize
-        self._scanner, self._glossary = Scanner(tokenizer), Glossary(tokenizer, self.word_ids)
+        self._scanner, self._glossary = Scanner(tokenizer), PieceWords(tokenizer, self.word_ids)
         self._annotated_ids = _AnnotatedIds(tokenizer, self.word_ids)
         self._helper, self._budget = helper, budget
         self._words_at_last_check = 1 << 16

@@ -39,7 +39,7 @@ def _collocations(encoder: Encoder, fewest: int, budget: Budget) -> Iterator[Lon
     counts = encoder.counts
     tokens = int(counts.sum())
     passes = math.ceil(tokens * _BYTES_FOR_A_PAIR / max(budget.free(), 1 << 26))
-    is_frequent = np.append(counts >= fewest, [False] * 3)  # Marks are negative ids.
+    is_frequent = np.append(counts >= fewest, [False] * 3)  # Sentinels are negative ids.
     for share in range(passes):
         seen, last = [], np.array([BREAK], np.int32)
         for chunk in encoder.ids.chunks(np.int32):
@@ -51,9 +51,9 @@ def _collocations(encoder: Encoder, fewest: int, budget: Budget) -> Iterator[Lon
         keys.sort()
         later = keys[fewest - 1 :]  # A frequent pair is still there, this far on.
         keys, together = np.unique(later[later == keys[: len(later)]], return_counts=True)
-        chance = (together + fewest - 1) / tokens
-        by_chance = (counts[keys >> 32] / tokens) * (counts[keys & 0xFFFFFFFF] / tokens)
-        yield keys[np.log(chance / by_chance) > -np.log(chance) * _LEAST_ASSOCIATION]
+        together_share = (together + fewest - 1) / tokens
+        expected = (counts[keys >> 32] / tokens) * (counts[keys & 0xFFFFFFFF] / tokens)
+        yield keys[np.log(together_share / expected) > -np.log(together_share) * _LEAST_ASSOCIATION]
 
 
 def _rewrite(encoder: Encoder, keys: Longs, joined: Ids) -> None:

@@ -25,7 +25,7 @@ def with_room(items: NDArray[Any], size: int) -> NDArray[Any]:
 
 
 class Scan(NamedTuple):
-    numbers: NDArray[np.int32]  # Of the text's pieces, and its marks.
+    numbers: NDArray[np.int32]  # Of the text's pieces, and its sentinels.
     new_pieces: str  # Those not seen before, each followed by a space.
     size: int  # The text's, in bytes.
 
@@ -71,7 +71,7 @@ class Scanner:
         self._table = kernels.PieceTable(slots, spellings, with_room(starts, most + 1), salt)
 
 
-class Glossary:
+class PieceWords:
     """The words of each piece. `word_ids` gives a new word the next id, as a `defaultdict` can."""
 
     def __init__(self, tokenizer: Tokenizer, word_ids: Mapping[Any, int]) -> None:

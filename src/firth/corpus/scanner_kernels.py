@@ -13,7 +13,7 @@ from firth._runtime.jit import Kernel, inline
 from firth._runtime.llvm import eight_bytes, item, prefetch, set_item
 from firth._simd.counter_rng import draw
 
-# What a byte is. A negative kind is a mark, and stands for itself among the numbers.
+# What a byte is. A negative kind is a sentinel, and stands for itself among the numbers.
 SEPARATOR, LETTER = 0, 1
 PADDING = 16  # Bytes that must follow a text, as it is read eight bytes at a time.
 _SPACE = ord(" ")

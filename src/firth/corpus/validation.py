@@ -13,7 +13,7 @@ _UNSEGMENTED = regex.compile(
 )
 
 
-def refuse_mistaken_words(
+def refuse_non_words(
     name: str, words: list[Word], counts: NDArray[np.int64], from_text: bool
 ) -> None:
     if from_text:

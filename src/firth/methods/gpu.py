@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from firth._simd.rows import Table
 from firth.config.sizes import shown_size
 from firth.errors import ResourceError, SettingsError
-from firth.methods.trainer import Pending, Tally
+from firth.methods.trainer import LossSum, Pending
 
 MOST_DIMENSIONS = 510  # A program holds sixteen whole rows, with GloVe's two more columns.
 _OLDEST_CAPABILITY = (8, 0)
@@ -73,10 +73,10 @@ def pending(tally: torch.Tensor) -> Pending:
     fetched = tally.to("cpu", non_blocking=True)
     ready: Any = torch.cuda.current_stream().record_event() if tally.is_cuda else None
 
-    def wait() -> Tally:
+    def wait() -> LossSum:
         if ready is not None:
             ready.synchronize()
-        return Tally(*fetched.tolist())
+        return LossSum(*fetched.tolist())
 
     return wait
 

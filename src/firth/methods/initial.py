@@ -36,7 +36,7 @@ def open_earlier(settings: Training) -> tuple[Model | None, Training]:
     return earlier, Training.from_options(case | settings.given | {"dim": earlier.dim})
 
 
-class Start:
+class InitialVectors:
     """Only the word side starts from the earlier vectors, and it alone is the result.
 
     So the result stays in the earlier space, where the words that this corpus lacks still are.
@@ -60,7 +60,7 @@ class Start:
     def put_into(self, table: Table, row_of_word: Longs) -> None:
         rows, known = row_of_word[self._is_known], self._rows[self._is_known]
         table.values[rows, : self._earlier.dim] = self._earlier.matrix[known] * self._scale
-        table.squares[rows] *= _CAUTION
+        table.accumulators[rows] *= _CAUTION
 
     def in_own_scale(self, vectors: Floats) -> Floats:
         return vectors / np.float32(self._scale)

@@ -11,7 +11,7 @@ from firth._io.folders import Arrays
 from firth.corpus.subwords import Subwords
 
 
-class Tally(NamedTuple):
+class LossSum(NamedTuple):
     loss: float  # Summed over the predictions.
     predictions: float
 
@@ -20,7 +20,7 @@ class Tally(NamedTuple):
         return self.loss / self.predictions if self.predictions else 0.0
 
 
-Pending = Callable[[], Tally]  # Waits for a step to end.
+Pending = Callable[[], LossSum]  # Waits for a step to end.
 
 
 class Vectors(NamedTuple):

@@ -16,7 +16,7 @@ from firth.config.settings import Training
 from firth.cooccurrence.counts import Counts
 from firth.corpus.corpus import Corpus
 from firth.methods.gpu import fitting
-from firth.methods.trainer import Pending, Tally, Trainer, Vectors
+from firth.methods.trainer import LossSum, Pending, Trainer, Vectors
 from firth.torch.data import Cells, Examples, Pairs, Windows
 from firth.torch.modules import CBOW, GloVe, SkipGram
 from firth.torch.optim import RowAdagrad
@@ -69,7 +69,7 @@ class _Recipe(Trainer):
             loss = self.module(*batch)
             loss.backward()
             self._optimizer.step()
-        return lambda: Tally(loss.item() * len(batch[0]), len(batch[0]))
+        return lambda: LossSum(loss.item() * len(batch[0]), len(batch[0]))
 
     def _tensors(self) -> dict[str, torch.Tensor]:
         tensors = {}

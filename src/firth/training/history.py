@@ -7,26 +7,28 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.methods.trainer import Tally
+from firth.methods.trainer import LossSum
 
 
 class History:
     def __init__(self, steps_per_epoch: int, tallies: Iterable[Iterable[float]] = ()) -> None:
         self._steps_per_epoch = steps_per_epoch
         self._numbers = array("d")
-        self._epochs: list[Tally] = []
+        self._epochs: list[LossSum] = []
         self._highest: defaultdict[int, float] = defaultdict(float)  # Of each epoch's steps.
         for tally in tallies:
-            self.add(Tally(*map(float, tally)))
+            self.add(LossSum(*map(float, tally)))
 
     def __len__(self) -> int:
         return len(self._numbers) // 2
 
-    def add(self, tally: Tally) -> None:
+    def add(self, tally: LossSum) -> None:
         epoch = len(self) // self._steps_per_epoch
         self._highest[epoch] = max(self._highest[epoch], tally.mean)
-        so_far = self._epochs.pop() if len(self) % self._steps_per_epoch else Tally(0, 0)
-        self._epochs.append(Tally(so_far.loss + tally.loss, so_far.predictions + tally.predictions))
+        so_far = self._epochs.pop() if len(self) % self._steps_per_epoch else LossSum(0, 0)
+        self._epochs.append(
+            LossSum(so_far.loss + tally.loss, so_far.predictions + tally.predictions)
+        )
         self._numbers.extend(tally)
 
     @property

@@ -11,7 +11,7 @@ from firth._runtime.interrupts import Interrupts
 from firth._runtime.progress import TrainingProgress
 from firth.config.settings import Training
 from firth.errors import DivergenceError
-from firth.methods.trainer import Pending, Tally, Trainer
+from firth.methods.trainer import LossSum, Pending, Trainer
 from firth.model.model import Model
 from firth.training.checkpoints import Checkpoints
 from firth.training.history import History
@@ -85,7 +85,7 @@ def run_epochs(
     return history
 
 
-def _is_a_leap(tally: Tally, history: History, trainer: Trainer) -> bool:
+def _is_a_leap(tally: LossSum, history: History, trainer: Trainer) -> bool:
     limit = _HOPELESS * trainer.untrained_loss
     # Parts of a corpus can differ a hundredfold, so a step is held to the worst of a whole epoch.
     if history.highest_loss_before and tally.predictions >= _FEWEST_FOR_A_LEAP:

@@ -16,14 +16,14 @@ from firth.config.settings import Training
 from firth.corpus.corpus import Corpus, Vocabulary
 from firth.corpus.subwords import Subwords
 from firth.errors import FirthWarning, InputError
-from firth.methods.initial import Start, open_earlier
+from firth.methods.initial import InitialVectors, open_earlier
 from firth.methods.trainer import Trainer
 from firth.model import storage
 from firth.model.model import Model
 from firth.model.search import read_only
 from firth.text.documents import Source
 from firth.training import resampling
-from firth.training.backend import Site
+from firth.training.backend import Backend
 from firth.training.checkpoints import Checkpoints, sole_run
 from firth.training.history import History
 from firth.training.loop import diverged, run_epochs
@@ -41,15 +41,15 @@ def _train_and_save(source: Source, settings: Training) -> Model:
         check_output_folder(output, storage.KIND, settings.overwrite or settings.resume)
     checkpoints = Checkpoints(settings)
     earlier, settings = open_earlier(settings)
-    with site_for(settings) as site:
-        data, settings = site.prepare(source, settings)
+    with backend_for(settings) as backend:
+        data, settings = backend.prepare(source, settings)
         settings = sized(settings, data.counts)
-        check_feasible(data, settings, site.budget)
+        check_feasible(data, settings, backend.budget)
         note(
             f"{data.facts['tokens_read']:,} tokens, {len(data.words):,} words kept", settings.quiet
         )
-        start = Start(earlier, data, settings) if earlier else None
-        run = Run(site, data, settings, checkpoints, start)
+        initial = InitialVectors(earlier, data, settings) if earlier else None
+        run = Run(backend, data, settings, checkpoints, initial)
         if output and kind_of(output) and not settings.overwrite:
             model = run.already_saved()
         else:
@@ -61,29 +61,29 @@ def _train_and_save(source: Source, settings: Training) -> Model:
     return model
 
 
-def site_for(settings: Training) -> Site:
+def backend_for(settings: Training) -> Backend:
     if settings.cluster is None:
-        return Site(settings, Budget(settings))
+        return Backend(settings, Budget(settings))
     require_extra("ray", "--cluster", "ray")
-    from firth.cluster.backend import ClusterSite
+    from firth.cluster.backend import ClusterBackend
 
-    return ClusterSite(settings, Budget(settings))
+    return ClusterBackend(settings, Budget(settings))
 
 
 class Run:
     def __init__(
         self,
-        site: Site,
+        backend: Backend,
         data: Vocabulary,
         settings: Training,
         checkpoints: Checkpoints,
-        start: Start | None = None,
+        initial: InitialVectors | None = None,
     ) -> None:
-        self._site, self._data, self._settings = site, data, settings
-        self._checkpoints, self._start = checkpoints, start
-        self._recorded: dict[str, Any] = settings.recorded() | site.identity(settings)
-        if start:
-            self._recorded["init"] = start.fingerprint
+        self._backend, self._data, self._settings = backend, data, settings
+        self._checkpoints, self._initial = checkpoints, initial
+        self._recorded: dict[str, Any] = settings.recorded() | backend.identity(settings)
+        if initial:
+            self._recorded["init"] = initial.fingerprint
         checkpoints.open(self._recorded, data.facts)
 
     def already_saved(self) -> Model:
@@ -107,7 +107,7 @@ class Run:
         return model
 
     def _fit(self, data: Vocabulary, settings: Training) -> dict[str, Any]:
-        trainer = self._site.trainer(data, settings, self._start)
+        trainer = self._backend.trainer(data, settings, self._initial)
 
         def current(history: History) -> Model:
             return self._model(_parts(trainer, history, data))
@@ -126,7 +126,7 @@ class Run:
         vectors = {"words": data.words, "matrix": read_only(parts["matrix"]), "counts": data.counts}
         vectors |= {"tokenizer": data.tokenizer, "subwords": Subwords.from_arrays(parts)}
         return Model(
-            **self._start.merged(parts["matrix"]) if self._start else vectors,
+            **self._initial.merged(parts["matrix"]) if self._initial else vectors,
             settings=self._recorded,
             corpus=data.facts,
             losses=parts["losses"].tolist(),
@@ -143,7 +143,9 @@ class Run:
         for number in range(count):
             if f"resample/{number}" not in kept:
                 note(f"resample {number + 1} of {count}", settings.quiet)
-                drawn = resampling.resample(corpus, units, settings.seed, number, self._site.budget)
+                drawn = resampling.resample(
+                    corpus, units, settings.seed, number, self._backend.budget
+                )
                 own = settings.replace(
                     seed=key_for(settings.seed, number), quiet=True, callback=None
                 )

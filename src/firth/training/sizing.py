@@ -6,7 +6,7 @@ from firth._simd.rows import row_bytes
 from firth.config.settings import LEARNERS, SUBSAMPLE, WORD2VEC, Training
 from firth.corpus.corpus import Vocabulary
 from firth.errors import InputError
-from firth.methods.word2vec.schedule import keep_chances
+from firth.methods.word2vec.schedule import keep_probabilities
 from firth.methods.word2vec.weights import SMALL_CORPUS
 
 # Epochs at the reference size, the power by which they grow as the corpus shrinks, and the fewest.
@@ -31,7 +31,7 @@ def sized(settings: Training, counts: Longs) -> Training:
         subsample = float(
             f"{min(max(_COUNT_TO_THIN / counts.sum(), SUBSAMPLE), 10 * SUBSAMPLE):.1g}"
         )
-        while counts @ keep_chances(counts, subsample) < _LEAST_SHARE_KEPT * counts.sum():
+        while counts @ keep_probabilities(counts, subsample) < _LEAST_SHARE_KEPT * counts.sum():
             subsample *= 2
         defaults["subsample"] = subsample
     if settings.method == "cbow" and counts.sum() < SMALL_CORPUS:

@@ -17,7 +17,7 @@ from firth._runtime.arrays import Floats, aligned_zeros
 from firth._runtime.jit import Kernel, inline, subroutine
 from firth._runtime.llvm import item, prefetch, set_item
 from firth._runtime.memory import Budget
-from firth._runtime.threads import Board, Team, claim, finish_and_claim
+from firth._runtime.threads import TaskQueue, ThreadPool, claim, finish_and_claim
 from firth._simd.adagrad import bounded_step
 from firth._simd.counter_rng import coprime_strides
 from firth._simd.functions import exp
@@ -27,15 +27,15 @@ from firth._simd.vectors import (
     fma,
     if_less,
     load,
+    load_accumulator,
     load_lanes,
-    load_squares,
     partial_dot,
     prefetch_row,
     row_totals,
     sqrt,
     store,
+    store_accumulator,
     store_lanes,
-    store_squares,
     total,
     zero_row,
 )
@@ -48,15 +48,15 @@ from firth.methods.glove.weights import (
     CONTEXT_SIDE,
     WORD_SIDE,
     GridTrainer,
-    Turn,
+    Strata,
     constants_for,
     learned_columns,
 )
-from firth.methods.initial import Start
-from firth.methods.trainer import Pending, Tally
+from firth.methods.initial import InitialVectors
+from firth.methods.trainer import LossSum, Pending
 
 SCRATCH = (LANES + 3) * LANES
-_PULLS, _STEPS, _SQUARES = (LANES * (LANES + line) for line in range(3))
+_WEIGHTED_ERRORS, _STEPS, _ACCUMULATORS = (LANES * (LANES + line) for line in range(3))
 _LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
 _PACKETS_AHEAD = 4
 _TINY = np.float32(1e-20)
@@ -76,8 +76,8 @@ class Fit(NamedTuple):
 
 @Kernel
 def train_strata(
-    board: Board,
-    member: int,
+    queue: TaskQueue,
+    thread: int,
     fit: Fit,
     visits: NDArray[np.int64],
     rates: Floats,
@@ -85,11 +85,11 @@ def train_strata(
     losses: NDArray[np.float64],
 ) -> None:
     """Blocks of one stratum share no row, so threads need no locks and order cannot matter."""
-    stratum, block = claim(board, 0)
-    while stratum < board.phases:
+    stratum, block = claim(queue, 0)
+    while stratum < queue.phases:
         visit = visits[stratum, block]
-        losses[stratum, block] = _train_block(fit, visit, rates[stratum], scratch[member])
-        stratum, block = finish_and_claim(board, stratum)
+        losses[stratum, block] = _train_block(fit, visit, rates[stratum], scratch[thread])
+        stratum, block = finish_and_claim(queue, stratum)
 
 
 @inline
@@ -120,22 +120,22 @@ def _train_block(fit: Fit, visit: NDArray[np.int64], rate: float, scratch: Float
         for lane in range(size):
             context = item(contexts, first + lane)
             store_lanes(scratch, lane * LANES, partial_dot(vector, load(context_rows, context)))
-            set_item(scratch, _SQUARES + lane, load_squares(context_rows, context))
+            set_item(scratch, _ACCUMULATORS + lane, load_accumulator(context_rows, context))
         direction = vector * load(fit.learned, CONTEXT_SIDE)
         error = _weigh_errors(fit, load_lanes(logs, first), size, direction, rate, scratch)
         loss += error
 
-        pull = zero_row(word_rows)
+        gradient = zero_row(word_rows)
         for lane in range(size):
             context = item(contexts, first + lane)
             row = load(context_rows, context)
-            pull = fma(item(scratch, _PULLS + lane), row, pull)
+            gradient = fma(item(scratch, _WEIGHTED_ERRORS + lane), row, gradient)
             store(context_rows, context, fma(item(scratch, _STEPS + lane), direction, row))
-            store_squares(context_rows, context, item(scratch, _SQUARES + lane))
-        pull = pull * load(fit.learned, WORD_SIDE)
-        length = total(partial_dot(pull, pull))
+            store_accumulator(context_rows, context, item(scratch, _ACCUMULATORS + lane))
+        gradient = gradient * load(fit.learned, WORD_SIDE)
+        length = total(partial_dot(gradient, gradient))
         curvature = length / (error + _TINY)
-        bounded_step(word_rows, word, pull, length, rate, fit.clipping * curvature * curvature)
+        bounded_step(word_rows, word, gradient, length, rate, fit.clipping * curvature * curvature)
         at = _wrapped(at + stride, count)
     return loss / 2
 
@@ -147,14 +147,16 @@ def _weigh_errors(
     """From a packet's products to each context's AdaGrad step. Returns the weighted error."""
     weights = if_less(logs, fit.log_x_max, exp((logs - fit.log_x_max) * fit.alpha), 1)
     errors = if_less(load_lanes(_LANE_NUMBERS, 0), size, logs - row_totals(scratch, 0), 0)
-    pulls = weights * errors
+    weighted = weights * errors
     length = total(partial_dot(direction, direction))
-    squares = fma(pulls * pulls, length, load_lanes(scratch, _SQUARES))
+    accumulators = fma(weighted * weighted, length, load_lanes(scratch, _ACCUMULATORS))
     least = weights * weights * (length * length * fit.clipping)
-    store_lanes(scratch, _PULLS, pulls)
-    store_lanes(scratch, _STEPS, pulls * rate / sqrt(if_less(squares, least, least, squares)))
-    store_lanes(scratch, _SQUARES, squares)
-    loss: float = total(pulls * errors)
+    store_lanes(scratch, _WEIGHTED_ERRORS, weighted)
+    store_lanes(
+        scratch, _STEPS, weighted * rate / sqrt(if_less(accumulators, least, least, accumulators))
+    )
+    store_lanes(scratch, _ACCUMULATORS, accumulators)
+    loss: float = total(weighted * errors)
     return loss
 
 
@@ -164,53 +166,53 @@ class GloveTrainer(GridTrainer):
         cells: Cells,
         tokens: int,
         settings: Training,
-        start: Start | None,
-        team: Team,
+        initial: InitialVectors | None,
+        pool: ThreadPool,
         budget: Budget,
     ) -> None:
-        super().__init__(cells.layout, settings, start)
-        self._team, self.grid = team, self.count(cells, tokens, team, budget)
+        super().__init__(cells.layout, settings, initial)
+        self._pool, self.grid = pool, self.count(cells, tokens, pool, budget)
 
     def step(self, epoch: int, step: int) -> Pending:
-        return self._team.start(self._train, self.turn(epoch, step))
+        return self._pool.start(self._train, self.strata(epoch, step))
 
-    def _train(self, turn: Turn) -> Tally:
-        results = train_bands(self.grid, 0, turn, *self.sides, self.settings, self._team)
-        return tally_of(results)
+    def _train(self, strata: Strata) -> LossSum:
+        results = train_bands(self.grid, 0, strata, *self.sides, self.settings, self._pool)
+        return loss_sum_of(results)
 
 
-def tally_of(results: NDArray[np.float64]) -> Tally:
-    return Tally(*(math.fsum(part.ravel().tolist()) for part in results))
+def loss_sum_of(results: NDArray[np.float64]) -> LossSum:
+    return LossSum(*(math.fsum(part.ravel().tolist()) for part in results))
 
 
 def train_bands(
     grid: Grid,
     first: int,
-    turn: Turn,
+    strata: Strata,
     words: Table,
     contexts: Table,
     settings: Training,
-    team: Team,
+    pool: ThreadPool,
 ) -> NDArray[np.float64]:
     """Train a grid whose bands start at group `first`. Returns each block's loss, and its cells.
 
     The tables hold those groups alone, and the context groups that these strata pair them with.
     """
     count = len(grid.sizes)
-    bands = np.arange(count) + np.zeros_like(turn.strata)[:, None]
-    blocks = (first + bands) ^ turn.strata[:, None]
+    bands = np.arange(count) + np.zeros_like(strata.numbers)[:, None]
+    blocks = (first + bands) ^ strata.numbers[:, None]
     packets, cells = grid.sizes[bands, blocks, PACKETS], grid.sizes[bands, blocks, CELLS]
     rows = bands * (len(words) // count), blocks % count * (len(words) // count)
-    walks = turn.key % np.maximum(packets, 1), coprime_strides(turn.key, packets)
+    walks = strata.key % np.maximum(packets, 1), coprime_strides(strata.key, packets)
     shape = map(np.float32, constants_for(settings))
     fit = Fit(words.rows, contexts.rows, learned_columns(settings.dim).rows, *shape)
-    scratch, losses = aligned_zeros((team.size, SCRATCH)), np.zeros(bands.shape)
+    scratch, losses = aligned_zeros((pool.size, SCRATCH)), np.zeros(bands.shape)
     for part in _portions(grid, bands.shape):
         addresses = grid.addresses(bands[part], blocks[part])
         fields = [field[part] for field in (packets, cells, *rows, *walks)]
         visits, own = np.stack([addresses, *fields], axis=-1), np.zeros(addresses.shape)
-        strata, tasks = visits.shape[:2]
-        team.run(train_strata, strata, tasks, fit, visits, turn.rates[part[0]], scratch, own)
+        phases, tasks = visits.shape[:2]
+        pool.run(train_strata, phases, tasks, fit, visits, strata.rates[part[0]], scratch, own)
         losses[part] = own
     return np.stack([losses, cells])
 

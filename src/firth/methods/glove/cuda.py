@@ -11,14 +11,14 @@ import triton.language as tl
 
 from firth._io.folders import Arrays
 from firth._runtime.memory import Budget
-from firth._runtime.threads import Team
+from firth._runtime.threads import ThreadPool
 from firth._simd.triton_rows import row_cells, row_constants
 from firth.config.settings import Training
 from firth.cooccurrence.cells import Cells
 from firth.methods.glove.blocks import CELLS, block_arrays
 from firth.methods.glove.weights import GridTrainer, constants_for
 from firth.methods.gpu import DeviceTable, check_fit, find_gpu, free_memory, pending, upload
-from firth.methods.initial import Start
+from firth.methods.initial import InitialVectors
 from firth.methods.trainer import Pending
 
 PACKET = tl.constexpr(16)
@@ -53,7 +53,7 @@ def sweep(
     columns, loss = tl.arange(0, lanes), 0.0
     if first < end:
         own = moving + row * stride
-        vector, squares = tl.load(own + columns, columns < dim, 0.0), tl.load(own + width)
+        vector, accumulators = tl.load(own + columns, columns < dim, 0.0), tl.load(own + width)
         while first < end:
             at = first + tl.arange(0, PACKET)
             within = tl.load(partners + at, at < end, 0).to(tl.int32) & 0xFFFF
@@ -62,18 +62,24 @@ def sweep(
             )
             others, targets = tl.load(still + cells, mask, 0.0), tl.load(logs + at, at < end, 0.0)
             errors = tl.where(at < end, targets - tl.sum(others * vector[None, :], axis=1), 0.0)
-            pulls = tl.exp(tl.minimum(targets - log_x_max, 0.0) * alpha) * errors
-            pull = tl.where(columns == constant, 0.0, tl.sum(pulls[:, None] * others, axis=0))
-            length = tl.sum(pull * pull)
-            squares += length
-            error = tl.sum(pulls * errors)
+            weighted = tl.exp(tl.minimum(targets - log_x_max, 0.0) * alpha) * errors
+            gradient = tl.where(
+                columns == constant, 0.0, tl.sum(weighted[:, None] * others, axis=0)
+            )
+            length = tl.sum(gradient * gradient)
+            accumulators += length
+            error = tl.sum(weighted * errors)
             curvature = length / (error + 1e-20)
-            vector += rate / tl.sqrt(tl.maximum(squares, clipping * curvature * curvature)) * pull
+            vector += (
+                rate
+                / tl.sqrt(tl.maximum(accumulators, clipping * curvature * curvature))
+                * gradient
+            )
             loss += error / 2
             first += PACKET
         tl.debug_barrier()
         tl.store(own + columns, vector, columns < dim)
-        tl.store(own + width, squares)
+        tl.store(own + width, accumulators)
     tl.store(losses + row, loss)
 
 
@@ -86,25 +92,25 @@ class GpuGloveTrainer(GridTrainer):
         cells: Cells,
         tokens: int,
         settings: Training,
-        start: Start | None,
-        team: Team,
+        initial: InitialVectors | None,
+        pool: ThreadPool,
         budget: Budget,
     ) -> None:
-        super().__init__(cells.layout, settings, start)
+        super().__init__(cells.layout, settings, initial)
         self._device = find_gpu()
         check_fit(self._device, settings.dim, self.table.memory.nbytes)
         self._table = DeviceTable.of(self.table, self._device)
-        self.grid = self.count(cells, tokens, team, budget)
+        self.grid = self.count(cells, tokens, pool, budget)
         self._room = _SHARE_FOR_STRATA * free_memory(self._device)
         self._resident: dict[int, list[torch.Tensor]] = {}
 
     def step(self, epoch: int, step: int) -> Pending:
-        settings, turn = self.settings, self.turn(epoch, step)
+        settings, strata = self.settings, self.strata(epoch, step)
         words, contexts = self._table.memory.chunk(2)
         shape = constants_for(settings)
-        losses = words.new_empty(2, len(turn.strata), len(words))
+        losses = words.new_empty(2, len(strata.numbers), len(words))
         for at, (stratum, rate) in enumerate(
-            zip(turn.strata.tolist(), turn.rates.tolist(), strict=True)
+            zip(strata.numbers.tolist(), strata.rates.tolist(), strict=True)
         ):
             cells, place = self._stratum(stratum), (stratum, self.layout.group_size)
             for side, tables in enumerate([(words, contexts), (contexts, words)]):
@@ -112,7 +118,7 @@ class GpuGloveTrainer(GridTrainer):
                 arguments = *tables, *cells, losses[side, at], *place, constant, rate, *shape
                 sweep[(len(words),)](*arguments, **row_constants(settings.dim + 2))
         groups = np.arange(self.layout.groups)
-        count = self.grid.sizes[groups, groups ^ turn.strata[:, None], CELLS].sum()
+        count = self.grid.sizes[groups, groups ^ strata.numbers[:, None], CELLS].sum()
         loss = losses[0].sum(dtype=torch.float64)
         return pending(torch.stack([loss, torch.full_like(loss, int(count))]))
 

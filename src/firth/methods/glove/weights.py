@@ -9,7 +9,7 @@ import numpy as np
 from firth._io.folders import Arrays
 from firth._runtime.arrays import Floats, Longs
 from firth._runtime.memory import Budget
-from firth._runtime.threads import Team
+from firth._runtime.threads import ThreadPool
 from firth._simd.counter_rng import fill_uniform, key_for
 from firth._simd.rows import Table
 from firth.config.settings import Training
@@ -17,22 +17,22 @@ from firth.cooccurrence.cells import Cells
 from firth.cooccurrence.layout import Layout
 from firth.methods.glove.blocks import CELLS
 from firth.methods.glove.grid import Grid, pack_band
-from firth.methods.initial import Start
+from firth.methods.initial import InitialVectors
 from firth.methods.trainer import Trainer, Vectors
 
 WORD_SIDE, CONTEXT_SIDE = 0, 1
 _CELLS_IN_STEP = 1 << 24
 _NUMBERS_IN_STEP = 1 << 31  # Cells times dimensions. Ctrl-C waits for a step.
 BYTES_FROM_DISK_AT_ONCE = 1 << 25
-_SQUARES_FOR_A_COLUMN = 20.0  # Where a row's sum of squared gradients starts.
+_ACCUMULATOR_FOR_A_COLUMN = 20.0  # Where a row's sum of squared gradients starts.
 MOST_ERROR_REMOVED = 7.5  # By one step, times the learning rate. From 2 in all, errors grow.
 _CONSTANT = 1.0  # What a bias is multiplied by.
 
 
-class Turn(NamedTuple):
+class Strata(NamedTuple):
     """A step's strata. Stratum s has the block of each word group g with context group g ^ s."""
 
-    strata: Longs
+    numbers: Longs
     rates: Floats
     key: int
 
@@ -47,7 +47,7 @@ def learned_columns(dim: int) -> Table:
 
 def constants_for(settings: Training) -> tuple[float, float, float]:
     """The logarithm of x_max, alpha, and the clipping of steps."""
-    clipping = _SQUARES_FOR_A_COLUMN * settings.dim / MOST_ERROR_REMOVED**2
+    clipping = _ACCUMULATOR_FOR_A_COLUMN * settings.dim / MOST_ERROR_REMOVED**2
     return math.log(settings.x_max), settings.alpha, clipping
 
 
@@ -56,22 +56,22 @@ class GridTrainer(Trainer):
 
     unit = "cells"
 
-    def __init__(self, layout: Layout, settings: Training, start: Start | None) -> None:
-        self.layout, self.settings, self._start = layout, settings, start
+    def __init__(self, layout: Layout, settings: Training, initial: InitialVectors | None) -> None:
+        self.layout, self.settings, self._initial = layout, settings, initial
         self.epochs, dim = settings.epochs or 1, settings.dim
         within, group = np.divmod(np.arange(layout.words), layout.groups)
         self.row_of_word = group * layout.group_size + within
         size = layout.groups * layout.group_size
         self.table = Table(2 * size, dim + 2)
         self.sides = self.table.part(0, size), self.table.part(size, 2 * size)
-        self.table.squares[:] = _SQUARES_FOR_A_COLUMN * dim
+        self.table.accumulators[:] = _ACCUMULATOR_FOR_A_COLUMN * dim
         for side, learned in enumerate(learned_columns(dim).values):
             fill_uniform(
                 self.sides[side].values, key_for(settings.seed, "weights", side), 0.5 / dim
             )
             self.sides[side].values[:, dim:] = _CONSTANT * (1 - learned[dim:])
-        if start:
-            start.put_into(self.sides[WORD_SIDE], self.row_of_word)
+        if initial:
+            initial.put_into(self.sides[WORD_SIDE], self.row_of_word)
 
     def plan(self, cells: int, tokens: int) -> None:
         """Settle what depends on the number of cells."""
@@ -81,14 +81,16 @@ class GridTrainer(Trainer):
         largest_mean = 2 * self.layout.reach * tokens / cells
         self.untrained_loss = 1 + math.log1p(largest_mean) ** 2 / 2  # From above.
 
-    def turn(self, epoch: int, step: int) -> Turn:
+    def strata(self, epoch: int, step: int) -> Strata:
         settings, groups = self.settings, self.layout.groups
         places = np.array_split(np.arange(groups), self.steps_per_epoch)[step]
         # The high bits change seldom, and so do the contexts that a cluster's worker needs.
         strata = places ^ key_for(settings.seed, "order", epoch) % groups
-        first_rate = settings.learning_rate * math.sqrt(_SQUARES_FOR_A_COLUMN * settings.dim)
+        first_rate = settings.learning_rate * math.sqrt(_ACCUMULATOR_FOR_A_COLUMN * settings.dim)
         rates = first_rate * (1 - (epoch + places / groups) / self.epochs)
-        return Turn(strata, rates.astype(np.float32), key_for(settings.seed, "visits", epoch, step))
+        return Strata(
+            strata, rates.astype(np.float32), key_for(settings.seed, "visits", epoch, step)
+        )
 
     def state(self) -> Arrays:
         return {"weights": self.table.memory}
@@ -96,12 +98,12 @@ class GridTrainer(Trainer):
     def vectors(self) -> Vectors:
         self.state()
         words, contexts = (side.values[:, :-2] for side in self.sides)
-        if self._start:
-            return Vectors(self._start.in_own_scale(words[self.row_of_word]))
+        if self._initial:
+            return Vectors(self._initial.in_own_scale(words[self.row_of_word]))
         return Vectors((words + contexts)[self.row_of_word])
 
-    def count(self, cells: Cells, tokens: int, team: Team, budget: Budget) -> Grid:
-        bands = cells.map(functools.partial(pack_band, layout=self.layout), team, budget)
+    def count(self, cells: Cells, tokens: int, pool: ThreadPool, budget: Budget) -> Grid:
+        bands = cells.map(functools.partial(pack_band, layout=self.layout), pool, budget)
         spare = self.table.memory.nbytes + 4 * BYTES_FROM_DISK_AT_ONCE
         grid = Grid(bands, self.layout.groups, budget, spare)
         self.plan(int(grid.sizes[..., CELLS].sum()), tokens)

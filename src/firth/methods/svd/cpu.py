@@ -9,14 +9,14 @@ from firth._io.folders import Arrays
 from firth._runtime.arrays import Floats
 from firth._runtime.blas import one_thread
 from firth._runtime.memory import Budget
-from firth._runtime.threads import Team
+from firth._runtime.threads import ThreadPool
 from firth._simd.counter_rng import fill_uniform, key_for
 from firth._simd.rows import Table
 from firth._simd.sparse import links_of, sum_rows
 from firth.config.settings import Training
 from firth.cooccurrence.counts import Counts
 from firth.errors import InputError
-from firth.methods.trainer import Pending, Tally, Trainer, Vectors
+from firth.methods.trainer import LossSum, Pending, Trainer, Vectors
 
 _SMOOTHING = 0.75  # The power of a context's count, which tempers PMI's taste for rare ones.
 _SPARE_COLUMNS = 28
@@ -46,13 +46,15 @@ class SvdTrainer(Trainer):
     unit = "cells"
     epochs, steps_per_epoch, untrained_loss = _ITERATIONS, 1, 1.0
 
-    def __init__(self, counts: Counts, settings: Training, team: Team, budget: Budget) -> None:
+    def __init__(
+        self, counts: Counts, settings: Training, pool: ThreadPool, budget: Budget
+    ) -> None:
         advice = "lower --window or --max-vocab"
         budget.require(counts.size * _BYTES_FOR_A_CELL, f"the SVD of {counts.size:,} cells", advice)
         matrix = positive_pmi(counts.matrix)
         if not matrix.nnz:
             raise InputError(f"no two words in {counts.name} meet more often than by chance.")
-        self._team, self._dim, self.work_per_epoch = team, settings.dim, matrix.nnz
+        self._pool, self._dim, self.work_per_epoch = pool, settings.dim, matrix.nnz
         self._energy = float(np.einsum("i,i", matrix.data, matrix.data, dtype=np.float64))
         self._links = links_of(matrix), links_of(matrix.T.tocsr())
         self._left, self._right = (
@@ -63,15 +65,15 @@ class SvdTrainer(Trainer):
 
     def step(self, epoch: int, step: int) -> Pending:
         forward, backward = self._links
-        sum_rows(self._team, backward, self._left, self._right, add=False)
+        sum_rows(self._pool, backward, self._left, self._right, add=False)
         self._orthonormalise(self._right.values)
-        sum_rows(self._team, forward, self._right, self._left, add=False)
+        sum_rows(self._pool, forward, self._right, self._left, add=False)
         self._strengths[:] = self._orthonormalise(self._left.values)
         explained = np.sum(self._strengths[: self._dim] ** 2)
-        return lambda: Tally(max(self._energy - explained, 0), self._energy)
+        return lambda: LossSum(max(self._energy - explained, 0), self._energy)
 
     def _orthonormalise(self, columns: Floats) -> Any:
-        """Turn them into their left singular vectors, and return the singular values."""
+        """Strata them into their left singular vectors, and return the singular values."""
         with one_thread():
             wide = columns.astype(np.float64)
             squares, rotation = np.linalg.eigh(wide.T @ wide)

@@ -1,4 +1,4 @@
-"""Training rounds of word2vec on a team of threads.
+"""Training rounds of word2vec on a pool of threads.
 
 Rounds go in *waves*. A wave's first phase plans its rounds; then each round has a phase for its
 strips and a phase for its shared rows.
@@ -13,15 +13,15 @@ from numpy.typing import NDArray
 
 from firth._runtime.arrays import Floats, aligned_zeros
 from firth._runtime.jit import Kernel, inline, subroutine
-from firth._runtime.threads import Board, Team, claim, finish_and_claim, share_of
+from firth._runtime.threads import TaskQueue, ThreadPool, claim, finish_and_claim, share_of
 from firth._simd.adagrad import adagrad_step
 from firth._simd.rows import LANES, Rows, Table
 from firth._simd.sparse import sum_rows
 from firth._simd.vectors import load, prefetch_row
 from firth.config.settings import Training
 from firth.corpus.corpus import Corpus
-from firth.methods.initial import Start
-from firth.methods.trainer import Pending, Tally
+from firth.methods.initial import InitialVectors
+from firth.methods.trainer import LossSum, Pending
 from firth.methods.word2vec.gradients import Strip, cbow_strip, skipgram_strip
 from firth.methods.word2vec.rounds import (
     GROUP,
@@ -29,12 +29,12 @@ from firth.methods.word2vec.rounds import (
     STRIP,
     Draws,
     Ints,
-    Notes,
     Plan,
+    PlanScratch,
     Sampler,
-    notes_at,
     plan_at,
     plan_round,
+    scratch_at,
     slots_in_strip,
 )
 from firth.methods.word2vec.schedule import Schedule
@@ -53,7 +53,7 @@ class Weights(NamedTuple):
 class Workspace(NamedTuple):
     plans: Plan  # For each round of a wave.
     buffer: Rows
-    notes: Notes  # This and the rest: for each member of the team.
+    scratch: PlanScratch  # This and the rest: for each thread of the pool.
     hidden: Rows
     weights: Floats
     products: Floats
@@ -67,8 +67,8 @@ class Step(NamedTuple):
 
 @Kernel
 def train_rounds(
-    board: Board,
-    member: int,
+    queue: TaskQueue,
+    thread: int,
     cbow: Literal[True] | None,
     weights: Weights,
     sampler: Sampler,
@@ -77,28 +77,28 @@ def train_rounds(
 ) -> None:
     """`cbow` is None for skip-gram: Numba then compiles one method only."""
     wave_size = len(space.plans.sizes)
-    phase, task = claim(board, 0)
-    while phase < board.phases:
+    phase, task = claim(queue, 0)
+    while phase < queue.phases:
         wave, stage = divmod(phase, 1 + 2 * wave_size)
         first = wave * wave_size
         if stage == 0:
-            start, stop = share_of(min(wave_size, len(step.rates) - first), task, board.tasks)
+            start, stop = share_of(min(wave_size, len(step.rates) - first), task, queue.tasks)
             for at in range(start, stop):
-                notes = notes_at(space.notes, member)
-                plan_round(sampler, step.draws, first + at, notes, plan_at(space.plans, at))
+                scratch = scratch_at(space.scratch, thread)
+                plan_round(sampler, step.draws, first + at, scratch, plan_at(space.plans, at))
         else:
             at, strips_are_done = divmod(stage - 1, 2)
             plan = plan_at(space.plans, at)
-            start, stop = share_of(plan.sizes[strips_are_done], task, board.tasks)
+            start, stop = share_of(plan.sizes[strips_are_done], task, queue.tasks)
             if strips_are_done:
                 _apply_shared(weights, space.buffer, plan, start, stop, step.rates[first + at])
             else:
                 for number in range(start, stop):
-                    strip = _strip(weights, sampler, space, member, step, plan, first + at, number)
+                    strip = _strip(weights, sampler, space, thread, step, plan, first + at, number)
                     loss, count = skipgram_strip(strip) if cbow is None else cbow_strip(strip)
                     step.tallies[first + at, number, 0] = loss
                     step.tallies[first + at, number, 1] = count
-        phase, task = finish_and_claim(board, phase)
+        phase, task = finish_and_claim(queue, phase)
 
 
 @inline
@@ -106,7 +106,7 @@ def _strip(
     weights: Weights,
     sampler: Sampler,
     space: Workspace,
-    member: int,
+    thread: int,
     step: Step,
     plan: Plan,
     round_: int,
@@ -125,10 +125,10 @@ def _strip(
         np.float32(weights.negative_weight),
         step.rates[round_],
         weights.clipping,
-        space.hidden[2 * member * STRIP :],
-        space.hidden[(2 * member + 1) * STRIP :],
-        space.weights[member],
-        space.products[member],
+        space.hidden[2 * thread * STRIP :],
+        space.hidden[(2 * thread + 1) * STRIP :],
+        space.weights[thread],
+        space.products[thread],
     )
 
 
@@ -136,37 +136,39 @@ def _strip(
 def _apply_shared(
     weights: Weights, buffer: Rows, plan: Plan, start: int, stop: int, rate: float
 ) -> None:
-    # AdaGrad sees the sum, which damps a frequent row whose stale pulls all point one way.
+    # AdaGrad sees the sum, which damps a frequent row whose stale gradients all point one way.
     rows = weights.rows
     for shared in range(start, stop):
         prefetch_row(rows, plan.shared_rows[min(shared + _ROWS_AHEAD, stop - 1)])
         first = plan.shared_ends[shared]
-        pull = load(buffer, first)
+        gradient = load(buffer, first)
         for place in range(first + 1, plan.shared_ends[shared + 1]):
-            pull = pull + load(buffer, place)
-        adagrad_step(rows, plan.shared_rows[shared], pull, rate, weights.clipping)
+            gradient = gradient + load(buffer, place)
+        adagrad_step(rows, plan.shared_rows[shared], gradient, rate, weights.clipping)
 
 
 class Word2VecTrainer(NetworkTrainer):
-    def __init__(self, corpus: Corpus, settings: Training, start: Start | None, team: Team) -> None:
-        super().__init__(corpus, settings, start)
-        self._corpus, self._team = corpus, team
+    def __init__(
+        self, corpus: Corpus, settings: Training, initial: InitialVectors | None, pool: ThreadPool
+    ) -> None:
+        super().__init__(corpus, settings, initial)
+        self._corpus, self._pool = corpus, pool
         self.schedule = Schedule(
             corpus.counts, corpus.size, corpus.reach(settings.window), settings
         )
         self.steps_per_epoch = self.schedule.steps
         self.sampler = sampler_for(corpus.counts, self.schedule, settings)
-        self._rounds = Rounds(self.network.table, self.sampler, self.schedule, settings, team)
+        self._rounds = Rounds(self.network.table, self.sampler, self.schedule, settings, pool)
 
     def step(self, epoch: int, step: int) -> Pending:
         draws = self.schedule.draws(epoch, step, self._corpus.stretches)
         rates = self.network.rate * self.schedule.remaining(epoch, step, self.epochs)
-        return self._team.start(self._train, draws, rates.astype(np.float32))
+        return self._pool.start(self._train, draws, rates.astype(np.float32))
 
-    def _train(self, draws: Draws, rates: Floats) -> Tally:
+    def _train(self, draws: Draws, rates: Floats) -> LossSum:
         if self.network.ngrams is None:
             return self._rounds.train(draws, rates)
-        with self.network.ngrams.learning(functools.partial(sum_rows, self._team)):
+        with self.network.ngrams.learning(functools.partial(sum_rows, self._pool)):
             return self._rounds.train(draws, rates)
 
 
@@ -174,25 +176,30 @@ class Rounds:
     """The kernel, with the scratch that it needs."""
 
     def __init__(
-        self, table: Table, sampler: Sampler, schedule: Schedule, settings: Training, team: Team
+        self,
+        table: Table,
+        sampler: Sampler,
+        schedule: Schedule,
+        settings: Training,
+        pool: ThreadPool,
     ) -> None:
-        self._team = team
+        self._pool = pool
         self._most_strips = math.ceil(schedule.ids_in_round / STRIP)
-        self._tasks = min(max(_FEWEST_TASKS, 2 * team.size), self._most_strips)
+        self._tasks = min(max(_FEWEST_TASKS, 2 * pool.size), self._most_strips)
         clipping = np.float32(TUNINGS[settings.method].clipping)
         weights = Weights(table.rows, settings.negatives / sampler.shared_negatives, clipping)
         is_cbow = settings.method == "cbow" or None
         self._arguments = is_cbow, weights, sampler, self._workspace(table, sampler)
 
-    def train(self, draws: Draws, rates: Floats) -> Tally:
+    def train(self, draws: Draws, rates: Floats) -> LossSum:
         tallies = np.zeros((len(rates), self._most_strips, 2), np.float32)
         phases = math.ceil(len(rates) / self._tasks) + 2 * len(rates)
         step = Step(draws, rates, tallies)
-        self._team.run(train_rounds, phases, self._tasks, *self._arguments, step)
-        return Tally(*tallies.sum(axis=(0, 1), dtype=np.float64).tolist())
+        self._pool.run(train_rounds, phases, self._tasks, *self._arguments, step)
+        return LossSum(*tallies.sum(axis=(0, 1), dtype=np.float64).tolist())
 
     def _workspace(self, table: Table, sampler: Sampler) -> Workspace:
-        members, wave = min(self._team.size, self._tasks), self._tasks
+        thread_count, wave = min(self._pool.size, self._tasks), self._tasks
         window, shared = sampler.window, sampler.shared_negatives
         tokens = (self._most_strips + 1) * STRIP + 2 * window
         # One strip more than can be used, as the last strip prefetches for the next.
@@ -206,8 +213,10 @@ class Rounds:
                 ints(wave, 2), aligned_zeros((wave, tokens)), *(ints(wave, slots) for _ in range(4))
             ),
             buffer=Table(slots, table.dim).rows,
-            notes=Notes(*(ints(members, size) for size in (tokens, len(table), slots, slots))),
-            hidden=Table(members * 2 * STRIP, table.dim).rows,
-            weights=aligned_zeros((members, (shared + 2 * window) * STRIP)),
-            products=aligned_zeros((members, 2 * window * GROUP * LANES)),
+            scratch=PlanScratch(
+                *(ints(thread_count, size) for size in (tokens, len(table), slots, slots))
+            ),
+            hidden=Table(thread_count * 2 * STRIP, table.dim).rows,
+            weights=aligned_zeros((thread_count, (shared + 2 * window) * STRIP)),
+            products=aligned_zeros((thread_count, 2 * window * GROUP * LANES)),
         )

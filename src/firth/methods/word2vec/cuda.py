@@ -17,7 +17,7 @@ from firth.corpus.corpus import Corpus
 from firth.corpus.sentinels import BREAK
 from firth.errors import ResourceError
 from firth.methods.gpu import DeviceTable, check_fit, find_gpu, pending, replayable, upload
-from firth.methods.initial import Start
+from firth.methods.initial import InitialVectors
 from firth.methods.trainer import Pending
 from firth.methods.word2vec import cuda_kernels as kernels
 from firth.methods.word2vec.schedule import Schedule
@@ -34,8 +34,8 @@ def sum_rows(links: Links, sources: DeviceTable, targets: DeviceTable, add: bool
 
 
 class GpuWord2VecTrainer(NetworkTrainer):
-    def __init__(self, corpus: Corpus, settings: Training, start: Start | None) -> None:
-        super().__init__(corpus, settings, start)
+    def __init__(self, corpus: Corpus, settings: Training, initial: InitialVectors | None) -> None:
+        super().__init__(corpus, settings, initial)
         self._corpus, self._settings, self._device = corpus, settings, find_gpu()
         host, device = self.network, self._device
         size = sum(array.nbytes for array in host.state().values()) + 2.5 * host.table.memory.nbytes
@@ -106,7 +106,7 @@ class GpuWord2VecTrainer(NetworkTrainer):
         )
         for round_ in range(rounds):
             work = self._weights, step, round_, stretch * stretches, self.network.words
-            kernels.pull_round[(groups,)](
+            kernels.gradient_round[(groups,)](
                 *work, settings.negatives / shared, settings.method == "cbow", **shape
             )
             kernels.apply_round[groups, 2 + math.ceil(shared / _GROUP)](*work, clipping, **shape)

@@ -1,7 +1,7 @@
 """Rounds of skip-gram and CBOW on a GPU.
 
 A program takes sixteen tokens, which share their negatives, so its work is a few small matrix
-products. Pulls are summed in fixed point, as integer atomics give one result in any order.
+products. Gradients are summed in fixed point, as integer atomics give one result in any order.
 """
 
 from typing import NamedTuple
@@ -21,7 +21,7 @@ _LOW_HALF = tl.constexpr(0xFFFFFFFF)
 
 class Weights(NamedTuple):
     rows: tl.tensor  # The inputs, then the outputs.
-    pulls: tl.tensor  # The same shape. All zero between rounds.
+    gradients: tl.tensor  # The same shape. All zero between rounds.
     owners: tl.tensor  # For each row, one of the slots that pulled on it in this round.
     aliases: tl.tensor
 
@@ -73,8 +73,8 @@ def subsample(
         positions = (
             tl.load(starts + round_ * stretches + at // stretch, at < length, 0) + at % stretch
         )
-        chances = _unsigned(tl.load(keep_below + words, words >= 0, 0))
-        is_kept = (words >= 0) & (_unsigned(_draw(key, positions)) <= chances)
+        thresholds = _unsigned(tl.load(keep_below + words, words >= 0, 0))
+        is_kept = (words >= 0) & (_unsigned(_draw(key, positions)) <= thresholds)
         kept, breaks = is_kept.to(tl.int32), ((words < 0) | (at % stretch == 0)).to(tl.int32)
         places = round_ * length + size + tl.cumsum(kept, 0) - 1
         tl.store(step.tokens + places, words, is_kept)
@@ -120,8 +120,8 @@ def _logistic_loss(margins: tl.tensor) -> tuple[tl.tensor, tl.tensor]:
 
 
 @triton.jit
-def _hand_in(weights: Weights, cells: tl.tensor, mask: tl.tensor, pull: tl.tensor) -> None:
-    tl.atomic_add(weights.pulls + cells, (pull * _ONE).to(tl.int64), mask, sem="relaxed")
+def _add_gradient(weights: Weights, cells: tl.tensor, mask: tl.tensor, gradient: tl.tensor) -> None:
+    tl.atomic_add(weights.gradients + cells, (gradient * _ONE).to(tl.int64), mask, sem="relaxed")
 
 
 @triton.jit
@@ -133,12 +133,12 @@ def _neighbours(
     distances = tl.abs(at[:, None] - places[None, :])
     is_near = (distances > 0) & (distances <= tl.load(step.reaches + round_))
     is_pair = is_near & present[None, :] & (segments[:, None] == own_segments[None, :])
-    marks = is_pair.to(tl.float32)
-    return words, tl.sum(marks, axis=0) > 0, marks
+    pairs = is_pair.to(tl.float32)
+    return words, tl.sum(pairs, axis=0) > 0, pairs
 
 
 @triton.jit(do_not_specialize=["round_", "length", "words"])
-def pull_round(
+def gradient_round(
     weights: Weights,
     step: Step,
     round_: int,
@@ -167,25 +167,25 @@ def pull_round(
     total = tl.zeros((GROUP, lanes), tl.float32)
     first = start - reach
     while first < start + GROUP + reach:
-        others, is_wanted, marks = _neighbours(step, round_, length, first, at, segments)
+        others, is_wanted, pairs = _neighbours(step, round_, length, first, at, segments)
         cells, mask = row_cells(others + words * (not cbow), is_wanted, dim, lanes, stride)
         rows = tl.load(weights.rows + cells, mask, 0.0)
-        counts += tl.sum(marks, axis=1)
+        counts += tl.sum(pairs, axis=1)
         if not cbow:
             pair_losses, slopes = _logistic_loss(tl.dot(own, tl.trans(rows)))
-            losses += tl.sum(marks * pair_losses, axis=1)
-            marks *= slopes
-            _hand_in(weights, cells, mask, tl.dot(tl.trans(marks), own))
-        total = tl.dot(marks, rows, total)
+            losses += tl.sum(pairs * pair_losses, axis=1)
+            pairs *= slopes
+            _add_gradient(weights, cells, mask, tl.dot(tl.trans(pairs), own))
+        total = tl.dot(pairs, rows, total)
         first += GROUP
 
-    hidden, pull, predictions = own, total, counts
+    hidden, gradient, predictions = own, total, counts
     if cbow:
         hidden, predictions = total / tl.maximum(counts, 1.0)[:, None], tl.minimum(counts, 1.0)
         losses, slope = _logistic_loss(tl.sum(hidden * own, axis=1))
         losses, slope = losses * predictions, (slope * predictions)[:, None]
-        _hand_in(weights, own_cells, own_mask, slope * hidden)
-        pull = slope * own
+        _add_gradient(weights, own_cells, own_mask, slope * hidden)
+        gradient = slope * own
 
     draws = predictions * negative_weight
     for tile in range(0, shared, GROUP):
@@ -196,19 +196,19 @@ def pull_round(
         pair_losses, slopes = _logistic_loss(-tl.dot(hidden, tl.trans(rows)))
         shares = tl.where(is_drawn[None, :], draws[:, None], 0.0)
         losses += tl.sum(shares * pair_losses, axis=1)
-        pull = tl.dot(-shares * slopes, rows, pull)
-        _hand_in(weights, cells, mask, tl.dot(tl.trans(-shares * slopes), hidden))
+        gradient = tl.dot(-shares * slopes, rows, gradient)
+        _add_gradient(weights, cells, mask, tl.dot(tl.trans(-shares * slopes), hidden))
 
     if cbow:
-        pull /= tl.maximum(counts, 1.0)[:, None]
+        gradient /= tl.maximum(counts, 1.0)[:, None]
         first = start - reach
         while first < start + GROUP + reach:
-            others, is_wanted, marks = _neighbours(step, round_, length, first, at, segments)
+            others, is_wanted, pairs = _neighbours(step, round_, length, first, at, segments)
             cells, mask = row_cells(others, is_wanted, dim, lanes, stride)
-            _hand_in(weights, cells, mask, tl.dot(tl.trans(marks), pull))
+            _add_gradient(weights, cells, mask, tl.dot(tl.trans(pairs), gradient))
             first += GROUP
     else:
-        _hand_in(weights, own_cells, own_mask, pull)
+        _add_gradient(weights, own_cells, own_mask, gradient)
     tally = step.tallies + 2 * (round_ * tl.num_programs(0) + tl.program_id(0))
     tl.store(tally, tl.sum(losses))
     tl.store(tally + 1, tl.sum(predictions))
@@ -230,16 +230,16 @@ def _adagrad_step(
     """Step the rows that these slots own. Whichever slot owns a row does the same to it."""
     is_own = present & (tl.load(weights.owners + rows, present, -1) == slots)
     cells, mask = row_cells(rows, is_own, dim, lanes, stride)
-    squares_at = weights.rows + rows.to(tl.int64) * stride + width
-    pull = tl.load(weights.pulls + cells, mask, 0).to(tl.float32) / _ONE
-    length = tl.sum(pull * pull, axis=1)
-    squares = tl.load(squares_at, is_own, 1.0) + length
-    scale = rate / tl.sqrt(tl.maximum(squares, clipping * length))
-    moved = tl.load(weights.rows + cells, mask, 0.0) + scale[:, None] * pull
+    accumulators_at = weights.rows + rows.to(tl.int64) * stride + width
+    gradient = tl.load(weights.gradients + cells, mask, 0).to(tl.float32) / _ONE
+    length = tl.sum(gradient * gradient, axis=1)
+    accumulators = tl.load(accumulators_at, is_own, 1.0) + length
+    scale = rate / tl.sqrt(tl.maximum(accumulators, clipping * length))
+    moved = tl.load(weights.rows + cells, mask, 0.0) + scale[:, None] * gradient
     tl.debug_barrier()  # Several threads may hold one number, and each must have read it.
     tl.store(weights.rows + cells, moved, mask)
-    tl.store(weights.pulls + cells, 0, mask)
-    tl.store(squares_at, squares, is_own)
+    tl.store(weights.gradients + cells, 0, mask)
+    tl.store(accumulators_at, accumulators, is_own)
 
 
 @triton.jit(do_not_specialize=["round_", "length", "words"])

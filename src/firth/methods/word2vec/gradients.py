@@ -2,8 +2,9 @@
 
 A strip goes a group of 16 tokens at a time, a token in each lane. Each token has a *hidden*
 vector (its own, or for CBOW the mean of its neighbours'), which is scored against output rows.
-A *pull* is a negative gradient. Every pull is a weighted sum of rows, and `weights` holds those
-weights: a line for each negative, then one for each offset in the window; a column for each token.
+Gradients are those of the log-likelihood, which steps climb. Each is a weighted sum of rows, and
+`weights` holds those weights: a line for each negative, then one for each offset in the window; a
+column for each token.
 """
 
 from typing import NamedTuple
@@ -38,7 +39,7 @@ from firth.methods.word2vec.rounds import GROUP, GROUPS, ON_THE_SPOT, STRIP
 
 class Strip(NamedTuple):
     rows: Rows  # The input matrix, then the output matrix.
-    buffer: Rows  # Pulls on shared rows.
+    buffer: Rows  # Gradients on shared rows.
     slot_rows: NDArray[np.int32]  # From this strip's first slot to the end of the plan.
     places: NDArray[np.int32]
     segments: Floats  # From this strip's first neighbour.
@@ -48,7 +49,7 @@ class Strip(NamedTuple):
     rate: float
     clipping: np.float32
     hidden: Rows
-    hidden_pulls: Rows
+    hidden_gradients: Rows
     weights: Floats
     products: Floats
 
@@ -80,12 +81,12 @@ def _row(strip: Strip, slot: int) -> Vector:
 
 
 @inline
-def _hand_in(strip: Strip, slot: int, pull: Vector) -> None:
+def _add_gradient(strip: Strip, slot: int, gradient: Vector) -> None:
     place = item(strip.places, slot)
     if place == ON_THE_SPOT:
-        adagrad_step(strip.rows, item(strip.slot_rows, slot), pull, strip.rate, strip.clipping)
+        adagrad_step(strip.rows, item(strip.slot_rows, slot), gradient, strip.rate, strip.clipping)
     else:
-        store(strip.buffer, place, pull)
+        store(strip.buffer, place, gradient)
 
 
 @inline
@@ -97,7 +98,7 @@ def _prefetch_next_group(strip: Strip, slot: int, step: int, last_group: bool) -
 
 
 @inline
-def _mark_neighbours(strip: Strip, first: int) -> Vector:
+def _mask_neighbours(strip: Strip, first: int) -> Vector:
     """Weigh each neighbour 1 if it is in its centre's segment, or else 0. Returns their number."""
     own, count = load_lanes(strip.segments, first + strip.reach), all_lanes(0)
     for side in range(2 * strip.reach):
@@ -129,7 +130,7 @@ def _score_negatives(strip: Strip, first: int, predictions: Vector) -> Vector:
 
 @inline
 def _score_neighbours(strip: Strip, first: int) -> Vector:
-    """Turn the marks of skip-gram's neighbours into weights, and return their loss."""
+    """Strata the mask of skip-gram's neighbours into weights, and return their loss."""
     square = GROUP * LANES
     for lane in range(GROUP):
         token = first + lane
@@ -169,27 +170,27 @@ def _sum_negatives(strip: Strip, token: int, first: int) -> Vector:
 
 
 @inline
-def _pull_negatives(strip: Strip, first: int) -> None:
+def _negatives_gradients(strip: Strip, first: int) -> None:
     for negative in range(strip.negatives):
-        pull = zero_row(strip.rows)
+        gradient = zero_row(strip.rows)
         for lane in range(GROUP):
             weight = item(strip.weights, negative * STRIP + first + lane)
-            pull = fma(weight, load(strip.hidden, first + lane), pull)
-        _hand_in(strip, _negative_slot(strip, first) + negative, pull)
+            gradient = fma(weight, load(strip.hidden, first + lane), gradient)
+        _add_gradient(strip, _negative_slot(strip, first) + negative, gradient)
 
 
 @inline
-def _pull_neighbours(strip: Strip, first: int, sources: Rows) -> None:
+def _neighbours_gradients(strip: Strip, first: int, sources: Rows) -> None:
     """Hand in the neighbours that no later group reads."""
     last_group = first == STRIP - GROUP
     for neighbour in range(first, first + GROUP + 2 * strip.reach * last_group):
-        pull = zero_row(strip.rows)
+        gradient = zero_row(strip.rows)
         for side in range(2 * strip.reach):
             token = neighbour - _offset(strip, side)
             if 0 <= token < STRIP:
                 weight = item(strip.weights, _window_weights(strip, side) + token)
-                pull = fma(weight, load(sources, token), pull)
-        _hand_in(strip, _neighbour_slot(strip) + neighbour, pull)
+                gradient = fma(weight, load(sources, token), gradient)
+        _add_gradient(strip, _neighbour_slot(strip) + neighbour, gradient)
 
 
 @inline
@@ -203,16 +204,16 @@ def skipgram_strip(strip: Strip) -> tuple[float, float]:
     """Returns the summed loss, and the number of pairs."""
     losses = predictions = all_lanes(0)
     for first in range(0, STRIP, GROUP):
-        pairs = _mark_neighbours(strip, first)
+        pairs = _mask_neighbours(strip, first)
         predictions = predictions + pairs
         losses = losses + _score_neighbours(strip, first)
         losses = losses + _score_negatives(strip, first, pairs)
         for token in range(first, first + GROUP):
             _prefetch_neighbour(strip, token)
-            pull = _add_neighbours(strip, token, _sum_negatives(strip, token, first))
-            _hand_in(strip, token, pull)
-        _pull_negatives(strip, first)
-        _pull_neighbours(strip, first, strip.hidden)
+            gradient = _add_neighbours(strip, token, _sum_negatives(strip, token, first))
+            _add_gradient(strip, token, gradient)
+        _negatives_gradients(strip, first)
+        _neighbours_gradients(strip, first, strip.hidden)
     return total(losses), total(predictions)
 
 
@@ -221,7 +222,7 @@ def cbow_strip(strip: Strip) -> tuple[float, float]:
     """Returns the summed loss, and the number of centres that have neighbours."""
     losses = predictions = all_lanes(0)
     for first in range(0, STRIP, GROUP):
-        neighbours = _mark_neighbours(strip, first)
+        neighbours = _mask_neighbours(strip, first)
         has_neighbours = if_less(0, neighbours, 1, 0)
         predictions = predictions + has_neighbours
         share = 1 / if_less(0, neighbours, neighbours, 1)
@@ -242,9 +243,9 @@ def cbow_strip(strip: Strip) -> tuple[float, float]:
         for lane in range(GROUP):
             token, weight = first + lane, item(strip.products, lane)
             _prefetch_neighbour(strip, token)
-            pull = fma(weight, _row(strip, token), _sum_negatives(strip, token, first))
-            store(strip.hidden_pulls, token, pull)
-            _hand_in(strip, token, weight * load(strip.hidden, token))
-        _pull_negatives(strip, first)
-        _pull_neighbours(strip, first, strip.hidden_pulls)
+            gradient = fma(weight, _row(strip, token), _sum_negatives(strip, token, first))
+            store(strip.hidden_gradients, token, gradient)
+            _add_gradient(strip, token, weight * load(strip.hidden, token))
+        _negatives_gradients(strip, first)
+        _neighbours_gradients(strip, first, strip.hidden_gradients)
     return total(losses), total(predictions)

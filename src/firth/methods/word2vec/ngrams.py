@@ -48,12 +48,10 @@ class Ngrams:
         pairs = np.append(np.arange(words), owners), np.append(np.arange(words), words + rows)
         parts = scipy.sparse.csr_matrix((np.ones(len(pairs[0]), np.float32), pairs))
         self._spellings, sizes = parts[:, words:], np.bincount(pairs[0])
-        # A part that many words pull on takes the mean of their changes, or it would overshoot.
-        pulling = parts.T @ np.minimum(
-            vocabulary.counts / vocabulary.tokens / _SHARE_THAT_SETTLES, 1
-        )
+        # A part that many words gradient on takes the mean of their changes, or it would overshoot.
+        load = parts.T @ np.minimum(vocabulary.counts / vocabulary.tokens / _SHARE_THAT_SETTLES, 1)
         self.to_parts: Any = links_of(
-            (scipy.sparse.diags(1 / np.maximum(pulling, 1)) @ parts.T).tocsr()
+            (scipy.sparse.diags(1 / np.maximum(load, 1)) @ parts.T).tocsr()
         )
         self.to_words: Any = links_of((scipy.sparse.diags(1 / sizes) @ parts).tocsr())
 

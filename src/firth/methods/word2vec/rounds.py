@@ -33,7 +33,7 @@ Ints = NDArray[np.int32]
 class Sampler(NamedTuple):
     """What rounds are drawn from. It is the same for a whole run."""
 
-    keep_below: NDArray[np.uint32]  # For each word, the chance (of 2^32) that a token is kept.
+    keep_below: NDArray[np.uint32]  # For each word, the probability (of 2^32) that a token is kept.
     aliases: NDArray[np.uint32]
     window: int
     shared_negatives: int  # In each group.
@@ -65,8 +65,8 @@ class Plan(NamedTuple):
     shared_ends: Ints  # Shared row i has the places shared_ends[i] to shared_ends[i + 1].
 
 
-class Notes(NamedTuple):
-    """A planner's scratch. With another axis in front, the whole team's."""
+class PlanScratch(NamedTuple):
+    """A planner's scratch. With another axis in front, the whole pool's."""
 
     words: Ints
     last_slot_of_row: Ints
@@ -81,8 +81,10 @@ def plan_at(plans: Plan, at: int) -> Plan:
 
 
 @inline
-def notes_at(notes: Notes, at: int) -> Notes:
-    return Notes(notes.words[at], notes.last_slot_of_row[at], notes.last_slots[at], notes.uses[at])
+def scratch_at(scratch: PlanScratch, at: int) -> PlanScratch:
+    return PlanScratch(
+        scratch.words[at], scratch.last_slot_of_row[at], scratch.last_slots[at], scratch.uses[at]
+    )
 
 
 @inline
@@ -91,11 +93,13 @@ def slots_in_strip(shared_negatives: int, reach: int) -> int:
 
 
 @subroutine
-def plan_round(sampler: Sampler, draws: Draws, round_: int, notes: Notes, plan: Plan) -> None:
-    tokens = _subsample(sampler, draws, round_, notes.words, plan.segments)
+def plan_round(
+    sampler: Sampler, draws: Draws, round_: int, scratch: PlanScratch, plan: Plan
+) -> None:
+    tokens = _subsample(sampler, draws, round_, scratch.words, plan.segments)
     strips = (tokens + STRIP - 1) // STRIP
-    slots = _fill_slots(sampler, draws, round_, notes.words, strips, plan.rows)
-    plan.sizes[0], plan.sizes[1] = strips, _assign_places(plan, slots, notes)
+    slots = _fill_slots(sampler, draws, round_, scratch.words, strips, plan.rows)
+    plan.sizes[0], plan.sizes[1] = strips, _assign_places(plan, slots, scratch)
 
 
 @inline
@@ -145,9 +149,9 @@ def _fill_slots(
 
 
 @inline
-def _assign_places(plan: Plan, slots: int, notes: Notes) -> int:
+def _assign_places(plan: Plan, slots: int, scratch: PlanScratch) -> int:
     """Returns the number of shared rows. No loop here branches on its data, which is random."""
-    last_slot_of_row, last_slots, uses = notes.last_slot_of_row, notes.last_slots, notes.uses
+    last_slot_of_row, last_slots, uses = scratch.last_slot_of_row, scratch.last_slots, scratch.uses
     for slot in range(slots):
         set_item(last_slot_of_row, item(plan.rows, slot), slot)
         set_item(uses, slot, 0)

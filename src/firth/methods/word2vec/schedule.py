@@ -28,8 +28,8 @@ _SHARED_FOR_A_NEGATIVE = {"skipgram": 4.8, "cbow": 1.6}
 Reader = Callable[[Longs, int], Ids]  # The stretches of a length that start at these positions.
 
 
-def keep_chances(counts: Longs, subsample: float | None) -> NDArray[np.float64]:
-    """For each word, the chance that a token survives subsampling, as in the original tool."""
+def keep_probabilities(counts: Longs, subsample: float | None) -> NDArray[np.float64]:
+    """For each word, the probability that a token survives subsampling, as in the original tool."""
     if not subsample:
         return np.ones(len(counts))
     ratio = subsample * int(counts.sum()) / np.maximum(counts, 1)
@@ -44,7 +44,7 @@ def _tokens_in_round(kept: NDArray[np.float64]) -> float:
 
 def repeats_in_round(counts: Longs, subsample: float | None) -> NDArray[np.float64]:
     """How often a round holds each word."""
-    kept = counts * keep_chances(counts, subsample)
+    kept = counts * keep_probabilities(counts, subsample)
     return kept * min(_tokens_in_round(kept) / float(kept.sum()), 1)
 
 
@@ -62,8 +62,8 @@ class Schedule:
         """`size` counts ids. A replica's `share` is its number, and how many there are."""
         self.reach, self._settings = reach, settings
         self._seed = key_for(settings.seed, *share)
-        self.keep_chances = keep_chances(counts, settings.subsample)
-        kept = counts * self.keep_chances / share[1]
+        self.keep_probabilities = keep_probabilities(counts, settings.subsample)
+        kept = counts * self.keep_probabilities / share[1]
         tokens, in_round = kept.sum(), _tokens_in_round(kept)
         in_stretch = max(min(in_round, _TOKENS_IN_STRETCH), _FEWEST_WINDOWS_IN_STRETCH * reach)
         self.stretches_in_round = max(1, round(in_round / in_stretch))
@@ -92,8 +92,8 @@ class Schedule:
 
     def draws(self, epoch: int, step: int, read: Reader) -> Draws:
         seed, rounds = self._seed, self.rounds_in(step)
-        turns = rounds[:, None] * self.stretches_in_round + np.arange(self.stretches_in_round)
-        stretches = self._shuffled(turns, key_for(seed, "order", epoch))
+        positions = rounds[:, None] * self.stretches_in_round + np.arange(self.stretches_in_round)
+        stretches = self._shuffled(positions, key_for(seed, "order", epoch))
         starts = stretches * self.stretch - key_for(seed, "cut", epoch) % self.stretch
         ids, numbers = read(starts, self.stretch), epoch * self.rounds + rounds
         keys = key_for(seed, "keep", epoch), key_for(seed, "negatives")
@@ -115,7 +115,7 @@ class Schedule:
         spread = (numbers + key_for(self._seed, "reach") % 1000) * GOLDEN % 1
         return 1 + (spread * self.reach).astype(np.int64)
 
-    def _shuffled(self, turns: Longs, key: int) -> Longs:
+    def _shuffled(self, positions: Longs, key: int) -> Longs:
         count = self.rounds * self.stretches_in_round
         stride = coprime_strides(key, np.array([count]))
-        return (turns * stride + key // count % count) % count
+        return (positions * stride + key // count % count) % count

@@ -11,7 +11,7 @@ from firth._simd.counter_rng import alias_table, fill_uniform, key_for
 from firth._simd.rows import Table
 from firth.config.settings import Training
 from firth.corpus.corpus import Vocabulary
-from firth.methods.initial import Start
+from firth.methods.initial import InitialVectors
 from firth.methods.trainer import Trainer, Vectors
 from firth.methods.word2vec.ngrams import Ngrams
 from firth.methods.word2vec.rounds import Sampler
@@ -26,13 +26,13 @@ LONGEST_STEP = 24
 class Tuning(NamedTuple):
     """A row's step is the rate over the root of its sum of squares, which starts from these."""
 
-    input_squares: float
-    output_squares: float
-    rate_squares: float  # A row that starts from this takes a first step of --learning-rate.
+    input_accumulator: float
+    output_accumulator: float
+    rate_accumulator: float  # A row that starts from this takes a first step of --learning-rate.
 
     @property
     def clipping(self) -> float:
-        return self.rate_squares / LONGEST_STEP**2
+        return self.rate_accumulator / LONGEST_STEP**2
 
 
 TUNINGS = {
@@ -50,27 +50,29 @@ _FEWEST_WORDS_TO_CENTRE = 10
 class Network:
     """The input rows, the output rows, and a blank one."""
 
-    def __init__(self, vocabulary: Vocabulary, settings: Training, start: Start | None) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, settings: Training, initial: InitialVectors | None
+    ) -> None:
         self.words = words = len(vocabulary.words)
-        self._start, self._tuning = start, TUNINGS[settings.method]
+        self._initial, self._tuning = initial, TUNINGS[settings.method]
         self._output_share = OUTPUT_SHARES["subwords" if settings.subwords else settings.method]
         if vocabulary.tokens < SMALL_CORPUS:
             self._output_share = min(self._output_share, _SMALL_CORPUS_SHARE)
         self._is_seen = vocabulary.counts > 0
-        self.rate = settings.learning_rate * math.sqrt(self._tuning.rate_squares)
+        self.rate = settings.learning_rate * math.sqrt(self._tuning.rate_accumulator)
         self.untrained_loss = (1 + settings.negatives) * math.log(2)
-        self.table = Table(2 * words + 1, settings.dim + bool(start))
+        self.table = Table(2 * words + 1, settings.dim + bool(initial))
         self.inputs, self.outputs = self.table.part(0, words), self.table.part(words, 2 * words)
         fill_uniform(self.inputs.values, key_for(settings.seed, "weights"), 1 / settings.dim)
-        self.table.squares[:] = self._tuning.output_squares
-        self.inputs.squares[:] = self._tuning.input_squares
-        # Where a word fills much of a round, its stale pulls agree, and full steps would overshoot.
+        self.table.accumulators[:] = self._tuning.output_accumulator
+        self.inputs.accumulators[:] = self._tuning.input_accumulator
+        # Where a word fills much of a round, its stale gradients agree, and would overshoot.
         repeats = repeats_in_round(vocabulary.counts, settings.subsample)
-        self.table.squares[:-1] += np.tile(
+        self.table.accumulators[:-1] += np.tile(
             _CAUTION * repeats**2 * (1 + 100 * repeats / repeats.sum()), 2
         )
-        if start:
-            start.put_into(self.inputs, np.arange(words))
+        if initial:
+            initial.put_into(self.inputs, np.arange(words))
             # Negative sampling needs a part that all words share. Without a column of its own,
             # that would carry the trained words away from the others.
             self.inputs.values[:, -1] = _SHARED_PART
@@ -82,8 +84,8 @@ class Network:
 
     def vectors(self) -> Vectors:
         """Input plus output vectors, each less their mean and made as long as every other."""
-        if self._start:
-            return Vectors(self._start.in_own_scale(self.inputs.values[:, :-1]))
+        if self._initial:
+            return Vectors(self._initial.in_own_scale(self.inputs.values[:, :-1]))
         inputs, outputs = self.inputs.values, self.outputs.values
         matrix = unit(inputs - self._mean(inputs))
         matrix += self._output_share * unit(outputs - self._mean(outputs))
@@ -98,10 +100,10 @@ class Network:
 
 def sampler_for(counts: Longs, schedule: Schedule, settings: Training) -> Sampler:
     words, is_cbow = len(counts), settings.method == "cbow"
-    chances = np.maximum(counts, 1.0) ** settings.negative_exponent * (counts > 0)
+    weights = np.maximum(counts, 1.0) ** settings.negative_exponent * (counts > 0)
     return Sampler(
-        keep_below=(schedule.keep_chances * (2**32 - 1)).astype(np.uint32),
-        aliases=alias_table(chances),
+        keep_below=(schedule.keep_probabilities * (2**32 - 1)).astype(np.uint32),
+        aliases=alias_table(weights),
         window=schedule.reach,
         shared_negatives=schedule.shared_negatives,
         centre_rows=words if is_cbow else 0,
@@ -116,8 +118,10 @@ class NetworkTrainer(Trainer):
 
     unit = "tokens"
 
-    def __init__(self, vocabulary: Vocabulary, settings: Training, start: Start | None) -> None:
-        self.network = Network(vocabulary, settings, start)
+    def __init__(
+        self, vocabulary: Vocabulary, settings: Training, initial: InitialVectors | None
+    ) -> None:
+        self.network = Network(vocabulary, settings, initial)
         self.epochs, self.work_per_epoch = settings.epochs or 1, vocabulary.tokens
         self.untrained_loss = self.network.untrained_loss
 
