@@ -20,8 +20,8 @@ from firth._runtime.threads import ThreadPool
 from firth._simd.rows import Table
 from firth._simd.sparse import Links, sum_rows
 from firth.cooccurrence import cells, layout
-from firth.corpus.corpus import Vocabulary
 from firth.corpus.id_kernels import tally
+from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError, ResourceError, SettingsError
 from firth.methods.glove import cpu as glove
 

@@ -32,7 +32,8 @@ if TYPE_CHECKING:
     from firth.analysis.evaluation import evaluate
     from firth.api import count, encode, train, vocab
     from firth.model.model import Model
-    from firth.model.storage import load
+
+    pass
     from firth.report.page import write_report
     from firth.report.plots import plot, plot_paths
 else:
@@ -44,7 +45,7 @@ else:
         "count": "api",
         "encode": "api",
         "evaluate": "analysis.evaluation",
-        "load": "model.storage",
+        "load": "model.loading",
         "plot": "report.plots",
         "plot_paths": "report.plots",
         "train": "api",

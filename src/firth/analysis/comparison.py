@@ -17,7 +17,8 @@ from firth.config.options import flag
 from firth.config.settings import Comparing
 from firth.errors import FirthWarning, InputError, SettingsError, UnknownWordError
 from firth.formats.load import is_vector_file
-from firth.model import storage
+from firth.model.folder import MODEL
+from firth.model.loading import as_model
 from firth.model.model import Model, Words, as_list
 from firth.model.search import unit
 from firth.text.documents import Word
@@ -134,7 +135,7 @@ def compare(*sides: Any, **options: Any) -> Comparison:
         raise InputError("a model cannot be compared with a corpus. Give models alone, or corpora.")
     for name in settings.given.keys() - {"quiet"}:
         raise SettingsError(f"{flag(name)} applies to comparing corpora, not models.")
-    return _compare_models(list(named), [storage.as_model(side) for side in named.values()])
+    return _compare_models(list(named), [as_model(side) for side in named.values()])
 
 
 def _named(sides: Sequence[Any]) -> dict[str, Any]:
@@ -150,7 +151,7 @@ def _named(sides: Sequence[Any]) -> dict[str, Any]:
 
 def _is_model(side: Any) -> bool:
     if isinstance(side, str | os.PathLike):
-        return kind_of(Path(side)) == storage.KIND or is_vector_file(Path(side))
+        return kind_of(Path(side)) == MODEL or is_vector_file(Path(side))
     return isinstance(side, Model)
 
 

@@ -11,7 +11,7 @@ from firth._io.files import check_output_file
 from firth._io.folders import check_output_folder
 from firth._runtime.extras import require_extra
 from firth.cli.output import print_table, write
-from firth.model import storage
+from firth.model.folder import MODEL
 from firth.text.outputs import DEMO_NOTE
 
 _WORDS = ("freedom", "war", "economy", "railroad", "france", "children")
@@ -27,7 +27,7 @@ def demo(
     speeches = Path(str(package.origin)).parent / "data" / "speeches"
     folder, page, mark = output / "model", output / "report.html", output / "demo.txt"
     is_earlier_demo = mark.exists()
-    check_output_folder(folder, storage.KIND, is_earlier_demo)
+    check_output_folder(folder, MODEL, is_earlier_demo)
     check_output_file(page, is_earlier_demo)
     write("Training on the State of the Union addresses (The American Presidency Project).")
     model = firth.train(speeches)

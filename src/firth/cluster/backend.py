@@ -12,8 +12,8 @@ from firth.cluster.word2vec import ClusterWord2VecTrainer
 from firth.config.options import flag, options_of
 from firth.config.settings import WHOLE_SEGMENT, Reading, Training
 from firth.cooccurrence.layout import layout_for
-from firth.corpus.corpus import Vocabulary
 from firth.corpus.stages import kind_of_stage
+from firth.corpus.vocabulary import Vocabulary
 from firth.errors import SettingsError
 from firth.methods.initial import InitialVectors
 from firth.methods.trainer import Trainer

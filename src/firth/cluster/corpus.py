@@ -11,9 +11,10 @@ from firth._runtime.arrays import Ids
 from firth.cluster import shards
 from firth.cluster.connection import Cluster
 from firth.config.settings import Reading
-from firth.corpus.corpus import Vocabulary, corpus_facts, sum_of_ids
+from firth.corpus.corpus import sum_of_ids
 from firth.corpus.encode import choose_words, tokenizer_for
 from firth.corpus.sentinels import BREAK
+from firth.corpus.vocabulary import Vocabulary, corpus_facts
 from firth.errors import FirthWarning, InputError
 from firth.text.documents import Word
 from firth.text.files import find_files

@@ -17,11 +17,11 @@ from firth.config.settings import Counting
 from firth.cooccurrence.cells import Cells, count_cells, spooled_rows, write_cells
 from firth.cooccurrence.counter import BYTES_FOR_A_CELL
 from firth.cooccurrence.kernels import SparseRows
-from firth.cooccurrence.layout import Layout
-from firth.corpus.corpus import Corpus, Vocabulary
+from firth.cooccurrence.layout import LARGEST_GROUP, Layout
+from firth.corpus.corpus import Corpus
 from firth.corpus.stages import COUNTS, adopt, folder_of, stage_contents, stage_vocabulary
+from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError
-from firth.methods.glove.blocks import LARGEST_GROUP
 from firth.text.documents import Source
 
 S = TypeVar("S", bound=Counting)

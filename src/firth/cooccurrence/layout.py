@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from firth._runtime.arrays import Longs
-from firth.corpus.corpus import Vocabulary
-from firth.methods.glove.blocks import LARGEST_GROUP
+from firth.corpus.vocabulary import Vocabulary
 
+LARGEST_GROUP = 1 << 16  # Words, as a number within a group is kept in 16 bits.
 _MOST_GROUP_BITS = 9
 
 

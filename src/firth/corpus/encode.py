@@ -10,12 +10,13 @@ from firth._io.spool import Spool
 from firth._runtime.arrays import Ids, Longs
 from firth._runtime.memory import Budget
 from firth.config.settings import Reading
-from firth.corpus.corpus import ID_BYTES, Corpus, corpus_facts, sum_of_ids
+from firth.corpus.corpus import ID_BYTES, Corpus, sum_of_ids
 from firth.corpus.encoder import Encoder
 from firth.corpus.id_kernels import renumber
 from firth.corpus.phrases import join_phrases
 from firth.corpus.sentinels import DOCUMENT_END, DROPPED
 from firth.corpus.validation import refuse_non_words
+from firth.corpus.vocabulary import corpus_facts
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Document, Source, Word
 from firth.text.request import Request

@@ -8,8 +8,9 @@ from firth._io.spool import Spool
 from firth._runtime.memory import Budget
 from firth.config.options import differences, options_of
 from firth.config.settings import COUNTERS, Reading, Saving, Settings
-from firth.corpus.corpus import Corpus, Vocabulary
+from firth.corpus.corpus import Corpus
 from firth.corpus.encode import encode
+from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Source
 from firth.text.sources import paths_in

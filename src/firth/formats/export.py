@@ -10,13 +10,13 @@ from firth._io.archives import compress, is_packed
 from firth._io.files import whole_file, whole_folder
 from firth.errors import FirthWarning, InputError, SettingsError
 from firth.formats import fasttext, model2vec, parquet, projector, word2vec
-from firth.model.model import Model
+from firth.formats.vectors import WordVectors
 
 _NOT_UNICODE = r"[\ud800-\udfff]"
 
 
 class Format(NamedTuple):
-    write: Callable[[Model, Path], None]
+    write: Callable[[WordVectors, Path], None]
     unfit: str = _NOT_UNICODE  # Matches the words that it cannot hold.
     files: tuple[str, ...] = ()  # If it is a folder.
 
@@ -33,35 +33,34 @@ FORMATS = {
 }
 
 
-def export(model: Model, path: Path, name: str, top: int | None, overwrite: bool) -> None:
+def export(source: WordVectors, path: Path, name: str, top: int | None, overwrite: bool) -> None:
     name = name.lower()
     if name not in FORMATS:
         raise SettingsError(f"--format must be one of {', '.join(FORMATS)}, not {name!r}.")
     if top is not None and top < 1:
         raise SettingsError(f"--top must be at least 1, not {top}.")
     write, unfit, files = FORMATS[name]
-    words = model.words[:top] if name == "parquet" else list(map(str, model.words[:top]))
+    words = source.words[:top] if name == "parquet" else list(map(str, source.words[:top]))
     for word in filter(re.compile(unfit).search, map(str, words)):
         other = "fasttext" if re.search(_NOT_UNICODE, word) else "parquet"
         raise InputError(
             f"the format {name} cannot hold the word {word!r:.60}. Try --format {other}."
         )
-    for loss in _losses(model, name):
+    for loss in _losses(source, name):
         warnings.warn(f"in the format {name}, {loss}.", FirthWarning, stacklevel=1)
-    parts = {"counts": model.counts[:top], "tokenizer": model.tokenizer, "subwords": model.subwords}
-    model = Model(words, model.matrix[:top], **parts)  # type: ignore[arg-type]
+    source = source._replace(words=words, matrix=source.matrix[:top], counts=source.counts[:top])
     with whole_folder(path, files, overwrite) if files else whole_file(path, overwrite) as partial:
-        write(model, partial)
+        write(source, partial)
         if is_packed(path.name) and not files:
             compress(partial, path.name)
 
 
-def _losses(model: Model, name: str) -> Iterator[str]:
-    if not isinstance(model.words[0], str) and name != "parquet":
+def _losses(source: WordVectors, name: str) -> Iterator[str]:
+    if not isinstance(source.words[0], str) and name != "parquet":
         yield "integer ids become text"
-    if model.subwords and name == "fasttext":
+    if source.subwords and name == "fasttext":
         yield "a word's vector is a mean with its n-grams, so its last bits change"
-    elif model.subwords:
+    elif source.subwords:
         yield "n-grams are left out, so unseen words get no vector"
-    if model.tokenizer.phrases and name == "model2vec":
+    if source.tokenizer.phrases and name == "model2vec":
         yield "phrases keep their rows, but its tokenizer does not join them"

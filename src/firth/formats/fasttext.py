@@ -10,7 +10,7 @@ from firth._runtime.arrays import Floats
 from firth.corpus.subwords import LONGEST_NGRAM, Hashing, Subwords, raw_bytes
 from firth.errors import InputError
 from firth.formats.rows import LONGEST_ROW, Collector, VectorFile, batches, check_finite
-from firth.model.model import Model
+from firth.formats.vectors import WordVectors
 from firth.text.outputs import FASTTEXT_MAGIC
 from firth.text.tokenizer import Tokenizer
 
@@ -29,7 +29,7 @@ def _unpack(file: VectorFile, layout: struct.Struct, part: str) -> tuple[Any, ..
     return layout.unpack(data)
 
 
-def read(file: VectorFile) -> Model:
+def read(file: VectorFile) -> WordVectors:
     magic, version, dim, *_, kind, buckets, shortest, longest, _, _ = _unpack(
         file, _SETTINGS, "its settings"
     )
@@ -60,7 +60,9 @@ def read(file: VectorFile) -> Model:
                 vectors = (vectors + sums) / (1 + sizes[:, None]).astype(np.float32)
         rows.add(words, vectors)
     tokenizer = Tokenizer(pretokenized=True)
-    return rows.model(counts=np.array(counts[: len(rows)]), subwords=subwords, tokenizer=tokenizer)
+    return rows.vectors(
+        counts=np.array(counts[: len(rows)]), subwords=subwords, tokenizer=tokenizer
+    )
 
 
 def _entry(file: VectorFile, row: int) -> tuple[bytes, int]:
@@ -85,10 +87,10 @@ def _rows(file: VectorFile, first: int, count: int, dim: int) -> Floats:
     return rows
 
 
-def write(model: Model, path: Path) -> None:
-    size, dim, subwords = len(model), model.dim, model.subwords
+def write(source: WordVectors, path: Path) -> None:
+    size, dim, subwords = len(source.words), source.dim, source.subwords
     shortest, longest, buckets = subwords.hashing if subwords else (0, 0, 0)
-    counts = model.counts if model.counts.all() else np.arange(size, 0, -1)
+    counts = source.counts if source.counts.all() else np.arange(size, 0, -1)
     # Window, epochs, min count, negatives, word n-grams, loss and model: only training uses them.
     training = 5, 5, 5, 5, 1, _NEGATIVE_SAMPLING, _SKIPGRAM
     with path.open("wb") as file:
@@ -98,13 +100,13 @@ def write(model: Model, path: Path) -> None:
             )
         )
         file.write(_DICTIONARY.pack(size, size, 0, counts.sum(), _NOT_PRUNED))
-        for word, count in zip(model.words, counts.tolist(), strict=True):
+        for word, count in zip(source.words, counts.tolist(), strict=True):
             file.write(raw_bytes(word) + b"\0" + _ENTRY.pack(count, 0))
         file.write(_MATRIX.pack(False, size + buckets, dim))
         for part in batches(size, dim):
-            rows = model.matrix[part]
+            rows = source.matrix[part]
             if subwords:  # The row whose mean with the n-grams' rows is our vector.
-                sums, sizes = subwords.sums(model.words[part])
+                sums, sizes = subwords.sums(source.words[part])
                 rows = rows * (1 + sizes[:, None]) - sums
             file.write(np.asarray(rows, "<f4").data)
         _write_sparse_rows(file, buckets, dim, subwords)

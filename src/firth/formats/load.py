@@ -12,7 +12,7 @@ from firth.config.settings import Settings
 from firth.errors import InputError, SettingsError
 from firth.formats import fasttext, parquet, table, word2vec
 from firth.formats.rows import VectorFile
-from firth.model.model import Model
+from firth.formats.vectors import WordVectors
 from firth.text.outputs import (
     CONTROL,
     FASTTEXT_MAGIC,
@@ -33,7 +33,7 @@ _PICKLE = re.compile(rb"\x80[\x02-\x05]|\([dl]p\d+\n|c[\w.]+\n\w+\n|\}q.\(|\]q.\
 _SPARSE_ROW = re.compile(rb"\S+([ \t]+\d+:[-+]?[\d.][-+\w.]*)+\s*")
 
 
-def load_file(path: Path, format: str | None, limit: int | None, encoding: str) -> Model:
+def load_file(path: Path, format: str | None, limit: int | None, encoding: str) -> WordVectors:
     if format is not None and format.lower() not in READERS:
         raise SettingsError(f"format must be one of {', '.join(READERS)}, not {format!r}.")
     encoding, size = Settings(encoding=encoding).encoding, path.stat().st_size

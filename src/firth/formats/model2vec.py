@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from firth._io.folders import write_arrays
-from firth.model.model import Model
+from firth.formats.vectors import WordVectors
 from firth.text.tokenizer import TYPOGRAPHY, WORD, Tokenizer
 
 FILES = _VECTORS, _TOKENIZER, _CONFIG, _MODULES = (
@@ -20,20 +20,20 @@ FILES = _VECTORS, _TOKENIZER, _CONFIG, _MODULES = (
 _FINAL_SIGMA = r"(?<=[\p{L}\p{M}])Σ(?![\p{L}\p{M}])"
 
 
-def write(model: Model, folder: Path) -> None:
+def write(source: WordVectors, folder: Path) -> None:
     unknown = "[UNK]"
-    while unknown in model.words:
+    while unknown in source.words:
         unknown = f"[{unknown}]"
-    ids = {word: row for row, word in enumerate([*model.words, unknown])}
-    matrix = np.concatenate([model.matrix, np.zeros((1, model.dim), np.float32)])
+    ids = {word: row for row, word in enumerate([*source.words, unknown])}
+    matrix = np.concatenate([source.matrix, np.zeros((1, source.dim), np.float32)])
     write_arrays(folder / _VECTORS, {"embeddings": matrix})
     words = {"type": "WordLevel", "vocab": ids, "unk_token": unknown}
     module = "sentence_transformers.models.StaticEmbedding"
     for name, contents in {
-        _TOKENIZER: {"version": "1.0", **_splitting(model.tokenizer), "model": words},
+        _TOKENIZER: {"version": "1.0", **_splitting(source.tokenizer), "model": words},
         _CONFIG: {
             "model_type": "model2vec",
-            "hidden_dim": model.dim,
+            "hidden_dim": source.dim,
             "normalize": False,
             "max_length": None,  # Or it would cut each text at 512 tokens.
         },

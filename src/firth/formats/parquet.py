@@ -9,7 +9,7 @@ import numpy as np
 from firth._io.archives import rewindable
 from firth.errors import InputError
 from firth.formats.rows import Collector, VectorFile, batches
-from firth.model.model import Model
+from firth.formats.vectors import WordVectors
 from firth.text.tokenizer import Tokenizer
 
 MAGIC = b"PAR1"
@@ -17,19 +17,21 @@ _TOKENIZER = b"firth.tokenizer"
 _ROWS_AT_ONCE = 4096
 
 
-def write(model: Model, path: Path) -> None:
+def write(source: WordVectors, path: Path) -> None:
     import pyarrow
     import pyarrow.parquet
 
-    words = pyarrow.array(model.words)
-    vector = pyarrow.list_(pyarrow.float32(), model.dim)
+    words = pyarrow.array(source.words)
+    vector = pyarrow.list_(pyarrow.float32(), source.dim)
     fields = [("word", words.type), ("count", pyarrow.int64()), ("vector", vector)]
-    schema = pyarrow.schema(fields, {_TOKENIZER: json.dumps(model.tokenizer.stored())})
+    schema = pyarrow.schema(fields, {_TOKENIZER: json.dumps(source.tokenizer.stored())})
     with pyarrow.parquet.ParquetWriter(path, schema, use_dictionary=False) as file:
-        for part in batches(*model.matrix.shape):
-            vectors = pyarrow.FixedSizeListArray.from_arrays(model.matrix[part].ravel(), model.dim)
+        for part in batches(*source.matrix.shape):
+            vectors = pyarrow.FixedSizeListArray.from_arrays(
+                source.matrix[part].ravel(), source.dim
+            )
             file.write_batch(
-                pyarrow.record_batch([words[part], model.counts[part], vectors], schema)
+                pyarrow.record_batch([words[part], source.counts[part], vectors], schema)
             )
 
 
@@ -43,7 +45,7 @@ def has_vectors(path: Path) -> bool:
         return False
 
 
-def read(file: VectorFile) -> Model:
+def read(file: VectorFile) -> WordVectors:
     import pyarrow
     import pyarrow.parquet
 
@@ -56,7 +58,7 @@ def read(file: VectorFile) -> Model:
         raise InputError(f"cannot read {file.origin} as a table of vectors: {error}") from None
 
 
-def _read_table(file: VectorFile, table: Any) -> Model:
+def _read_table(file: VectorFile, table: Any) -> WordVectors:
     names, stored = table.schema_arrow.names, table.schema_arrow.metadata or {}
     if not {"word", "vector"} <= set(names):
         raise InputError(
@@ -86,4 +88,4 @@ def _read_table(file: VectorFile, table: Any) -> Model:
         if _TOKENIZER in stored
         else {}
     )
-    return rows.model(counts=np.array(counts, np.int64), **known)
+    return rows.vectors(counts=np.array(counts, np.int64), **known)

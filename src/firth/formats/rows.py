@@ -9,8 +9,7 @@ import numpy as np
 
 from firth._runtime.arrays import Floats
 from firth.errors import FirthWarning, InputError
-from firth.model.model import Model
-from firth.model.search import read_only
+from firth.formats.vectors import WordVectors
 from firth.text.tokenizer import Tokenizer
 
 MOST_DIMENSIONS = 65_536
@@ -65,7 +64,7 @@ class Collector:
         self._matrix[len(self) : end] = rows
         self.words += words
 
-    def model(self, **parts: Any) -> Model:
+    def vectors(self, **parts: Any) -> WordVectors:
         file, words = self._file, self.words
         if self._stated is not None and len(self) < self.wanted:
             raise file.fault(len(self), f"the file ends here, but states {self._stated:,} rows")
@@ -78,7 +77,8 @@ class Collector:
         sample = list(map(str, self.words[:10_000]))
         has_capitals = sum(word != word.lower() for word in sample) > len(sample) / 100
         parts.setdefault("tokenizer", Tokenizer(keep_case=has_capitals))
-        return Model(self.words, read_only(self._matrix), **parts)
+        parts.setdefault("counts", np.zeros(len(self), np.int64))
+        return WordVectors(self.words, self._matrix, **parts)
 
     def _drop_repeats(self) -> list[int]:
         first: dict[Any, int] = {}

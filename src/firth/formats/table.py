@@ -9,7 +9,7 @@ from firth._io.decoding import as_text, reading
 from firth._runtime.arrays import Floats
 from firth.errors import InputError
 from firth.formats.rows import Collector, VectorFile
-from firth.model.model import Model
+from firth.formats.vectors import WordVectors
 from firth.text.outputs import BOM
 from firth.text.table_layout import (
     SAMPLE,
@@ -52,7 +52,7 @@ def _are_headings(cells: list[str]) -> bool:
     return not numbers or (numbers in counting and names <= set(_KEY_HEADINGS))
 
 
-def read(file: VectorFile) -> Model:
+def read(file: VectorFile) -> WordVectors:
     with reading(file.origin, file.encoding):
         text = as_text(file.stream, file.encoding, "")
         rows = delimited_rows(file.origin, text, Expected(lambda _: False), SEPARATORS + " ")
@@ -60,12 +60,12 @@ def read(file: VectorFile) -> Model:
         body = list(itertools.dropwhile(lambda row: _are_headings(row.cells), sample))
         key, first, end = _columns(file, [row.cells for row in body])
         dim, width = end - first, usual_width([row.cells for row in body])
-        vectors = Collector(file, dim, None, dim * _BYTES_FOR_A_NUMBER)
+        collector = Collector(file, dim, None, dim * _BYTES_FOR_A_NUMBER)
         rows = itertools.islice(itertools.chain(body, rows), file.limit)
         while batch := list(itertools.islice(rows, _ROWS_AT_ONCE)):
             numbers = [_numbers(file, row, first, end, width) for row in batch]
-            vectors.add([row.cells[key] for row in batch], np.stack(numbers))
-    return vectors.model()
+            collector.add([row.cells[key] for row in batch], np.stack(numbers))
+    return collector.vectors()
 
 
 def _columns(file: VectorFile, rows: list[list[str]]) -> tuple[int, int, int]:

@@ -10,14 +10,14 @@ import numpy as np
 from firth._runtime.arrays import Floats
 from firth.errors import InputError
 from firth.formats.rows import CHUNK, LONGEST_ROW, Collector, VectorFile, batches
-from firth.model.model import Model
+from firth.formats.vectors import WordVectors
 from firth.text.outputs import BOM, NUMBER, WORD2VEC_HEADER, trailing_numbers
 
 _NUMBERS_IN_CACHE = 1 << 15
 _BYTES_FOR_A_NUMBER = 7  # In text, at least, as a rule.
 
 
-def read_text(file: VectorFile, has_header: bool = True) -> Model:
+def read_text(file: VectorFile, has_header: bool = True) -> WordVectors:
     blocks = _line_blocks(file)
     lines = next(blocks, [b""])
     keyed = next((line for line in lines[:9] if not line[:1].isspace()), lines[0])
@@ -34,10 +34,10 @@ def read_text(file: VectorFile, has_header: bool = True) -> Model:
             raise file.fault(stated, f"the file goes on, but states {stated:,} rows")
         if len(rows) == file.limit:
             break
-    return rows.model()
+    return rows.vectors()
 
 
-def read_glove(file: VectorFile) -> Model:
+def read_glove(file: VectorFile) -> WordVectors:
     return read_text(file, has_header=False)
 
 
@@ -107,7 +107,7 @@ def _numbers(text: bytes) -> Floats | None:
     return None if table["number"].has_nulls() else table["number"].to_numpy()
 
 
-def read_binary(file: VectorFile) -> Model:
+def read_binary(file: VectorFile) -> WordVectors:
     stated, dim = _header(file, file.stream.readline(100))
     size = 4 * dim
     rows, data, at = Collector(file, dim, stated, size + 1), b"", 0
@@ -126,7 +126,7 @@ def read_binary(file: VectorFile) -> Model:
             raise file.fault(len(rows), f"it is longer than {LONGEST_ROW:,} bytes")
     if len(rows) == stated != file.limit and (data[at:] + file.stream.read(100)).strip():
         raise file.fault(stated, f"the file goes on, but states {stated:,} rows")
-    return rows.model()
+    return rows.vectors()
 
 
 def write_rows(file: IO[bytes], matrix: Floats, words: list[str] | None, separator: str) -> None:
@@ -140,20 +140,22 @@ def write_rows(file: IO[bytes], matrix: Floats, words: list[str] | None, separat
         table.write_csv(file, include_header=False, separator=separator, quote_style="never")
 
 
-def write_text(model: Model, path: Path, has_header: bool = True) -> None:
+def write_text(source: WordVectors, path: Path, has_header: bool = True) -> None:
     with path.open("wb") as file:
-        file.write(b"%d %d\n" % model.matrix.shape if has_header else b"")
-        write_rows(file, model.matrix, model.words, " ")
+        file.write(b"%d %d\n" % source.matrix.shape if has_header else b"")
+        write_rows(file, source.matrix, source.words, " ")
 
 
-def write_glove(model: Model, path: Path) -> None:
-    write_text(model, path, has_header=False)
+def write_glove(source: WordVectors, path: Path) -> None:
+    write_text(source, path, has_header=False)
 
 
-def write_binary(model: Model, path: Path) -> None:
+def write_binary(source: WordVectors, path: Path) -> None:
     with path.open("wb") as file:
-        file.write(b"%d %d\n" % model.matrix.shape)
-        for part in batches(len(model), model.dim, _NUMBERS_IN_CACHE):
-            vectors = np.asarray(model.matrix[part], "<f4").view(f"V{4 * model.dim}")[:, 0].tolist()
-            rows = zip(map(str.encode, model.words[part]), vectors, strict=True)
+        file.write(b"%d %d\n" % source.matrix.shape)
+        for part in batches(len(source.words), source.dim, _NUMBERS_IN_CACHE):
+            vectors = (
+                np.asarray(source.matrix[part], "<f4").view(f"V{4 * source.dim}")[:, 0].tolist()
+            )
+            rows = zip(map(str.encode, source.words[part]), vectors, strict=True)
             file.write(b"".join(map(b"%b %b\n".__mod__, rows)))

@@ -11,11 +11,11 @@ from firth._runtime.arrays import Floats, Longs
 from firth._runtime.blas import one_thread
 from firth._simd.rows import Table
 from firth.config.settings import Training
-from firth.corpus.corpus import Vocabulary
+from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError, SettingsError
+from firth.model.loading import as_model
 from firth.model.model import Model
 from firth.model.search import read_only
-from firth.model.storage import as_model
 
 _TRAINED_LENGTH = {"skipgram": 3.0, "cbow": 6.0, "glove": 2.0}  # About what training reaches.
 _CAUTION = 10  # A known word's steps are smaller by the root of this.

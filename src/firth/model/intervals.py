@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth._runtime.arrays import Floats
-from firth.errors import InputError
-from firth.model.model import Model
+from firth.model.data import ModelData
 from firth.model.search import lengths, nearest, unit
 from firth.text.documents import Word
 
@@ -34,7 +33,7 @@ def directions(matrix: Floats, rows: Iterable[int]) -> NDArray[np.float64]:
 
 
 def intervals(
-    model: Model, measure: Callable[[Floats], Any], estimates: Sequence[float], bound: float = 1
+    model: ModelData, measure: Callable[[Floats], Any], estimates: Sequence[float], bound: float = 1
 ) -> list[Interval]:
     """`measure` gives the estimates anew from a resample's matrix, with NaN where it cannot.
 
@@ -56,15 +55,11 @@ def intervals(
 
 
 def neighbours(
-    model: Model, added: list[Word], subtracted: list[Word], topn: int
+    model: ModelData, ranking: dict[int, float], added: list[int], subtracted: list[int]
 ) -> list[Neighbour]:
-    if model.resamples is None:
-        raise InputError("this model has no resamples. Train it with --resamples.")
-    ranking = model.most_similar(added, subtracted, topn)
-    rows, given = (
-        [model.index(word) for word, _ in ranking],
-        list(map(model.index, added + subtracted)),
-    )
+    """`ranking` has the cosines of the rows that are nearest to this query in the model itself."""
+    assert model.resamples is not None
+    rows, given = list(ranking), added + subtracted
     signs = np.repeat([1, -1], [len(added), len(subtracted)])
     in_top = np.zeros(len(rows))
 
@@ -78,9 +73,9 @@ def neighbours(
         in_top[np.isin(rows, best) & matrix[rows].any(axis=1)] += 1
         return directions(matrix, rows) @ unit(query)
 
-    bounds = intervals(model, cosines, [cosine for _, cosine in ranking])
+    bounds = intervals(model, cosines, list(ranking.values()))
     shares = (in_top / len(model.resamples)).tolist()
     return [
-        Neighbour(word, cosine, low, high, share)
-        for (word, cosine), (low, high), share in zip(ranking, bounds, shares, strict=True)
+        Neighbour(model.words[row], ranking[row], low, high, share)
+        for row, (low, high), share in zip(rows, bounds, shares, strict=True)
     ]

@@ -1,26 +1,26 @@
 """Word vectors, and the questions that they answer."""
 
 import difflib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from firth._io.files import StrPath
 from firth._runtime.arrays import Floats
 from firth._runtime.extras import require_extra
-from firth.corpus.subwords import Subwords
 from firth.errors import InputError, SettingsError, UnknownWordError
+from firth.formats.vectors import WordVectors
+from firth.model.data import ModelData
+from firth.model.folder import save_model
+from firth.model.intervals import Neighbour, neighbours
 from firth.model.search import is_read_only, lengths, nearest, unit
 from firth.text.documents import Word
-from firth.text.tokenizer import JOINER, Tokenizer
+from firth.text.tokenizer import JOINER
 from firth.text.values import texts_in
-
-if TYPE_CHECKING:
-    from firth.model.intervals import Neighbour
 
 Words = Word | Iterable[Word]
 Query = Word | NDArray[Any]  # A word, or a vector.
@@ -31,46 +31,13 @@ NEIGHBOURS = 10
 _WORDS_TO_SUGGEST_FROM = 100_000
 
 
-class Model:
+class Model(ModelData):
     """`matrix` has a float32 row for each of `words`, most frequent first.
 
     It is read-only in the models that firth makes. To change it, assign a copy to it first.
     """
 
-    def __init__(
-        self,
-        words: Sequence[Word],
-        matrix: ArrayLike,
-        *,
-        counts: NDArray[np.int64] | None = None,
-        tokenizer: Tokenizer | None = None,
-        settings: Mapping[str, Any] | None = None,
-        corpus: Mapping[str, Any] | None = None,
-        losses: Iterable[float] = (),
-        loss_curve: Iterable[float] = (),
-        subwords: Subwords | None = None,
-        resamples: Floats | None = None,
-    ) -> None:
-        self.words: list[Any] = list(words)
-        self.matrix: Floats = np.ascontiguousarray(matrix, np.float32)
-        self._measured: tuple[Floats, Floats] | None = None  # A matrix, and its rows' lengths.
-        if self.matrix.ndim != 2 or len(self.matrix) != len(self.words) or not self.matrix.size:
-            raise ValueError(f"{len(words):,} words do not fit a matrix of {self.matrix.shape}")
-        self.counts = np.zeros(len(words), np.int64) if counts is None else counts
-        self.tokenizer = tokenizer or Tokenizer(pretokenized=True)
-        self.settings = dict(settings or {})
-        self.corpus = dict(corpus or {})
-        self.losses = list(map(float, losses))
-        self.loss_curve = list(map(float, loss_curve))
-        self.subwords = subwords
-        self.resamples = resamples  # A matrix for each; zeros where a draw lacked the word.
-        shapes = self.counts.shape, None if resamples is None else resamples.shape[1:]
-        if shapes[0] != (len(self),) or shapes[1] not in (None, self.matrix.shape):
-            raise ValueError("the counts or the resamples do not fit the words")
-
-    @property
-    def dim(self) -> int:
-        return int(self.matrix.shape[1])
+    _measured: tuple[Floats, Floats] | None = None  # A matrix, and its rows' lengths.
 
     def __repr__(self) -> str:
         return f"<firth.Model: {len(self):,} words, {self.dim} dimensions>"
@@ -98,6 +65,7 @@ class Model:
         return row
 
     def index(self, word: Word) -> int:
+        """As `find`, but an unknown word raises a `KeyError` with the nearest spellings."""
         row = self.find(word)
         if row is None:
             raise UnknownWordError(f'"{word}" is not in the model.{self._suggestions(word)}')
@@ -120,11 +88,17 @@ class Model:
 
     def most_similar_with_intervals(
         self, positive: Words = (), negative: Words = (), topn: int = NEIGHBOURS
-    ) -> list["Neighbour"]:
+    ) -> list[Neighbour]:
         """For a model with resamples: how far each neighbour can be trusted."""
-        from firth.model.intervals import neighbours
-
-        return neighbours(self, as_list(positive), as_list(negative), topn)
+        if self.resamples is None:
+            raise InputError("this model has no resamples. Train it with --resamples.")
+        added, subtracted = as_list(positive), as_list(negative)
+        ranking = {
+            self.index(word): cosine for word, cosine in self.most_similar(added, subtracted, topn)
+        }
+        return neighbours(
+            self, ranking, *([self.index(word) for word in own] for own in (added, subtracted))
+        )
 
     def analogy(self, a: Word, b: Word, c: Word, topn: int = NEIGHBOURS) -> Ranking:
         """`a` is to `b` as `c` is to ..."""
@@ -151,6 +125,7 @@ class Model:
         return rows
 
     def similarity(self, a: Word, b: Word) -> float:
+        """The cosine of two words."""
         return float(np.clip(unit(self[a]) @ unit(self[b]), -1, 1))
 
     def doesnt_match(self, words: Iterable[Word]) -> Any:
@@ -162,9 +137,8 @@ class Model:
         return words[int((vectors @ vectors.mean(axis=0)).argmin())]
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
-        from firth.model.storage import save
-
-        save(self, Path(path), overwrite)
+        """Write the model's folder, which `firth.load` opens."""
+        save_model(self, Path(path), overwrite)
 
     def export(
         self,
@@ -177,7 +151,8 @@ class Model:
         """Write the vectors, or those of the `top` words, in another tool's format."""
         from firth.formats.export import export
 
-        export(self, Path(path), format, top, overwrite)
+        vectors = WordVectors(self.words, self.matrix, self.counts, self.tokenizer, self.subwords)
+        export(vectors, Path(path), format, top, overwrite)
 
     def to_gensim(self) -> Any:
         """A copy, as gensim's `KeyedVectors`."""

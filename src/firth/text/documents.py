@@ -2,13 +2,10 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
-
-if TYPE_CHECKING:
-    from firth.corpus.corpus import Vocabulary
+from typing import Any, NamedTuple
 
 Word = str | int
-Source: TypeAlias = "str | os.PathLike[str] | Iterable[Any] | Vocabulary"
+Source = str | os.PathLike[str] | Iterable[Any]
 
 
 class Annotated(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from firth.corpus.corpus import Vocabulary
+from firth.corpus.vocabulary import Vocabulary
 from firth.errors import UnknownWordError
 from firth.model.model import Model
 from firth.text.documents import Word

@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 
 from firth.cooccurrence.counts import Counts
-from firth.corpus.corpus import Corpus, Vocabulary
+from firth.corpus.corpus import Corpus
 from firth.corpus.sentinels import BREAK
+from firth.corpus.vocabulary import Vocabulary
 
 Batch = tuple[Tensor, ...]
 Device = torch.device | str

@@ -8,8 +8,9 @@ from firth._runtime.threads import ThreadPool
 from firth.config.settings import COUNTERS, Training
 from firth.cooccurrence.cells import count_cells
 from firth.cooccurrence.counts import Counts, count_corpus, open_counts
-from firth.corpus.corpus import Corpus, Vocabulary
+from firth.corpus.corpus import Corpus
 from firth.corpus.stages import COUNTS, kind_of_stage, open_corpus
+from firth.corpus.vocabulary import Vocabulary
 from firth.methods.glove.cpu import GloveTrainer
 from firth.methods.initial import InitialVectors
 from firth.methods.trainer import Trainer

@@ -13,12 +13,14 @@ from firth._runtime.interrupts import terminating_cleanly
 from firth._runtime.memory import Budget
 from firth._simd.counter_rng import key_for
 from firth.config.settings import Training
-from firth.corpus.corpus import Corpus, Vocabulary
+from firth.corpus.corpus import Corpus
 from firth.corpus.subwords import Subwords
+from firth.corpus.vocabulary import Vocabulary
 from firth.errors import FirthWarning, InputError
 from firth.methods.initial import InitialVectors, open_earlier
 from firth.methods.trainer import Trainer
-from firth.model import storage
+from firth.model.folder import MODEL
+from firth.model.loading import load
 from firth.model.model import Model
 from firth.model.search import read_only
 from firth.text.documents import Source
@@ -38,7 +40,7 @@ def train_model(source: Source, settings: Training) -> Model:
 def _train_and_save(source: Source, settings: Training) -> Model:
     output = settings.output
     if output:
-        check_output_folder(output, storage.KIND, settings.overwrite or settings.resume)
+        check_output_folder(output, MODEL, settings.overwrite or settings.resume)
     checkpoints = Checkpoints(settings)
     earlier, settings = open_earlier(settings)
     with backend_for(settings) as backend:
@@ -88,7 +90,7 @@ class Run:
 
     def already_saved(self) -> Model:
         """A run may have been killed after its last write, and then be resumed."""
-        model = storage.load(self._settings.output)
+        model = load(self._settings.output)
         if (model.settings, model.corpus) != (self._recorded, self._data.facts):
             raise refuse_existing(self._settings.output)
         return model

@@ -4,7 +4,7 @@ from firth._runtime.arrays import Longs
 from firth._runtime.memory import Budget
 from firth._simd.rows import row_bytes
 from firth.config.settings import LEARNERS, SUBSAMPLE, WORD2VEC, Training
-from firth.corpus.corpus import Vocabulary
+from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError
 from firth.methods.word2vec.schedule import keep_probabilities
 from firth.methods.word2vec.weights import SMALL_CORPUS

@@ -19,7 +19,6 @@ from firth._simd.rows import LANES
 from firth._simd.vectors import load_lanes, store_lanes
 from firth.cooccurrence.kernels import SparseRows
 
-LARGEST_GROUP = 1 << 16
 PACKETS, CELLS = 0, 1  # The columns of a table of block sizes.
 
 

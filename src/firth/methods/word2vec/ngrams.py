@@ -15,8 +15,8 @@ from firth._runtime.arrays import Floats
 from firth._simd.rows import Table
 from firth._simd.sparse import links_of
 from firth.config.settings import Training
-from firth.corpus.corpus import Vocabulary
 from firth.corpus.subwords import Hashing, Subwords
+from firth.corpus.vocabulary import Vocabulary
 from firth.errors import SettingsError
 from firth.model.search import lengths
 

@@ -10,7 +10,7 @@ from firth._runtime.arrays import Floats, Longs
 from firth._simd.counter_rng import alias_table, fill_uniform, key_for
 from firth._simd.rows import Table
 from firth.config.settings import Training
-from firth.corpus.corpus import Vocabulary
+from firth.corpus.vocabulary import Vocabulary
 from firth.methods.initial import InitialVectors
 from firth.methods.trainer import Trainer, Vectors
 from firth.methods.word2vec.ngrams import Ngrams

@@ -1,0 +1,50 @@
+"""What a model consists of."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from firth._runtime.arrays import Floats
+from firth.corpus.subwords import Subwords
+from firth.text.documents import Word
+from firth.text.tokenizer import Tokenizer
+
+
+class ModelData:
+    def __init__(
+        self,
+        words: Sequence[Word],
+        matrix: ArrayLike,
+        *,
+        counts: NDArray[np.int64] | None = None,
+        tokenizer: Tokenizer | None = None,
+        settings: Mapping[str, Any] | None = None,
+        constants: Mapping[str, Any] | None = None,
+        corpus: Mapping[str, Any] | None = None,
+        losses: Iterable[float] = (),
+        loss_curve: Iterable[float] = (),
+        subwords: Subwords | None = None,
+        resamples: Floats | None = None,
+    ) -> None:
+        self.words: list[Any] = list(words)
+        self.matrix: Floats = np.ascontiguousarray(matrix, np.float32)
+        if self.matrix.ndim != 2 or len(self.matrix) != len(self.words) or not self.matrix.size:
+            raise ValueError(f"{len(words):,} words do not fit a matrix of {self.matrix.shape}")
+        self.counts = np.zeros(len(words), np.int64) if counts is None else counts
+        self.tokenizer = tokenizer or Tokenizer(pretokenized=True)
+        self.settings = dict(settings or {})
+        self.constants = dict(constants or {})  # The method's own, which no option sets.
+        self.corpus = dict(corpus or {})
+        self.losses = list(map(float, losses))
+        self.loss_curve = list(map(float, loss_curve))
+        self.subwords = subwords
+        self.resamples = resamples  # A matrix for each; zeros where a draw lacked the word.
+        shapes = self.counts.shape, None if resamples is None else resamples.shape[1:]
+        if shapes[0] != (len(self.words),) or shapes[1] not in (None, self.matrix.shape):
+            raise ValueError("the counts or the resamples do not fit the words")
+
+    @property
+    def dim(self) -> int:
+        return int(self.matrix.shape[1])
