@@ -11,26 +11,26 @@ from measure import print_heading, print_row
 import firth
 from firth._simd.rows import row_bytes
 from firth.cluster import backend
-from firth.cluster.word2vec import ClusterWord2VecTrainer
+from firth.cluster.replicas import ReplicaTrainer
 
 
 def timed_run(corpus, **options):
     """Seconds from the cluster's start-up to the last epoch's end; an epoch's; and the model."""
-    marks = [time.perf_counter()]
+    times = [time.perf_counter()]
 
     def when_ready(*_):
-        marks[0] = time.perf_counter()
+        times[0] = time.perf_counter()
 
     with mock.patch.object(backend, "note", when_ready):
         model = firth.train(
-            corpus, quiet=True, callback=lambda _: marks.append(time.perf_counter()), **options
+            corpus, quiet=True, callback=lambda _: times.append(time.perf_counter()), **options
         )
-    return marks[-1] - marks[0], np.median(np.diff(marks[1:])), model
+    return times[-1] - times[0], np.median(np.diff(times[1:])), model
 
 
 def word2vec_traffic(corpus, workers):
     """The bytes of weights and changes that workers take from each other in an epoch."""
-    sizes, step = [], ClusterWord2VecTrainer.step
+    sizes, step = [], ReplicaTrainer.step
 
     def watched(trainer, *place):
         pending = step(trainer, *place)
@@ -40,10 +40,10 @@ def word2vec_traffic(corpus, workers):
             for pair in trainer.actors.get(list(changed))
             for own in pair
         )
-        sizes.append((workers - 1) * (trainer.network.table.memory.nbytes + changes / workers))
+        sizes.append((workers - 1) * (trainer.table.memory.nbytes + changes / workers))
         return pending
 
-    with mock.patch.object(ClusterWord2VecTrainer, "step", watched):
+    with mock.patch.object(ReplicaTrainer, "step", watched):
         firth.train(
             corpus,
             quiet=True,

@@ -10,8 +10,8 @@ from threadpoolctl import threadpool_limits
 
 import firth
 from firth._runtime import machine
-from firth._runtime.memory import Budget
-from firth.config.settings import Training
+from firth.config.groups import Resources
+from firth.methods.choice import choose
 from firth.training.backend import Backend
 
 WORD2VEC = {"dim": 100, "window": 5, "negatives": 5, "subsample": 1e-3, "epochs": 5}
@@ -25,9 +25,10 @@ SETTINGS = {
 
 def epoch_seconds(corpus, method, **options):
     """The median of three epochs after the first, and the trainer."""
-    settings = Training(method=method, **SETTINGS[method] | options)
-    with Backend(settings, Budget(settings)) as backend:
-        trainer, ends = backend.trainer(corpus, settings, None), []
+    choice = choose({"method": method, **SETTINGS[method], **options})
+    with Backend(choice, Resources(threads=options.get("threads"))) as backend:
+        job = backend.job(corpus, choice.for_corpus(corpus.counts), None)
+        trainer, ends = backend.trainer(job), []
         for epoch in range(4):
             for pending in [trainer.step(epoch, step) for step in range(trainer.steps_per_epoch)]:
                 pending()

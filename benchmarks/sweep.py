@@ -1,36 +1,34 @@
 """Scores for changes to the defaults: sweep.py CORPUS method=cbow "method=cbow window=8" ...
 
-A name with a dot sets one of firth's own constants, such as ngrams._KINSHIP=0.
+A name with a dot sets one of the method's constants, such as constants.output_share=0.
 With no trials, each default is halved and doubled in turn.
 """
 
 import ast
 import contextlib
-import importlib
+import dataclasses
 from unittest import mock
 
 import scoring
 from measure import print_heading, print_row, timed
 
 import firth
-from firth.config.settings import Training
-from firth.training.sizing import sized
+from firth.methods.choice import choose
+from firth.methods.registry import METHODS
 
 SWEPT = ("window", "learning_rate", "subsample", "negatives", "x_max", "epochs")
 
 
 def around_defaults(counts):
-    for method in ("skipgram", "cbow", "glove", "svd"):
-        settings = sized(Training(method=method), counts)
+    for method in METHODS:
+        setup = choose({"method": method}).for_corpus(counts)
         yield f"method={method}"
         for name in SWEPT:
-            if default := getattr(settings, name):
+            if default := getattr(setup.options, name, None):
                 yield from (
                     f"method={method} {name}={type(default)(default * factor)}"
                     for factor in (0.5, 2)
                 )
-        if method in ("skipgram", "cbow"):
-            yield f"method={method} network.OUTPUT_SHARES={{'{method}':0}}"
 
 
 def parsed(value):
@@ -41,11 +39,12 @@ def parsed(value):
 
 def trained(corpus, trial, threads):
     options = {name: parsed(value) for name, value in (pair.split("=") for pair in trial.split())}
-    with contextlib.ExitStack() as patches:
-        for name in [name for name in options if "." in name]:
-            module, constant = name.split(".")
-            home = importlib.import_module(f"firth.training.{module}")
-            patches.enter_context(mock.patch.object(home, constant, options.pop(name)))
+    changes = {name.split(".")[1]: options.pop(name) for name in list(options) if "." in name}
+    method = choose(options).method
+    changed = dataclasses.replace(
+        method, constants=lambda *args: dataclasses.replace(method.constants(*args), **changes)
+    )
+    with mock.patch.dict(METHODS, {method.name: changed}):
         return firth.train(corpus, quiet=True, threads=threads, **options)
 
 

@@ -10,9 +10,9 @@ from measure import print_heading, print_row
 
 import firth
 from firth import torch as ft
-from firth._runtime.memory import Budget
-from firth.config.settings import Training
-from firth.torch.recipes import GloveRecipe
+from firth.config.groups import Resources
+from firth.methods.choice import choose, with_recipe
+from firth.torch.recipes import RecipeBackend
 
 WARM_UP = 5
 
@@ -47,11 +47,15 @@ def dense_glove_pace(counts, device="cpu", steps=20):
 if __name__ == "__main__":
     args = scoring.arguments(__doc__).parse_args()
     torch.set_num_threads(args.threads)
-    settings = Training(recipe="glove-pytorch")
+    choice = choose(with_recipe({"recipe": "glove-pytorch"}))
+    backend = RecipeBackend(choice, Resources(), output=None, steps=None)
     counts = firth.count(
         args.corpus, pretokenized=True, max_tokens=10_000_000, min_count=1, window=5
     )
-    recipe, losses = GloveRecipe(counts, settings, Budget(settings)), []
+    recipe, losses = (
+        backend.trainer(backend.job(counts, choice.for_corpus(counts.counts), None)),
+        [],
+    )
     ours = pace((losses.append(recipe.step(0, step)().mean) for step in range(700)), 700)
     print_heading(
         "Words",

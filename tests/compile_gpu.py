@@ -9,8 +9,6 @@ from corpora import topic_lines
 from triton.backends.compiler import GPUTarget
 
 import firth
-from firth._runtime.memory import Budget
-from firth.config.settings import Training
 from firth.methods import gpu
 
 SHARED_MEMORY = 99 * 1024  # The least that a card of capability 8.0 or more has for a program.
@@ -30,7 +28,7 @@ if __name__ == "__main__":
     triton.runtime.driver.set_active(driver)
     triton.JITFunction.run = compile_only
     gpu.find_gpu = lambda **_: torch.device("cpu")
-    from firth.training.backend import Backend
+    from trainers import trainer_for
 
     corpus, dim = firth.encode(topic_lines()), int(sys.argv[2]) if sys.argv[2:] else 100
     for options in (
@@ -38,6 +36,5 @@ if __name__ == "__main__":
         {"method": "cbow", "subwords": True},
         {"method": "glove"},
     ):
-        settings = Training(device="cuda", dim=dim, **options)
-        Backend(settings, Budget(settings)).trainer(corpus, settings, None).step(0, 0)
+        trainer_for(corpus, device="cuda", dim=dim, **options).step(0, 0)
     print(*sorted(set(compiled.values())))

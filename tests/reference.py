@@ -1,13 +1,11 @@
-"""The training algorithms in plain Python, with gradients from autograd."""
+"""The order in which trainers meet their data, in plain Python, round each method's reference."""
 
-import math
 from collections import defaultdict
 
 import numpy as np
-import torch
 
-from firth.methods.word2vec.weights import TUNINGS
-from firth.torch import CBOW, GloVe, SkipGram
+from firth.methods.glove import reference as glove
+from firth.methods.word2vec import reference as word2vec
 
 GOLDEN, MASK = 0x9E3779B97F4A7C15, 2**64 - 1
 
@@ -56,98 +54,63 @@ def examples(sampler, draws, round_, cbow):
         window = tokens[max(at - reach, 0) : at] + tokens[at + 1 : at + 1 + reach]
         near = [other for other, own in window if own == segment]
         if cbow and near:
-            yield near + [-1] * (2 * reach - len(near)), word, negatives
+            yield word2vec.Example(near, word, negatives)
         elif not cbow:
-            yield from ((word, other, negatives) for other in near)
+            yield from (word2vec.Example([word], other, negatives) for other in near)
 
 
-def word2vec_step(values, accumulators, sampler, draws, rates, settings):
+def word2vec_step(values, accumulators, trainer, draws, rates):
     """Updates the arrays, and returns the summed loss and the number of predictions."""
-    words, cbow = len(values) // 2, settings.method == "cbow"
-    module = (CBOW if cbow else SkipGram)(words, settings.dim).double()
-    module.inputs.weight.data = torch.from_numpy(values[:words])
-    module.outputs.weight.data = torch.from_numpy(values[words:])
-    weight, total, predictions = settings.negatives / sampler.shared_negatives, 0.0, 0
+    options, constants, total, predictions = trainer.job.options, trainer.job.constants, 0.0, 0
     for round_, rate in enumerate(rates):
-        if batch := list(examples(sampler, draws, round_, cbow)):
-            given, targets, negatives = map(torch.tensor, zip(*batch, strict=True))
-            with_negatives, without = (
-                module(given, targets, negatives),
-                module(given, targets, negatives[:, :0]),
-            )
-            loss = len(batch) * (weight * with_negatives + (1 - weight) * without)
-            gradient = torch.cat(torch.autograd.grad(loss, list(module.parameters()))).numpy()
-            accumulators += (gradient**2).sum(axis=1)
-            steps = rate * gradient / np.sqrt(accumulators)[:, None]
-            longest = 24 * rate / math.sqrt(TUNINGS[settings.method].rate_accumulator)
-            values -= steps * longest / np.maximum(np.linalg.norm(steps, axis=1), longest)[:, None]
-            total, predictions = total + loss.item(), predictions + len(batch)
+        batch = list(examples(trainer.schedule.sampler, draws, round_, constants.predicts_centre))
+        loss, *gradients = word2vec.gradients(*np.split(values, 2), batch, options.negatives)
+        word2vec.step(values, accumulators, np.concatenate(gradients), rate, constants.clipping)
+        total, predictions = total + loss, predictions + len(batch)
     return total, predictions
 
 
 class Glove:
-    """Rows are (vector, bias, 1) for words, and (vector, 1, bias) for contexts."""
-
     def __init__(self, trainer, counts):
-        rows, self.settings = trainer.row_of_word, trainer.settings
+        rows, self.options = trainer.row_of_word, trainer.job.options
+        self.clipping = trainer.job.constants.clipping(self.options)
         self.values = [side.values[rows].astype(np.float64) for side in trainer.sides]
         self.accumulators = [side.accumulators[rows].astype(np.float64) for side in trainer.sides]
         self.counts, self.groups, self.loss = counts.toarray(), trainer.layout.groups, 0.0
 
     def packets(self, group, stratum):
         for word in range(group, len(self.counts), self.groups):
-            contexts = [
-                at
-                for at in np.flatnonzero(self.counts[word])
-                if at % self.groups == group ^ stratum
-            ]
+            found = np.flatnonzero(self.counts[word])
+            contexts = found[found % self.groups == group ^ stratum].tolist()
             yield from ((word, contexts[at : at + 16]) for at in range(0, len(contexts), 16))
 
-    def gradients(self, words, contexts):
-        """Half the cells' weighted squared error, and its gradient for each side."""
-        dim, settings = self.settings.dim, self.settings
-        module = GloVe(len(self.counts), dim, settings.x_max, settings.alpha).double()
-        own, others = self.values
-        parts = own[:, :dim], others[:, :dim], own[:, dim : dim + 1], others[:, dim + 1 :]
-        for parameter, part in zip(module.parameters(), parts, strict=True):
-            parameter.data = torch.tensor(part)
-        batch = map(torch.tensor, (words, contexts, self.counts[words, contexts]))
-        loss = module(*batch) * len(words) / 2
-        w, c, w_bias, c_bias = (
-            part.numpy() for part in torch.autograd.grad(loss, list(module.parameters()))
+    def change(self, side, row, partners, rate):
+        rows = self.values[side][row], self.values[1 - side][partners]
+        constant = self.options.dim + 1 - side
+        loss, descent = glove.gradient(*rows, self.counts[row, partners], constant, self.options)
+        self.loss += loss * (side == 0)
+        change, self.accumulators[side][row] = glove.step(
+            loss, descent, self.accumulators[side][row], rate, self.clipping
         )
-        return loss.item(), (np.hstack([w, w_bias, 0 * w_bias]), np.hstack([c, 0 * c_bias, c_bias]))
-
-    def move(self, side, cells, gradient, rate):
-        """No step removes more than a share of its row's weighted squared errors."""
-        lengths, errors = (gradient**2).sum(axis=1), np.full(len(gradient), 1e-20)
-        for cell in zip(*cells, strict=True):
-            errors[cell[side]] += 2 * self.gradients([cell[0]], [cell[1]])[0]
-        self.accumulators[side] += lengths
-        share = 7.5 * rate / math.sqrt(20 * self.settings.dim)
-        sizes = np.minimum(
-            rate / np.sqrt(self.accumulators[side]), share * errors / (lengths + 1e-30)
-        )
-        return self.values[side] - sizes[:, None] * gradient
+        return change
 
     def cpu_step(self, strata, strides):
+        """A word and its contexts move at once."""
         for stratum, rate in zip(strata.numbers, strata.rates, strict=True):
             for group in range(self.groups):
                 packets = list(self.packets(group, stratum))
                 stride = int(strides(strata.key, np.array([len(packets)]))[0])
                 for at in range(len(packets)):
                     word, contexts = packets[(strata.key + at * stride) % len(packets)]
-                    cells = [word] * len(contexts), contexts
-                    loss, gradients = self.gradients(*cells)
-                    self.loss += loss
-                    self.values = [self.move(side, cells, gradients[side], rate) for side in (0, 1)]
+                    change = self.change(0, word, contexts, rate)
+                    for context in contexts:
+                        self.values[1][context] += self.change(1, context, [word], rate)
+                    self.values[0][word] += change
 
     def gpu_step(self, strata):
+        """One side moves while the other is still."""
         for stratum, rate in zip(strata.numbers, strata.rates, strict=True):
             for side in (0, 1):
                 for group in range(self.groups):
                     for row, partners in self.packets(group, stratum):
-                        cells = [[row] * len(partners), partners][:: 1 - 2 * side]
-                        loss, gradients = self.gradients(*cells)
-                        self.loss += loss * (side == 0)
-                        self.values[side] = self.move(side, cells, gradients[side], rate)
+                        self.values[side][row] += self.change(side, row, partners, rate)

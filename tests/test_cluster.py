@@ -20,7 +20,9 @@ from ray.cluster_utils import Cluster
 
 import firth
 from firth.cluster import backend, connection, ray_settings, shards
+from firth.config.groups import CorpusSettings, Resources
 from firth.errors import InputError, ResourceError, SettingsError
+from firth.text.request import Request
 from firth.training.checkpoints import Checkpoints
 
 pytestmark = pytest.mark.xdist_group("ray")
@@ -136,10 +138,10 @@ def test_a_node_that_cannot_serve_is_named(nodes, text, monkeypatch):
 
 
 def test_the_workers_of_a_node_share_its_memory(nodes, text, monkeypatch):
-    def note(corpus, settings, *_):
-        raise KeyError(settings.memory)
+    def note(job, corpus, resources, actors):
+        raise KeyError(resources.memory)
 
-    monkeypatch.setattr(backend, "ClusterWord2VecTrainer", note)
+    monkeypatch.setattr(backend, "ReplicaTrainer", note)
     with pytest.raises(KeyError, match="1500000000"):
         firth.train(text, cluster=nodes.address, workers=4, memory="3GB", **SMALL)
 
@@ -269,9 +271,9 @@ def test_a_cluster_needs_files():
 
 def test_shards_cut_a_file_between_words():
     Path("text.txt").write_text("\ufeff" + "åäö bc\n" * 3000)
-    settings = firth.config.settings.Reading()
-    cut = shards.cut_shards([Path("text.txt")], 7, shards.Request(settings))
-    vocabularies = [shards.read_shard(shard, settings)[0] for shard in cut]
+    settings = CorpusSettings.of({})
+    cut = shards.cut_shards([Path("text.txt")], 7, Request(settings.reading))
+    vocabularies = [shards.read_shard(shard, settings, Resources())[0] for shard in cut]
     assert len(cut) == 7
     assert all(set(own.words) == {"åäö", "bc"} for own in vocabularies)
     assert sum(own.counts.sum() for own in vocabularies) == 6000

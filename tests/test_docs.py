@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from firth.methods import declarations
 from firth.report import page
-from firth.training import sizing
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -19,7 +19,7 @@ EXAMPLE = re.compile(r"^```(console|python)\n(.*?)^```", re.MULTILINE | re.DOTAL
 
 @pytest.fixture(autouse=True)
 def _hurry(monkeypatch):
-    monkeypatch.setattr(sizing, "_MOST_EPOCHS", 1)
+    monkeypatch.setattr(declarations, "_MOST_EPOCHS", 1)
     monkeypatch.setattr(page, "_WORDS_ON_MAP", 100)
 
 

@@ -20,7 +20,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import firth
-from firth.config.settings import EXPORT_FORMATS
+from firth.config.groups import EXPORT_FORMATS
 from firth.corpus.subwords import Hashing, Subwords
 from firth.errors import FirthWarning, InputError, OutputError
 from firth.formats import export, word2vec

@@ -12,10 +12,10 @@ import pytest
 import reference
 import scipy.sparse
 from corpora import topic_lines, zipf_lines
+from trainers import trainer_for
 
 import firth
 from firth._runtime.jit import Kernel
-from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool, claim
 from firth._simd import functions
 from firth._simd.counter_rng import alias_table, coprime_strides
@@ -23,27 +23,24 @@ from firth._simd.rows import Table
 from firth._simd.sparse import links_of, sum_rows
 from firth._simd.vectors import load_lanes, store_lanes
 from firth.cluster import merging
-from firth.config.settings import Training
 from firth.cooccurrence import layout
-from firth.training.backend import Backend
 
 # Without a GPU, "cuda" runs the same kernels in Triton's interpreter.
 DEVICES = ["cpu", "cuda"]
 CLOSE = {"cpu": 1e-4, "cuda": 1e-4 if os.environ.get("TRITON_INTERPRET") else 1e-2}
 
 
-def trainer_for(lines, **options):
-    settings = Training(min_count=1, epochs=2, threads=2, **options)
+def small_trainer(lines, **options):
     corpus = firth.encode(lines, min_count=1)
-    return corpus, settings, Backend(settings, Budget(settings)).trainer(corpus, settings, None)
+    return corpus, trainer_for(corpus, epochs=2, **options)
 
 
-def scramble(trainer, tables, columns):
+def scramble(trainer, tables, columns, spread=0.4):
     for table in tables:
         table.values[:, :columns] = np.random.RandomState(len(table)).normal(
-            0, 0.4, (len(table), columns)
+            0, spread, (len(table), columns)
         )
-    trainer.restore({"weights": getattr(trainer, "network", trainer).table.memory.copy()})
+    trainer.restore({"weights": trainer.table.memory.copy()})
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -57,35 +54,34 @@ def scramble(trainer, tables, columns):
     ],
     ids=["short lines", "one line", "whole segments"],
 )
-def test_a_word2vec_step_equals_autograd(device, method, lines, options):
-    corpus, settings, trainer = trainer_for(lines, method=method, device=device, **options)
-    network, schedule = trainer.network, trainer.schedule
-    scramble(trainer, [network.table.part(0, 2 * network.words)], settings.dim)
-    before = network.table.values[:-1].astype(np.float64)
-    values, accumulators = before.copy(), network.table.accumulators[:-1].astype(np.float64)
+def test_a_word2vec_step_equals_the_reference(device, method, lines, options):
+    corpus, trainer = small_trainer(lines, method=method, device=device, **options)
+    schedule = trainer.schedule
+    scramble(trainer, [trainer.table.part(0, 2 * trainer.words)], options["dim"])
+    before = trainer.table.values[:-1].astype(np.float64)
+    values, accumulators = before.copy(), trainer.table.accumulators[:-1].astype(np.float64)
     for step in (1, 2):
         draws, rates = (
             schedule.draws(1, step, corpus.stretches),
-            network.rate * schedule.remaining(1, step, 2),
+            trainer.rate * schedule.remaining(1, step, 2),
         )
-        expected = reference.word2vec_step(
-            values, accumulators, trainer.sampler, draws, rates, settings
-        )
+        expected = reference.word2vec_step(values, accumulators, trainer, draws, rates)
         assert expected[1] > 0
         assert trainer.step(1, step)() == pytest.approx(expected, rel=CLOSE[device])
     trainer.state()
     assert np.abs(values - before).max() > 0.05
-    np.testing.assert_allclose(network.table.values[:-1], values, atol=CLOSE[device])
-    np.testing.assert_allclose(network.table.accumulators[:-1], accumulators, rtol=CLOSE[device])
-    assert not network.table.values[-1].any()
+    np.testing.assert_allclose(trainer.table.values[:-1], values, atol=CLOSE[device])
+    np.testing.assert_allclose(trainer.table.accumulators[:-1], accumulators, rtol=CLOSE[device])
+    assert not trainer.table.values[-1].any()
 
 
 @pytest.mark.parametrize("device", DEVICES)
-def test_a_glove_step_equals_autograd(device, monkeypatch):
+@pytest.mark.parametrize("spread", [0.4, 1.0], ids=["short rows", "rows whose steps are bounded"])
+def test_a_glove_step_equals_the_reference(device, spread, monkeypatch):
     monkeypatch.setattr(layout, "_group_count", lambda *_: 2)
     lines = zipf_lines(60, words=45)
-    _, _, trainer = trainer_for(lines, method="glove", device=device, dim=16, window=6, x_max=4)
-    scramble(trainer, trainer.sides, 16)
+    _, trainer = small_trainer(lines, method="glove", device=device, dim=16, window=6, x_max=4)
+    scramble(trainer, trainer.sides, 16, spread)
     counts = firth.count(lines, min_count=1, window=6).matrix
     plain, strata = reference.Glove(trainer, counts), trainer.strata(1, 0)
     plain.cpu_step(strata, coprime_strides) if device == "cpu" else plain.gpu_step(strata)
@@ -122,7 +118,7 @@ def test_replicas_add_what_differs_and_temper_what_agrees():
         changed.memory[:] = 1
         changed.values[0, replica] = changed.values[1, 0] = changed.accumulators[:] = 2
         merging.add_changes(base.rows, np.array([0, 1]), changed.rows, merged.rows, energies)
-    merging.apply_changes(base.rows, merged.rows, energies, 4)
+    merging.apply_changes(base.rows, merged.rows, energies, 4, 1.4)
     expected = [[1, 1, 1, 1, 0], [1.4, 0, 0, 0, 0], [0] * 5]
     np.testing.assert_allclose(merged.values[:, :5] - 1, expected, atol=1e-6)
     assert merged.accumulators.tolist() == [2, 2, 1]
@@ -174,7 +170,7 @@ def test_negatives_come_as_often_as_their_weights_say():
 
 
 def test_an_epoch_reads_every_position_once():
-    corpus, _, trainer = trainer_for(topic_lines(), dim=16)
+    corpus, trainer = small_trainer(topic_lines(), dim=16)
     steps = [
         trainer.schedule.draws(3, step, corpus.stretches) for step in range(trainer.steps_per_epoch)
     ]

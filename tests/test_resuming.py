@@ -138,14 +138,14 @@ def test_a_full_disk_keeps_the_last_checkpoint(monkeypatch):
 
 
 def test_a_leap_of_the_loss_stops_the_run_and_keeps_the_last_checkpoint(monkeypatch):
-    step = glove.GloveTrainer.step
+    step = glove.CpuGloveTrainer.step
 
     def leap(self, epoch, number):
         tally = step(self, epoch, number)()
         return lambda: LossSum(tally.loss * (1000 if epoch == 2 else 1), tally.predictions)
 
     monkeypatch.setattr(Checkpoints, "is_due", lambda _: True)
-    monkeypatch.setattr(glove.GloveTrainer, "step", leap)
+    monkeypatch.setattr(glove.CpuGloveTrainer, "step", leap)
     with pytest.raises(DivergenceError, match="leapt"):
         firth.train(topic_lines(), method="glove", epochs=5, **SMALL)
     with folders.read_folder(Path("model.checkpoint"), "checkpoint") as contents:

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 import firth
 from firth._io import spool
-from firth.config.settings import EXPORT_FORMATS
+from firth.config.groups import EXPORT_FORMATS
 from firth.corpus import encoder
 from firth.errors import FirthWarning, InputError
 from firth.text.readers import plain

@@ -7,9 +7,9 @@ from torch.nn import functional
 
 import firth
 from firth import torch as ft
-from firth._runtime.memory import Budget
-from firth.config.settings import Training
-from firth.torch.recipes import GloveRecipe
+from firth.config.groups import Resources
+from firth.methods.choice import choose, with_recipe
+from firth.torch.recipes import RecipeBackend
 
 
 def test_pairs_and_windows_reach_both_sides_and_stop_at_a_segment_s_end():
@@ -74,8 +74,12 @@ def test_a_model_becomes_an_embedding(model):
 
 def test_the_glove_recipe_equals_a_dense_loop():
     lines, options = zipf_lines(400), {"recipe": "glove-pytorch", "dim": 12, "epochs": 2}
-    model, settings = firth.train(lines, quiet=True, **options), Training(**options)
-    recipe = GloveRecipe(firth.count(lines, window=5, min_count=1), settings, Budget(settings))
+    model, choice = firth.train(lines, quiet=True, **options), choose(with_recipe(options))
+    counts, backend = (
+        firth.count(lines, window=5, min_count=1),
+        RecipeBackend(choice, Resources(), None, None),
+    )
+    recipe = backend.trainer(backend.job(counts, choice.for_corpus(counts.counts), None))
     dense = ft.GloVe(len(model), 12, x_max=100, alpha=0.75)
     dense.load_state_dict(recipe.module.state_dict())
     optimizer, losses = torch.optim.Adagrad(dense.parameters(), lr=0.05), []

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from corpora import purity, same_model, topic_lines, zipf_lines
+from trainers import trainer_for
 
 import firth
-from firth._runtime.memory import Budget
-from firth.config.settings import Training
 from firth.errors import DivergenceError, InputError, SettingsError
+from firth.methods.svd import reference as svd
 from firth.methods.svd.cpu import positive_pmi
+from firth.methods.svd.spec import SvdConstants
 from firth.methods.trainer import LossSum
-from firth.training.backend import Backend
 from firth.training.history import History
 
 LEARNERS = ["skipgram", "cbow", "glove"]
@@ -110,13 +110,10 @@ def test_the_end_of_a_long_text_is_trained():
 
 
 def test_short_and_long_lines_give_the_threads_as_much_to_share():
-    tokens, settings = (
-        " ".join(zipf_lines(40_000, 5000)).split(),
-        Training(dim=16, subsample=1e-3, epochs=1),
-    )
+    tokens = " ".join(zipf_lines(40_000, 5000)).split()
     for length in (4, 1000):
         corpus = firth.encode([tokens[at : at + length] for at in range(0, len(tokens), length)])
-        schedule = Backend(settings, Budget(settings)).trainer(corpus, settings, None).schedule
+        schedule = trainer_for(corpus, dim=16, subsample=1e-3, epochs=1).schedule
         assert corpus.tokens / schedule.rounds > 32 * 64
 
 
@@ -186,17 +183,10 @@ def test_a_callback_sees_each_epoch_and_can_stop_the_run():
 def test_svd_finds_what_an_exact_one_does():
     lines = topic_lines()
     model = firth.train(lines, method="svd", dim=6, window=4, quiet=True)
-    counts = firth.count(lines, window=4).matrix.toarray()
-    contexts = counts.sum(axis=0) ** 0.75
-    with np.errstate(divide="ignore"):
-        pmi = np.maximum(
-            np.log(counts / counts.sum(axis=1)[:, None] / (contexts / contexts.sum())), 0
-        )
-    np.testing.assert_allclose(
-        positive_pmi(firth.count(lines, window=4).matrix).toarray(), pmi, atol=1e-5
-    )
-    left, strengths, _ = np.linalg.svd(pmi)
-    exact = left[:, :6] * strengths[:6] ** 0.5
+    counts = firth.count(lines, window=4).matrix
+    pmi = svd.positive_pmi(counts.toarray(), 0.75)
+    np.testing.assert_allclose(positive_pmi(counts, 0.75).toarray(), pmi, atol=1e-5)
+    exact = svd.vectors(counts.toarray(), 6, SvdConstants())
     np.testing.assert_allclose(model.matrix @ model.matrix.T, exact @ exact.T, atol=1e-3)
 
 

@@ -28,9 +28,9 @@ __all__ = [
 if TYPE_CHECKING:
     from firth.analysis.alignment import align
     from firth.analysis.association import axis, weat
-    from firth.analysis.comparison import compare
     from firth.analysis.evaluation import evaluate
-    from firth.api import count, encode, train, vocab
+    from firth.api import compare, count, encode, train, vocab
+    from firth.model.loading import load
     from firth.model.model import Model
 
     pass
@@ -41,7 +41,7 @@ else:
         "Model": "model.model",
         "align": "analysis.alignment",
         "axis": "analysis.association",
-        "compare": "analysis.comparison",
+        "compare": "api",
         "count": "api",
         "encode": "api",
         "evaluate": "analysis.evaluation",

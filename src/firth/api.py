@@ -1,71 +1,203 @@
 """The jobs that start from a corpus. Each loads the compiled kernels only when it is called."""
 
-from typing import TYPE_CHECKING
+import dataclasses
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from firth._io.folders import check_output_folder
-from firth.config.settings import Counting, Reading, Saving, Training, takes_options
+from firth._runtime.extras import require_extra
+from firth._runtime.interrupts import terminating_cleanly
+from firth.config.groups import (
+    Comparing,
+    Context,
+    CorpusSettings,
+    Destination,
+    Distributing,
+    Limits,
+    Reading,
+    Resources,
+    Tokenizing,
+)
+from firth.config.options import Given, Option, group_of, options_of
+from firth.config.signatures import takes_options, takes_sides_and_options
+from firth.corpus.vocabulary import SourceOrStage
+from firth.methods.choice import Choosing, Reproducing, method_options, with_recipe
+from firth.methods.registry import (
+    DEFAULT,
+    DEFAULT_FOR_COMPARING,
+    DEFAULT_FOR_COUNTS,
+    EveryMethodsOptions,
+)
+from firth.model.folder import MODEL
 from firth.model.model import Model
-from firth.text.documents import Source, Word
+from firth.text.documents import Word
+from firth.training.settings import (
+    Adapting,
+    Resampling,
+    Settings,
+    Watching,
+    check_combinations,
+    resolve,
+    with_earlier,
+)
 
 if TYPE_CHECKING:
+    from firth._runtime.memory import Budget
+    from firth.analysis.comparison import Comparison
     from firth.cooccurrence.counts import Counts
     from firth.corpus.corpus import Corpus
+    from firth.training.backend import Backend
 
 
-@takes_options(Training)
-def train(source: Source, settings: Training) -> Model:
+# Each job's keywords are those of the groups that it inherits, the last first.
+@dataclass(frozen=True, kw_only=True)
+class _Vocab(Resources, Limits, Tokenizing, Reading): ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Encode(Destination, _Vocab): ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Count(_Encode, Context): ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Train(
+    Distributing,
+    Watching,
+    _Encode,
+    Reproducing,
+    Resampling,
+    Adapting,
+    EveryMethodsOptions,
+    Choosing,
+): ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Compare(_Vocab, EveryMethodsOptions, Choosing, Comparing): ...
+
+
+def _showing(options: dict[str, Option], name: str, default: object) -> dict[str, Option]:
+    return options | {name: dataclasses.replace(options[name], shown_default=str(default))}
+
+
+_COUNTING_WINDOW = DEFAULT_FOR_COUNTS.defaults["window"]
+_COMPARING_METHOD = f"{DEFAULT_FOR_COMPARING.name}, or {DEFAULT.name} for an option that it lacks"
+
+
+@takes_options(_Train, options_of(_Train) | method_options())
+def train(source: SourceOrStage, given: Given) -> Model:
     """Train word vectors.
 
     `source` is a file, folder or pattern, or several; a table; an iterable of texts or of token
-    lists, which is read once; or the result of `encode` or `count`. The options are those of
-    `firth train`, with underscores.
+    lists, which is read once; or the result of `encode` or `count`.
     """
+    from firth.corpus.stages import COUNTS, stage_of
     from firth.training.run import train_model
 
-    return train_model(source, settings)
+    check_combinations(given)
+    _check_output(given, MODEL)
+    given, stage = with_earlier(with_recipe(given)), stage_of(source)
+    default = DEFAULT_FOR_COUNTS if stage and stage.kind == COUNTS else DEFAULT
+    settings = resolve(stage.adopted(given) if stage else given, default)
+    with terminating_cleanly(), _backend_for(settings) as backend:
+        return train_model(source, settings, backend)
 
 
-@takes_options(Saving)
-def encode(source: Source, settings: Saving) -> "Corpus":
-    """Strata a corpus into word ids, once, for any number of runs."""
-    from firth._runtime.memory import Budget
-    from firth.corpus import stages
+@takes_options(_Vocab, options_of(_Vocab))
+def vocab(source: SourceOrStage, given: Given) -> dict[Word, int]:
+    """The words that training would see, with their counts, most frequent first."""
+    corpus = _corpus(source, given, _budget(given))
+    return dict(zip(corpus.words, corpus.counts.tolist(), strict=True))
 
-    if settings.output:
-        check_output_folder(settings.output, stages.CORPUS, settings.overwrite)
-    corpus, settings = stages.open_corpus(source, settings, Budget(settings))
-    if settings.output:
-        stages.save_corpus(corpus, settings)
+
+@takes_options(_Encode, options_of(_Encode))
+def encode(source: SourceOrStage, given: Given) -> "Corpus":
+    """Turn a corpus into word ids, once, for any number of runs."""
+    from firth.corpus.stages import CORPUS, save_corpus
+
+    destination = _check_output(given, CORPUS)
+    corpus = _corpus(source, given, _budget(given))
+    if destination.folder:
+        save_corpus(corpus, destination.folder, destination.overwrite)
     return corpus
 
 
-@takes_options(Counting)
-def count(source: Source, settings: Counting) -> "Counts":
-    """Count how often words occur near each other, as GloVe sees it."""
-    from firth._runtime.memory import Budget
+@takes_options(_Count, _showing(options_of(_Count), "window", _COUNTING_WINDOW))
+def count(source: SourceOrStage, given: Given) -> "Counts":
+    """Count how often words occur near each other: the sum of 1/distance for each pair."""
     from firth._runtime.threads import ThreadPool
-    from firth.cooccurrence import counts
-    from firth.corpus import stages
+    from firth.cooccurrence.counts import count_corpus, open_counts, save_counts
+    from firth.corpus.stages import COUNTS
 
-    if settings.output:
-        check_output_folder(settings.output, stages.COUNTS, settings.overwrite)
-    if stages.kind_of_stage(source) == stages.COUNTS:
-        result, settings = counts.open_counts(source, settings)
-    else:
-        budget = Budget(settings)
-        corpus, settings = stages.open_corpus(source, settings, budget)
-        with ThreadPool(settings.threads) as pool:
-            result = counts.count_corpus(corpus, settings, pool, budget)
-    if settings.output:
-        counts.save_counts(result, settings)
-    return result
+    destination = _check_output(given, COUNTS)
+    given, budget = _adopted(source, given), _budget(given)
+    with ThreadPool(given.get("threads")) as pool:
+        counts = open_counts(source) or count_corpus(
+            _corpus(source, given, budget), given.get("window", _COUNTING_WINDOW), pool, budget
+        )
+    if destination.folder:
+        save_counts(counts, destination.folder, destination.overwrite)
+    return counts
 
 
-@takes_options(Reading)
-def vocab(source: Source, settings: Reading) -> dict[Word, int]:
-    """The words that training would see, with their counts, most frequent first."""
+@takes_sides_and_options(
+    _Compare, _showing(options_of(_Compare) | method_options(), "method", _COMPARING_METHOD)
+)
+def compare(sides: tuple[Any, ...], given: Given) -> "Comparison":
+    """Compare corpora, or models; or with `by`, the slices of one corpus.
+
+    One dict of sides gives them names. Models take no option but `quiet`.
+    """
+    from firth.analysis.comparison import compare_sides
+
+    return compare_sides(sides, given)
+
+
+def _check_output(given: Given, kind: str) -> Destination:
+    """Before any work."""
+    destination = group_of(Destination, given)
+    if destination.folder:
+        check_output_folder(
+            destination.folder, kind, destination.overwrite or bool(given.get("resume"))
+        )
+    return destination
+
+
+def _budget(given: Given) -> "Budget":
     from firth._runtime.memory import Budget
+
+    return Budget(given.get("memory"), given.get("output"))
+
+
+def _adopted(source: SourceOrStage, given: Given) -> Given:
+    from firth.corpus.stages import stage_of
+
+    stage = stage_of(source)
+    return stage.adopted(given) if stage else given
+
+
+def _corpus(source: SourceOrStage, given: Given, budget: "Budget") -> "Corpus":
     from firth.corpus.stages import open_corpus
 
-    corpus, _ = open_corpus(source, settings, Budget(settings))
-    return dict(zip(corpus.words, corpus.counts.tolist(), strict=True))
+    settings = CorpusSettings.of(_adopted(source, given))
+    return open_corpus(source, settings, group_of(Resources, given), budget)
+
+
+def _backend_for(settings: Settings) -> "Backend":
+    local = settings.choice, settings.resources, settings.destination.folder
+    if settings.distributing.cluster is not None:
+        require_extra("ray", "--cluster", "ray")
+        from firth.cluster.backend import ClusterBackend
+
+        return ClusterBackend(*local, settings.distributing)
+    if settings.choice.recipe:
+        require_extra("torch", "--recipe", "torch")
+        from firth.torch.recipes import RecipeBackend
+
+        return RecipeBackend(*local, settings.steps)
+    from firth.training.backend import Backend
+
+    return Backend(*local)

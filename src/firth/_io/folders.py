@@ -184,6 +184,12 @@ def is_unfinished(folder: Path) -> bool:
 @contextmanager
 def read_folder(folder: Path, kind: str) -> Iterator[Contents]:
     """The arrays are mapped, read-only. What goes wrong in the block counts as damage."""
+    with read_config(folder, kind) as config:
+        yield _latest_contents(folder, config)
+
+
+@contextmanager
+def read_config(folder: Path, kind: str) -> Iterator[dict[str, Any]]:
     if not folder.exists():
         raise InputError(f"there is no {kind} at {folder}.")
     if is_unfinished(folder):
@@ -191,7 +197,7 @@ def read_folder(folder: Path, kind: str) -> Iterator[Contents]:
     if kind_of(folder) != kind:
         raise InputError(f"{folder} is not a firth {kind}: it has no {CONFIG} that says so.")
     try:
-        yield _latest_contents(folder)
+        yield _config_of(folder)
     except FirthError:
         raise
     except OSError as error:
@@ -200,22 +206,26 @@ def read_folder(folder: Path, kind: str) -> Iterator[Contents]:
         raise InputError(f"the {kind} {folder} is damaged ({error}).") from None
 
 
-def _latest_contents(folder: Path) -> Contents:
-    while True:
-        config = (folder / CONFIG).read_bytes()
-        try:
-            return _checked_contents(folder, json.loads(config))
-        except FileNotFoundError:
-            if (folder / CONFIG).read_bytes() == config:  # Or else a save has just replaced them.
-                raise
-
-
-def _checked_contents(folder: Path, config: dict[str, Any]) -> Contents:
+def _config_of(folder: Path) -> dict[str, Any]:
+    config: dict[str, Any] = json.loads((folder / CONFIG).read_bytes())
     if config["format_version"] > FORMAT_VERSION:
         raise InputError(
             f"{folder} has format version {config['format_version']}, and this firth reads "
             f"up to {FORMAT_VERSION}. Upgrade firth."
         )
+    return config
+
+
+def _latest_contents(folder: Path, config: dict[str, Any]) -> Contents:
+    while True:
+        try:
+            return _checked_contents(folder, config)
+        except FileNotFoundError:
+            if config == (config := _config_of(folder)):  # Or else a save has just replaced them.
+                raise
+
+
+def _checked_contents(folder: Path, config: dict[str, Any]) -> Contents:
     files = {part: folder / Path(name).name for part, name in config["files"].items()}
     with ThreadPoolExecutor(len(files)) as pool:  # Hashing goes on while the words are parsed.
         digests = pool.map(_digest, files.values())

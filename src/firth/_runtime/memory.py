@@ -7,7 +7,6 @@ from pathlib import Path
 from firth._io.files import nearest_existing
 from firth._io.spool import Spool
 from firth._runtime import machine
-from firth.config.settings import Reading
 from firth.config.sizes import shown_size
 from firth.errors import ResourceError
 
@@ -23,10 +22,9 @@ def default_memory() -> int:
 class Budget:
     """It decides where data waits and in what portions it is worked, and never the result."""
 
-    def __init__(self, settings: Reading) -> None:
-        self.total = int(settings.memory or default_memory())
+    def __init__(self, memory: int | str | None = None, output: Path | None = None) -> None:
+        self.total = int(memory or default_memory())
         # The system's temporary folder may itself live in memory.
-        output = getattr(settings, "output", None)
         self._folder = nearest_existing(output) if output else Path(tempfile.gettempdir())
         self._callers = max(0, machine.resident_memory() - _OWN_CODE)
 

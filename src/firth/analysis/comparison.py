@@ -13,15 +13,18 @@ from firth._io.folders import kind_of
 from firth._io.messages import note
 from firth.analysis.alignment import align, shared_rows
 from firth.analysis.control import Distances, Numbers, judge, typical
-from firth.config.options import flag
-from firth.config.settings import Comparing
+from firth.config.groups import Comparing
+from firth.config.options import Given, flag, group_of, options_of
 from firth.errors import FirthWarning, InputError, SettingsError, UnknownWordError
 from firth.formats.load import is_vector_file
+from firth.methods.choice import AnyMethod, Choosing, method_options
+from firth.methods.registry import DEFAULT, DEFAULT_FOR_COMPARING
 from firth.model.folder import MODEL
 from firth.model.loading import as_model
 from firth.model.model import Model, Words, as_list
 from firth.model.search import unit
 from firth.text.documents import Word
+from firth.training.settings import Settings, resolve
 
 if TYPE_CHECKING:
     from firth.analysis.slices import Side
@@ -119,23 +122,28 @@ def _distance(first: Any, second: Any) -> Any:
     return np.sum((unit(first) - unit(second)).astype(np.float64) ** 2, axis=-1) / 2
 
 
-def compare(*sides: Any, **options: Any) -> Comparison:
-    """Compare corpora, or models; or with `by`, the slices of one corpus.
-
-    One dict of sides gives them names. For corpora, the options are those of `train`.
-    """
-    settings = Comparing.from_options(options)
+def compare_sides(sides: Sequence[Any], given: Given) -> Comparison:
+    comparing = group_of(Comparing, given)
+    settings = resolve(given, _default_method(given))
     named = dict(sides[0]) if len(sides) == 1 and isinstance(sides[0], Mapping) else _named(sides)
-    if len(named) < 2 and not (named and settings.by):
+    if len(named) < 2 and not (named and comparing.by):
         raise SettingsError("a comparison needs two corpora or models, or one corpus and --by.")
     are_models = list(map(_is_model, named.values()))
     if not any(are_models):
-        return _compare_corpora(named, settings)
+        return _compare_corpora(named, comparing, settings)
     if not all(are_models):
         raise InputError("a model cannot be compared with a corpus. Give models alone, or corpora.")
-    for name in settings.given.keys() - {"quiet"}:
+    for name in given.keys() - {"quiet"}:
         raise SettingsError(f"{flag(name)} applies to comparing corpora, not models.")
     return _compare_models(list(named), [as_model(side) for side in named.values()])
+
+
+def _default_method(given: Given) -> AnyMethod:
+    """An option or a device that the usual method lacks asks for training's."""
+    usual = DEFAULT_FOR_COMPARING
+    lacked = method_options().keys() - options_of(usual.options).keys()
+    fits = not lacked & given.keys() and group_of(Choosing, given).device in usual.trainers
+    return usual if fits else DEFAULT
 
 
 def _named(sides: Sequence[Any]) -> dict[str, Any]:
@@ -195,22 +203,24 @@ def _compare_models(names: list[str], models: list[Model]) -> Comparison:
     return Comparison(names, _aligned(models), verdicts, counts, 0, caveat)
 
 
-def _compare_corpora(sources: dict[str, Any], settings: Comparing) -> Comparison:
+def _compare_corpora(
+    sources: dict[str, Any], comparing: Comparing, settings: Settings
+) -> Comparison:
     from firth.analysis.slices import Slices
-    from firth.training.run import backend_for
+    from firth.training.backend import Backend
 
     def measured(first: "Side", last: "Side") -> tuple[list[Word], Distances]:
         counts = first.model.counts, last.model.counts
         return _measured(first.model, last.model, counts, (first.spread, last.spread))
 
-    with backend_for(settings) as backend:
-        slices, sides, deals = Slices(sources, settings, backend), [], []
+    with Backend(settings.choice, settings.resources) as backend:
+        slices, sides, deals = Slices(sources, comparing.by, settings, backend), [], []
         for at, (name, units) in enumerate(zip(slices.names, slices.units, strict=True)):
-            note(f"training on {name}", settings.quiet)
+            note(f"training on {name}", settings.resources.quiet)
             sides.append(slices.train(name, units, at))
         models = _aligned([side.model for side in sides])
-        for deal in range(0 if slices.caveat else settings.deals):
-            note(f"control {deal + 1} of {settings.deals}", settings.quiet)
+        for deal in range(0 if slices.caveat else comparing.deals):
+            note(f"control {deal + 1} of {comparing.deals}", settings.resources.quiet)
             halves = enumerate(slices.dealt(deal))
             deals.append(
                 measured(*(slices.train("control", own, f"{deal} {at}") for at, own in halves))[1]

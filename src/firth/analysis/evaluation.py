@@ -11,7 +11,8 @@ import numpy as np
 
 from firth._io.files import StrPath
 from firth.analysis.sets import Analogy, Pair, read_set
-from firth.config.settings import Scoring
+from firth.config.groups import Scoring
+from firth.config.options import parsed
 from firth.model.model import Model
 from firth.model.search import nearest, unit
 
@@ -65,8 +66,8 @@ class _Candidates:
 
 def evaluate(model: Model, path: StrPath, **options: Any) -> Score:
     """Score a model on one file. The options are `top`, `case_sensitive` and `encoding`."""
-    settings = Scoring.from_options(options)
-    items = read_set(Path(path), settings.encoding)
+    settings = parsed(Scoring, options)
+    items = read_set(Path(path), settings.codec)
     candidates = _Candidates(model, settings)
     if isinstance(items[0], Pair):
         measure, sections = "spearman", []

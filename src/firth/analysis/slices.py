@@ -1,5 +1,6 @@
 """Several corpora, or the parts of one, under one vocabulary; and a model for any part of it."""
 
+import dataclasses
 import itertools
 import math
 import re
@@ -13,22 +14,22 @@ from numpy.typing import NDArray
 from firth._runtime.arrays import Longs
 from firth._simd.counter_rng import key_for
 from firth.analysis.control import Numbers
-from firth.config.settings import Comparing
+from firth.config.options import group_of
 from firth.corpus.corpus import Corpus
-from firth.corpus.encode import encode_documents
+from firth.corpus.encode import encode_documents, request_for
 from firth.corpus.sentinels import BREAK
-from firth.corpus.stages import kind_of_stage
+from firth.corpus.stages import stage_of
 from firth.errors import FirthWarning, InputError
+from firth.methods.declarations import Embedding
 from firth.model.model import Model
 from firth.model.search import read_only
 from firth.text.documents import Document, Source, Word
-from firth.text.request import Request
 from firth.text.sources import open_source
 from firth.training import resampling
 from firth.training.backend import Backend
 from firth.training.checkpoints import Checkpoints
 from firth.training.run import Run
-from firth.training.sizing import check_feasible, sized
+from firth.training.settings import Settings
 
 MOST_SLICES = 50
 FEWEST_DISTINCT_DEALS = 1000
@@ -42,28 +43,34 @@ class Side(NamedTuple):
 
 class Slices:
     def __init__(
-        self, sources: Mapping[str, Source], settings: Comparing, backend: Backend
+        self, sources: Mapping[str, Source], by: str | None, settings: Settings, backend: Backend
     ) -> None:
-        self._settings, self._backend = settings, backend
-        request = Request(settings, settings.by)
-        for name in filter(lambda name: kind_of_stage(sources[name]), sources):
+        self._by, self._settings, self._backend = by, settings, backend
+        self._seed: int = group_of(Embedding, settings.choice.values).seed
+        request = request_for(settings.corpus, settings.resources, by)
+        for name in filter(lambda name: stage_of(sources[name]), sources):
             raise InputError(f"{name} is already encoded. A comparison needs the text itself.")
         opened = {name: open_source(source, request)[1] for name, source in sources.items()}
         documents = itertools.chain.from_iterable(itertools.starmap(self._labelled, opened.items()))
         self.corpus: Corpus = encode_documents(
-            " and ".join(sources), documents, request, backend.budget
+            " and ".join(sources),
+            documents,
+            request,
+            settings.corpus,
+            settings.resources,
+            backend.budget,
         )
         labels = np.array(self.corpus.labels or [None] * len(self.corpus.document_ends), object)
-        self.names = self._names(labels.tolist()) if settings.by else list(sources)
+        self.names = self._names(labels.tolist()) if by else list(sources)
         self.units = [self._documents(name, labels) for name in self.names]
         self.caveat = self._choose_units_to_deal()
 
     def _labelled(self, name: str, documents: Iterator[Document]) -> Iterator[Document]:
-        return documents if self._settings.by else (own._replace(label=name) for own in documents)
+        return documents if self._by else (own._replace(label=name) for own in documents)
 
     def _names(self, labels: list[str | None]) -> list[str]:
         by, names = (
-            self._settings.by,
+            self._by,
             sorted({label for label in labels if label}, key=_natural_order),
         )
         if not 2 <= len(names) <= MOST_SLICES:
@@ -115,9 +122,7 @@ class Slices:
     def dealt(self, deal: int) -> list[Longs]:
         """The first and the last slice's units, dealt at random into two of about their sizes."""
         units = np.concatenate([self.units[0], self.units[-1]])
-        units = units[
-            resampling.generator(self._settings.seed, "deal", deal).permutation(len(units))
-        ]
+        units = units[resampling.generator(self._seed, "deal", deal).permutation(len(units))]
         sizes = np.cumsum(np.diff(units))
         cut = 1 + int(np.abs(sizes[:-1] - np.diff(self.units[0]).sum()).argmin())
         return [units[:cut], units[cut:]]
@@ -125,20 +130,24 @@ class Slices:
     def train(self, name: str, units: Longs, purpose: int | str) -> Side:
         """The side has only its own frequent words. Every side has its own seed."""
         budget, whole = self._backend.budget, self._settings
+        min_count = whole.corpus.limits.min_count
         corpus = resampling.excerpt(self.corpus, units, budget)
-        kept = np.argsort(-corpus.counts, kind="stable")[: np.sum(corpus.counts >= whole.min_count)]
+        kept = np.argsort(-corpus.counts, kind="stable")[: np.sum(corpus.counts >= min_count)]
         if not len(kept):
-            raise InputError(f"no word occurs {whole.min_count} times in the slice {name}.")
-        settings = sized(
-            whole.replace(seed=key_for(whole.seed, purpose), quiet=True), corpus.counts
+            raise InputError(f"no word occurs {min_count} times in the slice {name}.")
+        values = {**whole.choice.values, "seed": key_for(self._seed, purpose)}
+        own = dataclasses.replace(
+            whole,
+            choice=dataclasses.replace(whole.choice, values=values),
+            resources=dataclasses.replace(whole.resources, quiet=True),
         )
-        check_feasible(corpus, settings, budget)
-        trained = Run(self._backend, corpus, settings, Checkpoints(settings)).train()
+        trained = Run(corpus, own, self._backend, Checkpoints()).train()
         model = Model(
             [corpus.words[at] for at in kept],
             read_only(trained.matrix[kept]),
             counts=corpus.counts[kept],
-            settings=trained.settings | {"seed": whole.seed},
+            settings=trained.settings | {"seed": self._seed},
+            constants=trained.constants,
             tokenizer=corpus.tokenizer,
         )
         counts = dict(zip(corpus.words, corpus.counts.tolist(), strict=True))

@@ -9,9 +9,16 @@ import typer
 
 import firth
 from firth._io.files import check_output_file
-from firth.cli.options import AsJson, ModelPath, Overwrite, addresses, with_options, word_list
+from firth.cli.options import (
+    AsJson,
+    ModelPath,
+    Overwrite,
+    addresses,
+    options_in,
+    with_options,
+    word_list,
+)
 from firth.cli.output import interval, print_json, print_table, write
-from firth.config.settings import Comparing
 from firth.errors import FirthWarning
 
 if TYPE_CHECKING:
@@ -20,7 +27,7 @@ if TYPE_CHECKING:
 _CHANGES, _PATHS, _WORDS_AT_EACH_END = 30, 6, 10
 
 
-@with_options(Comparing, without=Comparing.NOT_TAKEN)
+@with_options(options_in(firth.compare))
 def compare(
     sides: Annotated[
         list[str], typer.Argument(metavar="A B...", help="Corpora or models, in order.")

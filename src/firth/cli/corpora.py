@@ -5,9 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 import firth
-from firth.cli.options import AsJson, CorpusPaths, Output, addresses, with_options
+from firth.cli.options import AsJson, CorpusPaths, Output, addresses, options_in, with_options
 from firth.cli.output import print_json, print_table
-from firth.config.settings import Counting, Reading, Saving, Training
 
 
 def _saved(what: str, start: float, options: dict[str, Any]) -> None:
@@ -17,7 +16,7 @@ def _saved(what: str, start: float, options: dict[str, Any]) -> None:
         note(f"saved {what} after {time.monotonic() - start:.1f} s", options["quiet"])
 
 
-@with_options(Training, without=("output", "callback"))
+@with_options(options_in(firth.train), without=("output", "callback"))
 def train(corpus: CorpusPaths, output: Output, **options: Any) -> None:
     """Train word vectors, and save them as a model folder."""
     start = time.monotonic()
@@ -25,7 +24,7 @@ def train(corpus: CorpusPaths, output: Output, **options: Any) -> None:
     _saved(f"{output} ({len(model):,} words x {model.dim})", start, options)
 
 
-@with_options(Reading)
+@with_options(options_in(firth.vocab))
 def vocab(corpus: CorpusPaths, as_json: AsJson = False, **options: Any) -> None:
     """List the words that training would see, with their counts."""
     counts = firth.vocab(addresses(corpus), **options)
@@ -35,7 +34,7 @@ def vocab(corpus: CorpusPaths, as_json: AsJson = False, **options: Any) -> None:
         print_table(counts.items(), "<>")
 
 
-@with_options(Saving, without=("output",))
+@with_options(options_in(firth.encode), without=("output",))
 def encode(corpus: CorpusPaths, output: Output, **options: Any) -> None:
     """Strata a corpus into word ids, which `train` and `count` can reuse."""
     start = time.monotonic()
@@ -43,7 +42,7 @@ def encode(corpus: CorpusPaths, output: Output, **options: Any) -> None:
     _saved(f"{output} ({encoded.tokens:,} tokens, {len(encoded.words):,} words)", start, options)
 
 
-@with_options(Counting, without=("output",))
+@with_options(options_in(firth.count), without=("output",))
 def count(corpus: CorpusPaths, output: Output, **options: Any) -> None:
     """Count co-occurrences, which `train` can reuse for GloVe and SVD."""
     start = time.monotonic()

@@ -9,7 +9,8 @@ import typer
 import firth
 from firth.cli.options import AsJson, ModelPath, Output, Overwrite, keys, with_options
 from firth.cli.output import interval, print_csv, print_json, print_table, write
-from firth.config.settings import EXPORT_FORMATS, Scoring
+from firth.config.groups import EXPORT_FORMATS, Scoring
+from firth.config.options import options_of
 from firth.errors import SettingsError
 from firth.model.model import NEIGHBOURS, Model
 
@@ -67,7 +68,7 @@ def _print_neighbours(
         print_table(rows, "<><>")
 
 
-@with_options(Scoring)
+@with_options(options_of(Scoring))
 def evaluate(
     model: ModelPath,
     sets: Annotated[
@@ -105,7 +106,7 @@ def info(model: ModelPath, as_json: AsJson = False) -> None:
     size = {"words": len(vectors), "dim": vectors.dim}
     if as_json:
         parts = {"settings": vectors.settings, "corpus": vectors.corpus, "losses": vectors.losses}
-        print_json(size | parts)
+        print_json(size | parts | {"constants": vectors.constants})
         return
     facts = size | vectors.settings | vectors.corpus
     if vectors.losses:

@@ -1,13 +1,13 @@
-"""Arguments that commands share, and the options that come from a settings class."""
+"""Arguments that commands share, and the options that the library declares."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Optional
 
 import typer
 
-from firth.config.options import Option, flag, options_of
+from firth.config.options import Option, flag
 from firth.model.model import Model
 from firth.text.documents import Address, Word
 
@@ -46,14 +46,20 @@ def word_list(model: Model, typed: list[str]) -> list[Word]:
     return keys(model, split([text.strip() for text in split(typed, ",")], None))
 
 
-def with_options(settings: type, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
-    """Put the settings' options in the place of a command's `**options`."""
+def options_in(function: object) -> Mapping[str, Option]:
+    """Those that a function of the library takes."""
+    options: Mapping[str, Option] = vars(function)["options"]
+    return options
+
+
+def with_options(
+    options: Mapping[str, Option], without: tuple[str, ...] = ()
+) -> Callable[[Command], Command]:
+    """Put these options in the place of a command's `**options`."""
 
     def decorate(command: Command) -> Command:
         *own, _ = inspect.signature(command).parameters.values()
-        added = [
-            _parameter(*item) for item in options_of(settings).items() if item[0] not in without
-        ]
+        added = [_parameter(*item) for item in options.items() if item[0] not in without]
         vars(command)["__signature__"] = inspect.Signature([*own, *added])
         command.__annotations__ |= {parameter.name: parameter.annotation for parameter in added}
         return command
@@ -67,7 +73,7 @@ def _parameter(name: str, spec: Option) -> inspect.Parameter:
         help=spec.help,
         metavar="|".join(spec.choices) or None,
         show_default=spec.shown_default or False,
-        rich_help_panel=spec.group,
+        rich_help_panel=spec.heading,
     )
     kind: Any = Annotated[Optional[spec.kind], declaration]  # noqa: UP045
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)

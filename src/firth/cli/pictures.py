@@ -7,7 +7,8 @@ import typer
 
 import firth
 from firth.cli.options import ModelPath, Output, Overwrite, with_options, word_list
-from firth.config.settings import Scoring
+from firth.config.groups import Scoring
+from firth.config.options import options_of
 
 
 def plot(
@@ -30,7 +31,7 @@ def plot(
     firth.plot(vectors, output, kind=kind, top=top, words=asked, overwrite=overwrite)
 
 
-@with_options(Scoring)
+@with_options(options_of(Scoring))
 def report(
     model: ModelPath,
     output: Output,

@@ -11,7 +11,7 @@ from typing import Any
 from firth._runtime import machine
 from firth._runtime.memory import default_memory
 from firth.cluster.ray_settings import LOOPBACK, NO_UPLOAD, NO_USAGE_REPORTS, ONE_TRY, applied
-from firth.config.settings import Training
+from firth.config.groups import Distributing
 from firth.errors import FirthError, ResourceError, SettingsError
 from firth.version import __version__
 
@@ -23,7 +23,7 @@ _QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 
 class Cluster:
-    def __init__(self, settings: Training) -> None:
+    def __init__(self, settings: Distributing, threads: int | None) -> None:
         import ray
 
         self.ray: Any = ray
@@ -31,7 +31,7 @@ class Cluster:
         # A program that has joined a cluster itself stays in it.
         self._is_ours = not ray.is_initialized()
         if self._is_ours and address == LOCAL:
-            self._start(settings.workers or _LOCAL_WORKERS, settings.threads)
+            self._start(settings.workers or _LOCAL_WORKERS, threads)
         elif self._is_ours:
             self._join(address)
         elif address == LOCAL:
@@ -45,11 +45,11 @@ class Cluster:
         )
         cores = int(min(node["Resources"]["CPU"] for node in self.nodes))
         self.on_a_node = -(-self.workers // len(self.nodes))
-        self.threads: int = min(settings.threads or max(1, cores // self.on_a_node), max(cores, 1))
+        self.threads: int = min(threads or max(1, cores // self.on_a_node), max(cores, 1))
 
-    def memory_shares(self, memory: int | None) -> tuple[int, int]:
+    def memory_shares(self, memory: int | str | None) -> tuple[int, int]:
         """What an actor and what a task may use, of the `--memory` of a node."""
-        total = memory or min(own for _, own in self.on_every_node(default_memory))
+        total = int(memory or min(own for _, own in self.on_every_node(default_memory)))
         tasks = max(int(node["Resources"]["CPU"]) for node in self.nodes) // self.threads
         return total // self.on_a_node, total // max(tasks, 1)
 

@@ -10,15 +10,14 @@ import numpy as np
 from firth._runtime.arrays import Ids
 from firth.cluster import shards
 from firth.cluster.connection import Cluster
-from firth.config.settings import Reading
+from firth.config.groups import CorpusSettings, Resources
 from firth.corpus.corpus import sum_of_ids
-from firth.corpus.encode import choose_words, tokenizer_for
+from firth.corpus.encode import choose_words, request_for, tokenizer_for
 from firth.corpus.sentinels import BREAK
 from firth.corpus.vocabulary import Vocabulary, corpus_facts
 from firth.errors import FirthWarning, InputError
 from firth.text.documents import Word
 from firth.text.files import find_files
-from firth.text.request import Request
 from firth.text.sources import name_of
 
 _PATHS_TO_CHECK = 50
@@ -40,8 +39,10 @@ class SpreadCorpus(Vocabulary):
     rows: Any  # A reference to each word's id, which Ray needs to remake a lost part.
 
 
-def encode_on(cluster: Cluster, paths: list[str], settings: Reading, margin: int) -> SpreadCorpus:
-    name, request = name_of(paths), Request(settings)
+def encode_on(
+    cluster: Cluster, paths: list[str], settings: CorpusSettings, resources: Resources, margin: int
+) -> SpreadCorpus:
+    name, request = name_of(paths), request_for(settings, resources)
     cut = shards.cut_shards(find_files(paths, request), cluster.workers, request)
     pieces = [piece for shard in cut for piece in shard]
     sample = pieces[:: len(pieces) // _PATHS_TO_CHECK + 1]
@@ -51,7 +52,7 @@ def encode_on(cluster: Cluster, paths: list[str], settings: Reading, margin: int
                 f"the node {node} cannot read {missing}. Put the corpus where every node has it "
                 "under one name: on a shared path, or at a URL such as s3://."
             )
-    read = [cluster.task(shards.read_shard, 2)(shard, settings) for shard in cut]
+    read = [cluster.task(shards.read_shard, 2)(shard, settings, resources) for shard in cut]
     seen: Counter[Word] = Counter()
     saw_text = False
     for reference, _ in read:
@@ -62,7 +63,7 @@ def encode_on(cluster: Cluster, paths: list[str], settings: Reading, margin: int
         for message in vocabulary.warnings:
             warnings.warn(message, FirthWarning, stacklevel=1)
     all_words, all_counts = list(seen), np.array(list(seen.values()), np.int64)
-    kept = choose_words(name, all_words, all_counts, saw_text, request)
+    kept = choose_words(name, all_words, all_counts, saw_text, request, settings.limits)
     words, counts = [all_words[at] for at in kept], all_counts[kept]
 
     rows = cluster.ray.put({word: row for row, word in enumerate(words)})
@@ -78,9 +79,9 @@ def encode_on(cluster: Cluster, paths: list[str], settings: Reading, margin: int
         sum(sums) + sum_of_ids([np.array([BREAK], np.int32)]),
     )
     facts = corpus_facts(words, int(counts.sum()), int(all_counts.sum()), size, documents, ids_sum)
-    tokenizer = tokenizer_for(settings, saw_text)
+    tokenizer = tokenizer_for(settings.tokenizing, saw_text)
     return SpreadCorpus(
-        name, words, counts, tokenizer, facts, settings.recorded(Reading), parts, size, rows
+        name, words, counts, tokenizer, facts, settings.recorded(), parts, size, rows
     )
 
 

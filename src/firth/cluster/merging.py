@@ -21,8 +21,6 @@ from firth._simd.vectors import (
     total,
 )
 
-_MOST_AGREEMENT = 1.4  # From 2 on, a row would swing ever wider.
-
 
 @Kernel
 def add_changes(
@@ -41,11 +39,13 @@ def add_changes(
 
 
 @Kernel
-def apply_changes(base: Rows, sums: Rows, energies: Floats, replicas: int) -> None:
+def apply_changes(
+    base: Rows, sums: Rows, energies: Floats, replicas: int, most_agreement: float
+) -> None:
     """`sums` becomes the new table."""
     for row in range(len(base)):
         change = load(sums, row)
-        energy, allowed = total(partial_dot(change, change)), _MOST_AGREEMENT * energies[row]
+        energy, allowed = total(partial_dot(change, change)), most_agreement * energies[row]
         store(sums, row, fma(allowed / energy if energy > allowed else 1, change, load(base, row)))
         store_accumulator(
             sums, row, load_accumulator(base, row) + load_accumulator(sums, row) / replicas

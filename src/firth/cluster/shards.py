@@ -13,8 +13,8 @@ from firth._io.archives import Member, is_packed
 from firth._io.decoding import reading
 from firth._runtime.arrays import Ids, Longs
 from firth._runtime.memory import Budget
-from firth.config.settings import Reading
-from firth.corpus.encode import read_documents
+from firth.config.groups import CorpusSettings, Resources
+from firth.corpus.encode import read_documents, request_for
 from firth.corpus.encoder import LONGEST_TOKEN
 from firth.corpus.id_kernels import renumber
 from firth.corpus.sentinels import DOCUMENT_END, DROPPED
@@ -67,8 +67,8 @@ def cut_shards(files: list[Any], workers: int, request: Request) -> list[Shard]:
 
 
 def _can_be_cut(file: Any, request: Request) -> bool:
-    settings, is_text = request.settings, format_of(file.suffix.lower(), request) == "text"
-    is_plain = settings.encoding == "utf-8" and settings.segment != "paragraph"
+    settings, is_text = request.reading, format_of(file.suffix.lower(), request) == "text"
+    is_plain = settings.codec == "utf-8" and settings.segment != "paragraph"
     return is_text and is_plain and not is_packed(file.name) and is_corpus_file(file, request)
 
 
@@ -85,12 +85,14 @@ def check_readable(pieces: list[Piece]) -> str | None:
     return None
 
 
-def read_shard(shard: Shard, settings: Reading) -> tuple[ShardVocabulary, Ids]:
+def read_shard(
+    shard: Shard, settings: CorpusSettings, resources: Resources
+) -> tuple[ShardVocabulary, Ids]:
     """The ids are the shard's own. It leaves open a document that the next shard goes on with."""
-    request = Request(settings)
+    request = request_for(settings, resources)
     documents = (document for piece in shard for document in _documents(piece, request))
     with warnings.catch_warnings(record=True, action="always", category=FirthWarning) as caught:
-        encoder = read_documents(documents, settings, Budget(settings))
+        encoder = read_documents(documents, settings, resources.threads, Budget(resources.memory))
     said = [str(own.message) for own in caught if own.category is FirthWarning]
     ids = encoder.ids.read(0, encoder.ids.size // 4, np.int32)[1:]
     while shard and shard[-1].stop < shard[-1].size and len(ids) and ids[-1] == DOCUMENT_END:

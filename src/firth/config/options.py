@@ -1,34 +1,47 @@
-"""How an option is declared and checked."""
+"""How an option is declared and checked.
+
+A *group* is a frozen dataclass whose fields are options: `dim: Annotated[int, Option(...)] = 100`.
+That one line gives the command's flag, the Python keyword, its type, its default and its help.
+"""
 
 import dataclasses
+import difflib
+import inspect
 import math
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar, get_args
 
 from firth.errors import SettingsError
+
+G = TypeVar("G")
+
+Given = Mapping[str, Any]  # The checked values of the options that were not left out.
+BY_METHOD: Any = None  # The default of an option for which each method has its own.
 
 
 @dataclass(frozen=True)
 class Option:
-    kind: type
-    group: str
     help: str
-    default: Any = None
-    by_method: Mapping[str, Any] | None = None  # Defaults. Other methods do not take the option.
-    choices: tuple[str, ...] = ()
+    choices: Collection[str] = ()
     least: float = -math.inf
     most: float = math.inf
     positive: bool = False
     parse: Callable[[Any], Any] | None = None  # Replaces the checks. It raises what it wanted.
+    implied: Any = None  # What a default of None stands for.
+
+    # `options_of` takes these from the group.
+    annotation: Any = None
+    default: Any = None
+    shown_default: str = ""
+    heading: str = ""
 
     @property
-    def shown_default(self) -> str:
-        defaults = {name: value for name, value in (self.by_method or {}).items() if value}
-        if len(set(defaults.values())) > 1:
-            return ", ".join(f"{method} {value}" for method, value in defaults.items())
-        return str(next(iter(defaults.values()), self.default or ""))
+    def kind(self) -> type:
+        """What the command's text is turned into."""
+        kinds: tuple[type, ...] = get_args(self.annotation) or (self.annotation,)
+        return str if self.parse else kinds[0]
 
     def checked(self, name: str, value: Any) -> Any:
         """The value as its plain Python type."""
@@ -66,14 +79,48 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def option(kind: type, group: str, help: str, default: Any = None, **details: Any) -> Any:
-    """A field that holds its default unless it is given. None always means "not given"."""
-    spec = Option(kind, group, help, default, **details)
-    return dataclasses.field(default=None, metadata={"option": spec})
+def options_of(group: type) -> dict[str, Option]:
+    """Also those that it inherits, under the `HEADING` of the group that declares each."""
+    options = {}
+    for field in dataclasses.fields(group):
+        annotation, option = get_args(field.type)
+        owner = next(own for own in group.__mro__ if field.name in inspect.get_annotations(own))
+        options[field.name] = dataclasses.replace(
+            option,
+            annotation=annotation,
+            default=field.default,
+            shown_default=str(field.default or option.implied or ""),
+            heading=getattr(owner, "HEADING", ""),
+        )
+    return options
 
 
-def options_of(settings: Any) -> dict[str, Option]:
-    return {field.name: field.metadata["option"] for field in dataclasses.fields(settings)}
+def checked(typed: Mapping[str, Any], options: Mapping[str, Option]) -> Given:
+    """None always means that an option is not given."""
+    for name in typed.keys() - options.keys():
+        close = difflib.get_close_matches(name, options) or options
+        raise SettingsError(f"there is no option {name}. Try: {', '.join(close)}.")
+    given = {name: value for name, value in typed.items() if value is not None}
+    return {name: options[name].checked(name, value) for name, value in given.items()}
+
+
+def group_of(group: type[G], given: Given) -> G:
+    """The group's own options among those given, and its defaults for the rest."""
+    return group(**{name: given[name] for name in options_of(group) if name in given})
+
+
+def parsed(group: type[G], typed: Mapping[str, Any]) -> G:
+    return group_of(group, checked(typed, options_of(group)))
+
+
+def recorded(*groups: Any) -> dict[str, Any]:
+    """The values of these groups, as a model or a stage keeps them."""
+    values = {
+        name: option.implied if getattr(group, name) is None else getattr(group, name)
+        for group in groups
+        for name, option in options_of(type(group)).items()
+    }
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def differences(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> str:

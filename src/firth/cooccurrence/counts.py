@@ -4,7 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,18 +13,14 @@ from firth._io.spool import Spool
 from firth._runtime.arrays import Longs
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
-from firth.config.settings import Counting
 from firth.cooccurrence.cells import Cells, count_cells, spooled_rows, write_cells
 from firth.cooccurrence.counter import BYTES_FOR_A_CELL
 from firth.cooccurrence.kernels import SparseRows
 from firth.cooccurrence.layout import LARGEST_GROUP, Layout
 from firth.corpus.corpus import Corpus
-from firth.corpus.stages import COUNTS, adopt, folder_of, stage_contents, stage_vocabulary
-from firth.corpus.vocabulary import Vocabulary
+from firth.corpus.stages import COUNTS, stage_contents, stage_of, stage_vocabulary
+from firth.corpus.vocabulary import SourceOrStage, Vocabulary
 from firth.errors import InputError
-from firth.text.documents import Source
-
-S = TypeVar("S", bound=Counting)
 
 _SHARE_OF_MEMORY = 0.1
 
@@ -77,23 +73,26 @@ class Counts(Vocabulary):
         return rows
 
 
-def count_corpus(corpus: Corpus, settings: Counting, pool: ThreadPool, budget: Budget) -> Counts:
-    cells = count_cells(corpus, settings.window, pool, budget)
+def count_corpus(corpus: Corpus, window: int | str, pool: ThreadPool, budget: Budget) -> Counts:
+    cells = count_cells(corpus, window, pool, budget)
     spool = budget.spool(_SHARE_OF_MEMORY)
     offsets = write_cells(cells, spool, pool, budget)
-    known: dict[str, Any] = corpus.known() | {"made_with": settings.recorded(Counting)}
+    known: dict[str, Any] = corpus.known() | {"made_with": corpus.made_with | {"window": window}}
     return Counts(**known, layout=cells.layout, spool=spool, offsets=offsets)
 
 
-def save_counts(counts: Counts, settings: Counting) -> None:
+def save_counts(counts: Counts, folder: Path, overwrite: bool) -> None:
     config = {"layout": dataclasses.asdict(counts.layout)}
     contents = stage_contents(counts, config, {"offsets": counts.offsets}, counts.spool)
-    write_folder(settings.output, COUNTS, contents, settings.overwrite)
+    write_folder(folder, COUNTS, contents, overwrite)
 
 
-def open_counts(source: Source, settings: S) -> tuple[Counts, S]:
-    counts = source if isinstance(source, Counts) else _load_counts(folder_of(source))
-    return counts, adopt(settings, counts, Counting)
+def open_counts(source: SourceOrStage) -> Counts | None:
+    """None unless the source is the result of `count`."""
+    if isinstance(source, Counts):
+        return source
+    stage = stage_of(source)
+    return _load_counts(Path(stage.name)) if stage and stage.kind == COUNTS else None
 
 
 def _load_counts(folder: Path) -> Counts:

@@ -8,7 +8,7 @@ import numpy as np
 
 from firth._io.spool import Spool
 from firth._runtime.arrays import Ids, Longs
-from firth.config.settings import WHOLE_SEGMENT, WIDEST_WINDOW
+from firth.config.groups import WHOLE_SEGMENT, WIDEST_WINDOW
 from firth.corpus.id_kernels import checksum, tally
 from firth.corpus.sentinels import BREAK
 from firth.corpus.vocabulary import Vocabulary

@@ -9,7 +9,7 @@ import numpy as np
 from firth._io.spool import Spool
 from firth._runtime.arrays import Ids, Longs
 from firth._runtime.memory import Budget
-from firth.config.settings import Reading
+from firth.config.groups import CorpusSettings, Limits, Resources, Tokenizing
 from firth.corpus.corpus import ID_BYTES, Corpus, sum_of_ids
 from firth.corpus.encoder import Encoder
 from firth.corpus.id_kernels import renumber
@@ -24,24 +24,35 @@ from firth.text.sources import open_source
 from firth.text.tokenizer import Tokenizer
 
 
-def encode(source: Source, settings: Reading, budget: Budget) -> Corpus:
-    request = Request(settings)
-    return encode_documents(*open_source(source, request), request, budget)
+def encode(
+    source: Source, settings: CorpusSettings, resources: Resources, budget: Budget
+) -> Corpus:
+    request = request_for(settings, resources)
+    return encode_documents(*open_source(source, request), request, settings, resources, budget)
+
+
+def request_for(settings: CorpusSettings, resources: Resources, by: str | None = None) -> Request:
+    return Request(settings.reading, settings.tokenizing.pretokenized, resources.quiet, by)
 
 
 def encode_documents(
-    name: str, documents: Iterable[Document], request: Request, budget: Budget
+    name: str,
+    documents: Iterable[Document],
+    request: Request,
+    settings: CorpusSettings,
+    resources: Resources,
+    budget: Budget,
 ) -> Corpus:
-    settings = request.settings
-    encoder = read_documents(documents, settings, budget)
-    tokenizer = tokenizer_for(settings, encoder.saw_text)
-    if settings.phrases and encoder.tokens:
+    encoder = read_documents(documents, settings, resources.threads, budget)
+    tokenizer = tokenizer_for(settings.tokenizing, encoder.saw_text)
+    if settings.tokenizing.phrases and encoder.tokens:
         if not all(isinstance(word, str) for word in encoder.word_ids):
             raise SettingsError("--phrases applies to words, not to integers.")
-        tokenizer = dataclasses.replace(tokenizer, phrases=join_phrases(encoder, settings, budget))
+        phrases = join_phrases(encoder, settings.limits.min_count, budget)
+        tokenizer = dataclasses.replace(tokenizer, phrases=phrases)
 
     seen = list(encoder.word_ids)
-    kept = choose_words(name, seen, encoder.counts, encoder.saw_text, request)
+    kept = choose_words(name, seen, encoder.counts, encoder.saw_text, request, settings.limits)
     new_ids = np.full(len(seen), DROPPED, np.int32)
     new_ids[kept] = np.arange(len(kept))
     ids, counts = encoder.ids, encoder.counts[kept]
@@ -51,18 +62,22 @@ def encode_documents(
     words = [_plain(seen[at]) for at in kept]
     sizes = int(counts.sum()), encoder.tokens, ids.size // ID_BYTES, int(has_words.sum())
     facts = corpus_facts(words, *sizes, sum_of_ids(ids.chunks(np.int32)))
-    made_with = settings.recorded(Reading)
+    made_with = settings.recorded()
     return Corpus(name, words, counts, tokenizer, facts, made_with, ids, ends[has_words], labels)
 
 
-def tokenizer_for(settings: Reading, saw_text: bool = True) -> Tokenizer:
+def tokenizer_for(settings: Tokenizing, saw_text: bool = True) -> Tokenizer:
     """Token lists are taken as they are, so queries to their model must be too."""
     return Tokenizer(settings.pretokenized or not saw_text, settings.keep_case)
 
 
-def read_documents(documents: Iterable[Document], settings: Reading, budget: Budget) -> Encoder:
-    helper = None if settings.threads == 1 else ThreadPoolExecutor(1)
-    encoder = Encoder(tokenizer_for(settings), settings.max_tokens, helper, budget)
+def read_documents(
+    documents: Iterable[Document], settings: CorpusSettings, threads: int | None, budget: Budget
+) -> Encoder:
+    helper = None if threads == 1 else ThreadPoolExecutor(1)
+    encoder = Encoder(
+        tokenizer_for(settings.tokenizing), settings.limits.max_tokens, helper, budget
+    )
     try:
         encoder.read(documents)
     finally:
@@ -72,19 +87,18 @@ def read_documents(documents: Iterable[Document], settings: Reading, budget: Bud
 
 
 def choose_words(
-    name: str, words: list[Word], counts: Longs, from_text: bool, request: Request
+    name: str, words: list[Word], counts: Longs, from_text: bool, request: Request, limits: Limits
 ) -> list[int]:
     """Ties go by spelling, so the choice does not depend on the order of the documents."""
-    settings = request.settings
     if not counts.any():
         raise InputError(f"there are no words in {name}.")
     request.refuse_unused(name)
-    if not settings.pretokenized:
+    if not request.pretokenized:
         refuse_non_words(name, words, counts, from_text)
-    candidates = np.flatnonzero(counts >= settings.min_count).tolist()
+    candidates = np.flatnonzero(counts >= limits.min_count).tolist()
     if not candidates:
         raise InputError(
-            f"no word occurs {settings.min_count:,} times in {name} ({counts.sum():,} tokens). "
+            f"no word occurs {limits.min_count:,} times in {name} ({counts.sum():,} tokens). "
             "Lower --min-count, or add text."
         )
     try:
@@ -92,7 +106,7 @@ def choose_words(
     except TypeError:
         raise InputError("the tokens mix strings and integers. Use one or the other.") from None
     order: list[int] = by_spelling[np.argsort(-counts[by_spelling], kind="stable")].tolist()
-    return order[: settings.max_vocab]
+    return order[: limits.max_vocab]
 
 
 def _plain(word: Word) -> Word:

@@ -7,7 +7,6 @@ import numpy as np
 
 from firth._runtime.arrays import Ids, Longs
 from firth._runtime.memory import Budget
-from firth.config.settings import Reading
 from firth.corpus.corpus import ID_BYTES
 from firth.corpus.encoder import Encoder
 from firth.corpus.id_kernels import join_pairs
@@ -20,12 +19,12 @@ _LEAST_ASSOCIATION = 0.5  # Normalised PMI: 0 is chance, and 1 is never apart.
 _BYTES_FOR_A_PAIR = 24
 
 
-def join_phrases(encoder: Encoder, settings: Reading, budget: Budget) -> Phrases:
+def join_phrases(encoder: Encoder, min_count: int, budget: Budget) -> Phrases:
     """Rewrite the encoder's ids, before rare words leave gaps that would make false neighbours."""
     rounds = []
     for _ in range(_ROUNDS):
         words = list(map(str, encoder.word_ids))
-        found = _collocations(encoder, max(_FEWEST_OCCURRENCES, settings.min_count), budget)
+        found = _collocations(encoder, max(_FEWEST_OCCURRENCES, min_count), budget)
         keys = np.sort(np.concatenate(list(found)))
         pairs = [(words[key >> 32], words[key & 0xFFFFFFFF]) for key in keys.tolist()]
         joined = np.array([encoder.word_ids[JOINER.join(pair)] for pair in pairs], np.int32)

@@ -1,36 +1,62 @@
 """The results of `encode` and `count` as sources, and what their folders share."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
-from firth._io.folders import Arrays, Contents, is_unfinished, kind_of, read_folder, write_folder
+from firth._io.folders import (
+    Arrays,
+    Contents,
+    is_unfinished,
+    kind_of,
+    read_config,
+    read_folder,
+    write_folder,
+)
 from firth._io.spool import Spool
 from firth._runtime.memory import Budget
-from firth.config.options import differences, options_of
-from firth.config.settings import COUNTERS, Reading, Saving, Settings
+from firth.config.groups import Context, CorpusSettings, Limits, Reading, Resources, Tokenizing
+from firth.config.options import Given, differences, options_of
 from firth.corpus.corpus import Corpus
 from firth.corpus.encode import encode
-from firth.corpus.vocabulary import Vocabulary
+from firth.corpus.vocabulary import SourceOrStage, Vocabulary
 from firth.errors import InputError, SettingsError
-from firth.text.documents import Source
 from firth.text.sources import paths_in
 from firth.text.tokenizer import Tokenizer
-
-S = TypeVar("S", bound=Reading)
 
 CORPUS, COUNTS = "corpus", "counts"
 
 
-def kind_of_stage(source: Source) -> str | None:
+class Stage(NamedTuple):
+    """What is known of a stage before it is opened."""
+
+    kind: str
+    name: str
+    made_with: dict[str, Any]
+
+    def adopted(self, given: Given) -> Given:
+        """The options with the stage's own, which those that were given may not contradict."""
+        groups = Reading, Tokenizing, Limits, *[Context] * (self.kind == COUNTS)
+        asked = {name: given[name] for own in groups for name in options_of(own) if name in given}
+        if changes := differences({name: self.made_with.get(name) for name in asked}, asked):
+            raise SettingsError(
+                f"{self.name} was made with {changes}. Make it again, or do without."
+            )
+        return {**given, **self.made_with}
+
+
+def stage_of(source: SourceOrStage) -> Stage | None:
     if isinstance(source, Vocabulary):
-        return CORPUS if isinstance(source, Corpus) else COUNTS
+        return Stage(
+            CORPUS if isinstance(source, Corpus) else COUNTS, source.name, source.made_with
+        )
     folders = list(map(Path, paths_in(source) or []))
     for folder in folders:
         kind = kind_of(folder)
         if is_unfinished(folder):
             raise InputError(f"{folder} is incomplete: its writing did not end. Make it again.")
         if kind in (CORPUS, COUNTS) and len(folders) == 1:
-            return kind
+            with read_config(folder, kind) as config:
+                return Stage(kind, str(folder), dict(config["settings"]))
         if kind in (CORPUS, COUNTS):
             raise InputError(f"{folder} is already encoded, so it cannot be read with other paths.")
         if kind:
@@ -38,32 +64,19 @@ def kind_of_stage(source: Source) -> str | None:
     return None
 
 
-def folder_of(source: Source) -> Path:
-    return Path(*paths_in(source) or [])
-
-
-def open_corpus(source: Source, settings: S, budget: Budget) -> tuple[Corpus, S]:
-    """The corpus, and the settings with those of the stage, if it is one."""
-    kind = kind_of_stage(source)
-    if kind == COUNTS:
+def open_corpus(
+    source: SourceOrStage, settings: CorpusSettings, resources: Resources, budget: Budget
+) -> Corpus:
+    stage = stage_of(source)
+    if stage and stage.kind == COUNTS:
         raise SettingsError(
-            f"{getattr(source, 'name', None) or folder_of(source)} holds counts, which serve only "
-            f"to train {' or '.join(COUNTERS)}, without --resamples. Give the corpus, or the "
-            "output of `encode`."
+            f"{stage.name} holds counts, which serve only the methods that learn from counts, "
+            "without --resamples. Give the corpus, or the output of `encode`."
         )
-    if kind is None and not isinstance(source, Corpus):
-        return encode(source, settings, budget), settings
-    corpus = source if isinstance(source, Corpus) else _load_corpus(folder_of(source))
-    return corpus, adopt(settings, corpus, Reading)
-
-
-def adopt(settings: S, stage: Vocabulary, scope: type[Settings]) -> S:
-    """The settings with those of a stage, which may not contradict what was asked for."""
-    fixed = [name for name, spec in options_of(scope).items() if spec.group != "Running"]
-    asked = {name: getattr(settings, name) for name in fixed if name in settings.asked}
-    if changes := differences({name: stage.made_with.get(name) for name in asked}, asked):
-        raise SettingsError(f"{stage.name} was made with {changes}. Make it again, or do without.")
-    return settings.replace(**{name: stage.made_with.get(name) for name in fixed})
+    if isinstance(source, Vocabulary):
+        assert isinstance(source, Corpus)
+        return source
+    return _load_corpus(Path(stage.name)) if stage else encode(source, settings, resources, budget)
 
 
 def stage_contents(
@@ -90,9 +103,9 @@ def stage_vocabulary(folder: Path, contents: Contents) -> tuple[Vocabulary, Spoo
     return Vocabulary(str(folder), words, counts, tokenizer, facts, made_with), stream
 
 
-def save_corpus(corpus: Corpus, settings: Saving) -> None:
+def save_corpus(corpus: Corpus, folder: Path, overwrite: bool) -> None:
     contents = stage_contents(corpus, {}, {"documents": corpus.document_ends}, corpus.ids)
-    write_folder(settings.output, CORPUS, contents, settings.overwrite)
+    write_folder(folder, CORPUS, contents, overwrite)
 
 
 def _load_corpus(folder: Path) -> Corpus:

@@ -109,5 +109,5 @@ class DeviceTable:
     def download(self) -> None:
         torch.from_numpy(self.host.memory).copy_(self.memory)
 
-    def refresh(self) -> None:
+    def upload(self) -> None:
         self.memory.copy_(torch.from_numpy(np.asarray(self.host.memory)))

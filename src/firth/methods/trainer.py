@@ -41,12 +41,28 @@ class Trainer(ABC):
         """Start a step, or queue it behind the last. The other calls come only between steps."""
 
     @abstractmethod
-    def state(self) -> Arrays:
-        """Everything that steps change. The arrays are the trainer's own, where they can be."""
-
-    def restore(self, saved: Arrays) -> None:
-        for name, array in self.state().items():
-            array[...] = saved[name]
+    def arrays(self) -> Arrays:
+        """Everything that steps change, as the trainer's own arrays in this process's memory."""
 
     @abstractmethod
-    def vectors(self) -> Vectors: ...
+    def result(self) -> Vectors:
+        """From those arrays."""
+
+    def download(self) -> None:  # noqa: B027
+        """Bring those arrays up to date, if the steps run on another device or machine."""
+
+    def upload(self) -> None:  # noqa: B027
+        """The reverse."""
+
+    def state(self) -> Arrays:
+        self.download()
+        return self.arrays()
+
+    def restore(self, saved: Arrays) -> None:
+        for name, array in self.arrays().items():
+            array[...] = saved[name]
+        self.upload()
+
+    def vectors(self) -> Vectors:
+        self.download()
+        return self.result()

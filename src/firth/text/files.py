@@ -50,7 +50,7 @@ _UNREADABLE = frozenset(
 
 def format_of(suffix: str, request: Request) -> str | None:
     default = None if suffix in _UNREADABLE else _SUFFIXES.get(suffix, "text")
-    return request.settings.input_format or default
+    return request.reading.input_format or default
 
 
 def as_path(name: str | os.PathLike[str]) -> Any:
@@ -110,7 +110,7 @@ def _matches(name: str, request: Request) -> list[Any]:
     if path.exists() if is_address(name) else os.path.exists(name):
         return [path]
     if name == "text8":
-        return [downloads.fetch("text8.zip", request.settings.quiet)]
+        return [downloads.fetch("text8.zip", request.quiet)]
     if glob.has_magic(name) and is_address(name):
         found = [path.with_segments(f"{path.protocol}://{at}") for at in path.fs.glob(path.path)]
     else:
@@ -172,7 +172,7 @@ def is_corpus_file(path: Any, request: Request) -> bool:
 
 def _is_text(file: Member, request: Request) -> bool:
     """Results and lists of files are named and left out, unless a format was asked for."""
-    if request.settings.input_format:
+    if request.reading.input_format:
         return True
     head = file.head()
     if outputs.is_output(file.name, head):
@@ -186,7 +186,7 @@ def _is_text(file: Member, request: Request) -> bool:
 
 
 def _is_prose(file: Member, request: Request) -> bool:
-    return format_of(file.suffix, request) == "text" and not request.settings.pretokenized
+    return format_of(file.suffix, request) == "text" and not request.pretokenized
 
 
 def _lines(head: bytes) -> list[str]:
@@ -194,7 +194,7 @@ def _lines(head: bytes) -> list[str]:
 
 
 def read_member(file: Member, request: Request) -> Iterator[Document]:
-    name, encoding = format_of(file.suffix, request), request.settings.encoding
+    name, encoding = format_of(file.suffix, request), request.reading.codec
     if name is None:
         _name_left_out([file.origin])
         return

@@ -79,7 +79,7 @@ def checked_for_paths(documents: Iterator[Document], request: Request) -> Iterat
 
 
 def _refuse_paths(origin: str, texts: list[Any], request: Request) -> None:
-    if not request.settings.pretokenized and is_list_of_paths(texts):
+    if not request.pretokenized and is_list_of_paths(texts):
         raise InputError(
             f"{origin} and those before it hold the names of files, not texts. {HOW_TO_PASS_FILES}"
             ". If the names are the words, pass --pretokenized."

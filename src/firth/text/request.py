@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from firth.config.groups import Reading
 from firth.config.options import flag
-from firth.config.settings import Reading
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Annotated, Document
 from firth.text.table_layout import Expected, folded
@@ -16,15 +16,17 @@ _NO_LEMMA = ("", "_", "__UNDEF__", "<unknown>")  # As CoNLL-U, CWB and TreeTagge
 
 @dataclass
 class Request:
-    settings: Reading
+    reading: Reading
+    pretokenized: bool = False
+    quiet: bool = False
     by: str | None = None  # The column or attribute that labels each document.
     used: set[str] = field(default_factory=set)  # The options that some reader has looked at.
 
     def refuse_unused(self, name: str) -> None:
-        asked = self.settings.given | {"by": self.by}
-        idle = {"token": "word", "segment": "line"}
+        asked = vars(self.reading) | {"by": self.by}
         for option in ("column", "token", "segment", "by"):
-            if asked.get(option) not in (None, idle.get(option)) and option not in self.used:
+            is_idle = (option, asked[option]) in (("token", "word"), ("segment", "line"))
+            if asked[option] is not None and not is_idle and option not in self.used:
                 raise SettingsError(
                     f"{flag(option)} does not apply to {name}. If its name hides its format, "
                     "pass --input-format."
@@ -34,18 +36,18 @@ class Request:
         """Where a table has its text, and its label."""
         self.used.update(("column", "by"))
         label = None if self.by is None else find_column(origin, headings, self.by)
-        if self.settings.column is not None:
-            return find_column(origin, headings, str(self.settings.column)), label
+        if self.reading.column is not None:
+            return find_column(origin, headings, str(self.reading.column)), label
         if (text := text_column(headings)) is not None:
             return text, label
         raise InputError(f"choose the text of {origin} with --column. {listed(headings)}")
 
     @property
     def expected(self) -> Expected:
-        return Expected(self.is_wanted, is_named=self.settings.column is not None)
+        return Expected(self.is_wanted, is_named=self.reading.column is not None)
 
     def is_wanted(self, heading: object) -> bool:
-        column = self.settings.column
+        column = self.reading.column
         names = TEXT_HEADINGS if column is None else [folded(column)]
         return folded(heading) in names and not str(column).isdecimal()
 

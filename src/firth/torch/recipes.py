@@ -5,21 +5,25 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
 import torch
 
 from firth._io.folders import Arrays
 from firth._runtime.blas import THREAD_LIMIT_LOCK
-from firth._runtime.memory import Budget
 from firth._simd.counter_rng import key_for
-from firth.config.settings import Training
-from firth.cooccurrence.counts import Counts
-from firth.corpus.corpus import Corpus
-from firth.methods.gpu import fitting
+from firth.config.groups import Resources
+from firth.methods.choice import CPU, Choice
+from firth.methods.glove.spec import PYTORCH_RECIPE
+from firth.methods.gpu import find_gpu, fitting
+from firth.methods.job import Job
 from firth.methods.trainer import LossSum, Pending, Trainer, Vectors
+from firth.methods.word2vec.spec import SOFTMAX_RECIPE
 from firth.torch.data import Cells, Examples, Pairs, Windows
 from firth.torch.modules import CBOW, GloVe, SkipGram
 from firth.torch.optim import RowAdagrad
+from firth.training.backend import Backend
 
 _BYTES_FOR_A_CELL, _BYTES_FOR_A_TOKEN = 20, 40
 
@@ -37,19 +41,44 @@ def _repeatable() -> Iterator[None]:
         torch.set_deterministic_debug_mode(was_on)
 
 
-class _Recipe(Trainer):
-    batch_size: int
+class RecipeBackend(Backend):
+    def __init__(
+        self, choice: Choice, resources: Resources, output: Path | None, steps: int | None
+    ) -> None:
+        super().__init__(choice, resources, output)
+        self._steps = steps
 
-    def __init__(self, examples: Examples, words: int, settings: Training) -> None:
-        self._examples, self._settings = examples, settings
+    def check(self) -> None:
+        if self.choice.device != CPU:
+            find_gpu(needs_triton=False)
+
+    def trainer(self, job: Job[Any, Any]) -> Trainer:
+        recipe = self.choice.recipe
+        assert recipe
+        kind = {PYTORCH_RECIPE: GloveRecipe, SOFTMAX_RECIPE: SoftmaxRecipe}[recipe]
+        return kind(job, recipe.batch_size, self.choice.device, self._steps)
+
+
+class _Recipe(Trainer):
+    def __init__(self, job: Job[Any, Any], batch_size: int, device: str, steps: int | None) -> None:
+        self._job, self._options, self.batch_size, self._device = (
+            job,
+            job.options,
+            batch_size,
+            device,
+        )
+        self._examples = examples = self._make_examples()
         self.work_per_epoch = len(examples)
         self.steps_per_epoch = math.ceil(len(examples) / self.batch_size)
-        self.epochs = settings.epochs or math.ceil((settings.steps or 1) / self.steps_per_epoch)
+        self.epochs = job.options.epochs or math.ceil((steps or 1) / self.steps_per_epoch)
         with torch.random.fork_rng(devices=[]), fitting("the weights"):
-            torch.default_generator.manual_seed(key_for(settings.seed, "weights"))
-            self.module = self._module(words).to(settings.device)
+            torch.default_generator.manual_seed(key_for(job.options.seed, "weights"))
+            self.module = self._module(len(job.data.words)).to(device)
             self._optimizer = self._make_optimizer()
         self._order = functools.lru_cache(1)(examples.order)
+
+    @abstractmethod
+    def _make_examples(self) -> Examples: ...
 
     @abstractmethod
     def _module(self, words: int) -> GloVe | SkipGram | CBOW: ...
@@ -58,9 +87,9 @@ class _Recipe(Trainer):
     def _make_optimizer(self) -> torch.optim.Optimizer: ...
 
     def batch(self, epoch: int, step: int) -> list[torch.Tensor]:
-        order = self._order(key_for(self._settings.seed, "order", epoch))
+        order = self._order(key_for(self._options.seed, "order", epoch))
         numbers = order[step * self.batch_size : (step + 1) * self.batch_size]
-        return [part.to(self._settings.device) for part in self._examples[numbers]]
+        return [part.to(self._device) for part in self._examples[numbers]]
 
     def step(self, epoch: int, step: int) -> Pending:
         with THREAD_LIMIT_LOCK, _repeatable():
@@ -78,51 +107,51 @@ class _Recipe(Trainer):
             tensors.update({f"{name}.{part}": tensor.detach() for part, tensor in own.items()})
         return tensors
 
-    def state(self) -> Arrays:
+    def arrays(self) -> Arrays:
         return {name: tensor.cpu().numpy() for name, tensor in self._tensors().items()}
 
     def restore(self, saved: Arrays) -> None:
         for name, tensor in self._tensors().items():
             tensor.copy_(torch.tensor(saved[name]).reshape(tensor.shape))
 
-    def vectors(self) -> Vectors:
+    def result(self) -> Vectors:
         return Vectors(self.module.vectors().detach().cpu().numpy().copy())
 
 
 class GloveRecipe(_Recipe):
-    batch_size, unit, saves_each_epoch = 2048, "cells", True
+    unit, saves_each_epoch = "cells", True
 
-    def __init__(self, counts: Counts, settings: Training, budget: Budget) -> None:
+    def _make_examples(self) -> Examples:
+        counts, budget = self._job.counts(), self._job.budget
         budget.require(
             counts.size * _BYTES_FOR_A_CELL, "this recipe's counts", "lower --max-tokens"
         )
-        super().__init__(Cells(counts), len(counts.words), settings)
-        self.untrained_loss = settings.dim / 9 + math.log(counts.matrix.max() + 2) ** 2
+        self.untrained_loss = self._options.dim / 9 + math.log(counts.matrix.max() + 2) ** 2
+        return Cells(counts)
 
     def _module(self, words: int) -> GloVe:
-        settings = self._settings
-        return GloVe(words, settings.dim, settings.x_max, settings.alpha, sparse=True)
+        options = self._options
+        return GloVe(words, options.dim, options.x_max, options.alpha, sparse=True)
 
     def _make_optimizer(self) -> torch.optim.Optimizer:
-        return RowAdagrad(self.module.parameters(), lr=self._settings.learning_rate)
+        return RowAdagrad(self.module.parameters(), lr=self._options.learning_rate)
 
 
 class SoftmaxRecipe(_Recipe):
-    batch_size, unit = 64, "examples"
+    unit = "examples"
 
-    def __init__(self, corpus: Corpus, settings: Training, budget: Budget) -> None:
-        window = int(settings.window)
+    def _make_examples(self) -> Examples:
+        corpus, window = self._job.corpus, int(self._options.window)
         size = corpus.size * (_BYTES_FOR_A_TOKEN + 8 * window)
-        budget.require(size, "this recipe's pairs", "lower --max-tokens")
-        examples = Windows if settings.method == "cbow" else Pairs
-        super().__init__(examples(corpus, window), len(corpus.words), settings)
+        self._job.budget.require(size, "this recipe's pairs", "lower --max-tokens")
         self.untrained_loss = math.log(len(corpus.words) + 1)
+        return (Windows if self._job.constants.predicts_centre else Pairs)(corpus, window)
 
     def _module(self, words: int) -> SkipGram | CBOW:
-        return (CBOW if self._settings.method == "cbow" else SkipGram)(words, self._settings.dim)
+        return (CBOW if self._job.constants.predicts_centre else SkipGram)(words, self._options.dim)
 
     def _make_optimizer(self) -> torch.optim.Optimizer:
-        adam = torch.optim.Adam(self.module.parameters(), self._settings.learning_rate, fused=True)
+        adam = torch.optim.Adam(self.module.parameters(), self._options.learning_rate, fused=True)
         # Adam would make these at its first step, which is too late for a checkpoint to fill them.
         for weights in self.module.parameters():
             means = {name: torch.zeros_like(weights) for name in ("exp_avg", "exp_avg_sq")}

@@ -22,7 +22,6 @@ from firth._io.locks import LOCK_NAME, locked
 from firth._io.messages import note
 from firth._runtime.interrupts import STOPS
 from firth.config.options import differences
-from firth.config.settings import Training
 from firth.errors import OutputError, SettingsError
 from firth.methods.trainer import Trainer
 from firth.training.history import History
@@ -52,15 +51,17 @@ def sole_run(output: Path | None, quiet: bool) -> AbstractContextManager[None]:
 class Checkpoints:
     """Without an output there is no folder, and nothing is saved."""
 
-    def __init__(self, settings: Training) -> None:
-        self._settings = settings
-        self.folder: Any = settings.output and _folder_for(settings.output)
+    def __init__(
+        self, output: Path | None = None, resume: bool = False, quiet: bool = True
+    ) -> None:
+        self._quiet = quiet
+        self.folder: Any = output and _folder_for(output)
         self.finished: dict[str, Any] = {}  # The results of earlier runs, as of resamples.
         self._finished_on_disk = 0
         self._identity: dict[str, Any] = {}
         self._unfinished: Arrays = {}
         self._due = float("inf")
-        if self.exists() and not settings.resume:
+        if self.exists() and not resume:
             raise OutputError(
                 f"an unfinished run has left a checkpoint at {self.folder}. Pass --resume to go "
                 "on from it, or delete it to start afresh."
@@ -95,7 +96,7 @@ class Checkpoints:
         saved, self._unfinished = self._unfinished, {}
         if saved:
             trainer.restore(saved)
-            note(f"resuming after step {len(saved['tallies']):,}", self._settings.quiet)
+            note(f"resuming after step {len(saved['tallies']):,}", self._quiet)
         if self.folder and self._due == float("inf"):
             size = sum(array.nbytes for array in trainer.state().values())
             self._wait(_GUESSED_SECONDS + size / _GUESSED_BYTES_A_SECOND)

@@ -4,15 +4,13 @@ import errno
 import math
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 
 from firth._runtime.interrupts import Interrupts
 from firth._runtime.progress import TrainingProgress
-from firth.config.settings import Training
 from firth.errors import DivergenceError
 from firth.methods.trainer import LossSum, Pending, Trainer
 from firth.model.model import Model
+from firth.training.callbacks import Callback, Epoch
 from firth.training.checkpoints import Checkpoints
 from firth.training.history import History
 
@@ -21,37 +19,17 @@ _WORSE_THAN_NOTHING = 2  # The same, at the end.
 _LEAP, _FEWEST_FOR_A_LEAP, _NEGLIGIBLE_LOSS = 100, 500, 0.01
 
 
-@dataclass
-class Epoch:
-    """What a callback is told after each epoch."""
-
-    number: int  # From 1.
-    loss: float
-    _make_model: Callable[[], Model]
-    is_last: bool = False
-
-    @cached_property
-    def model(self) -> Model:
-        """The vectors as they are now. Ask for them before the callback returns."""
-        return self._make_model()
-
-    def stop(self) -> None:
-        """End the run here, with these vectors as its result."""
-        self.is_last = True
-
-
-Callback = Callable[[Epoch], object]
-
-
 def run_epochs(
     trainer: Trainer,
-    settings: Training,
     checkpoints: Checkpoints,
     make_model: Callable[[History], Model],
+    most_steps: int | None,
+    callback: Callback | None,
+    quiet: bool,
 ) -> History:
     history, steps = checkpoints.restore(trainer), trainer.steps_per_epoch
-    last = min(trainer.epochs * steps, settings.steps or trainer.epochs * steps)
-    bar = TrainingProgress(last, steps, trainer.work_per_epoch, trainer.unit, settings.quiet)
+    last = min(trainer.epochs * steps, most_steps or trainer.epochs * steps)
+    bar = TrainingProgress(last, steps, trainer.work_per_epoch, trainer.unit, quiet)
     running: deque[Pending] = deque()
     interrupts = Interrupts()
     with bar, interrupts.caught():
@@ -65,7 +43,7 @@ def run_epochs(
             while len(running) > (not (must_pause or interrupts.waiting or bar.is_cut_off)):
                 tally = running.popleft()()
                 if _is_a_leap(tally, history, trainer):
-                    raise diverged(f"the loss leapt to {tally.mean:.3g}", settings)
+                    raise DivergenceError(f"the loss leapt to {tally.mean:.3g}")
                 history.add(tally)
                 bar.update(len(history), history.epoch_loss)
             if running:
@@ -76,12 +54,12 @@ def run_epochs(
             with checkpoints.saving_on_stop(trainer, history), interrupts.released():
                 if bar.is_cut_off:
                     raise BrokenPipeError(errno.EPIPE, "standard error is closed")
-                if ends_epoch and settings.callback:
-                    settings.callback(epoch)
+                if ends_epoch and callback:
+                    callback(epoch)
             if epoch.is_last:
                 break
     if history.epoch_loss > _WORSE_THAN_NOTHING * trainer.untrained_loss:
-        raise diverged(f"the loss rose to {history.epoch_loss:.3g}", settings)
+        raise DivergenceError(f"the loss rose to {history.epoch_loss:.3g}")
     return history
 
 
@@ -91,9 +69,3 @@ def _is_a_leap(tally: LossSum, history: History, trainer: Trainer) -> bool:
     if history.highest_loss_before and tally.predictions >= _FEWEST_FOR_A_LEAP:
         limit = min(limit, _LEAP * max(history.highest_loss_before, _NEGLIGIBLE_LOSS))
     return not tally.mean <= limit  # Also if it is NaN.
-
-
-def diverged(sign: str, settings: Training) -> DivergenceError:
-    return DivergenceError(
-        f"training diverged: {sign}. Lower --learning-rate (it is {settings.learning_rate:g})."
-    )

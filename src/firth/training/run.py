@@ -1,6 +1,8 @@
 """From a source to a model."""
 
+import dataclasses
 import warnings
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,119 +10,115 @@ import numpy as np
 from firth._io.files import refuse_existing
 from firth._io.folders import check_output_folder, kind_of
 from firth._io.messages import note
-from firth._runtime.extras import require_extra
-from firth._runtime.interrupts import terminating_cleanly
-from firth._runtime.memory import Budget
 from firth._simd.counter_rng import key_for
-from firth.config.settings import Training
 from firth.corpus.corpus import Corpus
 from firth.corpus.subwords import Subwords
-from firth.corpus.vocabulary import Vocabulary
-from firth.errors import FirthWarning, InputError
-from firth.methods.initial import InitialVectors, open_earlier
+from firth.corpus.vocabulary import SourceOrStage, Vocabulary
+from firth.errors import DivergenceError, FirthWarning, InputError
+from firth.methods.choice import Setup
+from firth.methods.initial import InitialVectors
 from firth.methods.trainer import Trainer
 from firth.model.folder import MODEL
 from firth.model.loading import load
 from firth.model.model import Model
 from firth.model.search import read_only
-from firth.text.documents import Source
 from firth.training import resampling
 from firth.training.backend import Backend
+from firth.training.callbacks import Callback
 from firth.training.checkpoints import Checkpoints, sole_run
+from firth.training.feasibility import check_context, check_room, has_pairs
 from firth.training.history import History
-from firth.training.loop import diverged, run_epochs
-from firth.training.sizing import check_feasible, has_pairs, sized
+from firth.training.loop import run_epochs
+from firth.training.settings import Settings
 
 
-def train_model(source: Source, settings: Training) -> Model:
-    with terminating_cleanly(), sole_run(settings.output, settings.quiet):
-        return _train_and_save(source, settings)
-
-
-def _train_and_save(source: Source, settings: Training) -> Model:
-    output = settings.output
-    if output:
-        check_output_folder(output, MODEL, settings.overwrite or settings.resume)
-    checkpoints = Checkpoints(settings)
-    earlier, settings = open_earlier(settings)
-    with backend_for(settings) as backend:
-        data, settings = backend.prepare(source, settings)
-        settings = sized(settings, data.counts)
-        check_feasible(data, settings, backend.budget)
-        note(
-            f"{data.facts['tokens_read']:,} tokens, {len(data.words):,} words kept", settings.quiet
-        )
-        initial = InitialVectors(earlier, data, settings) if earlier else None
-        run = Run(backend, data, settings, checkpoints, initial)
-        if output and kind_of(output) and not settings.overwrite:
-            model = run.already_saved()
+def train_model(source: SourceOrStage, settings: Settings, backend: Backend) -> Model:
+    output, overwrite = settings.destination.folder, settings.destination.overwrite
+    resume, quiet = settings.watching.resume, settings.resources.quiet
+    with sole_run(output, quiet):
+        if output:
+            check_output_folder(output, MODEL, overwrite or resume)
+        checkpoints = Checkpoints(output, resume, quiet)
+        data = backend.prepare(source, settings.corpus, needs_documents=bool(settings.resamples))
+        run = Run(data, settings, backend, checkpoints)
+        note(f"{data.facts['tokens_read']:,} tokens, {len(data.words):,} words kept", quiet)
+        if output and kind_of(output) and not overwrite:
+            model = run.already_saved(output)
         else:
             with checkpoints.keeping_finished():
                 model = run.train()
                 if output:
-                    model.save(output, overwrite=settings.overwrite)
-    checkpoints.remove()
+                    model.save(output, overwrite=overwrite)
+        checkpoints.remove()
     return model
 
 
-def backend_for(settings: Training) -> Backend:
-    if settings.cluster is None:
-        return Backend(settings, Budget(settings))
-    require_extra("ray", "--cluster", "ray")
-    from firth.cluster.backend import ClusterBackend
-
-    return ClusterBackend(settings, Budget(settings))
-
-
 class Run:
+    """A model of one corpus, with its resamples."""
+
     def __init__(
-        self,
-        backend: Backend,
-        data: Vocabulary,
-        settings: Training,
-        checkpoints: Checkpoints,
-        initial: InitialVectors | None = None,
+        self, data: Vocabulary, settings: Settings, backend: Backend, checkpoints: Checkpoints
     ) -> None:
-        self._backend, self._data, self._settings = backend, data, settings
-        self._checkpoints, self._initial = checkpoints, initial
-        self._recorded: dict[str, Any] = settings.recorded() | backend.identity(settings)
-        if initial:
-            self._recorded["init"] = initial.fingerprint
+        self._data, self._settings, self._backend = data, settings, backend
+        self._checkpoints, self._setup = checkpoints, settings.choice.for_corpus(data.counts)
+        check_context(data)
+        resamples, is_saved = settings.resamples or 0, bool(checkpoints.folder)
+        check_room(len(data.words), self._setup, resamples, is_saved, backend.budget)
+
+        own = {"steps": settings.steps, "freeze": settings.freeze, "resamples": settings.resamples}
+        self._recorded = data.made_with | self._setup.recorded_settings() | backend.identity()
+        self._recorded |= {name: value for name, value in own.items() if value is not None}
+        self._constants, self._initial = self._setup.recorded_constants(), None
+        if settings.earlier and (adaptation := settings.choice.method.adaptation):
+            self._initial = InitialVectors(settings.earlier, data, adaptation, settings.freeze)
+            self._recorded["init"] = self._initial.fingerprint
+            self._constants |= dataclasses.asdict(adaptation)
         checkpoints.open(self._recorded, data.facts)
 
-    def already_saved(self) -> Model:
+    def already_saved(self, output: Path) -> Model:
         """A run may have been killed after its last write, and then be resumed."""
-        model = load(self._settings.output)
+        model = load(output)
         if (model.settings, model.corpus) != (self._recorded, self._data.facts):
-            raise refuse_existing(self._settings.output)
+            raise refuse_existing(output)
         return model
 
     def train(self) -> Model:
-        kept = self._checkpoints.finished
+        kept, settings = self._checkpoints.finished, self._settings
         if "model/matrix" not in kept:
-            parts = self._fit(self._data, self._settings)
+            parts = self._fit(
+                self._data, self._setup, settings.watching.callback, settings.resources.quiet
+            )
             kept.update({f"model/{name}": array for name, array in parts.items()})
-        parts = {
-            name.removeprefix("model/"): kept[name] for name in kept if name.startswith("model/")
-        }
-        model = self._model(parts)
-        if self._settings.resamples:
-            model.resamples = self._resamples(self._settings.resamples)
+        model = self._model(
+            {name.removeprefix("model/"): kept[name] for name in kept if name.startswith("model/")}
+        )
+        if settings.resamples:
+            model.resamples = self._resamples(settings.resamples)
         return model
 
-    def _fit(self, data: Vocabulary, settings: Training) -> dict[str, Any]:
-        trainer = self._backend.trainer(data, settings, self._initial)
+    def _fit(
+        self, data: Vocabulary, setup: Setup, callback: Callback | None, quiet: bool
+    ) -> dict[str, Any]:
+        trainer = self._backend.trainer(self._backend.job(data, setup, self._initial))
 
         def current(history: History) -> Model:
             return self._model(_parts(trainer, history, data))
 
-        parts = _parts(trainer, run_epochs(trainer, settings, self._checkpoints, current), data)
+        try:
+            history = run_epochs(
+                trainer, self._checkpoints, current, self._settings.steps, callback, quiet
+            )
+            parts = _parts(trainer, history, data)
+            if not np.isfinite([parts["matrix"].min(), parts["matrix"].max()]).all():
+                raise DivergenceError("the vectors overflowed")
+        except DivergenceError as sign:
+            rate = getattr(setup.options, "learning_rate", None)
+            advice = f" Lower --learning-rate (it is {rate:g})." if rate else ""
+            raise DivergenceError(f"training diverged: {sign}.{advice}") from None
         if not len(parts["loss_curve"]):
             raise InputError(
                 f"subsampling left no pair in {data.name}. Pass --subsample 0, or add text."
             )
-        if not np.isfinite([parts["matrix"].min(), parts["matrix"].max()]).all():
-            raise diverged("the vectors overflowed", settings)
         return parts
 
     def _model(self, parts: dict[str, Any]) -> Model:
@@ -130,13 +128,14 @@ class Run:
         return Model(
             **self._initial.merged(parts["matrix"]) if self._initial else vectors,
             settings=self._recorded,
+            constants=self._constants,
             corpus=data.facts,
             losses=parts["losses"].tolist(),
             loss_curve=parts["loss_curve"].tolist(),
         )
 
     def _resamples(self, count: int) -> Any:
-        corpus, settings, kept = self._data, self._settings, self._checkpoints.finished
+        corpus, seed, kept = self._data, self._setup.options.seed, self._checkpoints.finished
         assert isinstance(corpus, Corpus)
         units, are_blocks = resampling.as_units(corpus, corpus.documents)
         if are_blocks:
@@ -144,16 +143,13 @@ class Run:
             warnings.warn(message, FirthWarning, stacklevel=1)
         for number in range(count):
             if f"resample/{number}" not in kept:
-                note(f"resample {number + 1} of {count}", settings.quiet)
-                drawn = resampling.resample(
-                    corpus, units, settings.seed, number, self._backend.budget
-                )
-                own = settings.replace(
-                    seed=key_for(settings.seed, number), quiet=True, callback=None
-                )
-                nothing = np.zeros_like(kept["model/matrix"])
+                note(f"resample {number + 1} of {count}", self._settings.resources.quiet)
+                drawn = resampling.resample(corpus, units, seed, number, self._backend.budget)
+                setup = self._setup.reseeded(key_for(seed, number), drawn.counts)
                 kept[f"resample/{number}"] = (
-                    self._fit(drawn, own)["matrix"] if has_pairs(drawn) else nothing
+                    self._fit(drawn, setup, callback=None, quiet=True)["matrix"]
+                    if has_pairs(drawn)
+                    else np.zeros_like(kept["model/matrix"])
                 )
         return np.stack([kept[f"resample/{number}"] for number in range(count)])
 

@@ -1,14 +1,7 @@
-"""GloVe's weighted least squares, a packet at a time.
-
-The biases ride in the rows: a word is (vector, bias, constant) and a context is (vector,
-constant, bias), so one dot product gives the whole prediction, and one step trains it all.
-
-A step of size s along a gradient g removes s |g|^2 / sum(f e^2) of the errors e that it came from.
-That share is bounded (as by Polyak's step), so errors cannot swing wider as the vectors grow.
-"""
+"""GloVe on the CPU: `reference`, for a *packet* of one word and up to sixteen contexts at once."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +9,6 @@ from numpy.typing import NDArray
 from firth._runtime.arrays import Floats, aligned_zeros
 from firth._runtime.jit import Kernel, inline, subroutine
 from firth._runtime.llvm import item, prefetch, set_item
-from firth._runtime.memory import Budget
 from firth._runtime.threads import TaskQueue, ThreadPool, claim, finish_and_claim
 from firth._simd.adagrad import bounded_step
 from firth._simd.counter_rng import coprime_strides
@@ -39,20 +31,19 @@ from firth._simd.vectors import (
     total,
     zero_row,
 )
-from firth.config.settings import Training
-from firth.cooccurrence.cells import Cells
 from firth.methods.glove.blocks import CELLS, PACKETS, block_parts, unpack
 from firth.methods.glove.grid import Grid
+from firth.methods.glove.spec import GloveConstants, GloveOptions
 from firth.methods.glove.weights import (
     BYTES_FROM_DISK_AT_ONCE,
     CONTEXT_SIDE,
     WORD_SIDE,
-    GridTrainer,
+    GloveJob,
+    GloveTrainer,
     Strata,
-    constants_for,
+    kernel_parameters,
     learned_columns,
 )
-from firth.methods.initial import InitialVectors
 from firth.methods.trainer import LossSum, Pending
 
 SCRATCH = (LANES + 3) * LANES
@@ -65,7 +56,7 @@ _TINY = np.float32(1e-20)
 _ADDRESS, _PACKETS, _CELLS, _WORD_ROWS, _CONTEXT_ROWS, _FIRST, _STRIDE = range(7)
 
 
-class Fit(NamedTuple):
+class Weights(NamedTuple):
     words: Rows  # Each group's rows are adjacent.
     contexts: Rows
     learned: Rows  # For each side: 1 in the columns that learn, and 0 in the constant's.
@@ -74,11 +65,18 @@ class Fit(NamedTuple):
     clipping: np.float32
 
 
+class _Block(NamedTuple):
+    word_rows: Rows
+    context_rows: Rows
+    logs: Any  # For each cell, ln X_ij.
+    contexts: Any  # For each cell, j.
+
+
 @Kernel
 def train_strata(
     queue: TaskQueue,
     thread: int,
-    fit: Fit,
+    model: Weights,
     visits: NDArray[np.int64],
     rates: Floats,
     scratch: Floats,
@@ -88,7 +86,7 @@ def train_strata(
     stratum, block = claim(queue, 0)
     while stratum < queue.phases:
         visit = visits[stratum, block]
-        losses[stratum, block] = _train_block(fit, visit, rates[stratum], scratch[thread])
+        losses[stratum, block] = _train_block(model, visit, rates[stratum], scratch[thread])
         stratum, block = finish_and_claim(queue, stratum)
 
 
@@ -98,59 +96,77 @@ def _wrapped(at: int, count: int) -> int:
 
 
 @subroutine
-def _train_block(fit: Fit, visit: NDArray[np.int64], rate: float, scratch: Floats) -> float:
+def _train_block(model: Weights, visit: NDArray[np.int64], rate: float, scratch: Floats) -> float:
+    """Returns the block's share of J."""
     count, at, stride = visit[_PACKETS], visit[_FIRST], visit[_STRIDE]
     if count == 0:
         return 0.0
     packets, logs, contexts = block_parts(visit[_ADDRESS], count, visit[_CELLS])
-    word_rows, context_rows = fit.words[visit[_WORD_ROWS] :], fit.contexts[visit[_CONTEXT_ROWS] :]
+    words, context_rows = model.words[visit[_WORD_ROWS] :], model.contexts[visit[_CONTEXT_ROWS] :]
+    block = _Block(words, context_rows, logs, contexts)
     lead = _PACKETS_AHEAD * stride % count
     loss = 0.0
     for _ in range(count):
         soon = _wrapped(at + lead, count)
         prefetch(packets, _wrapped(soon + lead, count))
-        word, first, size = unpack(item(packets, soon))
-        prefetch_row(word_rows, word)
-        for cell in (first, first + size - 1):
-            prefetch(logs, cell)
-            prefetch(contexts, cell)
-
-        word, first, size = unpack(item(packets, at))
-        vector = load(word_rows, word)
-        for lane in range(size):
-            context = item(contexts, first + lane)
-            store_lanes(scratch, lane * LANES, partial_dot(vector, load(context_rows, context)))
-            set_item(scratch, _ACCUMULATORS + lane, load_accumulator(context_rows, context))
-        direction = vector * load(fit.learned, CONTEXT_SIDE)
-        error = _weigh_errors(fit, load_lanes(logs, first), size, direction, rate, scratch)
-        loss += error
-
-        gradient = zero_row(word_rows)
-        for lane in range(size):
-            context = item(contexts, first + lane)
-            row = load(context_rows, context)
-            gradient = fma(item(scratch, _WEIGHTED_ERRORS + lane), row, gradient)
-            store(context_rows, context, fma(item(scratch, _STEPS + lane), direction, row))
-            store_accumulator(context_rows, context, item(scratch, _ACCUMULATORS + lane))
-        gradient = gradient * load(fit.learned, WORD_SIDE)
-        length = total(partial_dot(gradient, gradient))
-        curvature = length / (error + _TINY)
-        bounded_step(word_rows, word, gradient, length, rate, fit.clipping * curvature * curvature)
+        _prefetch_packet(block, item(packets, soon))
+        loss += _train_packet(model, block, item(packets, at), rate, scratch)
         at = _wrapped(at + stride, count)
     return loss / 2
 
 
 @inline
-def _weigh_errors(
-    fit: Fit, logs: Vector, size: int, direction: Vector, rate: float, scratch: Floats
+def _prefetch_packet(block: _Block, packet: int) -> None:
+    word, first, size = unpack(packet)
+    prefetch_row(block.word_rows, word)
+    for cell in (first, first + size - 1):
+        prefetch(block.logs, cell)
+        prefetch(block.contexts, cell)
+
+
+@inline
+def _train_packet(
+    model: Weights, block: _Block, packet: int, rate: float, scratch: Floats
 ) -> float:
-    """From a packet's products to each context's AdaGrad step. Returns the weighted error."""
-    weights = if_less(logs, fit.log_x_max, exp((logs - fit.log_x_max) * fit.alpha), 1)
+    """One word's cells of 2J = sum f(X_ij) e_ij^2, where e_ij = ln X_ij - w_i . c_j - b_i - b'_j.
+
+    Each c_j moves along f(X_ij) e_ij w_i, and w_i along the sum of f(X_ij) e_ij c_j.
+    """
+    word, first, size = unpack(packet)
+    rows, vector = block.context_rows, load(block.word_rows, word)
+    for lane in range(size):
+        context = item(block.contexts, first + lane)
+        store_lanes(scratch, lane * LANES, partial_dot(vector, load(rows, context)))
+        set_item(scratch, _ACCUMULATORS + lane, load_accumulator(rows, context))
+    direction = vector * load(model.learned, CONTEXT_SIDE)
+    error = _weigh_errors(model, load_lanes(block.logs, first), size, direction, rate, scratch)
+
+    gradient = zero_row(rows)
+    for lane in range(size):
+        context = item(block.contexts, first + lane)
+        row = load(rows, context)
+        gradient = fma(item(scratch, _WEIGHTED_ERRORS + lane), row, gradient)
+        store(rows, context, fma(item(scratch, _STEPS + lane), direction, row))
+        store_accumulator(rows, context, item(scratch, _ACCUMULATORS + lane))
+    gradient = gradient * load(model.learned, WORD_SIDE)
+    length = total(partial_dot(gradient, gradient))
+    curvature = length / (error + _TINY)
+    least = model.clipping * curvature * curvature
+    bounded_step(block.word_rows, word, gradient, length, rate, least)
+    return error
+
+
+@inline
+def _weigh_errors(
+    model: Weights, logs: Vector, size: int, direction: Vector, rate: float, scratch: Floats
+) -> float:
+    """For each lane: f(X) e, and its context's step size. Returns the sum of f(X) e^2."""
+    weights = if_less(logs, model.log_x_max, exp((logs - model.log_x_max) * model.alpha), 1)
     errors = if_less(load_lanes(_LANE_NUMBERS, 0), size, logs - row_totals(scratch, 0), 0)
     weighted = weights * errors
     length = total(partial_dot(direction, direction))
     accumulators = fma(weighted * weighted, length, load_lanes(scratch, _ACCUMULATORS))
-    least = weights * weights * (length * length * fit.clipping)
+    least = weights * weights * (length * length * model.clipping)
     store_lanes(scratch, _WEIGHTED_ERRORS, weighted)
     store_lanes(
         scratch, _STEPS, weighted * rate / sqrt(if_less(accumulators, least, least, accumulators))
@@ -160,25 +176,20 @@ def _weigh_errors(
     return loss
 
 
-class GloveTrainer(GridTrainer):
-    def __init__(
-        self,
-        cells: Cells,
-        tokens: int,
-        settings: Training,
-        initial: InitialVectors | None,
-        pool: ThreadPool,
-        budget: Budget,
-    ) -> None:
-        super().__init__(cells.layout, settings, initial)
-        self._pool, self.grid = pool, self.count(cells, tokens, pool, budget)
+class CpuGloveTrainer(GloveTrainer):
+    def __init__(self, job: GloveJob) -> None:
+        cells = job.cells()
+        super().__init__(job, cells.layout)
+        self.grid = self.count(cells)
 
     def step(self, epoch: int, step: int) -> Pending:
-        return self._pool.start(self._train, self.strata(epoch, step))
+        return self.job.pool.start(self._train, self.strata(epoch, step))
 
     def _train(self, strata: Strata) -> LossSum:
-        results = train_bands(self.grid, 0, strata, *self.sides, self.settings, self._pool)
-        return loss_sum_of(results)
+        job = self.job
+        return loss_sum_of(
+            train_bands(self.grid, 0, strata, *self.sides, job.options, job.constants, job.pool)
+        )
 
 
 def loss_sum_of(results: NDArray[np.float64]) -> LossSum:
@@ -191,7 +202,8 @@ def train_bands(
     strata: Strata,
     words: Table,
     contexts: Table,
-    settings: Training,
+    options: GloveOptions,
+    constants: GloveConstants,
     pool: ThreadPool,
 ) -> NDArray[np.float64]:
     """Train a grid whose bands start at group `first`. Returns each block's loss, and its cells.
@@ -204,15 +216,15 @@ def train_bands(
     packets, cells = grid.sizes[bands, blocks, PACKETS], grid.sizes[bands, blocks, CELLS]
     rows = bands * (len(words) // count), blocks % count * (len(words) // count)
     walks = strata.key % np.maximum(packets, 1), coprime_strides(strata.key, packets)
-    shape = map(np.float32, constants_for(settings))
-    fit = Fit(words.rows, contexts.rows, learned_columns(settings.dim).rows, *shape)
+    shape = map(np.float32, kernel_parameters(options, constants))
+    model = Weights(words.rows, contexts.rows, learned_columns(options.dim).rows, *shape)
     scratch, losses = aligned_zeros((pool.size, SCRATCH)), np.zeros(bands.shape)
     for part in _portions(grid, bands.shape):
         addresses = grid.addresses(bands[part], blocks[part])
         fields = [field[part] for field in (packets, cells, *rows, *walks)]
         visits, own = np.stack([addresses, *fields], axis=-1), np.zeros(addresses.shape)
         phases, tasks = visits.shape[:2]
-        pool.run(train_strata, phases, tasks, fit, visits, strata.rates[part[0]], scratch, own)
+        pool.run(train_strata, phases, tasks, model, visits, strata.rates[part[0]], scratch, own)
         losses[part] = own
     return np.stack([losses, cells])
 

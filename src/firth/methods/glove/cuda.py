@@ -9,16 +9,10 @@ import torch
 import triton
 import triton.language as tl
 
-from firth._io.folders import Arrays
-from firth._runtime.memory import Budget
-from firth._runtime.threads import ThreadPool
 from firth._simd.triton_rows import row_cells, row_constants
-from firth.config.settings import Training
-from firth.cooccurrence.cells import Cells
 from firth.methods.glove.blocks import CELLS, block_arrays
-from firth.methods.glove.weights import GridTrainer, constants_for
+from firth.methods.glove.weights import GloveJob, GloveTrainer, kernel_parameters
 from firth.methods.gpu import DeviceTable, check_fit, find_gpu, free_memory, pending, upload
-from firth.methods.initial import InitialVectors
 from firth.methods.trainer import Pending
 
 PACKET = tl.constexpr(16)
@@ -44,7 +38,10 @@ def sweep(
     width: tl.constexpr,
     stride: tl.constexpr,
 ) -> None:
-    """`constant` is the column that the moving side does not learn."""
+    """A row moves along the sum of f(X_ij) e_ij c_j, a packet at a time, as in `reference`.
+
+    `constant` is the column that the moving side does not learn.
+    """
     # The most frequent words of all groups go first, as they take longest.
     groups = tl.num_programs(0) // group_size
     group = tl.program_id(0) % groups
@@ -70,11 +67,8 @@ def sweep(
             accumulators += length
             error = tl.sum(weighted * errors)
             curvature = length / (error + 1e-20)
-            vector += (
-                rate
-                / tl.sqrt(tl.maximum(accumulators, clipping * curvature * curvature))
-                * gradient
-            )
+            least = clipping * curvature * curvature
+            vector += rate / tl.sqrt(tl.maximum(accumulators, least)) * gradient
             loss += error / 2
             first += PACKET
         tl.debug_barrier()
@@ -86,37 +80,30 @@ def sweep(
 _SHARE_FOR_STRATA = 0.7
 
 
-class GpuGloveTrainer(GridTrainer):
-    def __init__(
-        self,
-        cells: Cells,
-        tokens: int,
-        settings: Training,
-        initial: InitialVectors | None,
-        pool: ThreadPool,
-        budget: Budget,
-    ) -> None:
-        super().__init__(cells.layout, settings, initial)
+class CudaGloveTrainer(GloveTrainer):
+    def __init__(self, job: GloveJob) -> None:
+        cells = job.cells()
+        super().__init__(job, cells.layout)
         self._device = find_gpu()
-        check_fit(self._device, settings.dim, self.table.memory.nbytes)
+        check_fit(self._device, job.options.dim, self.table.memory.nbytes)
         self._table = DeviceTable.of(self.table, self._device)
-        self.grid = self.count(cells, tokens, pool, budget)
+        self.grid = self.count(cells)
         self._room = _SHARE_FOR_STRATA * free_memory(self._device)
         self._resident: dict[int, list[torch.Tensor]] = {}
 
     def step(self, epoch: int, step: int) -> Pending:
-        settings, strata = self.settings, self.strata(epoch, step)
+        options, strata = self.job.options, self.strata(epoch, step)
         words, contexts = self._table.memory.chunk(2)
-        shape = constants_for(settings)
+        shape = kernel_parameters(options, self.job.constants)
         losses = words.new_empty(2, len(strata.numbers), len(words))
         for at, (stratum, rate) in enumerate(
             zip(strata.numbers.tolist(), strata.rates.tolist(), strict=True)
         ):
             cells, place = self._stratum(stratum), (stratum, self.layout.group_size)
             for side, tables in enumerate([(words, contexts), (contexts, words)]):
-                constant = settings.dim + 1 - side
+                constant = options.dim + 1 - side
                 arguments = *tables, *cells, losses[side, at], *place, constant, rate, *shape
-                sweep[(len(words),)](*arguments, **row_constants(settings.dim + 2))
+                sweep[(len(words),)](*arguments, **row_constants(options.dim + 2))
         groups = np.arange(self.layout.groups)
         count = self.grid.sizes[groups, groups ^ strata.numbers[:, None], CELLS].sum()
         loss = losses[0].sum(dtype=torch.float64)
@@ -142,10 +129,8 @@ class GpuGloveTrainer(GridTrainer):
             self._resident[stratum] = tensors
         return tensors
 
-    def state(self) -> Arrays:
+    def download(self) -> None:
         self._table.download()
-        return super().state()
 
-    def restore(self, saved: Arrays) -> None:
-        super().restore(saved)
-        self._table.refresh()
+    def upload(self) -> None:
+        self._table.upload()

@@ -1,4 +1,4 @@
-"""GloVe: its weights and schedule on every device, and its steps on the CPU."""
+"""GloVe: its weights and the order of its cells, on whatever device it trains."""
 
 import functools
 import math
@@ -8,25 +8,20 @@ import numpy as np
 
 from firth._io.folders import Arrays
 from firth._runtime.arrays import Floats, Longs
-from firth._runtime.memory import Budget
-from firth._runtime.threads import ThreadPool
 from firth._simd.counter_rng import fill_uniform, key_for
 from firth._simd.rows import Table
-from firth.config.settings import Training
 from firth.cooccurrence.cells import Cells
 from firth.cooccurrence.layout import Layout
 from firth.methods.glove.blocks import CELLS
 from firth.methods.glove.grid import Grid, pack_band
-from firth.methods.initial import InitialVectors
+from firth.methods.glove.spec import GloveConstants, GloveOptions
+from firth.methods.job import Job
 from firth.methods.trainer import Trainer, Vectors
 
 WORD_SIDE, CONTEXT_SIDE = 0, 1
-_CELLS_IN_STEP = 1 << 24
-_NUMBERS_IN_STEP = 1 << 31  # Cells times dimensions. Ctrl-C waits for a step.
 BYTES_FROM_DISK_AT_ONCE = 1 << 25
-_ACCUMULATOR_FOR_A_COLUMN = 20.0  # Where a row's sum of squared gradients starts.
-MOST_ERROR_REMOVED = 7.5  # By one step, times the learning rate. From 2 in all, errors grow.
-_CONSTANT = 1.0  # What a bias is multiplied by.
+
+GloveJob = Job[GloveOptions, GloveConstants]
 
 
 class Strata(NamedTuple):
@@ -45,66 +40,64 @@ def learned_columns(dim: int) -> Table:
     return learned
 
 
-def constants_for(settings: Training) -> tuple[float, float, float]:
-    """The logarithm of x_max, alpha, and the clipping of steps."""
-    clipping = _ACCUMULATOR_FOR_A_COLUMN * settings.dim / MOST_ERROR_REMOVED**2
-    return math.log(settings.x_max), settings.alpha, clipping
+def kernel_parameters(options: GloveOptions, constants: GloveConstants) -> tuple[float, ...]:
+    return math.log(options.x_max), options.alpha, constants.clipping(options)
 
 
-class GridTrainer(Trainer):
+class GloveTrainer(Trainer):
     """GloVe on every device. An epoch takes the grid in strata, whose blocks share no word."""
 
     unit = "cells"
 
-    def __init__(self, layout: Layout, settings: Training, initial: InitialVectors | None) -> None:
-        self.layout, self.settings, self._initial = layout, settings, initial
-        self.epochs, dim = settings.epochs or 1, settings.dim
+    def __init__(self, job: GloveJob, layout: Layout) -> None:
+        self.job, self.layout = job, layout
+        options, constants = job.options, job.constants
+        self.epochs, dim = options.epochs, options.dim
         within, group = np.divmod(np.arange(layout.words), layout.groups)
         self.row_of_word = group * layout.group_size + within
         size = layout.groups * layout.group_size
         self.table = Table(2 * size, dim + 2)
         self.sides = self.table.part(0, size), self.table.part(size, 2 * size)
-        self.table.accumulators[:] = _ACCUMULATOR_FOR_A_COLUMN * dim
+        self.table.accumulators[:] = constants.first_accumulator(options)
         for side, learned in enumerate(learned_columns(dim).values):
+            values = self.sides[side].values
             fill_uniform(
-                self.sides[side].values, key_for(settings.seed, "weights", side), 0.5 / dim
+                values, key_for(options.seed, "weights", side), constants.initial_range / dim
             )
-            self.sides[side].values[:, dim:] = _CONSTANT * (1 - learned[dim:])
-        if initial:
-            initial.put_into(self.sides[WORD_SIDE], self.row_of_word)
+            values[:, dim:] = 1 - learned[dim:]
+        if job.initial:
+            job.initial.put_into(self.sides[WORD_SIDE], self.row_of_word)
 
-    def plan(self, cells: int, tokens: int) -> None:
+    def plan(self, cells: int) -> None:
         """Settle what depends on the number of cells."""
-        self.work_per_epoch = cells
-        in_step = min(_CELLS_IN_STEP, _NUMBERS_IN_STEP // self.settings.dim)
+        self.work_per_epoch, constants = cells, self.job.constants
+        in_step = min(constants.step_cells, constants.step_numbers // self.job.options.dim)
         self.steps_per_epoch = min(self.layout.groups, math.ceil(cells / in_step))
-        largest_mean = 2 * self.layout.reach * tokens / cells
+        largest_mean = 2 * self.layout.reach * self.job.data.tokens / cells
         self.untrained_loss = 1 + math.log1p(largest_mean) ** 2 / 2  # From above.
 
-    def strata(self, epoch: int, step: int) -> Strata:
-        settings, groups = self.settings, self.layout.groups
-        places = np.array_split(np.arange(groups), self.steps_per_epoch)[step]
-        # The high bits change seldom, and so do the contexts that a cluster's worker needs.
-        strata = places ^ key_for(settings.seed, "order", epoch) % groups
-        first_rate = settings.learning_rate * math.sqrt(_ACCUMULATOR_FOR_A_COLUMN * settings.dim)
-        rates = first_rate * (1 - (epoch + places / groups) / self.epochs)
-        return Strata(
-            strata, rates.astype(np.float32), key_for(settings.seed, "visits", epoch, step)
-        )
-
-    def state(self) -> Arrays:
-        return {"weights": self.table.memory}
-
-    def vectors(self) -> Vectors:
-        self.state()
-        words, contexts = (side.values[:, :-2] for side in self.sides)
-        if self._initial:
-            return Vectors(self._initial.in_own_scale(words[self.row_of_word]))
-        return Vectors((words + contexts)[self.row_of_word])
-
-    def count(self, cells: Cells, tokens: int, pool: ThreadPool, budget: Budget) -> Grid:
+    def count(self, cells: Cells) -> Grid:
+        pool, budget = self.job.pool, self.job.budget
         bands = cells.map(functools.partial(pack_band, layout=self.layout), pool, budget)
         spare = self.table.memory.nbytes + 4 * BYTES_FROM_DISK_AT_ONCE
         grid = Grid(bands, self.layout.groups, budget, spare)
-        self.plan(int(grid.sizes[..., CELLS].sum()), tokens)
+        self.plan(int(grid.sizes[..., CELLS].sum()))
         return grid
+
+    def strata(self, epoch: int, step: int) -> Strata:
+        options, groups = self.job.options, self.layout.groups
+        places = np.array_split(np.arange(groups), self.steps_per_epoch)[step]
+        # The high bits change seldom, and so do the contexts that a cluster's worker needs.
+        numbers = places ^ key_for(options.seed, "order", epoch) % groups
+        remaining = 1 - (epoch + places / groups) / self.epochs
+        rates = (self.job.constants.first_rate(options) * remaining).astype(np.float32)
+        return Strata(numbers, rates, key_for(options.seed, "visits", epoch, step))
+
+    def arrays(self) -> Arrays:
+        return {"weights": self.table.memory}
+
+    def result(self) -> Vectors:
+        words, contexts = (side.values[:, :-2] for side in self.sides)
+        if self.job.initial:
+            return Vectors(self.job.initial.in_own_scale(words[self.row_of_word]))
+        return Vectors((words + contexts)[self.row_of_word])

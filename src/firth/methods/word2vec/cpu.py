@@ -18,15 +18,10 @@ from firth._simd.adagrad import adagrad_step
 from firth._simd.rows import LANES, Rows, Table
 from firth._simd.sparse import sum_rows
 from firth._simd.vectors import load, prefetch_row
-from firth.config.settings import Training
-from firth.corpus.corpus import Corpus
-from firth.methods.initial import InitialVectors
 from firth.methods.trainer import LossSum, Pending
 from firth.methods.word2vec.gradients import Strip, cbow_strip, skipgram_strip
 from firth.methods.word2vec.rounds import (
-    GROUP,
     GROUPS,
-    STRIP,
     Draws,
     Ints,
     Plan,
@@ -38,7 +33,8 @@ from firth.methods.word2vec.rounds import (
     slots_in_strip,
 )
 from firth.methods.word2vec.schedule import Schedule
-from firth.methods.word2vec.weights import TUNINGS, NetworkTrainer, sampler_for
+from firth.methods.word2vec.spec import GROUP, STRIP, Word2VecConstants, Word2VecOptions
+from firth.methods.word2vec.weights import Word2VecJob, Word2VecTrainer
 
 _ROWS_AHEAD = 4
 _FEWEST_TASKS = 16
@@ -147,28 +143,21 @@ def _apply_shared(
         adagrad_step(rows, plan.shared_rows[shared], gradient, rate, weights.clipping)
 
 
-class Word2VecTrainer(NetworkTrainer):
-    def __init__(
-        self, corpus: Corpus, settings: Training, initial: InitialVectors | None, pool: ThreadPool
-    ) -> None:
-        super().__init__(corpus, settings, initial)
-        self._corpus, self._pool = corpus, pool
-        self.schedule = Schedule(
-            corpus.counts, corpus.size, corpus.reach(settings.window), settings
-        )
-        self.steps_per_epoch = self.schedule.steps
-        self.sampler = sampler_for(corpus.counts, self.schedule, settings)
-        self._rounds = Rounds(self.network.table, self.sampler, self.schedule, settings, pool)
+class CpuWord2VecTrainer(Word2VecTrainer):
+    def __init__(self, job: Word2VecJob) -> None:
+        super().__init__(job)
+        self.schedule = self.plan()
+        self._rounds = Rounds(self.table, self.schedule, job.options, job.constants, job.pool)
 
     def step(self, epoch: int, step: int) -> Pending:
-        draws = self.schedule.draws(epoch, step, self._corpus.stretches)
-        rates = self.network.rate * self.schedule.remaining(epoch, step, self.epochs)
-        return self._pool.start(self._train, draws, rates.astype(np.float32))
+        draws = self.schedule.draws(epoch, step, self.job.corpus.stretches)
+        rates = self.rate * self.schedule.remaining(epoch, step, self.epochs)
+        return self.job.pool.start(self._train, draws, rates.astype(np.float32))
 
     def _train(self, draws: Draws, rates: Floats) -> LossSum:
-        if self.network.ngrams is None:
+        if self.ngrams is None:
             return self._rounds.train(draws, rates)
-        with self.network.ngrams.learning(functools.partial(sum_rows, self._pool)):
+        with self.ngrams.learning(functools.partial(sum_rows, self.job.pool)):
             return self._rounds.train(draws, rates)
 
 
@@ -178,17 +167,17 @@ class Rounds:
     def __init__(
         self,
         table: Table,
-        sampler: Sampler,
         schedule: Schedule,
-        settings: Training,
+        options: Word2VecOptions,
+        constants: Word2VecConstants,
         pool: ThreadPool,
     ) -> None:
         self._pool = pool
         self._most_strips = math.ceil(schedule.ids_in_round / STRIP)
         self._tasks = min(max(_FEWEST_TASKS, 2 * pool.size), self._most_strips)
-        clipping = np.float32(TUNINGS[settings.method].clipping)
-        weights = Weights(table.rows, settings.negatives / sampler.shared_negatives, clipping)
-        is_cbow = settings.method == "cbow" or None
+        sampler, clipping = schedule.sampler, np.float32(constants.clipping)
+        weights = Weights(table.rows, options.negatives / sampler.shared_negatives, clipping)
+        is_cbow = constants.predicts_centre or None
         self._arguments = is_cbow, weights, sampler, self._workspace(table, sampler)
 
     def train(self, draws: Draws, rates: Floats) -> LossSum:

@@ -9,19 +9,14 @@ import numpy as np
 import torch
 from triton.runtime.errors import OutOfResources
 
-from firth._io.folders import Arrays
 from firth._simd import triton_rows
 from firth._simd.sparse import Links
-from firth.config.settings import Training
-from firth.corpus.corpus import Corpus
 from firth.corpus.sentinels import BREAK
 from firth.errors import ResourceError
 from firth.methods.gpu import DeviceTable, check_fit, find_gpu, pending, replayable, upload
-from firth.methods.initial import InitialVectors
 from firth.methods.trainer import Pending
 from firth.methods.word2vec import cuda_kernels as kernels
-from firth.methods.word2vec.schedule import Schedule
-from firth.methods.word2vec.weights import TUNINGS, NetworkTrainer, sampler_for
+from firth.methods.word2vec.weights import Word2VecJob, Word2VecTrainer
 
 _GROUP = kernels.GROUP.value
 
@@ -33,24 +28,21 @@ def sum_rows(links: Links, sources: DeviceTable, targets: DeviceTable, add: bool
     )
 
 
-class GpuWord2VecTrainer(NetworkTrainer):
-    def __init__(self, corpus: Corpus, settings: Training, initial: InitialVectors | None) -> None:
-        super().__init__(corpus, settings, initial)
-        self._corpus, self._settings, self._device = corpus, settings, find_gpu()
-        host, device = self.network, self._device
-        size = sum(array.nbytes for array in host.state().values()) + 2.5 * host.table.memory.nbytes
-        check_fit(device, settings.dim, int(size))
-        self.schedule = Schedule(
-            corpus.counts, corpus.size, corpus.reach(settings.window), settings
+class CudaWord2VecTrainer(Word2VecTrainer):
+    def __init__(self, job: Word2VecJob) -> None:
+        super().__init__(job)
+        self._device = device = find_gpu()
+        size = (
+            sum(array.nbytes for array in self.arrays().values()) + 2.5 * self.table.memory.nbytes
         )
-        self.steps_per_epoch = self.schedule.steps
-        self.sampler = sampler_for(corpus.counts, self.schedule, settings)
-        self._keep_below = upload(self.sampler.keep_below, device)
+        check_fit(device, job.options.dim, int(size))
+        self.schedule = self.plan()
+        self._keep_below = upload(self.schedule.sampler.keep_below, device)
 
-        table = DeviceTable.of(host.table, device)
-        self._tables, self._ngrams = [table], copy.copy(host.ngrams)
+        table = DeviceTable.of(self.table, device)
+        self._tables, self._ngrams = [table], copy.copy(self.ngrams)
         if ngrams := self._ngrams:
-            ngrams.inputs = table.part(0, host.words)
+            ngrams.inputs = table.part(0, self.words)
             ngrams.changes = DeviceTable.of(ngrams.changes, device)
             ngrams.table = DeviceTable.of(ngrams.table, device)
             ngrams.to_parts = [upload(part, device) for part in ngrams.to_parts]
@@ -59,8 +51,8 @@ class GpuWord2VecTrainer(NetworkTrainer):
         self._weights = kernels.Weights(
             table.memory,
             torch.zeros_like(table.memory, dtype=torch.int64),
-            self._zeros(torch.int32, len(host.table)),
-            upload(self.sampler.aliases, device),
+            self._zeros(torch.int32, len(self.table)),
+            upload(self.schedule.sampler.aliases, device),
         )
         self._make_buffers()
         try:
@@ -68,7 +60,7 @@ class GpuWord2VecTrainer(NetworkTrainer):
         except OutOfResources:
             advice = "Lower it to 255, or pass --device cpu."
             raise ResourceError(
-                f"this GPU cannot hold rows of --dim {settings.dim}. {advice}"
+                f"this GPU cannot hold rows of --dim {job.options.dim}. {advice}"
             ) from None
 
     def _zeros(self, kind: torch.dtype, *shape: int) -> torch.Tensor:
@@ -94,26 +86,25 @@ class GpuWord2VecTrainer(NetworkTrainer):
         )
 
     def _launch(self) -> None:
-        settings, step, shared = self._settings, self._step, self.sampler.shared_negatives
+        job, step, shared = self.job, self._step, self.schedule.shared_negatives
         (rounds, stretches, stretch), groups = self._ids.shape, step.tallies.shape[1]
-        shape: dict[str, Any] = triton_rows.row_constants(self.network.table.dim) | {
-            "shared": shared
-        }
-        clipping = TUNINGS[settings.method].clipping
+        shape: dict[str, Any] = triton_rows.row_constants(self.table.dim) | {"shared": shared}
         step.tallies.zero_()
         kernels.subsample[(rounds,)](
             self._ids, self._starts, self._keep_below, step, stretch, stretches
         )
         for round_ in range(rounds):
-            work = self._weights, step, round_, stretch * stretches, self.network.words
+            work = self._weights, step, round_, stretch * stretches, self.words
             kernels.gradient_round[(groups,)](
-                *work, settings.negatives / shared, settings.method == "cbow", **shape
+                *work, job.options.negatives / shared, job.constants.predicts_centre, **shape
             )
-            kernels.apply_round[groups, 2 + math.ceil(shared / _GROUP)](*work, clipping, **shape)
+            kernels.apply_round[groups, 2 + math.ceil(shared / _GROUP)](
+                *work, job.constants.clipping, **shape
+            )
 
     def step(self, epoch: int, step: int) -> Pending:
-        draws = self.schedule.draws(epoch, step, self._corpus.stretches)
-        rates = self.network.rate * self.schedule.remaining(epoch, step, self.epochs)
+        draws = self.schedule.draws(epoch, step, self.job.corpus.stretches)
+        rates = self.rate * self.schedule.remaining(epoch, step, self.epochs)
         self._ids[len(rates) :] = BREAK
         for buffer, values in (
             (self._ids, draws.ids),
@@ -128,12 +119,10 @@ class GpuWord2VecTrainer(NetworkTrainer):
             self._run_step()
         return pending(self._step.tallies.sum(dim=(0, 1), dtype=torch.float64))
 
-    def state(self) -> Arrays:
+    def download(self) -> None:
         for table in self._tables:
             table.download()
-        return super().state()
 
-    def restore(self, saved: Arrays) -> None:
-        super().restore(saved)
+    def upload(self) -> None:
         for table in self._tables:
-            table.refresh()
+            table.upload()

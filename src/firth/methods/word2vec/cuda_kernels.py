@@ -10,9 +10,9 @@ import triton
 import triton.language as tl
 
 from firth._simd.triton_rows import row_cells
-from firth.methods.word2vec import rounds
+from firth.methods.word2vec import spec
 
-GROUP = tl.constexpr(rounds.GROUP)
+GROUP = tl.constexpr(spec.GROUP)
 _IDS_AT_ONCE = tl.constexpr(1024)
 _ONE = tl.constexpr(2.0**26)  # In fixed point.
 _GOLDEN_BITS = tl.constexpr(0x9E3779B97F4A7C15)
@@ -152,6 +152,7 @@ def gradient_round(
     width: tl.constexpr,
     stride: tl.constexpr,
 ) -> None:
+    """The gradients of L = -ln sigmoid(u_t . h) - k E[ln sigmoid(-u_n . h)]."""
     start = tl.program_id(0) * GROUP
     if start >= tl.load(step.sizes + round_):
         return

@@ -1,4 +1,4 @@
-"""The gradients of one strip, for skip-gram and CBOW.
+"""The gradients of one strip on the CPU: `reference`, for 64 tokens at once.
 
 A strip goes a group of 16 tokens at a time, a token in each lane. Each token has a *hidden*
 vector (its own, or for CBOW the mean of its neighbours'), which is scored against output rows.
@@ -34,7 +34,8 @@ from firth._simd.vectors import (
     total,
     zero_row,
 )
-from firth.methods.word2vec.rounds import GROUP, GROUPS, ON_THE_SPOT, STRIP
+from firth.methods.word2vec.rounds import GROUPS, ON_THE_SPOT
+from firth.methods.word2vec.spec import GROUP, STRIP
 
 
 class Strip(NamedTuple):
@@ -201,7 +202,10 @@ def _prefetch_neighbour(strip: Strip, token: int) -> None:
 
 @subroutine
 def skipgram_strip(strip: Strip) -> tuple[float, float]:
-    """Returns the summed loss, and the number of pairs."""
+    """L = -ln sigmoid(u_t . v) - k E[ln sigmoid(-u_n . v)], for each centre v and neighbour t.
+
+    Returns the sum of L, and the number of pairs.
+    """
     losses = predictions = all_lanes(0)
     for first in range(0, STRIP, GROUP):
         pairs = _mask_neighbours(strip, first)
@@ -219,7 +223,10 @@ def skipgram_strip(strip: Strip) -> tuple[float, float]:
 
 @subroutine
 def cbow_strip(strip: Strip) -> tuple[float, float]:
-    """Returns the summed loss, and the number of centres that have neighbours."""
+    """L = -ln sigmoid(u_t . h) - k E[ln sigmoid(-u_n . h)], for each centre t.
+
+    h is the mean of its neighbours' v. Returns the sum of L, and the number of such centres.
+    """
     losses = predictions = all_lanes(0)
     for first in range(0, STRIP, GROUP):
         neighbours = _mask_neighbours(strip, first)

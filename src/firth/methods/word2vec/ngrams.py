@@ -14,50 +14,42 @@ import numpy as np
 from firth._runtime.arrays import Floats
 from firth._simd.rows import Table
 from firth._simd.sparse import links_of
-from firth.config.settings import Training
 from firth.corpus.subwords import Hashing, Subwords
 from firth.corpus.vocabulary import Vocabulary
 from firth.errors import SettingsError
+from firth.methods.word2vec.spec import Word2VecConstants
 from firth.model.search import lengths
-
-SHORTEST, LONGEST = 3, 6
-_MOST_BUCKETS, _BUCKETS_FOR_A_WORD = 2_000_000, 64
-# A word that is this share of the corpus makes its whole move within a step. A higher
-# share lets common n-grams learn faster, but at four times this, training has diverged.
-_SHARE_THAT_SETTLES = 5e-5
-_KINSHIP = 0.25  # How much the words that are spelled like it add to a word's final vector.
-_KIN_POWER = 0.65  # An n-gram's words are summed, and divided by their number to this power.
 
 SumRows = Callable[[Any, Any, Any, bool], None]  # Links, sources, targets, and whether to add.
 
 
-def hashing_for(words: int) -> Hashing:
-    return Hashing(SHORTEST, LONGEST, min(_MOST_BUCKETS, _BUCKETS_FOR_A_WORD * words))
-
-
 class Ngrams:
-    def __init__(self, vocabulary: Vocabulary, settings: Training, inputs: Table) -> None:
+    def __init__(self, vocabulary: Vocabulary, constants: Word2VecConstants, inputs: Table) -> None:
         import scipy.sparse
 
         if not isinstance(vocabulary.words[0], str):
             raise SettingsError("--subwords applies to words, not to integers.")
         self._words = words = len(vocabulary.words)
-        self._hashing = hashing_for(words)
+        self._constants = constants
+        size = min(constants.most_buckets, constants.buckets_for_a_word * words)
+        self._hashing = Hashing(constants.shortest_ngram, constants.longest_ngram, size)
         owners, buckets = self._hashing.buckets_of(list(map(str, vocabulary.words)))
         self._buckets, rows = np.unique(buckets, return_inverse=True)
         pairs = np.append(np.arange(words), owners), np.append(np.arange(words), words + rows)
         parts = scipy.sparse.csr_matrix((np.ones(len(pairs[0]), np.float32), pairs))
         self._spellings, sizes = parts[:, words:], np.bincount(pairs[0])
-        # A part that many words gradient on takes the mean of their changes, or it would overshoot.
-        load = parts.T @ np.minimum(vocabulary.counts / vocabulary.tokens / _SHARE_THAT_SETTLES, 1)
+        # A part that many words move takes the mean of their changes, or it would overshoot.
+        load = parts.T @ np.minimum(
+            vocabulary.counts / vocabulary.tokens / constants.settling_share, 1
+        )
         self.to_parts: Any = links_of(
             (scipy.sparse.diags(1 / np.maximum(load, 1)) @ parts.T).tocsr()
         )
         self.to_words: Any = links_of((scipy.sparse.diags(1 / sizes) @ parts).tocsr())
 
         self.inputs: Any = inputs
-        self.changes: Any = Table(words, settings.dim)
-        self.table: Any = Table(parts.shape[1], settings.dim)
+        self.changes: Any = Table(words, inputs.dim)
+        self.table: Any = Table(parts.shape[1], inputs.dim)
         self.table.values[:words] = inputs.values * sizes[:, None]
 
     @contextmanager
@@ -70,14 +62,18 @@ class Ngrams:
         sum_rows(self.to_parts, self.changes, self.table, True)
         sum_rows(self.to_words, self.table, self.inputs, False)
 
-    def near_kin(self, vectors: Floats) -> Floats:
+    def smoothed(self, vectors: Floats) -> Floats:
         """Draw each vector towards those of the words that share its n-grams."""
         spellings = self._spellings
         sizes = np.asarray(spellings.sum(axis=0), np.float32).T
         sums = spellings.T @ vectors
-        sums *= (sizes > 1) / sizes**_KIN_POWER
-        kin: Floats = spellings @ sums / np.maximum(np.asarray(spellings.sum(axis=1)), 1)
-        return vectors + kin * (_KINSHIP * np.median(lengths(vectors)) / np.median(lengths(kin)))
+        sums *= (sizes > 1) / sizes**self._constants.smoothing_power
+        alike: Floats = spellings @ sums / np.maximum(np.asarray(spellings.sum(axis=1)), 1)
+        return vectors + alike * (
+            self._constants.smoothing_weight
+            * np.median(lengths(vectors))
+            / np.median(lengths(alike))
+        )
 
     def subwords(self, mean: Floats) -> Subwords:
         """Centred and scaled as the input vectors are in the result."""

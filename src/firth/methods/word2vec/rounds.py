@@ -18,11 +18,9 @@ from firth._runtime.arrays import Floats
 from firth._runtime.jit import inline, subroutine
 from firth._runtime.llvm import item, set_item
 from firth._simd.counter_rng import draw, weighted_choice
-from firth._simd.rows import LANES
 from firth.corpus.sentinels import BREAK
+from firth.methods.word2vec.spec import GROUP, STRIP
 
-STRIP = 64
-GROUP = LANES  # The tokens of a group share their negatives.
 GROUPS = STRIP // GROUP
 ON_THE_SPOT = -1
 _NO_SEGMENT = -1

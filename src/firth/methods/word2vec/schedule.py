@@ -7,45 +7,33 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth._runtime.arrays import Ids, Longs
-from firth._simd.counter_rng import GOLDEN, coprime_strides, key_for
-from firth.config.settings import WHOLE_SEGMENT, Training
+from firth._simd.counter_rng import GOLDEN, alias_table, coprime_strides, key_for
+from firth.config.groups import WHOLE_SEGMENT
 from firth.corpus.sentinels import BREAK
-from firth.methods.word2vec.rounds import GROUP, STRIP, Draws
-
-# Many cores need large rounds. But a round's gradients are all stale, which hurts when it holds
-# one word many times, or a large part of the corpus.
-_MOST_TOKENS_IN_ROUND = 4096
-_MOST_REPEATS_IN_ROUND = 256
-_FEWEST_ROUNDS = 128
-_TOKENS_IN_STRETCH = 512
-_FEWEST_WINDOWS_IN_STRETCH = 4
-_MOST_IDS_FOR_A_TOKEN = 16
-_MOST_ROUNDS_IN_STEP = 256
-_MOST_PRODUCTS_IN_STEP = 6e9  # Ctrl-C waits for a step.
-_FEWEST_STEPS = 20
-_SHARED_FOR_A_NEGATIVE = {"skipgram": 4.8, "cbow": 1.6}
+from firth.methods.word2vec.rounds import Draws, Sampler
+from firth.methods.word2vec.spec import (
+    GROUP,
+    STRIP,
+    Word2VecConstants,
+    Word2VecOptions,
+    keep_probabilities,
+)
 
 Reader = Callable[[Longs, int], Ids]  # The stretches of a length that start at these positions.
 
 
-def keep_probabilities(counts: Longs, subsample: float | None) -> NDArray[np.float64]:
-    """For each word, the probability that a token survives subsampling, as in the original tool."""
-    if not subsample:
-        return np.ones(len(counts))
-    ratio = subsample * int(counts.sum()) / np.maximum(counts, 1)
-    return np.minimum(np.sqrt(ratio) + ratio, 1, dtype=np.float64)
-
-
-def _tokens_in_round(kept: NDArray[np.float64]) -> float:
+def _tokens_in_round(kept: NDArray[np.float64], constants: Word2VecConstants) -> float:
     tokens = float(kept.sum())
-    by_repeats = _MOST_REPEATS_IN_ROUND * tokens / float(kept.max())
-    return min(_MOST_TOKENS_IN_ROUND, by_repeats, max(tokens / _FEWEST_ROUNDS, STRIP))
+    by_repeats = constants.round_repeats * tokens / float(kept.max())
+    return min(constants.round_tokens, by_repeats, max(tokens / constants.fewest_rounds, STRIP))
 
 
-def repeats_in_round(counts: Longs, subsample: float | None) -> NDArray[np.float64]:
+def repeats_in_round(
+    counts: Longs, subsample: float, constants: Word2VecConstants
+) -> NDArray[np.float64]:
     """How often a round holds each word."""
     kept = counts * keep_probabilities(counts, subsample)
-    return kept * min(_tokens_in_round(kept) / float(kept.sum()), 1)
+    return kept * min(_tokens_in_round(kept, constants) / float(kept.sum()), 1)
 
 
 class Schedule:
@@ -56,32 +44,45 @@ class Schedule:
         counts: Longs,
         size: int,
         reach: int,
-        settings: Training,
+        options: Word2VecOptions,
+        constants: Word2VecConstants,
         share: tuple[int, int] = (0, 1),
     ) -> None:
         """`size` counts ids. A replica's `share` is its number, and how many there are."""
-        self.reach, self._settings = reach, settings
-        self._seed = key_for(settings.seed, *share)
-        self.keep_probabilities = keep_probabilities(counts, settings.subsample)
+        self.reach, self._is_flat = reach, options.window == WHOLE_SEGMENT
+        self._seed = key_for(options.seed, *share)
+        self.keep_probabilities = keep_probabilities(counts, options.subsample)
         kept = counts * self.keep_probabilities / share[1]
-        tokens, in_round = kept.sum(), _tokens_in_round(kept)
-        in_stretch = max(min(in_round, _TOKENS_IN_STRETCH), _FEWEST_WINDOWS_IN_STRETCH * reach)
-        self.stretches_in_round = max(1, round(in_round / in_stretch))
-        self.stretch = math.ceil(in_stretch * min(size / tokens, _MOST_IDS_FOR_A_TOKEN))
-        self.rounds = math.ceil((size / self.stretch + 1) / self.stretches_in_round)
-        self.shared_negatives = math.ceil(
-            settings.negatives * _SHARED_FOR_A_NEGATIVE[settings.method]
+        tokens, in_round = kept.sum(), _tokens_in_round(kept, constants)
+        in_stretch = max(
+            min(in_round, constants.stretch_tokens), constants.fewest_windows_in_stretch * reach
         )
-        mean_reach = reach if settings.window == WHOLE_SEGMENT else (reach + 1) / 2
-        products = tokens * settings.dim * (2 * mean_reach + self.shared_negatives)
+        self.stretches_in_round = max(1, round(in_round / in_stretch))
+        self.stretch = math.ceil(in_stretch * min(size / tokens, constants.most_ids_for_a_token))
+        self.rounds = math.ceil((size / self.stretch + 1) / self.stretches_in_round)
+        self.shared_negatives = math.ceil(options.negatives * constants.shared_for_a_negative)
+        mean_reach = reach if self._is_flat else (reach + 1) / 2
+        products = tokens * options.dim * (2 * mean_reach + self.shared_negatives)
         wanted = (
-            self.rounds / _MOST_ROUNDS_IN_STEP,
-            products / _MOST_PRODUCTS_IN_STEP,
-            _FEWEST_STEPS,
+            self.rounds / constants.step_rounds,
+            products / constants.step_products,
+            constants.fewest_steps,
         )
         self.steps = min(self.rounds, math.ceil(max(wanted)))
         groups = math.ceil((tokens / self.rounds + STRIP / 2) / GROUP)
         self._negatives_in_round = groups * self.shared_negatives
+
+        words, weights = len(counts), np.maximum(counts, 1.0) ** options.negative_exponent
+        self.sampler = Sampler(
+            keep_below=(self.keep_probabilities * (2**32 - 1)).astype(np.uint32),
+            aliases=alias_table(weights * (counts > 0)),
+            window=reach,
+            shared_negatives=self.shared_negatives,
+            centre_rows=words if constants.predicts_centre else 0,
+            neighbour_rows=0 if constants.predicts_centre else words,
+            negative_rows=words,
+            blank_row=2 * words,
+        )
 
     @property
     def ids_in_round(self) -> int:
@@ -106,7 +107,7 @@ class Schedule:
         return 1 - (epoch * self.rounds + self.rounds_in(step)) / (epochs * self.rounds)
 
     def _reaches(self, numbers: Longs, ids: Ids) -> Longs:
-        if self._settings.window == WHOLE_SEGMENT:  # As far as the round's longest segment.
+        if self._is_flat:  # As far as the round's longest segment.
             places = np.arange(1, self.stretch + 1)
             lengths = places - np.maximum.accumulate(places * (ids == BREAK), axis=2)
             return np.asarray(np.clip(lengths.max(axis=(1, 2)) - 1, 1, self.reach), np.int64)

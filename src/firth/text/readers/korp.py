@@ -32,8 +32,8 @@ def _attribute(attributes: list[str], name: str) -> str | None:
 class _Parser:
     def __init__(self, file: Member, request: Request) -> None:
         self._file, self._by = file, request.by
-        self._encoding = request.settings.given.get("encoding")
-        self._wants_lemmas = request.settings.token == "lemma"
+        self._encoding = request.reading.encoding
+        self._wants_lemmas = request.reading.token == "lemma"
         self._labels: list[str | None] = [None]  # One for each open element but the token.
         self._open_token: list[str] | None = None  # Its attributes.
         self._inside_token = 0  # Elements that are open within it.

@@ -16,8 +16,8 @@ _EMPTY_LINE = re.compile(rf"\n[{_BLANKS}]*\n")
 
 def read_text(file: Member, request: Request) -> Iterator[Document]:
     request.used.add("segment")
-    is_wrapped = request.settings.segment == "paragraph"
-    text = as_text(file.stream, request.settings.encoding, None if is_wrapped else "")
+    is_wrapped = request.reading.segment == "paragraph"
+    text = as_text(file.stream, request.reading.codec, None if is_wrapped else "")
     chunks = iter(functools.partial(text.read, _CHUNK), "")
     yield Document(file.origin, _unwrapped_chunks(chunks) if is_wrapped else chunks)
 

@@ -21,7 +21,7 @@ _ROWS_AT_ONCE = 512
 def documents_of(items: Iterable[tuple[str, Any]], request: Request) -> Iterator[Document]:
     """Each item comes after its origin. It is a text, a list of tokens, or a record with one."""
     request.used.add("segment")
-    is_wrapped = request.settings.segment == "paragraph"
+    is_wrapped = request.reading.segment == "paragraph"
     keys: list[Any] = []
     for origin, item in items:
         label = None
@@ -45,7 +45,7 @@ def label_of(value: Any) -> str | None:
 
 
 def read_jsonl(file: Member, request: Request) -> Iterator[Document]:
-    lines = bounded_lines(file.origin, as_text(file.stream, request.settings.encoding))
+    lines = bounded_lines(file.origin, as_text(file.stream, request.reading.codec))
     return documents_of(_json_values(file.origin, lines), request)
 
 

@@ -34,7 +34,7 @@ _HEADING = re.compile(
 
 
 def read_csv(file: Member, request: Request, separators: str = SEPARATORS) -> Iterator[Document]:
-    text = as_text(file.stream, request.settings.encoding, "")
+    text = as_text(file.stream, request.reading.codec, "")
     rows = delimited_rows(file.origin, text, request.expected, separators)
     return _Table(file.origin, rows, request).documents(may_be_split=True)
 
@@ -72,7 +72,7 @@ class _Table:
                     "Put quotation marks round a text that holds the separator."
                 )
             cells += [""] * (width - len(cells))
-            by_line = self._request.settings.segment == "line"
+            by_line = self._request.reading.segment == "line"
             part = cells[text] if by_line else unwrapped(cells[text])
             yield Document(where, (part,), None if label is None else label_of(cells[label]))
 
@@ -144,7 +144,7 @@ def _chosen(sheets: list[_Table], request: Request) -> list[_Table]:
         chosen = [sheet for sheet in sheets if len(sheet.headings) >= fewest]
     for sheet in sheets:
         if sheet not in chosen:
-            column = request.settings.column or "text"
+            column = request.reading.column or "text"
             message = f'a sheet is left out: {sheet.origin} has no column "{column}".'
             warnings.warn(message, FirthWarning, stacklevel=1)
     return chosen

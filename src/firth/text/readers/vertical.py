@@ -37,7 +37,7 @@ def read_vrt(file: Member, request: Request) -> Iterator[Document]:
 
 
 def _lines(file: Member, request: Request) -> Iterator[tuple[int, str]]:
-    lines = bounded_lines(file.origin, as_text(file.stream, request.settings.encoding))
+    lines = bounded_lines(file.origin, as_text(file.stream, request.reading.codec))
     return enumerate((line.rstrip("\n") for line in lines), 1)
 
 
@@ -47,7 +47,7 @@ def _named(names: list[str], wanted: tuple[str, ...]) -> int | None:
 
 def _columns(origin: str, names: list[str], request: Request) -> tuple[int, int, bool]:
     """The words' column, the one to read, and whether that holds lemmas."""
-    settings, word = request.settings, _named(names, _WORD_NAMES) or 0
+    settings, word = request.reading, _named(names, _WORD_NAMES) or 0
     if settings.column is not None:
         at = find_column(origin, names, str(settings.column))
         return word, at, settings.token == "lemma" or folded(names[at]) in _LEMMA_NAMES

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import ray
 
-from firth._io.folders import Arrays
 from firth._io.spool import Spool
 from firth._runtime.arrays import Floats, Longs
 from firth._runtime.memory import Budget
@@ -20,26 +19,26 @@ from firth._simd.rows import Table
 from firth.cluster.actors import ActorPool
 from firth.cluster.corpus import Part, SpreadCorpus
 from firth.cluster.merging import add_changes, apply_changes
-from firth.config.settings import Training
+from firth.config.groups import Resources
 from firth.corpus.corpus import stretches_of
-from firth.methods.initial import InitialVectors
 from firth.methods.trainer import LossSum, Pending
 from firth.methods.word2vec.cpu import Rounds
 from firth.methods.word2vec.schedule import Schedule
-from firth.methods.word2vec.weights import NetworkTrainer, sampler_for
+from firth.methods.word2vec.spec import Word2VecConstants, Word2VecOptions
+from firth.methods.word2vec.weights import Word2VecJob, Word2VecTrainer
 
-_MERGES_FOR_A_WORKER = 4  # In an epoch, at least.
-_MOST_ROUNDS_BETWEEN_MERGES = 4096
 _SHARE_OF_MEMORY = 0.5
 
 Changes = tuple[Longs, Floats]  # Places within a share of the rows, and the new rows.
 
 
-class Job(NamedTuple):
+class Assignment(NamedTuple):
     counts: Longs
     parts: list[Part]
     size: int  # Ids for each replica.
-    settings: Training
+    options: Word2VecOptions
+    constants: Word2VecConstants
+    resources: Resources
     rate: float
     dim: int
     edges: list[int]  # Of the shares of the rows.
@@ -47,44 +46,50 @@ class Job(NamedTuple):
     def schedule(self, replica: int) -> Schedule:
         replicas = len(self.edges) - 1
         schedule = Schedule(
-            self.counts, self.size, int(self.settings.window), self.settings, (replica, replicas)
+            self.counts,
+            self.size,
+            int(self.options.window),
+            self.options,
+            self.constants,
+            (replica, replicas),
         )
         wanted = max(
-            _MERGES_FOR_A_WORKER * replicas,
-            math.ceil(schedule.rounds / _MOST_ROUNDS_BETWEEN_MERGES),
+            self.constants.merges_for_a_replica * replicas,
+            math.ceil(schedule.rounds / self.constants.merge_rounds),
         )
         schedule.steps = min(schedule.rounds, wanted)
         return schedule
 
 
 class Replica:
-    def __init__(self, job: Job) -> None:
-        self._job, self._pool = job, ThreadPool(job.settings.threads)
-        self._table = Table(job.edges[-1], job.dim)
-        self._shares = [self._table.part(*edge) for edge in itertools.pairwise(job.edges)]
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment, self._pool = assignment, ThreadPool(assignment.resources.threads)
+        self._table = Table(assignment.edges[-1], assignment.dim)
+        self._shares = [self._table.part(*edge) for edge in itertools.pairwise(assignment.edges)]
         self._ids: Spool | None = None
 
     def _load(self, replica: int) -> Spool:
         if self._ids is None:
-            job, start = self._job, replica * self._job.size
-            self._schedule = job.schedule(replica)
-            sampler = sampler_for(job.counts, self._schedule, job.settings)
-            self._rounds = Rounds(self._table, sampler, self._schedule, job.settings, self._pool)
-            self._ids = Budget(job.settings).spool(_SHARE_OF_MEMORY)
-            for part in job.parts:
+            assignment, start = self._assignment, replica * self._assignment.size
+            self._schedule = assignment.schedule(replica)
+            self._rounds = Rounds(
+                self._table, self._schedule, assignment.options, assignment.constants, self._pool
+            )
+            self._ids = Budget(assignment.resources.memory).spool(_SHARE_OF_MEMORY)
+            for part in assignment.parts:
                 first = max(start - part.start, 0)
-                last = min(start + job.size - part.start, part.size)
+                last = min(start + assignment.size - part.start, part.size)
                 if first < last:
                     self._ids.write(ray.get(part.ids)[part.skip :][first:last])
         return self._ids
 
     def train(self, replica: int, epoch: int, step: int, *bases: Floats) -> tuple[Any, ...]:
-        ids, job = self._load(replica), self._job
+        ids, assignment = self._load(replica), self._assignment
         for share, base in zip(self._shares, bases, strict=True):
             share.memory[:] = base
         accumulators = [share.accumulators.copy() for share in self._shares]
         draws = self._schedule.draws(epoch, step, lambda *where: stretches_of(ids, *where))
-        rates = job.rate * self._schedule.remaining(epoch, step, job.settings.epochs or 1)
+        rates = assignment.rate * self._schedule.remaining(epoch, step, assignment.options.epochs)
         tally = self._rounds.train(draws, rates.astype(np.float32))
         return tally, *(
             self._changes(*own) for own in zip(self._shares, accumulators, bases, strict=True)
@@ -102,24 +107,25 @@ class Replica:
         before, energies = Table(len(base), dim, base).rows, np.zeros(len(base), np.float32)
         for places, rows in changes:
             add_changes(before, places, Table(len(rows), dim, rows).rows, merged.rows, energies)
-        apply_changes(before, merged.rows, energies, len(changes))
+        apply_changes(
+            before, merged.rows, energies, len(changes), self._assignment.constants.most_agreement
+        )
         return merged.memory
 
 
-class ClusterWord2VecTrainer(NetworkTrainer):
+class ReplicaTrainer(Word2VecTrainer):
     def __init__(
-        self,
-        corpus: SpreadCorpus,
-        settings: Training,
-        initial: InitialVectors | None,
-        actors: ActorPool,
+        self, job: Word2VecJob, corpus: SpreadCorpus, resources: Resources, actors: ActorPool
     ) -> None:
-        super().__init__(corpus, settings, initial)
-        self.actors, table, size = actors, self.network.table, math.ceil(corpus.size / actors.size)
+        super().__init__(job)
+        self.actors, table, size = actors, self.table, math.ceil(corpus.size / actors.size)
         edges = [len(table) * at // actors.size for at in range(actors.size + 1)]
-        job = Job(corpus.counts, corpus.parts, size, settings, self.network.rate, table.dim, edges)
-        self.steps_per_epoch = job.schedule(0).steps
-        actors.assign(Replica, job, table.memory, edges)
+        data = corpus.counts, corpus.parts, size
+        assignment = Assignment(
+            *data, job.options, job.constants, resources, self.rate, table.dim, edges
+        )
+        self.steps_per_epoch = assignment.schedule(0).steps
+        actors.assign(Replica, assignment, table.memory, edges)
 
     def step(self, epoch: int, step: int) -> Pending:
         actors, replicas = self.actors, range(self.actors.size)
@@ -133,10 +139,8 @@ class ClusterWord2VecTrainer(NetworkTrainer):
         ]
         return lambda: LossSum(*map(math.fsum, zip(*actors.get(list(tallies)), strict=True)))
 
-    def state(self) -> Arrays:
+    def download(self) -> None:
         self.actors.fetch()
-        return super().state()
 
-    def restore(self, saved: Arrays) -> None:
-        super().restore(saved)
+    def upload(self) -> None:
         self.actors.send()

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import ray
 
-from firth._io.folders import Arrays
 from firth._runtime.arrays import Floats, Ids
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
@@ -17,7 +16,7 @@ from firth._simd.rows import Table
 from firth.cluster.actors import ActorPool
 from firth.cluster.connection import Cluster
 from firth.cluster.corpus import Part, SpreadCorpus
-from firth.config.settings import Training
+from firth.config.groups import Resources
 from firth.cooccurrence.cells import Cells
 from firth.cooccurrence.counter import Counter, added
 from firth.cooccurrence.kernels import SparseRows
@@ -25,40 +24,48 @@ from firth.cooccurrence.layout import Layout
 from firth.methods.glove.blocks import CELLS
 from firth.methods.glove.cpu import loss_sum_of, train_bands
 from firth.methods.glove.grid import Grid, pack_band
-from firth.methods.glove.weights import GridTrainer, Strata
-from firth.methods.initial import InitialVectors
+from firth.methods.glove.spec import GloveConstants, GloveOptions
+from firth.methods.glove.weights import GloveJob, GloveTrainer, Strata
 from firth.methods.trainer import Pending
 
 _CLASSES_FOR_EVEN_SHARES = 4  # For each worker, if their number is not a power of two.
 
 
-class Job(NamedTuple):
+class Assignment(NamedTuple):
     layout: Layout
-    settings: Training
+    options: GloveOptions
+    constants: GloveConstants
+    resources: Resources
     span: int  # The groups in a class.
     counts: list[list[Any]]  # For each shard and group, a reference to its rows.
 
 
-def _count_part(ids: Ids, part: Part, layout: Layout, settings: Training) -> Any:
+def _count_part(ids: Ids, part: Part, layout: Layout, resources: Resources) -> Any:
     """Yields each group's rows, which Ray stores as they come."""
-    with ThreadPool(settings.threads) as pool:
+    with ThreadPool(resources.threads) as pool:
         counter = Counter(np.concatenate([part.before, ids[part.skip :], part.after]), layout, pool)
         if pool.size == 1:
             yield from map(counter.rows, range(layout.groups))
         else:
-            yield from Cells(layout, counter.rows, 0).map(_copied, pool, Budget(settings))
+            yield from Cells(layout, counter.rows, 0).map(_copied, pool, Budget(resources.memory))
 
 
 def _copied(rows: SparseRows) -> SparseRows:
     return SparseRows(rows.ends, rows.columns.copy(), rows.sums.copy())
 
 
-class GloveWorker:
-    def __init__(self, job: Job) -> None:
-        self._job, self._span = job, job.span
-        self._pool, self._budget = ThreadPool(job.settings.threads), Budget(job.settings)
+class GridWorker:
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment, self._span = assignment, assignment.span
+        self._pool, self._budget = (
+            ThreadPool(assignment.resources.threads),
+            Budget(assignment.resources.memory),
+        )
         self._grids: dict[int, Grid] = {}
-        self._tables = [Table(job.span * job.layout.group_size, job.settings.dim + 2) for _ in "wc"]
+        self._tables = [
+            Table(assignment.span * assignment.layout.group_size, assignment.options.dim + 2)
+            for _ in "wc"
+        ]
 
     def cells(self, word_class: int) -> int:
         return int(self._grid(word_class).sizes[..., CELLS].sum())
@@ -70,13 +77,19 @@ class GloveWorker:
         own_words.memory[:], own_contexts.memory[:] = words, contexts
         bands = self._grid(word_class), word_class * self._span
         results = train_bands(
-            *bands, strata, own_words, own_contexts, self._job.settings, self._pool
+            *bands,
+            strata,
+            own_words,
+            own_contexts,
+            self._assignment.options,
+            self._assignment.constants,
+            self._pool,
         )
         return own_words.memory, own_contexts.memory, results
 
     def _grid(self, word_class: int) -> Grid:
         if word_class not in self._grids:
-            layout, counts = self._job.layout, self._job.counts
+            layout, counts = self._assignment.layout, self._assignment.counts
 
             def band(group: int) -> Any:
                 parts = (_fetched(shard[group]) for shard in counts)
@@ -93,11 +106,11 @@ def _fetched(reference: Any) -> SparseRows:
 
 
 def count_on(
-    cluster: Cluster, corpus: SpreadCorpus, layout: Layout, settings: Training
+    cluster: Cluster, corpus: SpreadCorpus, layout: Layout, resources: Resources
 ) -> list[list[Any]]:
     # Ray takes a generator only for two results or more.
     count = cluster.task(_count_part if layout.groups > 1 else _count_one_group, layout.groups)
-    counts = [count(part.ids, part._replace(ids=None), layout, settings) for part in corpus.parts]
+    counts = [count(part.ids, part._replace(ids=None), layout, resources) for part in corpus.parts]
     return counts if layout.groups > 1 else [[own] for own in counts]
 
 
@@ -106,28 +119,24 @@ def _count_one_group(*args: Any) -> SparseRows:
     return SparseRows._make(rows)
 
 
-class ClusterGloveTrainer(GridTrainer):
+class GridTrainer(GloveTrainer):
     def __init__(
         self,
-        counts: list[list[Any]],
+        job: GloveJob,
         layout: Layout,
-        tokens: int,
-        settings: Training,
-        initial: InitialVectors | None,
+        counts: list[list[Any]],
+        resources: Resources,
         actors: ActorPool,
     ) -> None:
-        super().__init__(layout, settings, initial)
+        super().__init__(job, layout)
         shares = actors.size * (1 if actors.size.bit_count() == 1 else _CLASSES_FOR_EVEN_SHARES)
         self._actors, self._classes = actors, min(1 << shares.bit_length() - 1, layout.groups)
         self._span = layout.groups // self._classes
         edges = list(range(0, len(self.table) + 1, self._span * layout.group_size))
-        actors.assign(
-            GloveWorker, Job(layout, settings, self._span, counts), self.table.memory, edges
-        )
-        self.plan(
-            sum(actors.get([actors.call(own, "cells", own) for own in range(self._classes)])),
-            tokens,
-        )
+        assignment = Assignment(layout, job.options, job.constants, resources, self._span, counts)
+        actors.assign(GridWorker, assignment, self.table.memory, edges)
+        cells = [actors.call(own, "cells", own) for own in range(self._classes)]
+        self.plan(sum(actors.get(cells)))
 
     def step(self, epoch: int, step: int) -> Pending:
         strata, actors, results = self.strata(epoch, step), self._actors, []
@@ -145,10 +154,8 @@ class ClusterGloveTrainer(GridTrainer):
                 results.append(result)
         return lambda: loss_sum_of(np.hstack([own.reshape(2, -1) for own in actors.get(results)]))
 
-    def state(self) -> Arrays:
+    def download(self) -> None:
         self._actors.fetch()
-        return super().state()
 
-    def restore(self, saved: Arrays) -> None:
-        super().restore(saved)
+    def upload(self) -> None:
         self._actors.send()

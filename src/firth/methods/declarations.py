@@ -1,0 +1,68 @@
+"""What a method's `spec` is written in."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple
+
+from firth._runtime.arrays import Longs
+from firth.config.groups import Context
+from firth.config.options import BY_METHOD, Option
+
+_REFERENCE_TOKENS = 17_000_000
+_MOST_EPOCHS = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Embedding(Context):
+    """The options of every method."""
+
+    dim: Annotated[int, Option("Numbers in each vector.", least=1, most=2048)] = 100
+    seed: Annotated[int, Option("The same seed gives the same bytes.", least=0)] = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learning(Embedding):
+    """The options of every method that follows a gradient."""
+
+    epochs: Annotated[int, Option("Passes over the corpus.", least=1, most=100_000)] = BY_METHOD
+    learning_rate: Annotated[
+        float, Option("The size of a row's first step.", least=0, most=1e12)
+    ] = BY_METHOD
+
+
+class ByCorpus(NamedTuple):
+    """A default that follows from the words' counts."""
+
+    rule: Callable[[Longs], Any]
+    description: str
+
+    def __str__(self) -> str:
+        return self.description
+
+
+def epochs_by_corpus(usual: int, power: float, fewest: int) -> ByCorpus:
+    """The epochs grow by this power as the corpus shrinks."""
+
+    def rule(counts: Longs) -> int:
+        epochs = round(usual * (_REFERENCE_TOKENS / counts.sum()) ** power)
+        return int(min(max(epochs, fewest), _MOST_EPOCHS))
+
+    return ByCorpus(rule, f"{usual} on {_REFERENCE_TOKENS // 10**6}M tokens and more on fewer")
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """A classic tutorial's way to train a method, in PyTorch."""
+
+    name: str
+    defaults: Mapping[str, Any]  # Of a method's options, only these and the seed apply.
+    batch_size: int
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    """How a method goes on from earlier vectors."""
+
+    trained_length: float  # About what its own vectors reach.
+    known_damping: float = 10  # A known word's steps are smaller by the root of this.
+    ridge_words: float = 10  # This many words' worth of evidence says that the space has not moved.

@@ -1,0 +1,35 @@
+"""GloVe, as the registry knows it."""
+
+from typing import TYPE_CHECKING
+
+from firth.methods.glove import spec
+from firth.methods.method import Method
+
+if TYPE_CHECKING:
+    from firth.methods.glove.weights import GloveJob
+    from firth.methods.trainer import Trainer
+
+
+def _on_cpu(job: "GloveJob") -> "Trainer":
+    from firth.methods.glove.cpu import CpuGloveTrainer
+
+    return CpuGloveTrainer(job)
+
+
+def _on_cuda(job: "GloveJob") -> "Trainer":
+    from firth.methods.glove.cuda import CudaGloveTrainer
+
+    return CudaGloveTrainer(job)
+
+
+GLOVE = Method(
+    "glove",
+    spec.GloveOptions,
+    spec.DEFAULTS,
+    constants=lambda *_: spec.GloveConstants(),
+    trainers={"cpu": _on_cpu, "cuda": _on_cuda},
+    learns_from_counts=True,
+    adaptation=spec.ADAPTATION,
+    distribution="grid",
+    recipes=(spec.PYTORCH_RECIPE,),
+)

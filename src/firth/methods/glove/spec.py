@@ -1,0 +1,71 @@
+"""GloVe (Pennington, Socher and Manning 2014): its formula, options, defaults and constants.
+
+X_ij counts context j near word i. The vectors and biases minimise the paper's equation 8, halved:
+
+    J = 1/2 sum over X_ij > 0 of  f(X_ij) (w_i . c_j + b_i + b'_j - ln X_ij)^2
+    f(x) = min(1, (x / x_max)^alpha)
+
+The result is w_i + c_i.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated
+
+from firth._simd.rows import LANES
+from firth.config.options import Option
+from firth.methods.declarations import Adaptation, Learning, Recipe, epochs_by_corpus
+
+
+@dataclass(frozen=True, kw_only=True)
+class GloveOptions(Learning):
+    x_max: Annotated[
+        float, Option("The count at which a pair gets full weight.", positive=True)
+    ] = 15.0
+    alpha: Annotated[
+        float, Option("The power by which weight grows up to --x-max.", least=0, most=10)
+    ] = 0.75
+
+
+DEFAULTS = {"window": 40, "epochs": epochs_by_corpus(15, 0.25, fewest=10), "learning_rate": 0.175}
+
+
+@dataclass(frozen=True)
+class GloveConstants:
+    initial_range: float = 0.5  # Weights start within this over `dim` of zero.
+    accumulator_for_a_column: float = 20.0  # Where a row's sum of squared gradients starts.
+    # A step removes at most this times the learning rate of its errors. From 2 on, they would grow.
+    most_error_removed: float = 7.5
+    packet_cells: int = LANES  # A word meets this many contexts at once. The kernels fix it.
+    # A step of the loop is bounded in cells, and in cells times dimensions: Ctrl-C waits for one.
+    step_cells: int = 1 << 24
+    step_numbers: int = 1 << 31
+
+    def first_accumulator(self, options: GloveOptions) -> float:
+        return self.accumulator_for_a_column * options.dim
+
+    def first_rate(self, options: GloveOptions) -> float:
+        """AdaGrad's, which makes a row's first step `learning_rate` times its gradient."""
+        return options.learning_rate * math.sqrt(self.first_accumulator(options))
+
+    def clipping(self, options: GloveOptions) -> float:
+        """A step is as if its accumulator held at least this times its curvature squared."""
+        return self.first_accumulator(options) / self.most_error_removed**2
+
+
+ADAPTATION = Adaptation(trained_length=2.0)
+PYTORCH_RECIPE = Recipe(
+    "glove-pytorch",
+    {
+        "pretokenized": True,
+        "max_tokens": 10_000_000,
+        "min_count": 1,
+        "window": 5,
+        "dim": 300,
+        "x_max": 100.0,
+        "alpha": 0.75,
+        "learning_rate": 0.05,
+        "epochs": 100,
+    },
+    batch_size=2048,
+)

@@ -1,0 +1,42 @@
+"""All that a trainer is given."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from firth._runtime.memory import Budget
+from firth._runtime.threads import ThreadPool
+from firth.cooccurrence.cells import Cells, count_cells
+from firth.cooccurrence.counts import Counts, count_corpus
+from firth.corpus.corpus import Corpus
+from firth.corpus.vocabulary import Vocabulary
+from firth.methods.declarations import Embedding
+from firth.methods.initial import InitialVectors
+
+OptionsT = TypeVar("OptionsT", bound=Embedding)
+ConstantsT = TypeVar("ConstantsT")
+
+
+@dataclass(frozen=True)
+class Job(Generic[OptionsT, ConstantsT]):
+    data: Vocabulary  # A corpus; or for a method that learns from counts, perhaps those.
+    options: OptionsT
+    constants: ConstantsT
+    initial: InitialVectors | None
+    pool: ThreadPool
+    budget: Budget
+
+    @property
+    def corpus(self) -> Corpus:
+        assert isinstance(self.data, Corpus)
+        return self.data
+
+    def counts(self) -> Counts:
+        if isinstance(self.data, Counts):
+            return self.data
+        return count_corpus(self.corpus, self.options.window, self.pool, self.budget)
+
+    def cells(self) -> Cells:
+        """The same, as a stream that is not kept."""
+        if isinstance(self.data, Counts):
+            return self.data.cells
+        return count_cells(self.corpus, self.options.window, self.pool, self.budget)

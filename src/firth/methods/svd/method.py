@@ -1,0 +1,27 @@
+"""The SVD of positive PMI, as the registry knows it."""
+
+from typing import TYPE_CHECKING
+
+from firth.methods.declarations import Embedding
+from firth.methods.method import Method
+from firth.methods.svd import spec
+
+if TYPE_CHECKING:
+    from firth.methods.svd.cpu import SvdJob
+    from firth.methods.trainer import Trainer
+
+
+def _on_cpu(job: "SvdJob") -> "Trainer":
+    from firth.methods.svd.cpu import SvdTrainer
+
+    return SvdTrainer(job)
+
+
+SVD = Method(
+    "svd",
+    Embedding,
+    spec.DEFAULTS,
+    constants=lambda *_: spec.SvdConstants(),
+    trainers={"cpu": _on_cpu},
+    learns_from_counts=True,
+)

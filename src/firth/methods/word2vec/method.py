@@ -1,0 +1,45 @@
+"""Skip-gram and CBOW, as the registry knows them."""
+
+import dataclasses
+from typing import TYPE_CHECKING
+
+from firth.methods.method import Method
+from firth.methods.word2vec import spec
+
+if TYPE_CHECKING:
+    from firth.methods.trainer import Trainer
+    from firth.methods.word2vec.weights import Word2VecJob
+
+
+def _on_cpu(job: "Word2VecJob") -> "Trainer":
+    from firth.methods.word2vec.cpu import CpuWord2VecTrainer
+
+    return CpuWord2VecTrainer(job)
+
+
+def _on_cuda(job: "Word2VecJob") -> "Trainer":
+    from firth.methods.word2vec.cuda import CudaWord2VecTrainer
+
+    return CudaWord2VecTrainer(job)
+
+
+_NGRAMS_FOR_A_WORD = 7  # Distinct ones, about.
+
+SKIPGRAM = Method(
+    "skipgram",
+    spec.Word2VecOptions,
+    spec.SKIPGRAM_DEFAULTS,
+    constants=spec.SKIPGRAM_CONSTANTS.fitted,
+    trainers={"cpu": _on_cpu, "cuda": _on_cuda},
+    rows_for_a_word=lambda options: 1 + _NGRAMS_FOR_A_WORD * options.subwords,
+    adaptation=spec.SKIPGRAM_ADAPTATION,
+    distribution="replicas",
+    recipes=(spec.SOFTMAX_RECIPE,),
+)
+CBOW = dataclasses.replace(
+    SKIPGRAM,
+    name="cbow",
+    defaults=spec.CBOW_DEFAULTS,
+    constants=spec.CBOW_CONSTANTS.fitted,
+    adaptation=spec.CBOW_ADAPTATION,
+)

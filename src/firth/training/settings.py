@@ -1,0 +1,119 @@
+"""The options of a run, resolved once into the groups that its stages take."""
+
+import os
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from firth.config.groups import CorpusSettings, Destination, Distributing, Resources, parse_path
+from firth.config.options import Given, Option, checked, flag, group_of, options_of
+from firth.errors import SettingsError
+from firth.methods.choice import AnyMethod, Choice, Reproducing, choose
+from firth.methods.declarations import Embedding
+from firth.methods.registry import METHODS
+from firth.model.loading import as_model
+from firth.model.model import Model
+from firth.training.callbacks import Callback
+
+
+def _model_or_path(value: Any) -> Any:
+    return value if isinstance(value, Model) else parse_path(value)
+
+
+def _function(value: Any) -> Any:
+    if not callable(value):
+        raise ValueError("a function")
+    return value
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adapting:
+    HEADING = "Training"
+
+    init: Annotated[
+        Model | str | os.PathLike[str] | None,
+        Option(
+            "Start from this model or vector file, and add the new words.", parse=_model_or_path
+        ),
+    ] = None
+    freeze: Annotated[bool, Option("Keep the vectors of --init as they are.")] = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resampling:
+    HEADING = "Training"
+
+    resamples: Annotated[
+        int | None, Option("Also train on this many draws of the documents.", least=2, most=1000)
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Watching:
+    HEADING = "Running"
+
+    resume: Annotated[bool, Option("Go on from the output's checkpoint.")] = False
+    callback: Annotated[
+        Callback | None, Option("A function to call after each epoch.", parse=_function)
+    ] = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    corpus: CorpusSettings
+    choice: Choice
+    steps: int | None
+    earlier: Model | None  # That of --init.
+    freeze: bool
+    resamples: int | None
+    watching: Watching
+    destination: Destination
+    resources: Resources
+    distributing: Distributing
+
+
+_NEEDS = {"freeze": "init", "steps": "recipe", "workers": "cluster", "resume": "output"}
+
+
+def check_combinations(given: Given) -> None:
+    for name, needed in _NEEDS.items():
+        if given.get(name) and needed not in given:
+            raise SettingsError(f"{flag(name)} applies only with {flag(needed)}.")
+    for name in filter(given.get, ("init", "resamples", "cluster") if "recipe" in given else ()):
+        raise SettingsError(f"{flag(name)} does not apply to the recipe {given['recipe']}.")
+    for name in filter(given.get, ("subwords", "resamples") if "init" in given else ()):
+        raise SettingsError(f"{flag(name)} cannot be combined with --init.")
+
+
+def with_earlier(given: Given) -> Given:
+    """The options with the model of `--init` opened, and with what that model decides."""
+    if "init" not in given:
+        return given
+    earlier = as_model(given["init"])
+    if given.get("dim", earlier.dim) != earlier.dim:
+        raise SettingsError(f"--init has {earlier.dim} dimensions, and --dim is {given['dim']}.")
+    case = {"keep_case": True} if earlier.tokenizer.keep_case else {}
+    return {
+        **case,
+        **given,
+        **checked({"dim": earlier.dim}, options_of(Embedding)),
+        "init": earlier,
+    }
+
+
+def resolve(given: Given, default: AnyMethod) -> Settings:
+    choice = choose(given, default)
+    if "init" in given and choice.method.adaptation is None:
+        takers = ", ".join(name for name, method in METHODS.items() if method.adaptation)
+        raise SettingsError(f"--init applies to {takers}; not to {choice.method.name}.")
+    return Settings(
+        corpus=CorpusSettings.of(given),
+        choice=choice,
+        steps=group_of(Reproducing, given).steps,
+        earlier=given.get("init"),
+        freeze=group_of(Adapting, given).freeze,
+        resamples=group_of(Resampling, given).resamples,
+        watching=group_of(Watching, given),
+        destination=group_of(Destination, given),
+        resources=group_of(Resources, given),
+        distributing=group_of(Distributing, given),
+    )

@@ -1,0 +1,52 @@
+"""Each method's plain reference against autograd, and its steps against their bounds."""
+
+import numpy as np
+import pytest
+import torch
+
+from firth.methods.glove import reference as glove
+from firth.methods.glove.spec import GloveOptions
+from firth.methods.word2vec import reference as word2vec
+from firth.torch import CBOW, GloVe, SkipGram
+
+
+@pytest.mark.parametrize(
+    ("kind", "given"), [(SkipGram, [[1], [4]]), (CBOW, [[1, 1, 2], [0, 4, 3]])]
+)
+def test_word2vec_s_gradients_equal_autograd(kind, given):
+    torch.manual_seed(0)
+    module, targets, negatives = kind(5, 3).double(), [2, 4], [[0, 2, 2], [1, 3, 4]]
+    batch = torch.tensor(given).squeeze(1), torch.tensor(targets), torch.tensor(negatives)
+    loss = 2 * module(*batch)
+    expected = torch.autograd.grad(-loss, list(module.parameters()))
+    matrices = (own.detach().numpy() for own in module.parameters())
+    found = word2vec.gradients(*matrices, map(word2vec.Example, given, targets, negatives), k=3)
+    for own, other in zip(found, (loss.item(), *expected), strict=True):
+        np.testing.assert_allclose(own, other)
+
+
+def test_glove_s_gradient_equals_autograd():
+    torch.manual_seed(0)
+    module, counts = GloVe(3, 4, x_max=5, alpha=0.5).double(), np.array([0.5, 2, 40])
+    for biases in (module.word_biases, module.context_biases):
+        torch.nn.init.normal_(biases.weight)
+    loss = 3 * module(torch.tensor([1, 1, 1]), torch.arange(3), torch.tensor(counts)) / 2
+    to_words, _, to_biases, _ = torch.autograd.grad(-loss, list(module.parameters()))
+    w, c, b, b2 = (own.detach().numpy() for own in module.parameters())
+    rows = np.hstack([w[1], b[1], 1]), np.hstack([c, np.ones((3, 1)), b2])
+    found, descent = glove.gradient(*rows, counts, 5, GloveOptions(x_max=5, alpha=0.5))
+    assert found == pytest.approx(loss.item())
+    np.testing.assert_allclose(descent, [*to_words[1], *to_biases[1], 0])
+
+
+@pytest.mark.parametrize(("gradient", "length"), [(1, 2 / 10), (1e6, 2 / 4)])
+def test_a_word2vec_step_is_adagrad_s_up_to_its_bound(gradient, length):
+    rows, accumulators = np.zeros((1, 1)), np.array([99.0])
+    word2vec.step(rows, accumulators, np.array([[gradient]]), rate=2, clipping=16)
+    assert (rows[0, 0], accumulators[0]) == pytest.approx((length, 99 + gradient**2))
+
+
+def test_a_glove_step_removes_no_more_than_its_share_of_an_error():
+    context, error = np.array([300.0, 400]), 0.001
+    change, _ = glove.step(error**2 / 2, error * context, accumulator=1, rate=3, clipping=16)
+    assert change @ context == pytest.approx(error * 3 / 4)
