@@ -19,7 +19,7 @@ from firth.config.groups import (
     Tokenizing,
 )
 from firth.config.options import Given, Option, group_of, options_of
-from firth.config.signatures import takes_options, takes_sides_and_options
+from firth.config.signatures import Options, takes_options, takes_sides_and_options
 from firth.corpus.vocabulary import SourceOrStage
 from firth.methods.choice import Choosing, Reproducing, method_options, with_recipe
 from firth.methods.registry import (
@@ -79,8 +79,9 @@ class _Train(
 class _Compare(_Vocab, EveryMethodsOptions, Choosing, Comparing): ...
 
 
-def _showing(options: dict[str, Option], name: str, default: object) -> dict[str, Option]:
-    return options | {name: dataclasses.replace(options[name], shown_default=str(default))}
+def _with_default(options: dict[str, Option], name: str, value: object, shown: object) -> Options:
+    option = dataclasses.replace(options[name], default=value, shown_default=str(shown))
+    return options | {name: option}
 
 
 _COUNTING_WINDOW = DEFAULT_FOR_COUNTS.defaults["window"]
@@ -125,7 +126,9 @@ def encode(source: SourceOrStage, given: Given) -> "Corpus":
     return corpus
 
 
-@takes_options(_Count, _showing(options_of(_Count), "window", _COUNTING_WINDOW))
+@takes_options(
+    _Count, _with_default(options_of(_Count), "window", _COUNTING_WINDOW, _COUNTING_WINDOW)
+)
 def count(source: SourceOrStage, given: Given) -> "Counts":
     """Count how often words occur near each other: the sum of 1/distance for each pair."""
     from firth._runtime.threads import ThreadPool
@@ -144,7 +147,8 @@ def count(source: SourceOrStage, given: Given) -> "Counts":
 
 
 @takes_sides_and_options(
-    _Compare, _showing(options_of(_Compare) | method_options(), "method", _COMPARING_METHOD)
+    _Compare,
+    _with_default(options_of(_Compare) | method_options(), "method", None, _COMPARING_METHOD),
 )
 def compare(sides: tuple[Any, ...], given: Given) -> "Comparison":
     """Compare corpora, or models; or with `by`, the slices of one corpus.

@@ -136,10 +136,10 @@ class Cluster:
     def check_versions(self) -> None:
         def version() -> str:  # Nested, so that it travels whole to a node that lacks firth.
             try:
-                import firth
+                from firth import version as installed
             except ImportError:
                 return "no firth"
-            return f"firth {firth.__version__}"
+            return f"firth {installed.__version__}"
 
         for node, found in self.on_every_node(version):
             if found != f"firth {__version__}":

@@ -24,7 +24,15 @@ class Embedding(Context):
 class Learning(Embedding):
     """The options of every method that follows a gradient."""
 
-    epochs: Annotated[int, Option("Passes over the corpus.", least=1, most=100_000)] = BY_METHOD
+    epochs: Annotated[
+        int,
+        Option(
+            f"Passes over the corpus. The defaults are for {_REFERENCE_TOKENS // 10**6}M tokens, "
+            "and grow as it shrinks.",
+            least=1,
+            most=100_000,
+        ),
+    ] = BY_METHOD
     learning_rate: Annotated[
         float, Option("The size of a row's first step.", least=0, most=1e12)
     ] = BY_METHOD
@@ -47,7 +55,7 @@ def epochs_by_corpus(usual: int, power: float, fewest: int) -> ByCorpus:
         epochs = round(usual * (_REFERENCE_TOKENS / counts.sum()) ** power)
         return int(min(max(epochs, fewest), _MOST_EPOCHS))
 
-    return ByCorpus(rule, f"{usual} on {_REFERENCE_TOKENS // 10**6}M tokens and more on fewer")
+    return ByCorpus(rule, str(usual))
 
 
 @dataclass(frozen=True, eq=False)
