@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 
-.PHONY: demo test test-tools peers
+.PHONY: demo docs test test-wheel test-tools peers
 
 demo: .venv/demo
 	$(BIN)/firth demo
@@ -10,8 +10,24 @@ demo: .venv/demo
 test: .venv/test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
+	$(MAKE) docs test-wheel
 	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# The manual, in site/.
+docs: .venv/docs
+	$(BIN)/mkdocs build --strict
+
+# The wheel alone, with no extra, does the main job.
+test-wheel: | $(BIN)/uv
+	rm -rf dist && $(BIN)/uv build --quiet --wheel
+	$(BIN)/uv venv --quiet --python $(BIN)/python dist/venv
+	$(BIN)/uv pip install --quiet --python dist/venv/bin/python dist/*.whl
+	dist/venv/bin/firth train docs/*.md -o dist/model --quiet
+	dist/venv/bin/firth similar dist/model words --top 3
+	dist/venv/bin/firth export dist/model -o dist/vectors.txt
+	dist/venv/bin/firth report dist/model -o dist/report.html
 
 # Our files in fastText, spaCy and model2vec, which are slow to install.
 test-tools: .venv/test
@@ -28,6 +44,10 @@ $(BIN)/uv:
 
 .venv/demo: pyproject.toml | $(BIN)/uv
 	$(INSTALL) --compile-bytecode --editable ".[demo]"
+	touch $@
+
+.venv/docs: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --editable . --group docs
 	touch $@
 
 # pip fetches PyTorch, as it honours a machine's own choice of build. The pages' tests need

@@ -1,0 +1,46 @@
+site_name: firth
+site_description: Fast, repeatable word vectors from your own corpus
+theme:
+  name: material
+  font: false
+  features: [content.code.copy, navigation.sections]
+hooks: [docs/hooks.py]
+exclude_docs: "*.py"
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+markdown_extensions:
+  - tables
+  - toc: {permalink: true}
+  - pymdownx.superfences
+  - pymdownx.snippets: {check_paths: true}
+nav:
+  - Home: index.md
+  - Tutorials:
+      - first-hour.md
+      - tutorial-speeches.md
+      - tutorial-glove.md
+      - tutorial-swedish.md
+  - How to:
+      - corpora.md
+      - training.md
+      - large-runs.md
+      - queries.md
+      - comparing.md
+      - formats.md
+      - migrating.md
+      - pytorch.md
+      - gpu.md
+      - cluster.md
+  - Methods:
+      - methods/cbow.md
+      - methods/skipgram.md
+      - methods/glove.md
+      - methods/svd.md
+  - Reference:
+      - reference/python.md
+      - reference/command.md
+      - glossary.md
+      - benchmarks.md
+      - design.md
