@@ -1,4 +1,4 @@
-"""PlanScratch on standard error."""
+"""Notes on standard error."""
 
 import sys
 
