@@ -54,6 +54,6 @@ $(BIN)/uv:
 # Chromium, and say that they skip where it could not be installed.
 .venv/test: pyproject.toml | $(BIN)/uv
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile torch==2.13.0
-	$(INSTALL) --editable ".[demo,gensim,gpu,ray,s3]" --group test
+	$(INSTALL) --editable ".[cjk,demo,gensim,gpu,pdf,ray,s3]" --group test
 	-command -v chromium || (apt-get update -qq && apt-get install -qq --no-install-recommends chromium) >/dev/null
 	touch $@

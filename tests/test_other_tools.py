@@ -55,13 +55,28 @@ def test_spacy_gives_our_vectors(model):
 def test_model2vec_embeds_texts_as_we_do(tokenizer):
     from model2vec import StaticModel
 
-    words = ["don't", "å", "οδός", "हिन्दी", "r2", "Cat", "cat", "cat,", "[UNK]"]
+    words = [
+        "don't",
+        "å",
+        "οδός",
+        "हिन्दी",
+        "r2",
+        "Cat",
+        "cat",
+        "cat,",
+        "[UNK]",
+        "1,000",
+        "i",
+        "amp",
+        "br",
+    ]
     model = firth.Model(words, np.random.RandomState(0).randn(len(words), 8), tokenizer=tokenizer)
     model.export("out", "model2vec")
     texts = [
         "Don’t, Cat cat, R2-D2!",
         "A\u030a ΟΔΌΣ हिन्दी",
         "nothing known",
+        "ＣＡＴ<br/>don&#39;t http://cat.example/r2 1,000 r<b>2</b> &amp; İ",
         "cat " * 600 + "r2 " * 600,
     ]
     np.testing.assert_allclose(

@@ -1,5 +1,6 @@
 """From text to words."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -9,17 +10,18 @@ from collections import Counter
 from pathlib import Path
 
 import fsspec
+import numpy as np
 import polars as pl
 import pytest
 from corpora import segments, topic_lines
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import firth
 from firth._io import spool
 from firth.config.groups import EXPORT_FORMATS
 from firth.corpus import encoder
-from firth.errors import FirthWarning, InputError
+from firth.errors import FirthWarning, InputError, ResourceError
 from firth.text.readers import plain
 from firth.text.tokenizer import Tokenizer
 
@@ -40,6 +42,18 @@ def of_bytes(content, **options):
             "語" * 40 + " and many other plain words " * 4,
             ["語" * 40, *"and many other plain words".split() * 4],
         ),
+        ("ﬁrſt Ｆｕｌｌ 𝐛old İstanbul x² Brand™", "first full bold istanbul x brand".split()),
+        ("Maße Masse don‘t donʼt don`t don´t `quote`", ["maße", "masse", *["don't"] * 4, "quote"]),
+        (
+            "1,000 3.14, 1,000.50. 2,5 v1.2 end.Start",
+            "1,000 3.14 1,000.50 2,5 v1.2 end start".split(),
+        ),
+        ("1,2,3 22423,47566 1990,1991", "1 2 3 22423 47566 1990 1991".split()),
+        ("see https://a.example/b?c=d, (WWW.b.example/x) or", ["see", "or"]),
+        ("ask a.b_@c.example.org, @home", ["ask", "home"]),
+        ('un<b>real</b><br />it <a href="http://a.example/b c">is</a>', ["unreal", "it", "is"]),
+        ("a &amp; b &amp;amp; caf&eacute; don&#39;t &lt;br&gt;", ["a", "b", "café", "don't"]),
+        ("if a<b and c>d, R&D; then", "if a b and c d r d then".split()),
         ("<unk> </s> a\u00a0b", ["unk", "s", "a", "b"]),
     ],
 )
@@ -57,19 +71,31 @@ def test_keep_case():
     assert segments(["Cat cat."], keep_case=True) == [["Cat", "cat"]]
 
 
+PIECES = [
+    *"aAbå\u030a' ’`\t\n\r.,-_@:/1Σ１\u00a0\u00ad",
+    "000",
+    "www.",
+    "://",
+    "a@b.c",
+    "<b>",
+    "&lt;",
+]
+
+
+@settings(max_examples=400)
 @given(
-    st.lists(st.text("aAbå\u030a' ’\t\n\r.-_1Σ\u00a0\u00ad", max_size=60), max_size=6),
+    st.lists(st.lists(st.sampled_from(PIECES), max_size=40).map("".join), max_size=4),
     st.booleans(),
     st.sampled_from([1, 2]),
 )
 def test_the_fast_scanner_agrees_with_the_tokenizer(monkeypatch, texts, pretokenized, threads):
     monkeypatch.setattr(encoder, "_BATCH", 7)
     monkeypatch.setattr(spool, "_CHUNK", 12)
-    texts, split = ["x x", *texts], Tokenizer(pretokenized).split
+    texts, split = ["x x", *texts], Tokenizer(pretokenized).tokenize
     expected = [
         words for text in texts for line in re.split("[\r\n]", text) if (words := split(line))
     ]
-    assert segments(texts, pretokenized=pretokenized, threads=threads) == expected
+    assert segments(texts, pretokenized=pretokenized, segment="line", threads=threads) == expected
 
 
 def test_long_words_that_differ_late_are_told_apart():
@@ -77,12 +103,43 @@ def test_long_words_that_differ_late_are_told_apart():
     assert firth.vocab([" ".join(words * 2)], min_count=1) == Counter(words * 2)
 
 
+UNSPACED = {
+    "我们今天在这里学习。": "我们 今天 在 这里 学习",
+    "ภาษาไทยไม่มีการเว้นวรรค": "ภาษา ไทย ไม่มี การ เว้น วรรค",
+}
+
+
+@pytest.mark.parametrize("text", UNSPACED)
+def test_text_without_spaces_is_segmented_and_so_are_queries(text):
+    words = UNSPACED[text].split()
+    assert segments([text, "English stays"]) == [words, ["english", "stays"]]
+    firth.train([text] * 9, dim=16, epochs=1, quiet=True, output="model")
+    model = firth.load("model")
+    assert model.tokenizer.segmenter.startswith("ICU ")
+    assert model.embed([text]) == pytest.approx(model.embed([words]))
+
+
 @pytest.mark.parametrize(
-    "text", ["我们今天在这里学习自然语言处理。", "ภาษาไทยไม่มีการเว้นวรรคระหว่างคำ"]
+    "texts", [["我们今天在这里学习。"] * 9, ["a b " * 9000, "我们今天在这里学习。" * 30]]
 )
-def test_text_without_spaces_must_be_segmented_first(text):
-    with pytest.raises(InputError, match=r"Segment it.*--pretokenized"):
-        firth.vocab([text] * 9)
+def test_without_icu_the_error_says_what_to_install(texts, monkeypatch):
+    monkeypatch.setitem(sys.modules, "icu4py", None)
+    with pytest.raises(ResourceError, match=r'--pretokenized.*pip install ".\[cjk\]"'):
+        firth.vocab(texts)
+
+
+def test_text_that_is_segmented_already_stays_so():
+    words = ["中华人民共和国", "的", "人", "在", "这里"]
+    assert segments([" ".join(words)]) == [words]
+
+
+def test_an_older_model_keeps_its_rules_for_words():
+    firth.Model(["i̇stanbul", "1", "ﬁn", "br"], np.eye(4), tokenizer=Tokenizer()).save("model")
+    config = json.loads(Path("model/config.json").read_text())
+    config |= {"format_version": 1, "tokenizer": {"pretokenized": False, "keep_case": False}}
+    Path("model/config.json").write_text(json.dumps(config))
+    firth.load("model").save("again")
+    assert firth.load("again").embed(["İstanbul 1,000 ﬁn<br>"]).tolist() == [[0.25] * 4]
 
 
 def test_a_bom_in_every_file_is_no_part_of_a_word():
@@ -220,7 +277,7 @@ def test_misspelt_paths_are_not_texts(names):
 
 
 def test_texts_that_mention_paths_are_texts():
-    assert len(segments(["see notes.txt", "http://a.example/b", "and then some words"])) == 3
+    assert len(segments(["see notes.txt", "http://a.example/b", "and then some words"])) == 2
     assert len(segments(["yes", "n/a", "no"])) == 3
 
 
@@ -255,7 +312,7 @@ def test_printed_results_and_lists_of_files_are_left_out(books, cli, saved, topi
 
 
 def test_text_that_is_a_little_like_a_result_is_read():
-    assert len(of_bytes(b"https://a.example/source\n" + b"long text " * 50_000)) == 2
+    assert len(of_bytes(b"https://a.example/source\n" + b"long text " * 50_000)) == 1
     assert len(of_bytes(b"2 3\n4 5 6 7\n8 9 10 11\n")) == 3
     assert len(of_bytes(b"it rose by 1.5\nit fell by 2.5\n")) == 2
 

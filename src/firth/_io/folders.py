@@ -35,7 +35,7 @@ from firth._io.spool import Spool
 from firth.errors import FirthError, InputError, OutputError
 from firth.version import __version__
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONFIG = "config.json"
 DATA_FILE = re.compile(r"(words|arrays|stream)-[0-9a-f]{16}\.(json|safetensors|bin)")
 _DTYPES = {"F32": "<f4", "F64": "<f8", "I32": "<i4", "I64": "<i8", "U8": "u1"}

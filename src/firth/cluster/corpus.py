@@ -54,11 +54,12 @@ def encode_on(
             )
     read = [cluster.task(shards.read_shard, 2)(shard, settings, resources) for shard in cut]
     seen: Counter[Word] = Counter()
-    saw_text = False
+    saw_text = has_segmented = False
     for reference, _ in read:
         vocabulary = cluster.get(reference)
         seen.update(dict(zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)))
         saw_text |= vocabulary.saw_text
+        has_segmented |= vocabulary.has_segmented
         request.used |= vocabulary.used
         for message in vocabulary.warnings:
             warnings.warn(message, FirthWarning, stacklevel=1)
@@ -79,7 +80,7 @@ def encode_on(
         sum(sums) + sum_of_ids([np.array([BREAK], np.int32)]),
     )
     facts = corpus_facts(words, int(counts.sum()), int(all_counts.sum()), size, documents, ids_sum)
-    tokenizer = tokenizer_for(settings.tokenizing, saw_text)
+    tokenizer = tokenizer_for(settings.tokenizing, saw_text, has_segmented)
     return SpreadCorpus(
         name, words, counts, tokenizer, facts, settings.recorded(), parts, size, rows
     )

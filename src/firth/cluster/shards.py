@@ -43,6 +43,7 @@ class ShardVocabulary(NamedTuple):
     words: list[Word]
     counts: Longs
     saw_text: bool
+    has_segmented: bool
     used: set[str]
     warnings: list[str]  # A worker's own would not be seen.
 
@@ -98,7 +99,12 @@ def read_shard(
     while shard and shard[-1].stop < shard[-1].size and len(ids) and ids[-1] == DOCUMENT_END:
         ids = ids[:-1]
     return ShardVocabulary(
-        list(encoder.word_ids), encoder.counts, encoder.saw_text, request.used, said
+        list(encoder.word_ids),
+        encoder.counts,
+        encoder.saw_text,
+        encoder.has_segmented,
+        request.used,
+        said,
     ), ids
 
 

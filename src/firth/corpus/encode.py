@@ -20,6 +20,7 @@ from firth.corpus.vocabulary import corpus_facts
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Document, Source, Word
 from firth.text.request import Request
+from firth.text.segmenter import segmenter_name
 from firth.text.sources import open_source
 from firth.text.tokenizer import Tokenizer
 
@@ -44,7 +45,7 @@ def encode_documents(
     budget: Budget,
 ) -> Corpus:
     encoder = read_documents(documents, settings, resources.threads, budget)
-    tokenizer = tokenizer_for(settings.tokenizing, encoder.saw_text)
+    tokenizer = tokenizer_for(settings.tokenizing, encoder.saw_text, encoder.has_segmented)
     if settings.tokenizing.phrases and encoder.tokens:
         if not all(isinstance(word, str) for word in encoder.word_ids):
             raise SettingsError("--phrases applies to words, not to integers.")
@@ -66,9 +67,12 @@ def encode_documents(
     return Corpus(name, words, counts, tokenizer, facts, made_with, ids, ends[has_words], labels)
 
 
-def tokenizer_for(settings: Tokenizing, saw_text: bool = True) -> Tokenizer:
+def tokenizer_for(
+    settings: Tokenizing, saw_text: bool = True, has_segmented: bool = False
+) -> Tokenizer:
     """Token lists are taken as they are, so queries to their model must be too."""
-    return Tokenizer(settings.pretokenized or not saw_text, settings.keep_case)
+    segmenter = segmenter_name() if has_segmented else None
+    return Tokenizer(settings.pretokenized or not saw_text, settings.keep_case, segmenter=segmenter)
 
 
 def read_documents(

@@ -17,10 +17,14 @@ from firth.corpus.scanner import DOCUMENT_END_BYTE, PieceWords, Scan, Scanner, w
 from firth.corpus.sentinels import BREAK, DOCUMENT_END, DROPPED
 from firth.errors import InputError
 from firth.text.documents import Annotated, Document, Word
+from firth.text.markup import without_markup
+from firth.text.segmenter import needs_segmenting, segmented
 from firth.text.tokenizer import Tokenizer
 
 LONGEST_TOKEN = 1_000_000  # Bytes.
 _BATCH = 1 << 18  # Small enough for the scanner's scratch to stay in cache.
+_LONGEST_LINK = 1 << 16
+_NOT_WHITE_SPACE = bytes(set(range(255)) - set(b" \t\n\r"))
 _SCANS_AHEAD = 4
 _SHARE_OF_MEMORY = 0.25
 _BYTES_TO_GROW = 100  # For each distinct word, while its tables double.
@@ -48,7 +52,7 @@ class Encoder:
         self.ids.write(np.array([BREAK], np.int32))
         self.labels: list[str | None] = []  # For each document, unless none has one.
         self.tokens = 0
-        self.saw_text = False
+        self.saw_text = self.has_segmented = False
         self._counts = np.zeros(1, np.int64)
         self._max_tokens = max_tokens or sys.maxsize
         self._scanner, self._glossary = Scanner(tokenizer), PieceWords(tokenizer, self.word_ids)
@@ -56,6 +60,7 @@ class Encoder:
         self._helper, self._budget = helper, budget
         self._words_at_last_check = 1 << 16
         self._scans: deque[Future[Scan]] = deque()
+        self._tokenizer = tokenizer
         self._letters = bytes(set(range(255)) - set(tokenizer.separators.encode()))
         self._text = bytearray()
         self._ids: list[int] = []
@@ -99,6 +104,10 @@ class Encoder:
         self.saw_text = True
         self._flush_ids()
         refuse_nul(text, origin)
+        if self._tokenizer.reads_untidy_text:
+            text = without_markup(text)
+            if needs_segmenting(text):
+                text, self.has_segmented = segmented(text, origin), True
         for start in range(0, len(text), _BATCH):
             try:
                 self._text += text[start : start + _BATCH].encode()
@@ -108,7 +117,9 @@ class Encoder:
                 self._flush_whole_words(origin)
 
     def _flush_whole_words(self, origin: str) -> None:
-        whole = self._text.rstrip(self._letters)
+        whole = self._text.rstrip(_NOT_WHITE_SPACE)  # A number or a link may hold other separators.
+        if len(self._text) - len(whole) > _LONGEST_LINK:
+            whole = self._text.rstrip(self._letters)
         unfinished = self._text[len(whole) :]
         if len(unfinished) > LONGEST_TOKEN:
             raise InputError(

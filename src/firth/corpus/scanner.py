@@ -38,6 +38,7 @@ class Scanner:
         self._kinds[list(tokenizer.separators.encode())] = kernels.SEPARATOR
         self._kinds[list(b"\r\n")] = BREAK
         self._kinds[ord(DOCUMENT_END_BYTE)] = DOCUMENT_END
+        self._joins_runs = tokenizer.reads_untidy_text
         self._known = 0
         # The salt changes no number. It keeps any text from making the table slow.
         self._table = kernels.PieceTable(
@@ -53,6 +54,8 @@ class Scanner:
         text = np.frombuffer(utf8 + bytes(kernels.PADDING), np.uint8)
         edges, runs = np.empty(size + 1, np.int32), np.empty((size + 1, 2), np.int32)
         runs = runs[: kernels.find_runs(text, size, self._kinds, edges, runs)]
+        if self._joins_runs and any(byte in utf8 for byte in b".,:@"):
+            runs = runs[: kernels.join_runs(text, self._kinds, runs)]
         keys, numbers = np.empty((len(runs), 2), np.uint64), np.empty(len(runs), np.int32)
         kernels.make_keys(text, runs, self._table.salt, keys)
         self._make_room(len(runs), size)

@@ -16,7 +16,8 @@ from firth._simd.counter_rng import draw
 # What a byte is. A negative kind is a sentinel, and stands for itself among the numbers.
 SEPARATOR, LETTER = 0, 1
 PADDING = 16  # Bytes that must follow a text, as it is read eight bytes at a time.
-_SPACE = ord(" ")
+_SPACE, _STOP, _COMMA, _COLON, _SLASH, _AT, _ZERO, _W = b" .,:/@0w"
+_LOWER_CASE, _NOT_ASCII, _SENTINEL_BYTE = 0x20, 0x80, 0xFF
 _LOOK_AHEAD = 16
 _KEY_BYTES = 12
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
@@ -47,6 +48,60 @@ def find_runs(text: Octets, size: int, kinds: NDArray[np.int8], edges: Ids, runs
     for edge in range(count):
         runs[np.uint64(kept), 0], runs[np.uint64(kept), 1] = edges[edge], edges[edge + 1]
         kept += item(kinds, item(text, edges[edge])) != SEPARATOR
+    return kept
+
+
+@inline
+def _may_be_digit(byte: int) -> bool:
+    return _ZERO <= byte <= _ZERO + 9 or _NOT_ASCII <= byte < _SENTINEL_BYTE
+
+
+@inline
+def _starts_link(text: Octets, start: int, end: int, next_start: int) -> bool:
+    """Whether this run, or the separators after it, could be part of a URL or an address."""
+    if end - start >= 3 and text[end] == _STOP:
+        last = text[end - 1] | _LOWER_CASE, text[end - 2] | _LOWER_CASE, text[end - 3] | _LOWER_CASE
+        if last == (_W, _W, _W):
+            return True
+    for at in range(end, next_start):
+        if text[at] == _AT or (text[at] == _COLON and text[at + 1] == _SLASH):
+            return True
+    return False
+
+
+@inline
+def _touch(text: Octets, kinds: NDArray[np.int8], runs: Ids, left: int, start: int) -> bool:
+    """Whether no white space lies between a run and the one that starts here."""
+    if kinds[text[runs[left, 0]]] != LETTER or kinds[text[start]] != LETTER:
+        return False
+    for at in range(runs[left, 1], start):  # noqa: SIM110
+        if text[at] <= _SPACE:
+            return False
+    return True
+
+
+@Kernel
+def join_runs(text: Octets, kinds: NDArray[np.int8], runs: Ids) -> int:
+    """Make one piece of what may be a number or a link. The tokenizer then decides."""
+    kept, is_link = 0, False
+    for run in range(len(runs)):
+        start, end = runs[run, 0], runs[run, 1]
+        gap = runs[kept - 1, 1] if kept else start
+        if start > gap and text[gap] != _SPACE and _touch(text, kinds, runs, kept - 1, start):
+            if not is_link and _starts_link(text, runs[kept - 1, 0], gap, start):
+                is_link = True
+                while kept > 1 and _touch(text, kinds, runs, kept - 2, runs[kept - 1, 0]):
+                    kept -= 1
+            is_point = start == gap + 1 and (text[gap] == _STOP or text[gap] == _COMMA)
+            if is_link or (
+                is_point and _may_be_digit(text[gap - 1]) and _may_be_digit(text[start])
+            ):
+                runs[kept - 1, 1] = end
+                continue
+        else:
+            is_link = False
+        runs[kept, 0], runs[kept, 1] = start, end
+        kept += 1
     return kept
 
 

@@ -4,8 +4,10 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from firth._runtime.extras import has_extra
 from firth.errors import InputError
 from firth.text.documents import Word
+from firth.text.segmenter import require_segmenter
 
 # Runs longer than nearly any word, in scripts that put no spaces between words.
 _UNSEGMENTED = regex.compile(
@@ -17,11 +19,8 @@ def refuse_non_words(
     name: str, words: list[Word], counts: NDArray[np.int64], from_text: bool
 ) -> None:
     if from_text:
-        if _share_unsegmented(words, counts) > 0.5:
-            raise InputError(
-                f"{name} is mostly in a script that has no spaces between words, such as Chinese, "
-                "Japanese or Thai. Segment it into words first, and pass --pretokenized."
-            )
+        if not has_extra("icu4py") and _share_unsegmented(words, counts) > 0.5:
+            require_segmenter(name)
         return
     spaced = [isinstance(word, str) and " " in word.strip() for word in words]
     if counts[spaced].sum() > counts.sum() / 2:

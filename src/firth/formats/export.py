@@ -62,5 +62,7 @@ def _losses(source: WordVectors, name: str) -> Iterator[str]:
         yield "a word's vector is a mean with its n-grams, so its last bits change"
     elif source.subwords:
         yield "n-grams are left out, so unseen words get no vector"
+    if source.tokenizer.segmenter and name == "model2vec":
+        yield "texts are not segmented, so put spaces between their words first"
     if source.tokenizer.phrases and name == "model2vec":
         yield "phrases keep their rows, but its tokenizer does not join them"

@@ -8,7 +8,9 @@ import numpy as np
 
 from firth._io.folders import write_arrays
 from firth.formats.vectors import WordVectors
-from firth.text.tokenizer import TYPOGRAPHY, WORD, Tokenizer
+from firth.text import spelling
+from firth.text.markup import INLINE_TAG, OTHER_TAG
+from firth.text.tokenizer import Tokenizer
 
 FILES = _VECTORS, _TOKENIZER, _CONFIG, _MODULES = (
     "model.safetensors",
@@ -16,6 +18,7 @@ FILES = _VECTORS, _TOKENIZER, _CONFIG, _MODULES = (
     "config.json",
     "modules.json",
 )
+_ENTITIES = {"apos|[lr]squo|#0?39|#x27|#8217": "'", "lt": "<", "gt": ">", r"#?\w+": " "}
 # Their lower-casing goes letter by letter, and so misses the Greek sigma that ends a word.
 _FINAL_SIGMA = r"(?<=[\p{L}\p{M}])Σ(?![\p{L}\p{M}])"
 
@@ -46,13 +49,22 @@ def _splitting(tokenizer: Tokenizer) -> dict[str, Any]:
     def replace(kind: str, old: str, new: str) -> dict[str, Any]:
         return {"type": "Replace", "pattern": {kind: old}, "content": new}
 
-    pattern = r"[^ \t\n\r\f\v]+" if tokenizer.pretokenized else WORD
+    rules = spelling.rules(tokenizer.rules, rare_variants=False)
+    pattern = r"[^ \t\n\r\f\v]+" if tokenizer.pretokenized else rules.word
     split = {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Removed", "invert": True}
     if tokenizer.pretokenized:
         return {"pre_tokenizer": split}
-    steps = [replace("String", old, new) for old, new in TYPOGRAPHY.items()]
+    steps = []
+    if tokenizer.reads_untidy_text:
+        steps += [
+            replace("Regex", rf"&(?:amp;)*(?:{names});", new) for names, new in _ENTITIES.items()
+        ]
+        steps += [replace("Regex", INLINE_TAG, ""), replace("Regex", OTHER_TAG, " ")]
+        steps += [replace("Regex", spelling.LINK, " ")]
+    steps += [replace("String", old, new) for old, new in rules.replacements.items()]
     if not tokenizer.keep_case:
         steps += [replace("Regex", _FINAL_SIGMA, "ς"), {"type": "Lowercase"}]
+        steps += [replace("String", "i\u0307", "i")] * tokenizer.reads_untidy_text
     return {
         "normalizer": {"type": "Sequence", "normalizers": [*steps, {"type": "NFC"}]},
         "pre_tokenizer": split,

@@ -1,28 +1,16 @@
 """What a word is."""
 
-import functools
 import string
 import unicodedata
 from dataclasses import dataclass
 from typing import Any, Self
 
+from firth.text import spelling
+from firth.text.markup import without_markup
+from firth.text.segmenter import segmented
+
 JOINER = "_"
 Phrases = tuple[frozenset[tuple[str, str]], ...]  # The pairs that each round of joining joins.
-
-_LETTER = r"\p{L}\p{Nd}\p{Nl}"
-_RUN = rf"[{_LETTER}][{_LETTER}\p{{M}}]*"
-_INNER = r"(?:'|[\u200c\u200d]+)"  # An apostrophe, or the joiners of Persian and Indic scripts.
-WORD = rf"{_RUN}(?:{_INNER}[{_LETTER}\p{{M}}]+)*"
-# Word processors curl apostrophes and put in hints for breaking lines. Neither makes a new word.
-TYPOGRAPHY = {"\u2019": "'", "\u00ad": "", "\u2060": ""}
-_TYPOGRAPHY = str.maketrans(TYPOGRAPHY)
-
-
-@functools.cache
-def _word_pattern() -> Any:
-    import regex  # Slow to import, and most queries never need it.
-
-    return regex.compile(WORD)
 
 
 @dataclass(frozen=True)
@@ -30,44 +18,76 @@ class Tokenizer:
     pretokenized: bool = False
     keep_case: bool = False
     phrases: Phrases = ()
+    rules: int = spelling.CURRENT
+    segmenter: str | None = None  # What cut the corpus's Chinese, Japanese or Thai, if it had any.
 
-    def stored(self) -> tuple[dict[str, bool], list[Any]]:
-        switches = {"pretokenized": self.pretokenized, "keep_case": self.keep_case}
+    def stored(self) -> tuple[dict[str, Any], list[Any]]:
+        switches = {name: value for name, value in vars(self).items() if name != "phrases"}
         return switches, [sorted(pairs) for pairs in self.phrases]
 
     @classmethod
-    def restored(cls, switches: dict[str, bool], phrases: list[Any]) -> Self:
+    def restored(cls, switches: dict[str, Any], phrases: list[Any]) -> Self:
         rounds = tuple(frozenset(map(tuple, pairs)) for pairs in phrases)
-        return cls(switches["pretokenized"], switches["keep_case"], rounds)
+        rules = switches.get("rules", 1)  # Format 1 had no other.
+        if rules not in range(1, spelling.CURRENT + 1):
+            raise ValueError("its rules for words are unknown; upgrade firth")
+        return cls(
+            switches["pretokenized"],
+            switches["keep_case"],
+            rounds,
+            rules,
+            switches.get("segmenter"),
+        )
+
+    @property
+    def reads_untidy_text(self) -> bool:
+        """Whether links and markup are left out, numbers stay whole, and İ is i."""
+        return not self.pretokenized and self.rules > 1
 
     @property
     def separators(self) -> str:
-        """The ASCII characters that are never part of a word."""
+        """The ASCII characters that are part of no word, unless of a number or a link."""
         if self.pretokenized:
             return string.whitespace
-        return "".join(char for char in map(chr, range(128)) if not char.isalnum() and char != "'")
+        inner = spelling.rules(self.rules).inner_ascii
+        return "".join(
+            own for own in map(chr, range(128)) if not own.isalnum() and own not in inner
+        )
 
     def split(self, text: str) -> list[str]:
+        """For text that has no markup, and is segmented."""
         if self.pretokenized:
             return [word.decode() for word in text.encode().split()]  # Bytes split on ASCII only.
-        if text.isalpha():
-            return [self._folded(text)]
-        plain = text if text.isascii() else text.translate(_TYPOGRAPHY)
-        return list(map(self._folded, _word_pattern().findall(plain)))
+        if self.reads_untidy_text and ("@" in text or ":" in text or "." in text):
+            text = spelling.compiled(spelling.LINK).sub(" ", text)
+        plain = self._replaced(text)
+        if plain.isalpha():
+            return [self._folded(plain)]
+        words = spelling.compiled(spelling.rules(self.rules).word).findall(plain)
+        return list(map(self._folded, words))
 
     def split_plain(self, pieces: str) -> list[str] | None:
         """A short cut for pieces that each end in a space, if each of them is one word."""
         if self.pretokenized:
             return pieces.split(" ")[:-1]
-        if pieces.isascii() and "'" not in pieces:
+        if pieces.isascii() and pieces.replace(" ", "").isalnum():
             return (pieces if self.keep_case else pieces.lower()).split()
         return None
 
     def normalize(self, word: str) -> str:
-        return word if self.pretokenized else self._folded(word.translate(_TYPOGRAPHY))
+        return word if self.pretokenized else self._folded(self._replaced(word))
+
+    def _replaced(self, text: str) -> str:
+        if text.isascii() and "`" not in text:
+            return text
+        return text.translate(spelling.translation(self.rules))
 
     def _folded(self, word: str) -> str:
-        return unicodedata.normalize("NFC", word if self.keep_case else word.lower())
+        if not self.keep_case:
+            word = word.lower()
+            if self.reads_untidy_text:
+                word = word.replace("i\u0307", "i")  # The lower case of İ.
+        return unicodedata.normalize("NFC", word)
 
     def normalize_annotated(self, token: str) -> str | None:
         """None for a token that is only punctuation."""
@@ -89,5 +109,9 @@ class Tokenizer:
 
     def tokenize(self, text: str) -> list[str]:
         """The words as training would see them."""
+        if self.reads_untidy_text:
+            text = without_markup(text)
+        if self.segmenter:
+            text = segmented(text, "the query")
         lines = text.replace("\r", "\n").split("\n") if self.phrases else [text]
         return [word for line in lines for word in self.join_phrases(self.split(line))]

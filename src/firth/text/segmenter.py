@@ -1,0 +1,62 @@
+"""Finding the words of scripts that put no spaces between them, with ICU."""
+
+from firth._runtime.extras import has_extra, require_extra
+from firth.text.spelling import compiled
+
+_CJK = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰﾞﾟ"
+_SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_SCRIPTS = _CJK + _SOUTHEAST_ASIAN
+_SAMPLE = 1000  # Characters, from each of three places.
+_LEAST_SHARE = 1 / 3  # Of a text's letters. A few such words in other text are left as they are.
+_FEWEST_TO_INSIST = (
+    200  # Letters. A shorter text may be a stray one, in a corpus that needs no ICU.
+)
+# Text that is segmented already has a space after fewer letters than these, on average.
+_LONGEST_CJK_WORD, _LONGEST_OTHER_WORD = 5, 10
+
+
+def _letters(kind: str, text: str) -> int:
+    return sum(map(len, compiled(f"[{kind}]+").findall(text)))
+
+
+def needs_segmenting(text: str) -> bool:
+    """Whether the text is mostly in such a script, and has not been segmented before."""
+    if text.isascii():
+        return False
+    step = max(len(text) // 3, _SAMPLE)
+    sample = "".join(text[at : at + _SAMPLE] for at in range(0, len(text), step))
+    if not compiled(f"[{_SCRIPTS}]").search(sample):
+        return False
+    cjk, other = _letters(_CJK, sample), _letters(_SOUTHEAST_ASIAN, sample)
+    spaces = len(compiled(rf"[{_SCRIPTS}][ \t](?=[{_SCRIPTS}])").findall(sample))
+    is_unspaced = cjk / _LONGEST_CJK_WORD + other / _LONGEST_OTHER_WORD > spaces
+    if not is_unspaced or cjk + other < _LEAST_SHARE * _letters(r"\p{L}\p{M}", sample):
+        return False
+    return cjk + other >= _FEWEST_TO_INSIST or has_extra("icu4py")
+
+
+def require_segmenter(origin: str) -> None:
+    job = (
+        f"{origin} is in a script without spaces. Unless you segment it and pass --pretokenized, it"
+    )
+    require_extra("cjk", job, "icu4py")
+
+
+def segmenter_name() -> str:
+    """With its version, as another may cut otherwise."""
+    import icu4py
+
+    return f"ICU {icu4py.icu_version}"
+
+
+def segmented(text: str, origin: str) -> str:
+    """The text with a space round each word of these scripts."""
+    runs = compiled(rf"[{_SCRIPTS}][{_SCRIPTS}\p{{M}}]*")
+    if text.isascii() or not runs.search(text):
+        return text
+    require_segmenter(origin)
+    from icu4py.breakers import WordBreaker
+
+    # One call for all the runs, as making a breaker costs more than a run does.
+    cut = iter(" ".join(WordBreaker("\n".join(runs.findall(text)), "und")).split("\n"))
+    return str(runs.sub(lambda _: f" {next(cut)} ", text))
