@@ -22,7 +22,7 @@ from firth._io import spool
 from firth.config.groups import EXPORT_FORMATS
 from firth.corpus import encoder
 from firth.errors import FirthWarning, InputError, ResourceError
-from firth.text.readers import plain
+from firth.text import blocks
 from firth.text.tokenizer import Tokenizer
 
 
@@ -164,7 +164,7 @@ def test_another_encoding_must_be_named(encoding):
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("chunk", [1, 5, 1000])
 def test_paragraphs_undo_wrapping(end, chunk, monkeypatch):
-    monkeypatch.setattr(plain, "_CHUNK", chunk)
+    monkeypatch.setattr(blocks, "BLOCK", chunk)
     paragraphs = topic_lines(12)
     wrapped = "\n \n".join(textwrap.fill(paragraph, 12) for paragraph in paragraphs).replace(
         "\n", end
@@ -241,12 +241,12 @@ def test_a_folder_skips_hidden_files_and_names_the_others_that_it_leaves_out(mod
         "texts/a.md",
         "texts/.git/x",
         "texts/.DS_Store",
-        "texts/scan.pdf",
+        "texts/scan.png",
     ):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(Path(name).stem)
     model.save("texts/model")
-    with pytest.warns(FirthWarning, match=r"texts/model, texts/scan\.pdf"):
+    with pytest.warns(FirthWarning, match=r"texts/model, texts/scan\.png"):
         assert segments("texts") == [["a"], ["2"]]
     assert segments("texts/**/*.txt") == [["2"]]
 

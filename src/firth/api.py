@@ -16,6 +16,7 @@ from firth.config.groups import (
     Limits,
     Reading,
     Resources,
+    Selecting,
     Tokenizing,
 )
 from firth.config.options import Given, Option, group_of, options_of
@@ -51,7 +52,7 @@ if TYPE_CHECKING:
 
 # Each job's keywords are those of the groups that it inherits, the last first.
 @dataclass(frozen=True, kw_only=True)
-class _Vocab(Resources, Limits, Tokenizing, Reading): ...
+class _Vocab(Resources, Limits, Tokenizing, Selecting, Reading): ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,7 +121,7 @@ def encode(source: SourceOrStage, given: Given) -> "Corpus":
     from firth.corpus.stages import CORPUS, save_corpus
 
     destination = _check_output(given, CORPUS)
-    corpus = _corpus(source, given, _budget(given))
+    corpus = _corpus(source, given, _budget(given), keeps_fields=True)
     if destination.folder:
         save_corpus(corpus, destination.folder, destination.overwrite)
     return corpus
@@ -153,7 +154,7 @@ def count(source: SourceOrStage, given: Given) -> "Counts":
 def compare(sides: tuple[Any, ...], given: Given) -> "Comparison":
     """Compare corpora, or models; or with `by`, the slices of one corpus.
 
-    One dict of sides gives them names. Models take no option but `quiet`.
+    One dict of sides gives them names. Models take no option but `labels` and `quiet`.
     """
     from firth.analysis.comparison import compare_sides
 
@@ -183,11 +184,13 @@ def _adopted(source: SourceOrStage, given: Given) -> Given:
     return stage.adopted(given) if stage else given
 
 
-def _corpus(source: SourceOrStage, given: Given, budget: "Budget") -> "Corpus":
+def _corpus(
+    source: SourceOrStage, given: Given, budget: "Budget", keeps_fields: bool = False
+) -> "Corpus":
     from firth.corpus.stages import open_corpus
 
     settings = CorpusSettings.of(_adopted(source, given))
-    return open_corpus(source, settings, group_of(Resources, given), budget)
+    return open_corpus(source, settings, group_of(Resources, given), budget, keeps_fields)
 
 
 def _backend_for(settings: Settings) -> "Backend":

@@ -73,6 +73,13 @@ def check_expansion(origin: str, packed: int, unpacked: int) -> None:
         )
 
 
+def checked_zip(origin: str, whole: IO[bytes]) -> zipfile.ZipFile:
+    """A workbook, a document or an e-book, which is a zip archive inside."""
+    archive = zipfile.ZipFile(whole)
+    check_expansion(origin, whole.seek(0, 2), sum(part.file_size for part in archive.infolist()))
+    return archive
+
+
 def compress(path: Path, name: str) -> None:
     """Make a file what a `name` such as vectors.txt.gz says that it is."""
     suffix = PurePosixPath(name.lower()).suffix

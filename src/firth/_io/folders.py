@@ -37,7 +37,7 @@ from firth.version import __version__
 
 FORMAT_VERSION = 2
 CONFIG = "config.json"
-DATA_FILE = re.compile(r"(words|arrays|stream)-[0-9a-f]{16}\.(json|safetensors|bin)")
+DATA_FILE = re.compile(r"(words|arrays|stream|fields)-[0-9a-f]{16}\.(jsonl?|safetensors|bin)")
 _DTYPES = {"F32": "<f4", "F64": "<f8", "I32": "<i4", "I64": "<i8", "U8": "u1"}
 _DAMAGE = (
     ValueError,
@@ -56,6 +56,7 @@ class Contents(NamedTuple):
     lists: dict[str, list[Any]]
     arrays: Arrays
     stream: Spool | None = None  # What may be too large for memory.
+    fields: Spool | None = None
 
 
 def kind_of(folder: Path) -> str | None:
@@ -117,6 +118,9 @@ def _write_files(folder: Path, kind: str, contents: Contents) -> None:
         if contents.stream:
             chunks = contents.stream.chunks()
             files["stream"] = _write_named(folder, "stream-{}.bin", _write_chunks, chunks)
+        if contents.fields:
+            chunks = contents.fields.chunks()
+            files["fields"] = _write_named(folder, "fields-{}.jsonl", _write_chunks, chunks)
         header = {"format": f"firth-{kind}", "format_version": FORMAT_VERSION}
         config = {**header, "firth_version": __version__, "files": files, **contents.config}
         with whole_file(folder / CONFIG, overwrite=True) as partial:
@@ -233,8 +237,11 @@ def _checked_contents(folder: Path, config: dict[str, Any]) -> Contents:
         for path, digest in zip(files.values(), digests, strict=True):
             if digest not in path.name:
                 raise ValueError(f"{path.name} is incomplete, or has been changed")
-    stream = Spool(files["stream"].open("rb"), folder) if "stream" in files else None
-    return Contents(config, lists, _map_arrays(files["arrays"]), stream)
+    stream, fields = (
+        Spool(files[part].open("rb"), folder) if part in files else None
+        for part in ("stream", "fields")
+    )
+    return Contents(config, lists, _map_arrays(files["arrays"]), stream, fields)
 
 
 def _map_arrays(path: Path) -> Arrays:

@@ -12,6 +12,7 @@ import numpy as np
 from firth._io.folders import kind_of
 from firth._io.messages import note
 from firth.analysis.alignment import align, shared_rows
+from firth.analysis.bins import labelled
 from firth.analysis.control import Distances, Numbers, judge, typical
 from firth.config.groups import Comparing
 from firth.config.options import Given, flag, group_of, options_of
@@ -124,18 +125,23 @@ def _distance(first: Any, second: Any) -> Any:
 
 def compare_sides(sides: Sequence[Any], given: Given) -> Comparison:
     comparing = group_of(Comparing, given)
-    settings = resolve(given, _default_method(given))
     named = dict(sides[0]) if len(sides) == 1 and isinstance(sides[0], Mapping) else _named(sides)
     if len(named) < 2 and not (named and comparing.by):
         raise SettingsError("a comparison needs two corpora or models, or one corpus and --by.")
     are_models = list(map(_is_model, named.values()))
     if not any(are_models):
+        from firth.corpus.stages import stage_of
+
+        stage = stage_of(next(iter(named.values())))
+        settings = resolve(stage.adopted(given) if stage else given, _default_method(given))
         return _compare_corpora(named, comparing, settings)
     if not all(are_models):
         raise InputError("a model cannot be compared with a corpus. Give models alone, or corpora.")
-    for name in given.keys() - {"quiet"}:
+    for name in given.keys() - {"quiet", "labels"}:
         raise SettingsError(f"{flag(name)} applies to comparing corpora, not models.")
-    return _compare_models(list(named), [as_model(side) for side in named.values()])
+    return _compare_models(
+        labelled(list(named), comparing), [as_model(side) for side in named.values()]
+    )
 
 
 def _default_method(given: Given) -> AnyMethod:
@@ -214,7 +220,7 @@ def _compare_corpora(
         return _measured(first.model, last.model, counts, (first.spread, last.spread))
 
     with Backend(settings.choice, settings.resources) as backend:
-        slices, sides, deals = Slices(sources, comparing.by, settings, backend), [], []
+        slices, sides, deals = Slices(sources, comparing, settings, backend), [], []
         for at, (name, units) in enumerate(zip(slices.names, slices.units, strict=True)):
             note(f"training on {name}", settings.resources.quiet)
             sides.append(slices.train(name, units, at))

@@ -1,38 +1,42 @@
 """Several corpora, or the parts of one, under one vocabulary; and a model for any part of it."""
 
 import dataclasses
-import itertools
 import math
-import re
 import warnings
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._io.messages import note
 from firth._runtime.arrays import Longs
 from firth._simd.counter_rng import key_for
+from firth.analysis.bins import MOST_SLICES, Slicing, labelled
 from firth.analysis.control import Numbers
+from firth.config.groups import Comparing
 from firth.config.options import group_of
 from firth.corpus.corpus import Corpus
 from firth.corpus.encode import encode_documents, request_for
 from firth.corpus.sentinels import BREAK
-from firth.corpus.stages import stage_of
+from firth.corpus.stages import open_corpus, stage_of
 from firth.errors import FirthWarning, InputError
 from firth.methods.declarations import Embedding
 from firth.model.model import Model
 from firth.model.search import read_only
-from firth.text.documents import Document, Source, Word
+from firth.text.documents import Word
+from firth.text.findings import counted, some_of, warn
+from firth.text.selection import no_such_field
 from firth.text.sources import open_source
+from firth.text.table_layout import folded
 from firth.training import resampling
 from firth.training.backend import Backend
 from firth.training.checkpoints import Checkpoints
 from firth.training.run import Run
 from firth.training.settings import Settings
 
-MOST_SLICES = 50
 FEWEST_DISTINCT_DEALS = 1000
+_SIDE = "side"
 
 
 class Side(NamedTuple):
@@ -43,48 +47,60 @@ class Side(NamedTuple):
 
 class Slices:
     def __init__(
-        self, sources: Mapping[str, Source], by: str | None, settings: Settings, backend: Backend
+        self, sources: Mapping[str, Any], comparing: Comparing, settings: Settings, backend: Backend
     ) -> None:
-        self._by, self._settings, self._backend = by, settings, backend
+        self._settings, self._backend = settings, backend
         self._seed: int = group_of(Embedding, settings.choice.values).seed
-        request = request_for(settings.corpus, settings.resources, by)
-        for name in filter(lambda name: stage_of(sources[name]), sources):
-            raise InputError(f"{name} is already encoded. A comparison needs the text itself.")
-        opened = {name: open_source(source, request)[1] for name, source in sources.items()}
-        documents = itertools.chain.from_iterable(itertools.starmap(self._labelled, opened.items()))
-        self.corpus: Corpus = encode_documents(
-            " and ".join(sources),
-            documents,
-            request,
-            settings.corpus,
-            settings.resources,
-            backend.budget,
-        )
-        labels = np.array(self.corpus.labels or [None] * len(self.corpus.document_ends), object)
-        self.names = self._names(labels.tolist()) if by else list(sources)
-        self.units = [self._documents(name, labels) for name in self.names]
+        self.corpus = self._encoded(sources, comparing.by)
+        if comparing.by:
+            self.names, labels = self._sliced(comparing.by)
+        else:
+            self.names, labels = list(sources), [own[_SIDE] for own in self.corpus.fields()]
+        self.units = [self._documents(name, np.array(labels, object)) for name in self.names]
+        shown = labelled(self.names, comparing)
+        for name, label, units in zip(self.names, shown, self.units, strict=True):
+            tokens = sum(int(np.sum(self.corpus.read(*own) != BREAK)) for own in units.tolist())
+            title = label if label == name else f"{label} ({name})"
+            size = f"{counted(len(units), 'documents')}, {counted(tokens, 'tokens')}"
+            note(f"{title}: {size}", settings.resources.quiet)
+        self.names = shown
         self.caveat = self._choose_units_to_deal()
 
-    def _labelled(self, name: str, documents: Iterator[Document]) -> Iterator[Document]:
-        return documents if self._by else (own._replace(label=name) for own in documents)
-
-    def _names(self, labels: list[str | None]) -> list[str]:
-        by, names = (
-            self._by,
-            sorted({label for label in labels if label}, key=_natural_order),
+    def _encoded(self, sources: Mapping[str, Any], by: str | None) -> Corpus:
+        context = self._settings.corpus, self._settings.resources, self._backend.budget
+        for name in filter(lambda name: stage_of(sources[name]), sources):
+            if by and len(sources) == 1:
+                return open_corpus(sources[name], *context)
+            raise InputError(f"{name} is already encoded. Give it alone with --by, or give texts.")
+        request = request_for(*context[:2], keeps_fields=True)
+        request.by = frozenset((folded(by), Slicing.of(by).field) if by else ())
+        opened = {name: open_source(source, request)[1] for name, source in sources.items()}
+        documents = (
+            document if by else document._replace(fields={_SIDE: name})
+            for name, own in opened.items()
+            for document in own
         )
+        return encode_documents(" and ".join(sources), documents, request, *context)
+
+    def _sliced(self, by: str) -> tuple[list[str], list[str | None]]:
+        """The slices' names, and each document's slice."""
+        fields = {name for own in self.corpus.fields() for name in own}
+        slicing = Slicing.of(by, fields)
+        if slicing.field not in fields:
+            raise no_such_field(slicing.field, self.corpus.name, fields)
+        values = [own.get(slicing.field, "") for own in self.corpus.fields()]
+        slices = slicing.slices(set(values) - {""})
+        names, labels = list(dict.fromkeys(slices.values())), list(map(slices.get, values))
         if not 2 <= len(names) <= MOST_SLICES:
             raise InputError(
                 f"{by} has {len(names):,} different values in {self.corpus.name}, and --by needs 2 "
-                f"to {MOST_SLICES}. Choose a column of periods or groups."
+                f"to {MOST_SLICES}. Choose a field of periods or groups, or bins such as year/25."
             )
         if unlabelled := labels.count(None):
-            warnings.warn(
-                f"{unlabelled:,} documents have no {by}, and are left out.",
-                FirthWarning,
-                stacklevel=1,
-            )
-        return names
+            unusable = sorted(set(values) - slices.keys() - {""})
+            examples = f" that is a number or date ({some_of(unusable, 5)})" * bool(unusable)
+            warn(f"{unlabelled:,} documents have no {slicing.field}{examples}, and are left out.")
+        return names, labels
 
     def _documents(self, name: str, labels: NDArray[np.object_]) -> Longs:
         if name not in labels:
@@ -161,11 +177,3 @@ def _spread(corpus: Corpus) -> Numbers:
         words, counts = np.unique(ids[ids != BREAK], return_counts=True)
         squares[words] += counts.astype(np.float64) ** 2
     return np.asarray(corpus.counts.astype(np.float64) ** 2 / np.maximum(squares, 1))
-
-
-def _natural_order(label: str) -> list[tuple[int, str]]:
-    """So that 9 comes before 10."""
-    return [
-        (len(part.lstrip("0")) * part.isdecimal(), part.lstrip("0"))
-        for part in re.split(r"(\d+)", label)
-    ]

@@ -17,8 +17,8 @@ from firth.corpus.sentinels import BREAK
 from firth.corpus.vocabulary import Vocabulary, corpus_facts
 from firth.errors import FirthWarning, InputError
 from firth.text.documents import Word
-from firth.text.files import find_files
-from firth.text.sources import name_of
+from firth.text.selection import tell_findings
+from firth.text.sources import files_of, name_of
 
 _PATHS_TO_CHECK = 50
 
@@ -43,7 +43,7 @@ def encode_on(
     cluster: Cluster, paths: list[str], settings: CorpusSettings, resources: Resources, margin: int
 ) -> SpreadCorpus:
     name, request = name_of(paths), request_for(settings, resources)
-    cut = shards.cut_shards(find_files(paths, request), cluster.workers, request)
+    cut = shards.cut_shards(files_of(paths, request), cluster.workers, request)
     pieces = [piece for shard in cut for piece in shard]
     sample = pieces[:: len(pieces) // _PATHS_TO_CHECK + 1]
     for node, missing in cluster.on_every_node(shards.check_readable, sample):
@@ -52,7 +52,7 @@ def encode_on(
                 f"the node {node} cannot read {missing}. Put the corpus where every node has it "
                 "under one name: on a shared path, or at a URL such as s3://."
             )
-    read = [cluster.task(shards.read_shard, 2)(shard, settings, resources) for shard in cut]
+    read = [cluster.task(shards.read_shard, 2)(shard, settings, request) for shard in cut]
     seen: Counter[Word] = Counter()
     saw_text = has_segmented = False
     for reference, _ in read:
@@ -61,8 +61,10 @@ def encode_on(
         saw_text |= vocabulary.saw_text
         has_segmented |= vocabulary.has_segmented
         request.used |= vocabulary.used
+        request.findings.add(vocabulary.findings)
         for message in vocabulary.warnings:
             warnings.warn(message, FirthWarning, stacklevel=1)
+    tell_findings(name, request)
     all_words, all_counts = list(seen), np.array(list(seen.values()), np.int64)
     kept = choose_words(name, all_words, all_counts, saw_text, request, settings.limits)
     words, counts = [all_words[at] for at in kept], all_counts[kept]

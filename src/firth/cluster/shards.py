@@ -1,27 +1,33 @@
 """Cutting a corpus's files into shards, and what a task does with one."""
 
+import dataclasses
 import io
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from firth._io.archives import Member, is_packed
+from firth._io.archives import Member, is_packed, members_of
 from firth._io.decoding import reading
 from firth._runtime.arrays import Ids, Longs
 from firth._runtime.memory import Budget
-from firth.config.groups import CorpusSettings, Resources
-from firth.corpus.encode import read_documents, request_for
+from firth.config.groups import CorpusSettings
+from firth.corpus.encode import read_documents
 from firth.corpus.encoder import LONGEST_TOKEN
 from firth.corpus.id_kernels import renumber
 from firth.corpus.sentinels import DOCUMENT_END, DROPPED
 from firth.errors import FirthWarning
 from firth.text.documents import Document, Word
-from firth.text.files import as_path, format_of, is_corpus_file, read_file, read_member
+from firth.text.files import as_path, is_corpus_file, read_file, read_member
+from firth.text.findings import Findings
+from firth.text.input_formats import format_of
+from firth.text.readers.plain import prose
 from firth.text.request import Request
+from firth.text.selection import selected
 
 _LARGEST_SHARD, _SMALLEST_SHARD = 1 << 28, 1 << 12  # Bytes.
 _SPACE = re.compile(rb"\s")
@@ -45,6 +51,7 @@ class ShardVocabulary(NamedTuple):
     saw_text: bool
     has_segmented: bool
     used: set[str]
+    findings: Findings
     warnings: list[str]  # A worker's own would not be seen.
 
 
@@ -68,9 +75,15 @@ def cut_shards(files: list[Any], workers: int, request: Request) -> list[Shard]:
 
 
 def _can_be_cut(file: Any, request: Request) -> bool:
-    settings, is_text = request.reading, format_of(file.suffix.lower(), request) == "text"
-    is_plain = settings.codec == "utf-8" and settings.segment != "paragraph"
-    return is_text and is_plain and not is_packed(file.name) and is_corpus_file(file, request)
+    """Whether its pieces, each read by line, give what the whole file would."""
+    if request.reading.codec != "utf-8" or request.keeps_fields or is_packed(file.name):
+        return False
+    with closing(members_of(file)) as members:
+        member = next(members)
+        if format_of(member, request) != "text" or not is_corpus_file(member, request):
+            return False
+        head = member.head().decode(errors="ignore")
+    return "".join(prose([head], dataclasses.replace(request, findings=Findings()), "")) == head
 
 
 def check_readable(pieces: list[Piece]) -> str | None:
@@ -87,11 +100,12 @@ def check_readable(pieces: list[Piece]) -> str | None:
 
 
 def read_shard(
-    shard: Shard, settings: CorpusSettings, resources: Resources
+    shard: Shard, settings: CorpusSettings, request: Request
 ) -> tuple[ShardVocabulary, Ids]:
     """The ids are the shard's own. It leaves open a document that the next shard goes on with."""
-    request = request_for(settings, resources)
-    documents = (document for piece in shard for document in _documents(piece, request))
+    resources = request.resources
+    request = dataclasses.replace(request, findings=Findings())
+    documents = selected((own for piece in shard for own in _documents(piece, request)), request)
     with warnings.catch_warnings(record=True, action="always", category=FirthWarning) as caught:
         encoder = read_documents(documents, settings, resources.threads, Budget(resources.memory))
     said = [str(own.message) for own in caught if own.category is FirthWarning]
@@ -104,6 +118,7 @@ def read_shard(
         encoder.saw_text,
         encoder.has_segmented,
         request.used,
+        request.findings,
         said,
     ), ids
 
@@ -116,7 +131,9 @@ def _documents(piece: Piece, request: Request) -> Iterator[Document]:
         start, stop = (_next_space(file, at, piece.size) for at in (piece.start, piece.stop))
         file.seek(start)
         text = io.BytesIO(file.read(stop - start))
-    return read_member(Member(piece.path, path.name.lower(), text), request)
+    by_line = dataclasses.replace(request.reading, input_format="text", segment="line")
+    piece_request = dataclasses.replace(request, reading=by_line)
+    return read_member(Member(piece.path, path.name.lower(), text), piece_request)
 
 
 def _next_space(file: IO[bytes], at: int, size: int) -> int:

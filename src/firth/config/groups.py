@@ -2,6 +2,8 @@
 
 import codecs
 import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
@@ -9,7 +11,10 @@ from typing import Annotated, Any, NamedTuple, Self
 from firth.config.options import BY_METHOD, Given, Option, group_of, recorded
 from firth.config.sizes import parse_size
 
-INPUT_FORMATS = ("text", "csv", "tsv", "excel", "jsonl", "parquet", "korp", "vrt", "conllu")
+INPUT_FORMATS = tuple(
+    "text csv tsv excel jsonl parquet korp vrt conllu tei html epub docx pdf mediawiki "
+    "wikiextractor".split()
+)
 EXPORT_FORMATS = (
     "word2vec",
     "word2vec-binary",
@@ -22,6 +27,7 @@ EXPORT_FORMATS = (
 WHOLE_SEGMENT = "all"
 WIDEST_WINDOW = 1000
 _UTF_8 = "utf-8"
+_CONDITION = re.compile(r"[^=<>!]*[^=<>!\s]\s*=(?!=)\s*\S.*")
 
 
 def _encoding(name: Any) -> str:
@@ -39,6 +45,28 @@ def _window(value: Any) -> int | str:
     if not text.isdecimal() or not 1 <= int(text) <= WIDEST_WINDOW:
         raise ValueError(f"a whole number from 1 to {WIDEST_WINDOW:,}, or {WHOLE_SEGMENT}")
     return int(text)
+
+
+def _listed(value: Any) -> str:
+    is_several = isinstance(value, Iterable) and not isinstance(value, str)
+    return ",".join(map(str, value)) if is_several else str(value)
+
+
+def _conditions(value: Any) -> list[str]:
+    if isinstance(value, Mapping):
+        value = [f"{name}={_listed(own)}" for name, own in value.items()]
+    conditions = list(value) if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(own, str) and _CONDITION.fullmatch(own) for own in conditions):
+        raise ValueError("such as year=1860, party=a,b or year=1860..1870")
+    return conditions
+
+
+def _labels(value: Any) -> list[str]:
+    is_list = isinstance(value, list | tuple)
+    labels = [str(own).strip() for own in (value if is_list else str(value).split(","))]
+    if len(set(labels) - {""}) < max(len(labels), 2):
+        raise ValueError("two or more different names, such as early,late")
+    return labels
 
 
 def parse_path(value: Any) -> Path:
@@ -66,7 +94,7 @@ class Reading(Decoding):
     """From files to documents."""
 
     input_format: Annotated[
-        str | None, Option("By default, a file's name tells.", choices=INPUT_FORMATS)
+        str | None, Option("By default, a file's name or its start tells.", choices=INPUT_FORMATS)
     ] = None
     column: Annotated[
         str | int | None, Option("The column to read, by name or by number from 1.", parse=str)
@@ -75,11 +103,33 @@ class Reading(Decoding):
         str, Option("What to read of an annotated token.", choices=("word", "lemma"))
     ] = "word"
     segment: Annotated[
-        str | None,
+        str,
         Option(
-            "What a window never crosses: by default a line, or in a spreadsheet a paragraph. "
-            "Choose paragraph for wrapped prose.",
-            choices=("line", "paragraph"),
+            "What a window never crosses. auto takes paragraphs where a file's prose is wrapped.",
+            choices=("auto", "line", "paragraph"),
+        ),
+    ] = "auto"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selecting:
+    """What is known of each document, and which documents are read."""
+
+    HEADING = "Metadata"
+
+    names: Annotated[
+        str | None, Option('Fields from each file\'s name, such as "{year:d}_{author}.txt".')
+    ] = None
+    metadata: Annotated[
+        str | os.PathLike[str] | None,
+        Option("A table with a row for each file, and a column of their names.", parse=parse_path),
+    ] = None
+    where: Annotated[
+        str | Sequence[str] | Mapping[str, Any] | None,
+        Option(
+            "Keep the documents with FIELD=VALUE, FIELD=A,B or FIELD=A..B. It may be repeated.",
+            parse=_conditions,
+            is_repeated=True,
         ),
     ] = None
 
@@ -118,13 +168,16 @@ class CorpusSettings(NamedTuple):
     reading: Reading
     tokenizing: Tokenizing
     limits: Limits
+    selecting: Selecting
 
     @classmethod
     def of(cls, given: Given) -> Self:
-        return cls(group_of(Reading, given), group_of(Tokenizing, given), group_of(Limits, given))
+        return cls(*(group_of(group, given) for group in cls.__annotations__.values()))
 
     def recorded(self) -> dict[str, Any]:
-        return recorded(*self)
+        """Without the metadata's path, as a model is passed on."""
+        where = {"where": self.selecting.where} if self.selecting.where else {}
+        return recorded(self.reading, self.tokenizing, self.limits) | where
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -199,5 +252,13 @@ class Scoring(Decoding):
 class Comparing:
     HEADING = "Comparing"
 
-    by: Annotated[str | None, Option("Slice one corpus by this column or attribute.")] = None
+    by: Annotated[
+        str | None,
+        Option(
+            "Slice one corpus by a FIELD; in bins, as year/25; or at points, as year:1861,1900."
+        ),
+    ] = None
+    labels: Annotated[
+        str | Sequence[str] | None, Option("Names for the sides, as early,late.", parse=_labels)
+    ] = None
     deals: Annotated[int, Option("Random splits that make the control.", least=1, most=100)] = 4

@@ -30,6 +30,7 @@ class Option:
     positive: bool = False
     parse: Callable[[Any], Any] | None = None  # Replaces the checks. It raises what it wanted.
     implied: Any = None  # What a default of None stands for.
+    is_repeated: bool = False  # The command takes it several times, and gives a list.
 
     # `options_of` takes these from the group.
     annotation: Any = None
@@ -41,6 +42,8 @@ class Option:
     def kind(self) -> type:
         """What the command's text is turned into."""
         kinds: tuple[type, ...] = get_args(self.annotation) or (self.annotation,)
+        if self.is_repeated:
+            return list[str]
         return str if self.parse else kinds[0]
 
     def checked(self, name: str, value: Any) -> Any:

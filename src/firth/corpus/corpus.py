@@ -9,20 +9,22 @@ import numpy as np
 from firth._io.spool import Spool
 from firth._runtime.arrays import Ids, Longs
 from firth.config.groups import WHOLE_SEGMENT, WIDEST_WINDOW
+from firth.corpus.field_store import fields_in
 from firth.corpus.id_kernels import checksum, tally
 from firth.corpus.sentinels import BREAK
 from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError
+from firth.text.fields import Fields
 
 ID_BYTES = 4
-_IDS_AT_ONCE = 1 << 20
+IDS_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
 class Corpus(Vocabulary):
     ids: Spool  # A break comes first, last and between segments; never two in a row.
     document_ends: Longs  # The position after each document's last break.
-    labels: list[str | None] | None = None  # For each document.
+    field_lines: Spool | None = None  # JSON for each document, if the fields were kept.
 
     def __repr__(self) -> str:
         return f"<Corpus: {self.tokens:,} tokens, {len(self.words):,} words>"
@@ -35,6 +37,10 @@ class Corpus(Vocabulary):
     def documents(self) -> Longs:
         """The start and the end of each."""
         return np.stack([np.append(1, self.document_ends[:-1]), self.document_ends], axis=1)
+
+    def fields(self) -> Iterator[Fields]:
+        """What is known of each document, such as its file's name."""
+        return fields_in(self.field_lines) if self.field_lines else ({} for _ in self.document_ends)
 
     def read(self, start: int = 0, stop: int | None = None) -> Ids:
         """Ids, with breaks where the range runs past either end."""
@@ -85,8 +91,8 @@ class Corpus(Vocabulary):
         return Corpus(**known, ids=ids, document_ends=np.array(ends, np.int64))
 
     def _closed_chunks(self, start: int, stop: int) -> Iterator[Ids]:
-        for first in range(start, stop, _IDS_AT_ONCE):
-            chunk = self.read(first, min(first + _IDS_AT_ONCE, stop))
+        for first in range(start, stop, IDS_AT_ONCE):
+            chunk = self.read(first, min(first + IDS_AT_ONCE, stop))
             if first + len(chunk) == stop and chunk[-1] != BREAK:
                 chunk = np.append(chunk, np.int32(BREAK))
             yield chunk[1:] if first == start and chunk[0] == BREAK else chunk

@@ -1,7 +1,7 @@
 """From a source to a corpus: read it, choose the vocabulary, and number the words by frequency."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -12,28 +12,45 @@ from firth._runtime.memory import Budget
 from firth.config.groups import CorpusSettings, Limits, Resources, Tokenizing
 from firth.corpus.corpus import ID_BYTES, Corpus, sum_of_ids
 from firth.corpus.encoder import Encoder
+from firth.corpus.field_store import FIELDS_SHARE_OF_MEMORY, FieldWriter, keep_only
 from firth.corpus.id_kernels import renumber
 from firth.corpus.phrases import join_phrases
 from firth.corpus.sentinels import DOCUMENT_END, DROPPED
 from firth.corpus.validation import refuse_non_words
-from firth.corpus.vocabulary import corpus_facts
+from firth.corpus.vocabulary import Vocabulary, corpus_facts
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Document, Source, Word
 from firth.text.request import Request
 from firth.text.segmenter import segmenter_name
+from firth.text.selection import tell_findings
 from firth.text.sources import open_source
 from firth.text.tokenizer import Tokenizer
 
 
 def encode(
-    source: Source, settings: CorpusSettings, resources: Resources, budget: Budget
+    source: Source,
+    settings: CorpusSettings,
+    resources: Resources,
+    budget: Budget,
+    keeps_fields: bool,
 ) -> Corpus:
-    request = request_for(settings, resources)
+    request = request_for(settings, resources, keeps_fields)
     return encode_documents(*open_source(source, request), request, settings, resources, budget)
 
 
-def request_for(settings: CorpusSettings, resources: Resources, by: str | None = None) -> Request:
-    return Request(settings.reading, settings.tokenizing.pretokenized, resources.quiet, by)
+def request_for(
+    settings: CorpusSettings, resources: Resources, keeps_fields: bool = False
+) -> Request:
+    """Fields cost time, so they are read only for a job that uses them."""
+    keeps_fields |= any(vars(settings.selecting).values())
+    pretokenized = settings.tokenizing.pretokenized
+    return Request(settings.reading, settings.selecting, resources, pretokenized, keeps_fields)
+
+
+def _recording(documents: Iterable[Document], writer: FieldWriter) -> Iterator[Document]:
+    for document in documents:
+        writer.add(document.fields)
+        yield document
 
 
 def encode_documents(
@@ -44,7 +61,10 @@ def encode_documents(
     resources: Resources,
     budget: Budget,
 ) -> Corpus:
+    writer = FieldWriter(budget.spool(FIELDS_SHARE_OF_MEMORY)) if request.keeps_fields else None
+    documents = _recording(documents, writer) if writer else documents
     encoder = read_documents(documents, settings, resources.threads, budget)
+    tell_findings(name, request, is_whole=encoder.tokens != settings.limits.max_tokens)
     tokenizer = tokenizer_for(settings.tokenizing, encoder.saw_text, encoder.has_segmented)
     if settings.tokenizing.phrases and encoder.tokens:
         if not all(isinstance(word, str) for word in encoder.word_ids):
@@ -54,17 +74,33 @@ def encode_documents(
 
     seen = list(encoder.word_ids)
     kept = choose_words(name, seen, encoder.counts, encoder.saw_text, request, settings.limits)
-    new_ids = np.full(len(seen), DROPPED, np.int32)
+    read = Vocabulary(name, seen, encoder.counts, tokenizer, {}, settings.recorded())
+    return finished(read, kept, encoder.ids, writer)
+
+
+def finished(read: Vocabulary, kept: list[int], ids: Spool, writer: FieldWriter | None) -> Corpus:
+    """The corpus of the words that are kept. The ids still mark the ends of documents."""
+    new_ids = np.full(len(read.words), DROPPED, np.int32)
     new_ids[kept] = np.arange(len(kept))
-    ids, counts = encoder.ids, encoder.counts[kept]
     ends = renumber_in_place(ids, new_ids)
     has_words = np.diff(ends, prepend=1) > 0
-    labels = [encoder.labels[at] for at in np.flatnonzero(has_words)] if encoder.labels else None
-    words = [_plain(seen[at]) for at in kept]
-    sizes = int(counts.sum()), encoder.tokens, ids.size // ID_BYTES, int(has_words.sum())
+    fields = writer.finished() if writer else None
+    if fields:
+        keep_only(fields, has_words)
+    words, counts = [_plain(read.words[at]) for at in kept], read.counts[kept]
+    sizes = int(counts.sum()), int(read.counts.sum()), ids.size // ID_BYTES, int(has_words.sum())
     facts = corpus_facts(words, *sizes, sum_of_ids(ids.chunks(np.int32)))
-    made_with = settings.recorded()
-    return Corpus(name, words, counts, tokenizer, facts, made_with, ids, ends[has_words], labels)
+    return Corpus(
+        read.name,
+        words,
+        counts,
+        read.tokenizer,
+        facts,
+        read.made_with,
+        ids,
+        ends[has_words],
+        fields,
+    )
 
 
 def tokenizer_for(

@@ -26,7 +26,7 @@ _BATCH = 1 << 18  # Small enough for the scanner's scratch to stay in cache.
 _LONGEST_LINK = 1 << 16
 _NOT_WHITE_SPACE = bytes(set(range(255)) - set(b" \t\n\r"))
 _SCANS_AHEAD = 4
-_SHARE_OF_MEMORY = 0.25
+IDS_SHARE_OF_MEMORY = 0.25
 _BYTES_TO_GROW = 100  # For each distinct word, while its tables double.
 
 
@@ -48,9 +48,8 @@ class Encoder:
     ) -> None:
         """`helper` is one more thread, which scans while this one reads and looks up words."""
         self.word_ids: defaultdict[Word, int] = defaultdict(itertools.count().__next__)
-        self.ids = budget.spool(_SHARE_OF_MEMORY)
+        self.ids = budget.spool(IDS_SHARE_OF_MEMORY)
         self.ids.write(np.array([BREAK], np.int32))
-        self.labels: list[str | None] = []  # For each document, unless none has one.
         self.tokens = 0
         self.saw_text = self.has_segmented = False
         self._counts = np.zeros(1, np.int64)
@@ -70,9 +69,7 @@ class Encoder:
         return self._counts[: len(self.word_ids)]
 
     def read(self, documents: Iterable[Document]) -> None:
-        for number, document in enumerate(documents):
-            if self.labels or document.label is not None:
-                self.labels += [None] * (number - len(self.labels)) + [document.label]
+        for document in documents:
             self._read_document(document)
             if self.tokens == self._max_tokens:
                 break

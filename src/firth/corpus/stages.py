@@ -14,10 +14,19 @@ from firth._io.folders import (
 )
 from firth._io.spool import Spool
 from firth._runtime.memory import Budget
-from firth.config.groups import Context, CorpusSettings, Limits, Reading, Resources, Tokenizing
-from firth.config.options import Given, differences, options_of
+from firth.config.groups import (
+    Context,
+    CorpusSettings,
+    Limits,
+    Reading,
+    Resources,
+    Selecting,
+    Tokenizing,
+)
+from firth.config.options import Given, differences, flag, options_of
 from firth.corpus.corpus import Corpus
 from firth.corpus.encode import encode
+from firth.corpus.subsets import subset
 from firth.corpus.vocabulary import SourceOrStage, Vocabulary
 from firth.errors import InputError, SettingsError
 from firth.text.sources import paths_in
@@ -41,7 +50,13 @@ class Stage(NamedTuple):
             raise SettingsError(
                 f"{self.name} was made with {changes}. Make it again, or do without."
             )
-        return {**given, **self.made_with}
+        for name in given.keys() & set(options_of(Selecting)) - (
+            {"where"} if self.kind == CORPUS else set()
+        ):
+            raise SettingsError(
+                f"{flag(name)} cannot be applied to {self.name}. Give it when you make that."
+            )
+        return {**given, **{name: own for name, own in self.made_with.items() if name != "where"}}
 
 
 def stage_of(source: SourceOrStage) -> Stage | None:
@@ -65,7 +80,11 @@ def stage_of(source: SourceOrStage) -> Stage | None:
 
 
 def open_corpus(
-    source: SourceOrStage, settings: CorpusSettings, resources: Resources, budget: Budget
+    source: SourceOrStage,
+    settings: CorpusSettings,
+    resources: Resources,
+    budget: Budget,
+    keeps_fields: bool = False,
 ) -> Corpus:
     stage = stage_of(source)
     if stage and stage.kind == COUNTS:
@@ -73,10 +92,11 @@ def open_corpus(
             f"{stage.name} holds counts, which serve only the methods that learn from counts, "
             "without --resamples. Give the corpus, or the output of `encode`."
         )
-    if isinstance(source, Vocabulary):
-        assert isinstance(source, Corpus)
-        return source
-    return _load_corpus(Path(stage.name)) if stage else encode(source, settings, resources, budget)
+    if not stage:
+        assert not isinstance(source, Vocabulary)
+        return encode(source, settings, resources, budget, keeps_fields)
+    corpus = source if isinstance(source, Corpus) else _load_corpus(Path(stage.name))
+    return subset(corpus, settings, resources, budget) if settings.selecting.where else corpus
 
 
 def stage_contents(
@@ -89,7 +109,7 @@ def stage_contents(
 
 
 def stage_vocabulary(folder: Path, contents: Contents) -> tuple[Vocabulary, Spool]:
-    config, lists, arrays, stream = contents
+    config, lists, arrays, stream, _ = contents
     words, counts = lists["words"], arrays["counts"].copy()
     if (
         stream is None
@@ -105,14 +125,17 @@ def stage_vocabulary(folder: Path, contents: Contents) -> tuple[Vocabulary, Spoo
 
 def save_corpus(corpus: Corpus, folder: Path, overwrite: bool) -> None:
     contents = stage_contents(corpus, {}, {"documents": corpus.document_ends}, corpus.ids)
-    write_folder(folder, CORPUS, contents, overwrite)
+    write_folder(folder, CORPUS, contents._replace(fields=corpus.field_lines), overwrite)
 
 
 def _load_corpus(folder: Path) -> Corpus:
     with read_folder(folder, CORPUS) as contents:
         vocabulary, ids = stage_vocabulary(folder, contents)
         corpus = Corpus(
-            **vocabulary.known(), ids=ids, document_ends=contents.arrays["documents"].copy()
+            **vocabulary.known(),
+            ids=ids,
+            document_ends=contents.arrays["documents"].copy(),
+            field_lines=contents.fields,
         )
         corpus.check()
         return corpus

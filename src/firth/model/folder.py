@@ -36,7 +36,7 @@ def save_model(model: ModelData, folder: Path, overwrite: bool) -> None:
 
 
 def read_model(kind: type[M], folder: Path, limit: int | None) -> M:
-    with read_folder(folder, MODEL) as (config, lists, arrays, _):
+    with read_folder(folder, MODEL) as (config, lists, arrays, *_):
         return kind(
             lists["words"][:limit],
             arrays["vectors"][:limit],

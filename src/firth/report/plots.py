@@ -17,6 +17,7 @@ from firth.model.model import Model, Words, as_list
 from firth.report import labels, projection
 from firth.report.curve import loss_points
 from firth.report.projection import PALETTE
+from firth.text.outputs import PLOT_CREATOR
 
 if TYPE_CHECKING:
     from firth.analysis.comparison import Change
@@ -28,7 +29,7 @@ _PROJECTIONS = {"tsne": projection.tsne, "pca": projection.pca}
 _UNDATED: dict[str, dict[str, Any]] = {
     "png": {},
     "svg": {"Date": None},
-    "pdf": {"CreationDate": None},
+    "pdf": {"CreationDate": None, "Creator": PLOT_CREATOR},
 }
 _STYLE = {
     "text.parse_math": False,

@@ -1,7 +1,7 @@
 """What every reader gives to the encoder."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 Word = str | int
@@ -22,7 +22,7 @@ Part = str | Annotated | Sequence[Word]
 class Document(NamedTuple):
     origin: str  # Names it in an error.
     parts: Iterable[Part]
-    label: str | None = None  # Its value in the column that a comparison slices by.
+    fields: Mapping[str, str] = {}  # Readers fill them only if the request keeps them.
 
 
 class Address(os.PathLike[str]):

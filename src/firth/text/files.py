@@ -16,6 +16,7 @@ from firth._io.folders import is_unfinished, kind_of
 from firth.errors import FirthWarning, InputError
 from firth.text import outputs
 from firth.text.documents import Document
+from firth.text.input_formats import UNREADABLE, format_of
 from firth.text.paths import (
     HOW_TO_PASS_FILES,
     SAMPLE,
@@ -23,8 +24,22 @@ from firth.text.paths import (
     is_address,
     is_list_of_paths,
 )
-from firth.text.readers import korp, plain, records, tables, vertical
+from firth.text.readers import (
+    docx,
+    epub,
+    korp,
+    mediawiki,
+    pdf,
+    plain,
+    records,
+    tables,
+    tei,
+    vertical,
+    web_pages,
+)
+from firth.text.readers.packages import UnreadableError
 from firth.text.request import Request
+from firth.text.selection import with_file_fields
 
 STDIN = "-"
 _READERS = {
@@ -32,25 +47,19 @@ _READERS = {
     "csv": tables.read_csv,
     "tsv": tables.read_tsv,
     "excel": tables.read_excel,
-    "jsonl": records.read_jsonl,
+    "jsonl": records.read_json,
     "parquet": records.read_parquet,
     "korp": korp.read_korp,
     "vrt": vertical.read_vrt,
     "conllu": vertical.read_conllu,
+    "tei": tei.read_tei,
+    "html": web_pages.read_html,
+    "epub": epub.read_epub,
+    "docx": docx.read_docx,
+    "pdf": pdf.read_pdf,
+    "mediawiki": mediawiki.read_mediawiki,
+    "wikiextractor": mediawiki.read_wikiextractor,
 }
-_SUFFIXES = {
-    **{f".{name}": name for name in ("csv", "tsv", "jsonl", "parquet", "vrt", "conllu")},
-    **{".xlsx": "excel", ".xlsm": "excel", ".json": "jsonl", ".ndjson": "jsonl", ".xml": "korp"},
-}
-_UNREADABLE = frozenset(
-    ".7z .bmp .doc .docx .epub .gif .htm .html .jpeg .jpg .mp3 .mp4 .npy .ods .odt .pdf .pkl .png "
-    ".ppt .pptx .pyc .rar .rtf .safetensors .svg .tif .tiff .wav .webp .xls".split()
-)
-
-
-def format_of(suffix: str, request: Request) -> str | None:
-    default = None if suffix in _UNREADABLE else _SUFFIXES.get(suffix, "text")
-    return request.reading.input_format or default
 
 
 def as_path(name: str | os.PathLike[str]) -> Any:
@@ -74,17 +83,21 @@ def find_files(names: list[str], request: Request) -> list[Any]:
             files.append(name)
             continue
         for path in _matches(name, request):
-            if not path.is_dir() and format_of(path.suffix.lower(), request) is None:
-                raise InputError(f"{path} is not plain text. Save it as .txt, .csv or .xlsx.")
+            is_unreadable = path.suffix.lower() in UNREADABLE and not request.reading.input_format
+            if is_unreadable and not path.is_dir():
+                raise InputError(
+                    f"{path} is not plain text. Save it as .txt, .docx, .csv or .xlsx."
+                )
             is_named = not path.is_dir() and not glob.has_magic(name)
+            request.named_files |= {str(path)} if is_named else set()
             for file in _files_in(path) if path.is_dir() else [path]:
-                if is_named or _identity(file) not in seen:
-                    seen.add(_identity(file))
+                if is_named or identity(file) not in seen:
+                    seen.add(identity(file))
                     files.append(file)
     return files
 
 
-def _identity(path: Any) -> str:
+def identity(path: Any) -> str:
     return str(path) if is_address(str(path)) else os.path.realpath(path)
 
 
@@ -98,8 +111,8 @@ def _glob(pattern: str) -> Iterator[str]:
     for top in glob.iglob(os.path.join(*above, "") if above else os.curdir):
         seen = set()
         for folder, inner, _ in os.walk(top, followlinks=True):
-            is_new = _identity(folder) not in seen
-            seen.add(_identity(folder))
+            is_new = identity(folder) not in seen
+            seen.add(identity(folder))
             inner[:] = sorted(name for name in inner if is_new and not is_hidden(name))
             if is_new:
                 yield from _glob(os.path.join(glob.escape(folder), *below))
@@ -128,7 +141,7 @@ def _files_in(folder: Any) -> list[Any]:
     files: list[Any] = []
     left_out: list[Any] = []
     for path in _walk(folder, set()):
-        is_text = path.is_file() and path.suffix.lower() not in _UNREADABLE
+        is_text = path.is_file() and path.suffix.lower() not in UNREADABLE
         (files if is_text else left_out).append(path)
     _name_left_out(left_out)
     if not files:
@@ -143,15 +156,25 @@ def _name_left_out(names: list[Any]) -> None:
 
 
 def _walk(folder: Any, seen: set[str]) -> Iterator[Any]:
-    if _identity(folder) in seen:  # Through a link.
+    if identity(folder) in seen:  # Through a link.
         return
-    seen.add(_identity(folder))
-    if isinstance(folder, Path) and (kind_of(folder) or is_unfinished(folder)):
+    seen.add(identity(folder))
+    if isinstance(folder, Path) and (
+        kind_of(folder) or is_unfinished(folder) or _is_of_page(folder)
+    ):
         yield folder  # A model that was saved beside its corpus is not more text.
         return
     for path in sorted(folder.iterdir(), key=lambda path: path.name):
         if not is_hidden(path.name):
             yield from _walk(path, seen) if path.is_dir() else [path]
+
+
+def _is_of_page(folder: Path) -> bool:
+    """A browser saves a page's scripts and advertisements in a folder beside it."""
+    page = folder.name.removesuffix("_files")
+    return page != folder.name and any(
+        (folder.parent / f"{page}.{own}").is_file() for own in ("htm", "html")
+    )
 
 
 def read_file(path: Any, request: Request) -> Iterator[Document]:
@@ -161,16 +184,16 @@ def read_file(path: Any, request: Request) -> Iterator[Document]:
         return
     with closing(members_of(path)) as members:
         for member in members:
-            if _is_text(member, request):
-                yield from read_member(member, request)
+            try:
+                if is_corpus_file(member, request):
+                    yield from read_member(member, request)
+            except UnreadableError as error:
+                if member.origin in request.named_files:
+                    raise
+                warnings.warn(f"left out: {error}", FirthWarning, stacklevel=1)
 
 
-def is_corpus_file(path: Any, request: Request) -> bool:
-    with closing(members_of(path)) as members:
-        return all(_is_text(member, request) for member in members)
-
-
-def _is_text(file: Member, request: Request) -> bool:
+def is_corpus_file(file: Member, request: Request) -> bool:
     """Results and lists of files are named and left out, unless a format was asked for."""
     if request.reading.input_format:
         return True
@@ -186,7 +209,7 @@ def _is_text(file: Member, request: Request) -> bool:
 
 
 def _is_prose(file: Member, request: Request) -> bool:
-    return format_of(file.suffix, request) == "text" and not request.pretokenized
+    return format_of(file, request) == "text" and not request.pretokenized
 
 
 def _lines(head: bytes) -> list[str]:
@@ -194,7 +217,7 @@ def _lines(head: bytes) -> list[str]:
 
 
 def read_member(file: Member, request: Request) -> Iterator[Document]:
-    name, encoding = format_of(file.suffix, request), request.reading.codec
+    name, encoding = format_of(file, request), request.reading.codec
     if name is None:
         _name_left_out([file.origin])
         return
@@ -204,6 +227,9 @@ def read_member(file: Member, request: Request) -> Iterator[Document]:
             yield from parts
 
     with reading(file.origin, encoding):
-        for document in checked_for_paths(_READERS[name](file, request), request):
+        documents = checked_for_paths(_READERS[name](file, request), request)
+        if request.keeps_fields:
+            documents = with_file_fields(file.origin, documents, request)
+        for document in documents:
             is_lazy = isinstance(document.parts, Iterator)
             yield document._replace(parts=guarded(document.parts)) if is_lazy else document

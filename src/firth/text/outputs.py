@@ -15,11 +15,15 @@ WORD2VEC_HEADER = re.compile(
 CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 NUMBER = re.compile(rb"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 DEMO_NOTE = "The next `firth demo` replaces the model and the page in this folder.\n"
+PLOT_CREATOR = "firth"
 _ROWS = 5
 _OWN_START = re.compile(
     rb'\{\s*"format": "firth-|word\tcount\n|word,cosine\b|embeddings \{ tensor_name: "words"'
     rb'|\{"version": "1.0", "(normalizer|pre_tokenizer)"|\{"model_type": "model2vec"'
     rb'|\[\{"idx": 0, "name": "0", "path": "."|' + re.escape(DEMO_NOTE.strip().encode())
+)
+_OWN_PAGE = re.compile(
+    rb"""<!doctype html>\s*<html lang="en">[^"]*"utf-8">.{0,200}default-src 'none'""", re.S
 )
 _LISTED_WORD = re.compile(rb"\S+ {2,}-?[\d.]+\r?")  # As `vocab` and `similar` print it.
 
@@ -50,7 +54,12 @@ def holds_vectors(head: bytes) -> bool:
 
 
 def is_output(name: str, head: bytes) -> bool:
-    if DATA_FILE.fullmatch(name) or _OWN_START.match(head) or holds_vectors(head):
+    if (
+        DATA_FILE.fullmatch(name)
+        or _OWN_START.match(head)
+        or _OWN_PAGE.match(head)
+        or holds_vectors(head)
+    ):
         return True
     lines = _first_lines(head)
     return len(lines) == _ROWS and all(map(_LISTED_WORD.fullmatch, lines))

@@ -12,7 +12,7 @@ from firth.text.request import Request
 SAMPLE = 20
 HOW_TO_PASS_FILES = 'Give the files themselves, their folder, or a pattern such as "texts/*.txt"'
 _SUFFIXES = (
-    "txt|text|md|csv|tsv|xlsx?|jsonl?|ndjson|parquet|xml|vrt|conllu|html?|pdf|docx?|epub"
+    "txt|text|md|csv|tsv|xlsx?|jsonl?|ndjson|parquet|xml|vrt|conllu|html?|pdf|docx?|epub|tei"
     "|gz|bz2|xz|zst|zip|tar|tgz"
 )
 _PLAINLY_A_PATH = re.compile(

@@ -1,46 +1,89 @@
 """What a reader is asked for."""
 
+import functools
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from firth.config.groups import Reading
+from firth.config.groups import Reading, Resources, Selecting
 from firth.config.options import flag
 from firth.errors import InputError, SettingsError
-from firth.text.documents import Annotated, Document
+from firth.text.documents import Annotated, Document, Part
+from firth.text.fields import Condition, Fields
+from firth.text.findings import Findings
+from firth.text.metadata import Metadata
 from firth.text.table_layout import Expected, folded
 from firth.text.values import TEXT_HEADINGS, listed, text_column
 
+_IDLE = ("token", "word"), ("segment", "auto"), ("segment", "line")
 _NO_LEMMA = ("", "_", "__UNDEF__", "<unknown>")  # As CoNLL-U, CWB and TreeTagger write it.
+
+
+class Columns(NamedTuple):
+    text: int
+    others: dict[str, int]  # Those that are kept as fields.
+
+    @property
+    def places(self) -> list[int]:
+        return [self.text, *self.others.values()]
 
 
 @dataclass
 class Request:
     reading: Reading
+    selecting: Selecting = field(default_factory=Selecting)
+    resources: Resources = field(default_factory=Resources)
     pretokenized: bool = False
-    quiet: bool = False
-    by: str | None = None  # The column or attribute that labels each document.
+    keeps_fields: bool = False
+    by: frozenset[str] = frozenset()  # The names that the field of a comparison may have.
+    metadata: Metadata | None = None
+    named_files: set[str] = field(default_factory=set)  # Not those found in a folder.
     used: set[str] = field(default_factory=set)  # The options that some reader has looked at.
+    findings: Findings = field(default_factory=Findings)
+
+    @property
+    def quiet(self) -> bool:
+        return self.resources.quiet
+
+    @functools.cached_property
+    def conditions(self) -> list[Condition]:
+        return list(map(Condition.of, self.selecting.where or ()))
+
+    @functools.cached_property
+    def asked_fields(self) -> frozenset[str]:
+        return self.by | {condition.name for condition in self.conditions}
 
     def refuse_unused(self, name: str) -> None:
-        asked = vars(self.reading) | {"by": self.by}
-        for option in ("column", "token", "segment", "by"):
-            is_idle = (option, asked[option]) in (("token", "word"), ("segment", "line"))
+        asked = vars(self.reading)
+        for option in ("column", "token", "segment"):
+            is_idle = (option, asked[option]) in _IDLE
             if asked[option] is not None and not is_idle and option not in self.used:
                 raise SettingsError(
                     f"{flag(option)} does not apply to {name}. If its name hides its format, "
                     "pass --input-format."
                 )
 
-    def columns(self, origin: str, headings: Sequence[object]) -> tuple[int, int | None]:
-        """Where a table has its text, and its label."""
-        self.used.update(("column", "by"))
-        label = None if self.by is None else find_column(origin, headings, self.by)
-        if self.reading.column is not None:
-            return find_column(origin, headings, str(self.reading.column)), label
-        if (text := text_column(headings)) is not None:
-            return text, label
-        raise InputError(f"choose the text of {origin} with --column. {listed(headings)}")
+    def columns(self, origin: str, headings: Sequence[object]) -> Columns:
+        self.used.add("column")
+        column = self.reading.column
+        text = (
+            text_column(headings) if column is None else find_column(origin, headings, str(column))
+        )
+        if text is None:
+            raise InputError(f"choose the text of {origin} with --column. {listed(headings)}")
+        return Columns(text, self.other_columns(headings, text))
+
+    def other_columns(self, headings: Sequence[object], text: int) -> dict[str, int]:
+        """One that is asked for by its number has that as a name too."""
+        if not self.keeps_fields:
+            return {}
+        numbered = {
+            str(at + 1): at for at in range(len(headings)) if str(at + 1) in self.asked_fields
+        }
+        return numbered | {
+            str(own): at for at, own in enumerate(headings) if at != text and own != ""
+        }
 
     @property
     def expected(self) -> Expected:
@@ -63,12 +106,23 @@ def find_column(origin: str, headings: Sequence[object], name: str) -> int:
     raise InputError(f'{origin} has {fault} "{name}". {listed(headings)}')
 
 
-Batch = tuple[int, str | None, list[str | None]]  # A document's number and label; some tokens.
+class Batch(NamedTuple):
+    document: int
+    fields: Fields
+    part: Part
 
 
-def annotated_documents(origin: str, batches: Iterable[Batch]) -> Iterator[Document]:
-    for (_, label), own in itertools.groupby(batches, key=lambda batch: batch[:2]):
-        yield Document(origin, (Annotated(tokens) for *_, tokens in own), label)
+def batched_documents(origin: str, batches: Iterable[Batch]) -> Iterator[Document]:
+    for _, own in itertools.groupby(batches, key=lambda batch: batch.document):
+        rest = itertools.dropwhile(_is_empty, own)
+        if first := next(rest, None):
+            parts = (batch.part for batch in itertools.chain([first], rest))
+            yield Document(origin, parts, first.fields)
+
+
+def _is_empty(batch: Batch) -> bool:
+    part = batch.part
+    return not (any(part.tokens) if isinstance(part, Annotated) else str(part).strip())
 
 
 def first_lemma(lemmas: str, word: str) -> str:

@@ -8,15 +8,17 @@ _SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _SCRIPTS = _CJK + _SOUTHEAST_ASIAN
 _SAMPLE = 1000  # Characters, from each of three places.
 _LEAST_SHARE = 1 / 3  # Of a text's letters. A few such words in other text are left as they are.
-_FEWEST_TO_INSIST = (
-    200  # Letters. A shorter text may be a stray one, in a corpus that needs no ICU.
-)
+_FEWEST_TO_INSIST = 200  # Letters. A shorter text may be a stray in a corpus that needs no ICU.
 # Text that is segmented already has a space after fewer letters than these, on average.
 _LONGEST_CJK_WORD, _LONGEST_OTHER_WORD = 5, 10
 
 
 def _letters(kind: str, text: str) -> int:
     return sum(map(len, compiled(f"[{kind}]+").findall(text)))
+
+
+def is_unspaced(letter: str) -> bool:
+    return not letter.isascii() and bool(compiled(f"[{_SCRIPTS}，。、]").match(letter))
 
 
 def needs_segmenting(text: str) -> bool:

@@ -4,14 +4,20 @@ import itertools
 import numbers
 import os
 from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import closing
+from pathlib import Path
 from typing import Any
 
+from firth._io.archives import members_of
 from firth.errors import InputError
 from firth.text.documents import Document, Source
-from firth.text.files import find_files, read_file
+from firth.text.files import find_files, identity, read_file
+from firth.text.metadata import Metadata
 from firth.text.paths import SAMPLE, checked_for_paths, name_files
+from firth.text.readers.metadata_tables import metadata_rows
 from firth.text.readers.records import EXPECTED, column_documents, documents_of
 from firth.text.request import Request
+from firth.text.selection import name_pattern, selected
 from firth.text.values import headings_of, values_of
 
 
@@ -30,8 +36,26 @@ def name_of(paths: list[str]) -> str:
 
 def open_source(source: Source, request: Request) -> tuple[str, Iterator[Document]]:
     """A name for messages, and the documents. Missing files are refused at once."""
+    name, documents = _opened(source, request)
+    return name, selected(documents, request)
+
+
+def files_of(paths: list[str], request: Request) -> list[Any]:
+    """The corpus's files. The request learns their metadata."""
+    files = find_files(paths, request)
+    if request.selecting.names:
+        name_pattern(request.selecting.names)
+    if table := request.selecting.metadata:
+        files = [file for file in files if identity(file) != identity(table)]
+        with closing(members_of(Path(table))) as members:
+            rows = [row for own in members for row in metadata_rows(own, request.reading.codec)]
+        request.metadata = Metadata(str(table), rows, map(str, files))
+    return files
+
+
+def _opened(source: Source, request: Request) -> tuple[str, Iterator[Document]]:
     if paths := paths_in(source):
-        files = find_files(paths, request)
+        files = files_of(paths, request)
         return name_of(paths), (doc for file in files for doc in read_file(file, request))
     if (headings := headings_of(source)) is not None:
         return "the table", checked_for_paths(_table(source, headings, request), request)
@@ -39,7 +63,7 @@ def open_source(source: Source, request: Request) -> tuple[str, Iterator[Documen
         raise InputError(f"a corpus cannot be a {type(source).__name__}. {EXPECTED}")
     sample, items = _sampled(values_of(source))
     if name_files(sample):
-        return open_source(list(items), request)
+        return _opened(list(items), request)
     if sample and isinstance(sample[0], numbers.Integral):
         items = iter([items])  # One long sequence of ids.
     numbered = ((f"item {at} of the corpus", item) for at, item in enumerate(items))
@@ -47,8 +71,9 @@ def open_source(source: Source, request: Request) -> tuple[str, Iterator[Documen
 
 
 def _table(table: Any, headings: list[Any], request: Request) -> Iterator[Document]:
-    wanted = [headings[at] for at in request.columns("the table", headings) if at is not None]
-    return column_documents("the table", request, [values_of(table[name]) for name in wanted])
+    columns = request.columns("the table", headings)
+    values = [values_of(table[headings[at]]) for at in columns.places]
+    return column_documents("the table", request, columns, values)
 
 
 def _sampled(items: Iterator[Any]) -> tuple[list[Any], Iterator[Any]]:

@@ -77,7 +77,7 @@ class Checkpoints:
         self._identity = {"settings": settings, "corpus": corpus}
         if not self.exists():
             return
-        with read_folder(self.folder, KIND) as (config, _, arrays, _):
+        with read_folder(self.folder, KIND) as (config, _, arrays, *_):
             change = differences(config["settings"], settings)
             if not change and config["corpus"] != corpus:
                 change = "another corpus"

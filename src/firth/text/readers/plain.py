@@ -1,37 +1,55 @@
 """Plain text."""
 
 import functools
-import re
+import itertools
 from collections.abc import Iterable, Iterator
 
 from firth._io.archives import Member
 from firth._io.decoding import as_text
+from firth.text import blocks
 from firth.text.documents import Document
+from firth.text.gutenberg import without_licence
 from firth.text.request import Request
-
-_CHUNK = 1 << 18
-_BLANKS = " \t\f\v"
-_EMPTY_LINE = re.compile(rf"\n[{_BLANKS}]*\n")
+from firth.text.wrapping import FEWEST_LINES, Wrapping, unwrapped, wrapping_of
 
 
 def read_text(file: Member, request: Request) -> Iterator[Document]:
     request.used.add("segment")
-    is_wrapped = request.reading.segment == "paragraph"
-    text = as_text(file.stream, request.reading.codec, None if is_wrapped else "")
-    chunks = iter(functools.partial(text.read, _CHUNK), "")
-    yield Document(file.origin, _unwrapped_chunks(chunks) if is_wrapped else chunks)
+    text = as_text(file.stream, request.reading.codec, "")
+    pieces = iter(functools.partial(text.read, blocks.BLOCK), "")
+    yield Document(file.origin, prose(pieces, request, "files"))
 
 
-def unwrapped(text: str) -> str:
-    """The text with each paragraph on one line."""
-    if "\n" not in text and "\r" not in text:
-        return text
-    return _EMPTY_LINE.sub("\r", text.replace("\r\n", "\n").replace("\r", "\n")).replace("\n", " ")
+def book(pieces: Iterable[str], request: Request) -> Iterator[str]:
+    """Blocks of the author's own text."""
+    text = blocks.in_blocks(pieces)
+    return text if request.pretokenized else blocks.in_blocks(without_licence(text))
 
 
-def _unwrapped_chunks(chunks: Iterable[str]) -> Iterator[str]:
-    line_is_empty = False
-    for chunk in chunks:
-        text = "\n" * line_is_empty + chunk
-        line_is_empty = text.rstrip(_BLANKS).endswith("\n")
-        yield unwrapped(text)
+def prose(pieces: Iterable[str], request: Request, kind: str) -> Iterator[str]:
+    """A line for each segment. `kind` is what it counts as, if it has to be unwrapped."""
+    text = book(pieces, request)
+    first = next(text, "")
+    text, wrapping = itertools.chain([first], text), None
+    if request.reading.segment == "paragraph":
+        wrapping = Wrapping("empty line")
+    elif request.reading.segment == "auto" and not request.pretokenized:
+        wrapping = wrapping_of(first)
+        request.findings.unwrapped[kind] += wrapping is not None
+    yield from unwrapped(text, wrapping, not request.pretokenized) if wrapping else text
+
+
+def text_parts(text: str, request: Request) -> tuple[str, ...]:
+    """For a text that is in memory, and is usually one short line."""
+    line_ends = text.count("\n") or text.count("\r")
+    if line_ends < (1 if request.reading.segment == "paragraph" else FEWEST_LINES):
+        return (text,)
+    pieces = (text[at : at + blocks.BLOCK] for at in range(0, len(text), blocks.BLOCK))
+    return tuple(prose(pieces, request, "texts"))
+
+
+def cell_parts(text: str, request: Request) -> tuple[str, ...]:
+    """In a spreadsheet's cell, a lone line break is for the eye."""
+    if request.reading.segment == "line" or ("\n" not in text and "\r" not in text):
+        return (text,)
+    return tuple(unwrapped(book([text], request), Wrapping("empty line"), not request.pretokenized))

@@ -1,93 +1,122 @@
-"""Python values, and the files that hold such values: JSON Lines and Parquet."""
+"""Python values, and the files that hold such values: JSON and Parquet."""
 
-import json
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from firth._io.archives import Member, rewindable
-from firth._io.decoding import as_text
-from firth.errors import FirthWarning, InputError
-from firth.text.documents import Document
-from firth.text.readers.plain import unwrapped
-from firth.text.request import Request
-from firth.text.table_layout import bounded_lines
-from firth.text.values import is_missing, segments_of
+from firth.errors import InputError
+from firth.text.documents import Document, Part
+from firth.text.fields import fields_of
+from firth.text.findings import warn
+from firth.text.printed_lists import printed_segments
+from firth.text.readers.json_values import DEEPEST_VALUE, json_values
+from firth.text.readers.plain import text_parts
+from firth.text.request import Columns, Request
+from firth.text.values import is_missing, segments_of, text_column
 
 EXPECTED = "Give paths, or an iterable of texts or of token lists."
 _ROWS_AT_ONCE = 512
 
 
+def flattened(record: Mapping[Any, Any], depth: int = 0) -> Mapping[Any, Any]:
+    """With the key a.b for what is under b under a."""
+    if dict not in map(type, record.values()) or depth == DEEPEST_VALUE:
+        return record
+    flat: dict[Any, Any] = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": own for inner, own in flattened(value, depth + 1).items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def _parts(origin: str, item: Any, request: Request) -> Iterable[Part]:
+    if isinstance(item, str):
+        return printed_segments(item) or text_parts(item, request)
+    return segments_of(origin, item)
+
+
 def documents_of(items: Iterable[tuple[str, Any]], request: Request) -> Iterator[Document]:
     """Each item comes after its origin. It is a text, a list of tokens, or a record with one."""
     request.used.add("segment")
-    is_wrapped = request.reading.segment == "paragraph"
-    keys: list[Any] = []
+    key: Any = None
     for origin, item in items:
-        label = None
+        fields = {}
         if isinstance(item, Mapping):
-            if not keys or not all(key in item for key in keys):
-                names = list(item)
-                keys = [names[at] for at in request.columns(origin, names) if at is not None]
-            label = label_of(item[keys[1]]) if len(keys) > 1 else None
-            item = item[keys[0]]
-        if isinstance(item, str):
-            yield Document(origin, (unwrapped(item) if is_wrapped else item,), label)
-        elif not is_missing(item):
-            yield Document(origin, segments_of(origin, item), label)
+            record = item if key in item and not request.keeps_fields else flattened(item)
+            names = list(record)
+            if key not in record:
+                if key is not None and _is_under_null(str(key), record):
+                    continue
+                key = names[request.columns(origin, names).text]
+            if request.keeps_fields:
+                others = request.other_columns(names, names.index(key)).items()
+                fields = fields_of((name, record[names[at]]) for name, at in others)
+            item = record[key]
+        if not is_missing(item):
+            yield Document(origin, _parts(origin, item, request), fields)
 
 
-def label_of(value: Any) -> str | None:
-    if is_missing(value):
-        return None
-    is_whole = isinstance(value, float) and value.is_integer()
-    return str(int(value) if is_whole else value).strip() or None
+def _is_under_null(key: str, record: Mapping[Any, Any]) -> bool:
+    return any(key.startswith(f"{name}.") and value is None for name, value in record.items())
 
 
-def read_jsonl(file: Member, request: Request) -> Iterator[Document]:
-    lines = bounded_lines(file.origin, as_text(file.stream, request.reading.codec))
-    return documents_of(_json_values(file.origin, lines), request)
+def read_json(file: Member, request: Request) -> Iterator[Document]:
+    def has_text(record: dict[str, Any]) -> bool:
+        flat = flattened(record)
+        is_only_text = text_column(list(flat)) is not None and isinstance(
+            next(iter(flat.values())), str
+        )
+        return any(map(request.is_wanted, flat)) or (is_only_text and not request.reading.column)
+
+    return documents_of(json_values(file, request.reading.codec, has_text), request)
 
 
-def _json_values(origin: str, lines: Iterable[str]) -> Iterator[tuple[str, Any]]:
-    for number, line in enumerate(lines, 1):
-        if not line.isspace():
-            where = f"{origin}, line {number}"
-            try:
-                yield where, json.loads(line)
-            except (ValueError, RecursionError) as error:
-                reason = getattr(error, "msg", "too deep or too long")
-                raise InputError(f"{where} is not one JSON value ({reason}).") from None
-
-
-def read_parquet(file: Member, request: Request) -> Iterator[Document]:
+@contextmanager
+def parquet_file(file: Member) -> Iterator[Any]:
     import pyarrow
     import pyarrow.parquet
 
     try:
         with rewindable(file.stream) as whole:
-            table = pyarrow.parquet.ParquetFile(whole, buffer_size=1 << 20, pre_buffer=False)
-            names = table.schema_arrow.names
-            if names == ["word", "count", "vector"]:
-                message = f"left out {file.origin}, which holds vectors."
-                warnings.warn(message, FirthWarning, stacklevel=1)
-                return
-            text, label = request.columns(file.origin, names)
-            wanted = [names[at] for at in (text, label) if at is not None]
-            done = 0
-            for batch in table.iter_batches(_ROWS_AT_ONCE, columns=wanted, use_threads=False):
-                columns = [batch[name].to_pylist() for name in wanted]
-                yield from column_documents(file.origin, request, columns, done + 1)
-                done += len(batch)
+            yield pyarrow.parquet.ParquetFile(whole, buffer_size=1 << 20, pre_buffer=False)
     except pyarrow.ArrowException as error:
         raise InputError(f"cannot read {file.origin} as Parquet: {error}") from None
 
 
+def _flat_table(table: Any) -> Any:
+    while table.column_names != (flat := table.flatten()).column_names:
+        table = flat
+    return table
+
+
+def read_parquet(file: Member, request: Request) -> Iterator[Document]:
+    import pyarrow
+
+    with parquet_file(file) as table:
+        schema = _flat_table(table.schema_arrow.empty_table()).schema
+        if schema.names == ["word", "count", "vector"]:
+            warn(f"left out {file.origin}, which holds vectors.")
+            return
+        text, others = request.columns(file.origin, schema.names)
+        plain = {name: at for name, at in others.items() if not schema.types[at].num_fields}
+        columns, done = Columns(text, plain), 0
+        wanted = [schema.names[at] for at in columns.places]
+        for batch in table.iter_batches(_ROWS_AT_ONCE, columns=wanted, use_threads=False):
+            flat = _flat_table(pyarrow.Table.from_batches([batch]))
+            values = [flat[name].to_pylist() for name in wanted]
+            yield from column_documents(file.origin, request, columns, values, done + 1)
+            done += len(batch)
+
+
 def column_documents(
-    origin: str, request: Request, columns: Iterable[Iterable[Any]], first: int = 1
+    origin: str, request: Request, columns: Columns, values: Iterable[Iterable[Any]], first: int = 1
 ) -> Iterator[Document]:
-    """The columns are the texts, and perhaps their labels."""
-    for row, (text, *labels) in enumerate(zip(*columns, strict=True), first):
-        label = label_of(labels[0]) if labels else None
-        for document in documents_of([(f"{origin}, row {row}", text)], request):
-            yield document._replace(label=label)
+    """The values are those of `columns.places`."""
+    request.used.add("segment")
+    for row, (text, *others) in enumerate(zip(*values, strict=True), first):
+        where, fields = f"{origin}, row {row}", fields_of(zip(columns.others, others, strict=True))
+        if not is_missing(text):
+            yield Document(where, _parts(where, text, request), fields)

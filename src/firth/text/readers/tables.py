@@ -3,18 +3,18 @@
 import itertools
 import re
 import warnings
-import zipfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import Any
 
-from firth._io.archives import Member, check_expansion, rewindable
+from firth._io.archives import Member, checked_zip, rewindable
 from firth._io.decoding import as_text
 from firth.errors import FirthError, FirthWarning, InputError
 from firth.text.documents import Document
-from firth.text.readers.plain import unwrapped
-from firth.text.readers.records import label_of
-from firth.text.request import Request
+from firth.text.fields import fields_of
+from firth.text.printed_lists import printed_segments
+from firth.text.readers.plain import cell_parts
+from firth.text.request import Columns, Request
 from firth.text.table_layout import (
     SAMPLE,
     SEPARATORS,
@@ -53,7 +53,7 @@ class _Table:
         self.headings = cells[self._first][: max(map(width_of, cells))]
         self.has_wanted_heading = any(map(request.is_wanted, self.headings))
 
-    def columns(self) -> tuple[int, int | None]:
+    def columns(self) -> Columns:
         # Where the first row is data, its cell "2" must not pass for the heading of --column 2.
         places = set(map(str, range(1, len(self.headings) + 1)))
         names = [f"{name}." if name.strip() in places else name for name in self.headings]
@@ -63,7 +63,7 @@ class _Table:
         """Without cells of its own, a file may have split a text at a stray separator."""
         if not self.sample:
             return
-        (text, label), width = self.columns(), len(self.sample[self._first].cells)
+        (text, others), width = self.columns(), len(self.sample[self._first].cells)
         for line, cells in itertools.chain(self._body(text), self._rest):
             where = f"{self.origin}, line {line}"
             if may_be_split and len(cells) > width and width_of(cells) > width:
@@ -72,9 +72,12 @@ class _Table:
                     "Put quotation marks round a text that holds the separator."
                 )
             cells += [""] * (width - len(cells))
-            by_line = self._request.reading.segment == "line"
-            part = cells[text] if by_line else unwrapped(cells[text])
-            yield Document(where, (part,), None if label is None else label_of(cells[label]))
+            parts = printed_segments(cells[text]) or cell_parts(cells[text], self._request)
+            yield Document(
+                where,
+                parts,
+                fields_of((name, cells[at]) for name, at in others.items() if at < len(cells)),
+            )
 
     def _body(self, text: int) -> list[Row]:
         """The sample, less titles and headings."""
@@ -115,20 +118,25 @@ class _Table:
 
 
 def read_excel(file: Member, request: Request) -> Iterator[Document]:
+    with sheets_of(file) as sheets:
+        tables = [_Table(origin, rows, request) for origin, rows in sheets]
+        for table in _chosen([own for own in tables if own.sample], request):
+            yield from table.documents()
+
+
+@contextmanager
+def sheets_of(file: Member) -> Iterator[list[tuple[str, Iterator[Row]]]]:
     import openpyxl
 
     try:
         with rewindable(file.stream) as whole:
-            parts = zipfile.ZipFile(whole).infolist()
-            check_expansion(file.origin, whole.seek(0, 2), sum(part.file_size for part in parts))
+            checked_zip(file.origin, whole)
             with closing(openpyxl.load_workbook(whole, read_only=True, data_only=True)) as book:
-                sheets = [
-                    _Table(f"{file.origin}, sheet {sheet.title}", _sheet_rows(sheet), request)
-                    for sheet in book.worksheets
+                yield [
+                    (f"{file.origin}, sheet {own.title}", _sheet_rows(own))
+                    for own in book.worksheets
                 ]
-                for sheet in _chosen([own for own in sheets if own.sample], request):
-                    yield from sheet.documents()
-    except FirthError:
+    except (FirthError, FirthWarning):
         raise
     except Exception as error:  # The library has no error class of its own for a damaged file.
         raise InputError(f"cannot read {file.origin} as an .xlsx workbook: {error}.") from None

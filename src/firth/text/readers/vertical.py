@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from firth._io.archives import Member
 from firth._io.decoding import as_text
 from firth.errors import InputError, SettingsError
-from firth.text.documents import Document
+from firth.text.documents import Annotated, Document
+from firth.text.readers.korp import SEGMENTS
+from firth.text.readers.scope import Scope
+from firth.text.readers.xml_stream import DEEPEST_ELEMENT
 from firth.text.request import (
     Batch,
     Request,
-    annotated_documents,
+    batched_documents,
     find_column,
     first_lemma,
 )
@@ -23,17 +26,19 @@ _WORD_NAMES = ("word", "form", "token")
 _LEMMA_NAMES = ("lemma", "baseform")
 _COLUMN_NAMES = re.compile(r"<!--\s*(?:#vrt\s+)?positional[- ]attributes:(.*)-->", re.IGNORECASE)
 _TAG = re.compile(r"<(/?)([\w:.-]+|[!?])")
+_ATTRIBUTE = re.compile(r"""\s([\w:.-]++)=(["'])([^\n]{0,2000}?)\2""")
+_DOCUMENTS = frozenset(("text", "doc", "document"))
 _ENTITY = re.compile(r"&#?\w{1,10};")
 
 
 def read_conllu(file: Member, request: Request) -> Iterator[Document]:
     request.used.update(("token", "column"))
-    return annotated_documents(file.origin, _conllu_batches(file, request))
+    return batched_documents(file.origin, _conllu_batches(file, request))
 
 
 def read_vrt(file: Member, request: Request) -> Iterator[Document]:
-    request.used.update(("token", "column", "by"))
-    return annotated_documents(file.origin, _vrt_batches(file, request))
+    request.used.update(("token", "column"))
+    return batched_documents(file.origin, _vrt_batches(file, request))
 
 
 def _lines(file: Member, request: Request) -> Iterator[tuple[int, str]]:
@@ -64,7 +69,7 @@ def _conllu_batches(file: Member, request: Request) -> Iterator[Batch]:
     tokens: list[str | None] = []
     for number, line in _lines(file, request):
         if line.startswith("# newdoc") or len(tokens) >= _TOKENS_IN_BATCH:
-            yield document, None, tokens
+            yield Batch(document, {}, Annotated(tokens))
             document, tokens = document + line.startswith("# newdoc"), []
         if not line.strip():
             tokens.append(None)
@@ -76,37 +81,39 @@ def _conllu_batches(file: Member, request: Request) -> Iterator[Batch]:
                 tokens.append(
                     first_lemma(cells[column], cells[word]) if is_lemma else cells[column]
                 )
-    yield document, None, tokens
+    yield Batch(document, {}, Annotated(tokens))
 
 
 class _Structure:
     """What the tags of a VRT file have said so far."""
 
-    def __init__(self, by: str | None) -> None:
-        self._attribute = by and re.compile(rf"""\s{re.escape(by)}=(["'])(.*?)\1""")
-        self._labeller = ""
+    def __init__(self, request: Request) -> None:
+        self._scope = Scope(request, _DOCUMENTS, SEGMENTS)
         self.names: list[str] = []
-        self.document = 0
-        self.label: str | None = None
+        self.document, self.fields = 0, self._scope.fields
 
     def read(self, line: str, is_end: bool, name: str) -> bool:
         """Returns whether the tag ends a segment."""
         if declared := _COLUMN_NAMES.match(line):
             self.names = [column.rstrip("/") for column in declared[1].split()]
-        before = self.label
-        if self._attribute and (found := self._attribute.search(line)):
-            self.label, self._labeller = _unescaped(found[2]), name
-        elif is_end and name == self._labeller:
-            self.label = None
-        self.document += name in ("text", "doc", "document") or self.label != before
-        return name in ("sentence", "s", "paragraph", "p")
+        scope = self._scope
+        is_boundary, own = scope.leave(name), {}  # The last one may not have been closed.
+        if not is_end and len(scope) < DEEPEST_ELEMENT:
+            found = _ATTRIBUTE.finditer(line)
+            own = dict(scope.own_fields(name, ((each[1], _unescaped(each[3])) for each in found)))
+            is_boundary |= scope.is_boundary(name, own)
+            scope.enter(name, own)
+        self.document += is_boundary
+        if is_boundary or own:
+            self.fields = scope.fields
+        return name in SEGMENTS
 
 
 def _vrt_batches(file: Member, request: Request) -> Iterator[Batch]:
-    structure, columns, indentation = _Structure(request.by), None, " "
+    structure, columns, indentation = _Structure(request), None, " "
     tokens: list[str | None] = []
     for number, line in _lines(file, request):
-        here, bare = (structure.document, structure.label), line.strip(" \t")
+        here, bare = (structure.document, structure.fields), line.strip(" \t")
         if bare.endswith(">") and "\t" not in bare and (tag := _TAG.match(bare)):
             if line.startswith("\t"):  # Otherwise a tab ends an empty first column.
                 indentation = " \t"
@@ -122,10 +129,10 @@ def _vrt_batches(file: Member, request: Request) -> Iterator[Batch]:
                 raise InputError(f"{file.origin}, line {number}: there is no column {last + 1}.")
             token = _unescaped(cells[column]).strip(" ")
             tokens.append(first_lemma(token, _unescaped(cells[word])) if is_lemma else token)
-        if len(tokens) >= _TOKENS_IN_BATCH or structure.document != here[0]:
-            yield *here, tokens
+        if tokens and (len(tokens) >= _TOKENS_IN_BATCH or structure.document != here[0]):
+            yield Batch(*here, Annotated(tokens))
             tokens = []
-    yield structure.document, structure.label, tokens
+    yield Batch(structure.document, structure.fields, Annotated(tokens))
 
 
 def _unescaped(text: str) -> str:

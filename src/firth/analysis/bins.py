@@ -1,0 +1,101 @@
+"""What `--by` asks for: FIELD, FIELD/25 or FIELD:1861,1900."""
+
+import bisect
+import math
+import re
+from collections.abc import Collection
+from typing import NamedTuple, Self
+
+from firth.config.groups import Comparing
+from firth.errors import InputError, SettingsError
+from firth.text.fields import number_in
+from firth.text.table_layout import folded, is_number
+
+MOST_SLICES = 50
+_NUMBER = r"\s*-?\d{1,18}(?:\.\d{1,18})?\s*"
+_BINNED = re.compile(rf"(.+?)(?:/({_NUMBER})|:({_NUMBER}(?:,{_NUMBER})*))")
+
+
+class Slicing(NamedTuple):
+    field: str
+    width: float | None = None
+    starts: tuple[float, ...] = ()
+
+    @classmethod
+    def of(cls, by: str, fields: Collection[str] = ()) -> Self:
+        """A field may itself have such a name as 2020/21."""
+        if folded(by) in fields or not (binned := _BINNED.fullmatch(by)):
+            return cls(folded(by))
+        if binned[3]:
+            return cls(
+                folded(binned[1]), starts=tuple(sorted(set(map(float, binned[3].split(",")))))
+            )
+        if float(binned[2]) <= 0:
+            raise SettingsError(f"--by {by}: the width of a bin must be more than 0.")
+        return cls(folded(binned[1]), width=float(binned[2]))
+
+    def slices(self, values: Collection[str]) -> dict[str, str]:
+        """The name of each value's slice, in the slices' order. A value may have none."""
+        numbers = {own: n for own in values if (n := number_in(self.field, own)) is not None}
+        if self.width is None and not self.starts:
+            are_dates = len(numbers) == len(values) > MOST_SLICES
+            if are_dates and not any(
+                is_number(own) and float(own.replace(",", ".")) == numbers[own] for own in values
+            ):
+                return self._replace(width=1).slices(values)
+            return _by_value(values, numbers)
+        if not numbers:
+            raise InputError(
+                f"{self.field} holds no numbers or dates, so it cannot be put in bins."
+            )
+        bins: dict[float, list[str]] = {}
+        for value in sorted(numbers, key=numbers.__getitem__):
+            bins.setdefault(self._bin(numbers[value]), []).append(value)
+        least, most = min(numbers.values()), max(numbers.values())
+        if empty := [start for start in self.starts if not least < start <= most]:
+            raise InputError(
+                f"{self.field} runs from {_span(least, most, ' to ')}, so a new slice cannot "
+                f"start at {_span(empty[0], empty[0])}."
+            )
+        return {
+            value: _span(numbers[own[0]], numbers[own[-1]])
+            for own in bins.values()
+            for value in own
+        }
+
+    def _bin(self, number: float) -> float:
+        if self.width is None:
+            return bisect.bisect_right(self.starts, number)
+        return math.floor(round(number / self.width, 9)) if math.isfinite(number) else number
+
+
+def _by_value(values: Collection[str], numbers: dict[str, float]) -> dict[str, str]:
+    """Values that differ only in letter case are one."""
+    are_numbers = all(map(is_number, values))
+    ordered = sorted(
+        values, key=lambda own: (numbers[own] if are_numbers else 0, _natural(own), own)
+    )
+    names: dict[str, str] = {}
+    return {value: names.setdefault(folded(value), value) for value in ordered}
+
+
+def _span(first: float, last: float, between: str = "-") -> str:
+    return f"{first:.15g}" if first == last else f"{first:.15g}{between}{last:.15g}"
+
+
+def _natural(value: str) -> list[tuple[int, str]]:
+    """So that 9 comes before 10."""
+    return [
+        (len(part.lstrip("0")) * part.isdecimal(), part.lstrip("0"))
+        for part in re.split(r"(\d+)", value)
+    ]
+
+
+def labelled(names: list[str], comparing: Comparing) -> list[str]:
+    """What the sides are called."""
+    labels = list(comparing.labels or names)
+    if len(labels) != len(names):
+        raise SettingsError(
+            f"--labels has {len(labels)} names for {len(names)} sides: {', '.join(names)}."
+        )
+    return labels

@@ -1,0 +1,41 @@
+"""`--where` on a corpus that is encoded already."""
+
+import dataclasses
+
+import numpy as np
+
+from firth._runtime.memory import Budget
+from firth.config.groups import CorpusSettings, Resources
+from firth.corpus.corpus import IDS_AT_ONCE, Corpus
+from firth.corpus.encode import choose_words, finished, request_for
+from firth.corpus.encoder import IDS_SHARE_OF_MEMORY
+from firth.corpus.field_store import FIELDS_SHARE_OF_MEMORY, FieldWriter
+from firth.corpus.id_kernels import tally
+from firth.corpus.sentinels import BREAK, DOCUMENT_END
+from firth.corpus.vocabulary import Vocabulary
+from firth.text.selection import is_selected, tell_findings
+
+
+def subset(
+    corpus: Corpus, settings: CorpusSettings, resources: Resources, budget: Budget
+) -> Corpus:
+    """Its vocabulary is chosen anew, as if only these documents had been read."""
+    request = request_for(settings, resources)
+    ids, counts = budget.spool(IDS_SHARE_OF_MEMORY), np.zeros_like(corpus.counts)
+    writer = FieldWriter(budget.spool(FIELDS_SHARE_OF_MEMORY))
+    ids.write(np.array([BREAK], np.int32))
+    for (start, stop), fields in zip(corpus.documents, corpus.fields(), strict=True):
+        if is_selected(fields, request):
+            writer.add(fields)
+            for first in range(start, stop, IDS_AT_ONCE):
+                chunk = corpus.read(first, min(first + IDS_AT_ONCE, stop))
+                tally(chunk, counts, len(chunk))
+                ids.write(chunk)
+            ids.write(np.array([DOCUMENT_END], np.int32))
+    tell_findings(corpus.name, request)
+    checked = dataclasses.replace(request, pretokenized=True, used={"column", "token", "segment"})
+    kept = choose_words(corpus.name, corpus.words, counts, True, checked, settings.limits)
+    where = [*corpus.made_with.get("where", ()), *(settings.selecting.where or ())]
+    made_with = corpus.made_with | {"where": where}
+    read = Vocabulary(corpus.name, corpus.words, counts, corpus.tokenizer, {}, made_with)
+    return finished(read, kept, ids, writer)

@@ -1,0 +1,88 @@
+"""A table with a row for each file, joined on whichever column holds the files' names."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from firth._io.archives import is_packed
+from firth.errors import InputError
+from firth.text.fields import Fields
+from firth.text.findings import some_of
+
+_NAMES_A_FILE = re.compile(r"file|path|name|doc")
+
+
+def _key(name: str) -> str:
+    """Systems differ in their slashes, in letter case, and in how they spell accents."""
+    return unicodedata.normalize("NFC", name.replace("\\", "/").casefold()).removeprefix("./")
+
+
+def spellings(path: str) -> Iterator[str]:
+    """A file's name with all of its folders, then fewer; and each with and without suffixes."""
+    parts = path.replace("\\", "/").split("/")
+    for at in range(len(parts)):
+        name = "/".join(parts[at:])
+        yield name
+        while is_packed(name):
+            yield (name := name.rpartition(".")[0])
+        if "." in name.rpartition("/")[2]:
+            yield name.rpartition(".")[0]
+
+
+def _keys(path: str) -> Iterator[str]:
+    for name in spellings(_key(path)):
+        yield name
+        if name.isdecimal():  # A spreadsheet drops the zeros of 007.
+            yield name.lstrip("0") or "0"
+
+
+class Metadata:
+    def __init__(self, name: str, rows: list[Fields], files: Iterable[str]) -> None:
+        self.name, self.rows = name, rows
+        self._column: str | None = None
+        self._places: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for at, row in enumerate(rows):
+            for column, value in row.items():
+                self._places[column][_key(value)].append(at)
+        for places in self._places.values():  # The table may name folders that the corpus lacks.
+            for key, own in [item for item in places.items() if "/" in item[0]]:
+                places[f"/{key.rpartition('/')[2]}"] += own
+        self._places = {column: dict(own) for column, own in self._places.items()}
+        self._choose_column(list(files))
+
+    def _rows(self, column: str, path: str) -> list[int]:
+        places, keys = self._places[column], list(_keys(path))
+        found = (places.get(key) for key in (*keys, *(f"/{key}" for key in keys)))
+        return next(filter(None, found), [])
+
+    def _choose_column(self, files: list[str]) -> None:
+        joins = {own: [self._rows(own, file) for file in files] for own in self._places}
+
+        def merit(column: str) -> tuple[int, bool]:
+            return sum(map(bool, joins[column])), bool(_NAMES_A_FILE.search(column))
+
+        best = max(map(merit, joins), default=(0, False))
+        columns = [column for column in joins if merit(column) == best and best[0]]
+        if any(joins[column] != joins[columns[0]] for column in columns):
+            raise InputError(
+                f"in {self.name}, the columns {some_of(columns)} could each hold the files' names. "
+                "Call the right one file."
+            )
+        self._column = columns[0] if columns else None
+
+    def row_of(self, path: str) -> int | None:
+        if self._column is None:  # The names in an archive are not known beforehand.
+            self._choose_column([path])
+        rows = self._rows(self._column, path) if self._column else []
+        if any(self.rows[at] != self.rows[rows[0]] for at in rows):
+            raise InputError(f"{self.name} has {len(rows)} different rows for {path}. Keep one.")
+        return rows[0] if rows else None
+
+    def rows_without_file(self, joined: dict[str, int | None]) -> list[str]:
+        path = next(path for path, row in joined.items() if row is not None)
+        self.row_of(path)
+        column = self._column or ""
+        used = {self.rows[at].get(column) for at in joined.values() if at is not None}
+        unused = (row for row in self.rows if row.get(column) not in used)
+        return [row.get(column) or f"({some_of(row.values(), 3)})" for row in unused]

@@ -1,0 +1,250 @@
+"""Documents' fields: from names, tables and attributes; and selecting and slicing by them."""
+
+import datetime
+import json
+import shutil
+from pathlib import Path
+
+import openpyxl
+import polars as pl
+import pytest
+from corpora import same_model, segments, topic_lines
+
+import firth
+from firth.analysis.bins import Slicing
+from firth.errors import FirthWarning, InputError, SettingsError
+from firth.text.fields import Condition
+
+NAMES = "{year:d}_{author}_{party:l}.txt"
+ROWS = [
+    [f"{1850 + 5 * at}_van_{at}_{'ab'[at % 2]}.txt", 1850 + 5 * at, "ab"[at % 2]]
+    for at in range(16)
+]
+
+
+@pytest.fixture(autouse=True)
+def letters():
+    Path("letters").mkdir()
+    lines = topic_lines(16 * 30)
+    for at, (name, *_) in enumerate(ROWS):
+        Path("letters", name).write_text("\n".join(lines[at::16]))
+
+
+def fields(source="letters", **options):
+    return list(firth.encode(source, min_count=1, **options).fields())
+
+
+def years(**options):
+    return [int(own["year"]) for own in fields(**options)]
+
+
+def test_a_name_gives_fields():
+    first = {"file": ROWS[0][0], "folder": "letters"}
+    assert fields()[0] == first
+    assert fields(names=NAMES)[0] == first | {"year": "1850", "author": "van_0", "party": "a"}
+    assert fields(names="{kind}/{year:d}_{}")[0] == first | {"kind": "letters", "year": "1850"}
+
+
+@pytest.mark.parametrize(
+    ("where", "kept"),
+    [
+        ("year=1855", [1855]),
+        ("Year = 1855, 1900", [1855, 1900]),
+        ("year=1860..1870", [1860, 1865, 1870]),
+        ("year=..1855,1925..", [1850, 1855, 1925]),
+        (["year=1860..1875", "party=B"], [1865, 1875]),
+        ({"year": range(1851, 1866), "party": "b"}, [1855, 1865]),
+    ],
+)
+def test_where_selects(where, kept):
+    assert years(names=NAMES, where=where) == kept
+
+
+@pytest.mark.parametrize(
+    ("condition", "value", "holds"),
+    [
+        ("date=1860", "1860-03-04", True),
+        ("date=1860..1870", "4 March 1870", True),
+        ("date=1860..1870", "04/03/1871", False),
+        ("datefrom=1860..1870", "18700304", True),
+        ("datefrom=18700101..18700201", "18700304", False),
+        ("date=1860-03..1860-05", "1860-05-31", True),
+        ("date=1860-03-05..1860-05", "1860-03-04", False),
+        ("stars=4", "4.0", True),
+        ("stars=9..10", "9,5", True),
+        ("author=Mill, John", "mill,  John", True),
+        ("title=1860", "Letters of 1860", False),
+        ("author=a..m", "Lyall", True),
+    ],
+)
+def test_conditions(condition, value, holds):
+    assert Condition.of(condition).holds(value) == holds
+
+
+def test_where_on_an_encoded_corpus_is_where_on_the_text():
+    firth.encode("letters", names=NAMES, output="encoded")
+    assert fields_of_stage("encoded") == fields(names=NAMES)
+    direct = firth.train("letters/*_a.txt", epochs=1)
+    for source, options in (("letters", {"names": NAMES}), ("encoded", {})):
+        model = firth.train(source, where="party=a", epochs=1, **options)
+        assert same_model(model, direct)
+        assert model.settings["where"] == ["party=a"]
+    with pytest.raises(SettingsError, match="--names cannot be applied"):
+        firth.vocab("encoded", names=NAMES)
+    with pytest.raises(SettingsError, match="--where cannot be applied"):
+        firth.train(firth.count("encoded"), where="party=a")
+
+
+def fields_of_stage(folder):
+    return list(firth.encode(folder).fields())
+
+
+def write_table(name, rows, separator=",", above="", end="\n"):
+    lines = [separator.join(map(str, row)) for row in [["Document", "Year", "Party"], *rows]]
+    Path(name).write_bytes((above + end.join(lines) + end).encode())
+    return name
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    [
+        lambda name: name,
+        lambda name: name.removesuffix(".txt"),
+        lambda name: f"letters/{name}",
+        lambda name: "C:\\Users\\me\\" + name.upper(),
+    ],
+)
+@pytest.mark.parametrize(
+    "style", [{}, {"separator": ";", "above": "\ufeffMy letters\r\n\r\n", "end": "\r\n"}]
+)
+def test_metadata_is_joined_on_the_files_names(spelled, style):
+    table = write_table(
+        "letters/list.csv", [[spelled(name), *rest] for name, *rest in ROWS[::-1]], **style
+    )
+    assert years(metadata=table, where="party=a") == list(range(1850, 1930, 10))
+
+
+def test_metadata_in_other_formats_and_for_an_archive():
+    records = [{"year": datetime.date(year, 3, 4), "name": name} for name, year, _ in ROWS]
+    book = openpyxl.Workbook()
+    for row in (["Letters"], [], ["year", "name"], *(list(own.values()) for own in records)):
+        book.active.append(row)
+    book.create_sheet("Notes").append(["Made by hand"])
+    book.save("list.xlsx")
+    pl.DataFrame(records).write_parquet("list.parquet")
+    Path("list.json").write_text(json.dumps(records, default=str, indent=1))
+    shutil.make_archive("letters", "zip", "letters")
+    for table in ("list.xlsx", "list.parquet", "list.json"):
+        found = fields("letters.zip", metadata=table, where="year=1855")
+        assert [(own["file"], own["year"]) for own in found] == [(ROWS[1][0], "1855-03-04")]
+
+
+def test_what_does_not_fit_is_named_and_still_read():
+    whole = segments("letters")
+    table = write_table("list.csv", [*ROWS[1:], ["lost.txt", 1900, "a"]])
+    with pytest.warns(FirthWarning) as said:
+        assert segments("letters", metadata=table) == whole
+    assert ROWS[0][0] in str(said[0].message)
+    assert "lost.txt" in str(said[1].message)
+    Path("letters/notes.txt").write_text("some notes")
+    with pytest.warns(FirthWarning, match="does not match.*notes.txt"):
+        assert len(segments("letters", names=NAMES)) == len(whole) + 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"names": "{a}-{b}.txt"}, "matches no name.*1850"),
+        ({"names": "{year:q}"}, "not a pattern"),
+        ({"names": "*.txt"}, "names no field"),
+        ({"names": NAMES, "where": "year=1700..1710"}, "selects nothing.*year=1850"),
+        ({"names": NAMES, "where": "yr=1850"}, 'no field or column "yr".*author, file'),
+        ({"where": "year>=1850"}, "must be such as"),
+        ({"metadata": "other.csv"}, "no column of other.csv holds the files' names"),
+        ({"metadata": "twice.csv"}, "2 different rows"),
+        ({"metadata": "missing.csv"}, "cannot read missing.csv"),
+    ],
+)
+def test_bad_metadata_is_refused(options, message):
+    write_table("other.csv", [["x", 1, "a"]])
+    write_table("twice.csv", [*ROWS, [ROWS[0][0], 1, "b"]])
+    with pytest.raises((InputError, SettingsError), match=message):
+        firth.vocab("letters", **options)
+
+
+def test_a_tables_other_columns_are_fields():
+    records = [
+        {"text": "a b", "user": {"name": "X"}, "n": 1},
+        {"text": "c d", "user": {"name": "Y"}, "n": 2},
+    ]
+    pl.DataFrame(records).write_parquet("rows.parquet")
+    pl.DataFrame(records).write_ndjson("rows.jsonl")
+    Path("rows.csv").write_text("text,user.name,n\na b,X,1\nc d,Y,2\n")
+    for source in ("rows.parquet", "rows.jsonl", "rows.csv", records):
+        assert segments(source, where=["user.name=y", "n=2"]) == [["c", "d"]]
+    assert segments(pl.DataFrame(records), where="n=1") == [["a", "b"]]
+
+
+@pytest.mark.parametrize("kind", ["xml", "vrt"])
+def test_attributes_are_fields(kind):
+    def sentence(who, *words):
+        return [
+            f'<sentence who="{who}">',
+            *(f"<w>{own}</w>" if kind == "xml" else own for own in words),
+            "</sentence>",
+        ]
+
+    first, second = sentence("x", "a", "b") + sentence("y", "c", "d"), sentence("x", "e", "f")
+    lines = [
+        '<corpus id="c">',
+        '<text year="1900">',
+        *first,
+        "</text>",
+        '<text year="1950">',
+        *second,
+    ]
+    Path(f"c.{kind}").write_text("\n".join([*lines, "</text>", "</corpus>"]))
+    assert [(own["id"], own["year"]) for own in fields(f"c.{kind}")] == [
+        ("c", "1900"),
+        ("c", "1950"),
+    ]
+    assert segments(f"c.{kind}", where="year=1950") == [["e", "f"]]
+    assert segments(f"c.{kind}", where="who=x") == [["a", "b"], ["e", "f"]]
+
+
+@pytest.mark.parametrize(
+    ("by", "slices"),
+    [
+        ("year", ["990", "1860", "1861", "1899", "1900"]),
+        ("year/50", ["990", "1860-1899", "1900"]),
+        ("year:1900,1861", ["990-1860", "1861-1899", "1900"]),
+    ],
+)
+def test_bins(by, slices):
+    found = Slicing.of(by).slices({"1900", "990", "1860", "1899", "1861"})
+    assert list(dict.fromkeys(found.values())) == slices
+
+
+def test_many_dates_count_as_years():
+    dates = {f"{year}-{month:02}-01" for year in range(1900, 1906) for month in range(1, 13)}
+    assert set(Slicing.of("date").slices(dates).values()) == set(map(str, range(1900, 1906)))
+
+
+def test_slicing_by_a_field_is_comparing_the_slices(capsys):
+    options = {"dim": 8, "deals": 1, "labels": "early,late"}
+    two = firth.compare("letters/18[5-8]*", ["letters/189*", "letters/19*"], **options)
+    firth.encode("letters", names=NAMES, output="encoded")
+    for source, more in (("letters", {"names": NAMES}), ("encoded", {})):
+        one = firth.compare(source, by="year:1890", quiet=False, **more, **options)
+        assert one.changes() == two.changes()
+        assert one.names == ["early", "late"]
+        assert "early (1850-1885): 8 documents" in capsys.readouterr().err
+    for by, message in (
+        ("year:1990", "cannot start at 1990"),
+        ("party/5", "no numbers"),
+        ("age", "no field"),
+    ):
+        with pytest.raises(InputError, match=message):
+            firth.compare("encoded", by=by)
+    with pytest.raises(SettingsError, match="2 names for 4 sides"):
+        firth.compare("encoded", by="year/25", labels="a,b")
