@@ -36,7 +36,7 @@ def vocab(corpus: CorpusPaths, as_json: AsJson = False, **options: Any) -> None:
 
 @with_options(options_in(firth.encode), without=("output",))
 def encode(corpus: CorpusPaths, output: Output, **options: Any) -> None:
-    """Strata a corpus into word ids, which `train` and `count` can reuse."""
+    """Turn a corpus into word ids, which `train` and `count` can reuse."""
     start = time.monotonic()
     encoded = firth.encode(addresses(corpus), output=output, **options)
     _saved(f"{output} ({encoded.tokens:,} tokens, {len(encoded.words):,} words)", start, options)

@@ -69,7 +69,7 @@ class SvdTrainer(Trainer):
         return lambda: LossSum(max(self._energy - explained, 0), self._energy)
 
     def _orthonormalise(self, columns: Floats) -> Any:
-        """Strata them into their left singular vectors, and return the singular values."""
+        """Turn them into their left singular vectors, and return the singular values."""
         with one_thread():
             wide = columns.astype(np.float64)
             eigenvalues, rotation = np.linalg.eigh(wide.T @ wide)

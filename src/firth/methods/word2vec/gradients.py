@@ -131,7 +131,7 @@ def _score_negatives(strip: Strip, first: int, predictions: Vector) -> Vector:
 
 @inline
 def _score_neighbours(strip: Strip, first: int) -> Vector:
-    """Strata the mask of skip-gram's neighbours into weights, and return their loss."""
+    """Turn the mask of skip-gram's neighbours into weights, and return their loss."""
     square = GROUP * LANES
     for lane in range(GROUP):
         token = first + lane
