@@ -87,7 +87,7 @@ def finished(read: Vocabulary, kept: list[int], ids: Spool, writer: FieldWriter 
     fields = writer.finished() if writer else None
     if fields:
         keep_only(fields, has_words)
-    words, counts = [_plain(read.words[at]) for at in kept], read.counts[kept]
+    words, counts = _plain(list(map(read.words.__getitem__, kept))), read.counts[kept]
     sizes = int(counts.sum()), int(read.counts.sum()), ids.size // ID_BYTES, int(has_words.sum())
     facts = corpus_facts(words, *sizes, sum_of_ids(ids.chunks(np.int32)))
     return Corpus(
@@ -149,9 +149,11 @@ def choose_words(
     return order[: limits.max_vocab]
 
 
-def _plain(word: Word) -> Word:
-    """Not one of NumPy's."""
-    return str(word) if isinstance(word, str) else int(word)
+def _plain(words: list[Word]) -> list[Word]:
+    """Not NumPy's."""
+    if set(map(type, words)) == {str}:
+        return words
+    return [str(word) if isinstance(word, str) else int(word) for word in words]
 
 
 def renumber_in_place(ids: Spool, new_ids: Ids) -> Longs:

@@ -15,6 +15,10 @@ def in_blocks(pieces: Iterable[str], size: int | None = None) -> Iterator[str]:
             held.append(piece)
             length += len(piece)
             continue
+        if piece.endswith("\n"):
+            yield "".join([*held, piece])
+            held, length = [], 0
+            continue
         cut = next(filter(None, (piece.rfind(end, 0, -1) + 1 for end in _ENDS)), len(piece))
         cut += piece[cut - 1 : cut + 1] == "\r\n"
         yield "".join([*held, piece[:cut]])

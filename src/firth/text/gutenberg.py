@@ -8,6 +8,7 @@ _LONGEST_LICENCE = 60_000  # With the next book's header.
 _LONGEST_SIGN_OFF = 1000
 _CREDITS_WITHIN = 2000
 _NAME = re.compile(r"(?i)gutenberg")
+_BEFORE_NAME = re.compile(r"(?i)(?:start|end)\s+of\s")
 _START = re.compile(
     r"(?i)\*{3} ?start\s+of\s+(?:th(?:e|is)\s+)?(?:copyrighted\s+)?project\s+gutenberg"
     r"(?:[^*]{0,400}\*{3}|[^\r\n]*)|\*end\*? ?the small print![^\r\n]{0,80}\*end\*"
@@ -29,7 +30,7 @@ def without_licence(blocks: Iterable[str]) -> Iterator[str]:
     for number, block in enumerate(blocks):
         if number == 0:
             block = _without_credits(block, must_name_proofreaders=True)
-        if not held and "Gutenberg" not in block and "GUTENBERG" not in block:
+        if not held and not _may_have_marker(block):
             yield block
             continue
         text, held = held + block, ""
@@ -53,6 +54,16 @@ def without_licence(blocks: Iterable[str]) -> Iterator[str]:
                 text = _after_licence(text[end.start() :])
     if len(rest := _after_licence(held)) > _LONGEST_SIGN_OFF or _LAST_WORDS.search(held):
         yield rest
+
+
+def _may_have_marker(block: str) -> bool:
+    """Searching for one letter is ten times as fast as for a word, and a pattern is slower yet."""
+    if "*" in block and ("GUTENBERG" in block or "SMALL PRINT" in block):
+        return True
+    at = block.find("Gutenberg") if "G" in block else -1
+    while at >= 0 and not _BEFORE_NAME.search(block, max(at - 50, 0), at):
+        at = block.find("Gutenberg", at + 1)
+    return at >= 0
 
 
 def _after_licence(text: str) -> str:

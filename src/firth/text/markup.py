@@ -26,6 +26,11 @@ def without_markup(text: str) -> str:
     return _OTHER_TAG.sub(" ", _INLINE_TAG.sub("", text)) if "<" in text else text
 
 
+def on_one_line(text: str) -> str:
+    """In markup, a line end is only a space."""
+    return text.replace("\n", " ").replace("\r", " ").replace("\t", " ")
+
+
 def _character(entity: re.Match[str]) -> str:
     name = entity[1]
     if name.startswith("#") or f"{name};" in html.entities.html5:

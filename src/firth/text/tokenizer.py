@@ -58,7 +58,7 @@ class Tokenizer:
         """For text that has no markup, and is segmented."""
         if self.pretokenized:
             return [word.decode() for word in text.encode().split()]  # Bytes split on ASCII only.
-        if self.reads_untidy_text and ("@" in text or ":" in text or "." in text):
+        if self.reads_untidy_text and ("@" in text or "://" in text or "ww." in text.lower()):
             text = spelling.compiled(spelling.LINK).sub(" ", text)
         plain = self._replaced(text)
         if plain.isalpha():

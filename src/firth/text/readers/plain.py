@@ -1,6 +1,5 @@
 """Plain text."""
 
-import functools
 import itertools
 from collections.abc import Iterable, Iterator
 
@@ -16,7 +15,7 @@ from firth.text.wrapping import FEWEST_LINES, Wrapping, unwrapped, wrapping_of
 def read_text(file: Member, request: Request) -> Iterator[Document]:
     request.used.add("segment")
     text = as_text(file.stream, request.reading.codec, "")
-    pieces = iter(functools.partial(text.read, blocks.BLOCK), "")
+    pieces = iter(lambda: text.read(blocks.BLOCK) + text.readline(blocks.BLOCK), "")
     yield Document(file.origin, prose(pieces, request, "files"))
 
 

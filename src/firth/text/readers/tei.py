@@ -7,6 +7,7 @@ from firth.errors import InputError
 from firth.text.documents import Document
 from firth.text.fields import fields_of, year_in
 from firth.text.hyphens import HYPHENS, WRAP, rejoined
+from firth.text.markup import on_one_line
 from firth.text.readers.scope import Scope
 from firth.text.readers.xml_stream import XmlStream, attribute, local_name, pairs
 from firth.text.request import Batch, Request, batched_documents, first_lemma
@@ -26,7 +27,6 @@ _SOURCE_READINGS = frozenset(("sic", "orig", "abbr", "am"))  # A choice has the 
 _LINE_ENDS = frozenset(("lb", "pb", "cb"))
 _OF_THE_SOURCE = frozenset(("sourceDesc", "creation", "correspAction"))
 _NO_BREAK = "\x01"  # XML cannot hold it.
-_WHITE_SPACE = str.maketrans("\n\r\t", "   ")
 _PARAGRAPH_END = "\x03"
 _BLOCK = 1 << 22  # Characters. It is the evidence on broken words.
 
@@ -37,7 +37,7 @@ def read_tei(file: Member, request: Request) -> Iterator[Document]:
 
 
 def _running_text(pieces: list[str]) -> str:
-    text = "".join(pieces).translate(_WHITE_SPACE).replace(_PARAGRAPH_END, "\n")
+    text = on_one_line("".join(pieces)).replace(_PARAGRAPH_END, "\n")
     halves = text.split(_NO_BREAK)
     halves[:-1] = [half.rstrip(f" {WRAP}{HYPHENS}") for half in halves[:-1]]
     text = "".join([halves[0], *(half.lstrip(f" {WRAP}") for half in halves[1:])])

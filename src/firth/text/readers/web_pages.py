@@ -11,7 +11,7 @@ from firth.config.sizes import shown_size
 from firth.errors import InputError
 from firth.text.documents import Document
 from firth.text.fields import Fields, fields_of
-from firth.text.markup import INLINE_TAGS
+from firth.text.markup import INLINE_TAGS, on_one_line
 from firth.text.readers.plain import book
 from firth.text.readers.xml_stream import DEEPEST_ELEMENT
 from firth.text.request import Request
@@ -31,7 +31,6 @@ _BLOCKS = (
 )
 _PARAGRAPH_END, _LINE_END = "\x03", "\x04"
 _LINE_ENDS = re.compile(rf"{_LINE_END}(?:[ \xa0]*{_LINE_END})+")
-_WHITE_SPACE = str.maketrans("\n\r\t", "   ")
 # In XHTML these are empty. An HTML parser would take the rest of the page for their content.
 _SELF_CLOSED = re.compile(rb"<(a|div|iframe|p|script|span|style|textarea|title)\b([^<>]*)/>")
 _TAG = re.compile(rb"<(/?)([A-Za-z][\w:-]*+)[^<>]*+(?<!/)>")
@@ -87,7 +86,7 @@ def _body_text(tree: Any) -> str:
         text = "".join(unwrapped([text], wrapping, True)) if wrapping else text
         node.insert_before(text.replace("\n", _PARAGRAPH_END))
         node.remove(recursive=False)
-    text = tree.body.text(separator="").translate(_WHITE_SPACE) if tree.body else ""
+    text = on_one_line(tree.body.text(separator="")) if tree.body else ""
     return _LINE_ENDS.sub("\n", text).replace(_LINE_END, " ").replace(_PARAGRAPH_END, "\n") + "\n"
 
 
