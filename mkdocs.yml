@@ -24,6 +24,7 @@ nav:
       - tutorial-swedish.md
   - How to:
       - corpora.md
+      - metadata.md
       - training.md
       - large-runs.md
       - queries.md
