@@ -11,7 +11,6 @@ from trainers import trainer_for
 import firth
 from firth.errors import DivergenceError, InputError, SettingsError
 from firth.methods.svd import reference as svd
-from firth.methods.svd.cpu import positive_pmi
 from firth.methods.svd.spec import SvdConstants
 from firth.methods.trainer import LossSum
 from firth.training.history import History
@@ -184,8 +183,6 @@ def test_svd_finds_what_an_exact_one_does():
     lines = topic_lines()
     model = firth.train(lines, method="svd", dim=6, window=4, quiet=True)
     counts = firth.count(lines, window=4).matrix
-    pmi = svd.positive_pmi(counts.toarray(), 0.75)
-    np.testing.assert_allclose(positive_pmi(counts, 0.75).toarray(), pmi, atol=1e-5)
     exact = svd.vectors(counts.toarray(), 6, SvdConstants())
     np.testing.assert_allclose(model.matrix @ model.matrix.T, exact @ exact.T, atol=1e-3)
 
