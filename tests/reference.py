@@ -44,7 +44,7 @@ def kept_tokens(sampler, draws, round_):
     return tokens
 
 
-def examples(sampler, draws, round_, cbow):
+def examples(sampler, draws, round_, cbow, positions=None):
     """A round's (given, target, negatives)."""
     tokens, reach = kept_tokens(sampler, draws, round_), int(draws.reaches[round_])
     for at, (word, segment) in enumerate(tokens):
@@ -54,7 +54,14 @@ def examples(sampler, draws, round_, cbow):
         window = tokens[max(at - reach, 0) : at] + tokens[at + 1 : at + 1 + reach]
         near = [other for other, own in window if own == segment]
         if cbow and near:
-            yield word2vec.Example(near, word, negatives)
+            places = [*range(max(at - reach, 0), at), *range(at + 1, at + 1 + reach)]
+            offsets = [
+                place - at for place, own in zip(places, window, strict=False) if own[1] == segment
+            ]
+            rows = [sampler.window + offset - (offset > 0) for offset in offsets]
+            yield word2vec.Example(
+                near, word, negatives, 1 if positions is None else positions[rows]
+            )
         elif not cbow:
             yield from (word2vec.Example([word], other, negatives) for other in near)
 
@@ -63,7 +70,9 @@ def word2vec_step(values, accumulators, trainer, draws, rates):
     """Updates the arrays, and returns the summed loss and the number of predictions."""
     options, constants, total, predictions = trainer.job.options, trainer.job.constants, 0.0, 0
     for round_, rate in enumerate(rates):
-        batch = list(examples(trainer.schedule.sampler, draws, round_, constants.predicts_centre))
+        sampler = trainer.schedule.sampler
+        positions = constants.positions(sampler.window, values.shape[1])
+        batch = list(examples(sampler, draws, round_, constants.predicts_centre, positions))
         loss, *gradients = word2vec.gradients(*np.split(values, 2), batch, options.negatives)
         word2vec.step(values, accumulators, np.concatenate(gradients), rate, constants.clipping)
         total, predictions = total + loss, predictions + len(batch)

@@ -137,6 +137,16 @@ def all_lanes(call: Call) -> Any:
     return _pack(call, _chunks(call, 0))
 
 
+@instruction(lambda _, __, rows, ___: _row_type(rows), "floats, start, rows, number")
+def with_leading_factors(call: Call) -> Any:
+    """A row of one number, whose first lanes are multiplied by these floats, if not None."""
+    first, *rest = _chunks(call, 3)
+    if call.types[0] != types.none:
+        factors = call.builder.load(_lanes_pointer(call), align=4)
+        first = call.builder.fmul(first, _shuffle(call, factors, factors, range(first.type.count)))
+    return _pack(call, [first, *rest])
+
+
 @instruction(_ONE_CHUNK, "a, b")
 def partial_dot(call: Call) -> Any:
     """Sixteen sums whose total is the dot product."""

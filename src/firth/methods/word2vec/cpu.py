@@ -44,6 +44,7 @@ class Weights(NamedTuple):
     rows: Rows
     negative_weight: float
     clipping: np.float32
+    positions: Floats | None
 
 
 class Workspace(NamedTuple):
@@ -66,12 +67,13 @@ def train_rounds(
     queue: TaskQueue,
     thread: int,
     cbow: Literal[True] | None,
+    skipgram: Literal[True] | None,
     weights: Weights,
     sampler: Sampler,
     space: Workspace,
     step: Step,
 ) -> None:
-    """`cbow` is None for skip-gram: Numba then compiles one method only."""
+    """Numba leaves out only a branch whose argument is None, so each method has its own."""
     wave_size = len(space.plans.sizes)
     phase, task = claim(queue, 0)
     while phase < queue.phases:
@@ -91,7 +93,10 @@ def train_rounds(
             else:
                 for number in range(start, stop):
                     strip = _strip(weights, sampler, space, thread, step, plan, first + at, number)
-                    loss, count = skipgram_strip(strip) if cbow is None else cbow_strip(strip)
+                    if cbow is not None:
+                        loss, count = cbow_strip(strip)
+                    if skipgram is not None:
+                        loss, count = skipgram_strip(strip)
                     step.tallies[first + at, number, 0] = loss
                     step.tallies[first + at, number, 1] = count
         phase, task = finish_and_claim(queue, phase)
@@ -125,6 +130,8 @@ def _strip(
         space.hidden[(2 * thread + 1) * STRIP :],
         space.weights[thread],
         space.products[thread],
+        weights.positions,
+        sampler.window - reach,
     )
 
 
@@ -176,9 +183,13 @@ class Rounds:
         self._most_strips = math.ceil(schedule.ids_in_round / STRIP)
         self._tasks = min(max(_FEWEST_TASKS, 2 * pool.size), self._most_strips)
         sampler, clipping = schedule.sampler, np.float32(constants.clipping)
-        weights = Weights(table.rows, options.negatives / sampler.shared_negatives, clipping)
-        is_cbow = constants.predicts_centre or None
-        self._arguments = is_cbow, weights, sampler, self._workspace(table, sampler)
+        positions = constants.positions(sampler.window, LANES).astype(np.float32).ravel()
+        negative_weight = options.negatives / sampler.shared_negatives
+        weights = Weights(
+            table.rows, negative_weight, clipping, positions if constants.signed_dims else None
+        )
+        method = (True, None) if constants.predicts_centre else (None, True)
+        self._arguments = *method, weights, sampler, self._workspace(table, sampler)
 
     def train(self, draws: Draws, rates: Floats) -> LossSum:
         tallies = np.zeros((len(rates), self._most_strips, 2), np.float32)

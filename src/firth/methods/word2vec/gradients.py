@@ -32,6 +32,7 @@ from firth._simd.vectors import (
     store,
     store_lanes,
     total,
+    with_leading_factors,
     zero_row,
 )
 from firth.methods.word2vec.rounds import GROUPS, ON_THE_SPOT
@@ -53,6 +54,8 @@ class Strip(NamedTuple):
     hidden_gradients: Rows
     weights: Floats
     products: Floats
+    positions: Floats | None  # For each offset of the whole window: the first dimensions' factors.
+    first_position: int
 
 
 @inline
@@ -153,9 +156,16 @@ def _score_neighbours(strip: Strip, first: int) -> Vector:
 
 
 @inline
+def _neighbour_weight(strip: Strip, side: int, token: int) -> Vector:
+    weight = item(strip.weights, _window_weights(strip, side) + token)
+    start = (strip.first_position + side) * LANES
+    return with_leading_factors(strip.positions, start, strip.rows, weight)
+
+
+@inline
 def _add_neighbours(strip: Strip, token: int, vector: Vector) -> Vector:
     for side in range(2 * strip.reach):
-        weight = item(strip.weights, _window_weights(strip, side) + token)
+        weight = _neighbour_weight(strip, side, token)
         slot = _neighbour_slot(strip) + token + _offset(strip, side)
         vector = fma(weight, _row(strip, slot), vector)
     return vector
@@ -189,7 +199,7 @@ def _neighbours_gradients(strip: Strip, first: int, sources: Rows) -> None:
         for side in range(2 * strip.reach):
             token = neighbour - _offset(strip, side)
             if 0 <= token < STRIP:
-                weight = item(strip.weights, _window_weights(strip, side) + token)
+                weight = _neighbour_weight(strip, side, token)
                 gradient = fma(weight, load(sources, token), gradient)
         _add_gradient(strip, _neighbour_slot(strip) + neighbour, gradient)
 

@@ -6,12 +6,13 @@ from a hidden vector h costs
     L = -ln sigmoid(u_t . h) - k E[ln sigmoid(-u_n . h)],   n drawn by count^negative_exponent
 
 Skip-gram predicts each neighbour from h = the centre's v. CBOW predicts the centre from h = the
-mean of its neighbours' v.
+mean of its neighbours' v. In the hybrid, a few dimensions of each v are first multiplied by a
+factor that tells its side and distance.
 """
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,9 +46,8 @@ class Word2VecOptions(Learning):
 
 _SMALL_CORPUS = 10_000_000  # Tokens.
 _SUBSAMPLE = 1e-4
-_COUNT_TO_THIN = 1600  # A small corpus cannot spare the tokens of rarer words.
 _LEAST_SHARE_KEPT = 0.35  # Of the tokens.
-_CBOW_RATE, _CBOW_SMALL_RATE = 0.04, 0.025
+_CBOW_RATE = 0.04
 
 
 def keep_probabilities(counts: Longs, subsample: float) -> NDArray[np.float64]:
@@ -58,14 +58,27 @@ def keep_probabilities(counts: Longs, subsample: float) -> NDArray[np.float64]:
     return np.minimum(np.sqrt(ratio) + ratio, 1, dtype=np.float64)
 
 
-def _default_subsample(counts: Longs) -> float:
-    subsample = float(f"{min(max(_COUNT_TO_THIN / counts.sum(), _SUBSAMPLE), 10 * _SUBSAMPLE):.1g}")
-    while counts @ keep_probabilities(counts, subsample) < _LEAST_SHARE_KEPT * counts.sum():
-        subsample *= 2
-    return subsample
+def subsample_by_corpus(count_to_thin: int) -> ByCorpus:
+    """A small corpus cannot spare the tokens of words that are rarer than this."""
+
+    def rule(counts: Longs) -> float:
+        share = min(max(count_to_thin / counts.sum(), _SUBSAMPLE), 10 * _SUBSAMPLE)
+        subsample = float(f"{share:.1g}")
+        while counts @ keep_probabilities(counts, subsample) < _LEAST_SHARE_KEPT * counts.sum():
+            subsample *= 2
+        return subsample
+
+    return ByCorpus(rule, f"{_SUBSAMPLE}, or more for a small corpus")
 
 
-_DEFAULTS = {"subsample": ByCorpus(_default_subsample, f"{_SUBSAMPLE}, or more for a small corpus")}
+def rate_by_corpus(small: float) -> ByCorpus:
+    return ByCorpus(
+        lambda counts: small if counts.sum() < _SMALL_CORPUS else _CBOW_RATE,
+        f"{_CBOW_RATE}, or {small} under {_SMALL_CORPUS // 10**6}M tokens",
+    )
+
+
+_DEFAULTS: dict[str, Any] = {"subsample": subsample_by_corpus(count_to_thin=1600)}
 SKIPGRAM_DEFAULTS = _DEFAULTS | {
     "window": 8,
     "epochs": epochs_by_corpus(10, 0.35, fewest=2),
@@ -73,13 +86,10 @@ SKIPGRAM_DEFAULTS = _DEFAULTS | {
     "negatives": 5,
     "negative_exponent": 0.75,
 }
-CBOW_DEFAULTS = _DEFAULTS | {
+CBOW_DEFAULTS: dict[str, Any] = _DEFAULTS | {
     "window": 10,
     "epochs": epochs_by_corpus(18, 0.25, fewest=3),
-    "learning_rate": ByCorpus(
-        lambda counts: _CBOW_SMALL_RATE if counts.sum() < _SMALL_CORPUS else _CBOW_RATE,
-        f"{_CBOW_RATE}, or {_CBOW_SMALL_RATE} under {_SMALL_CORPUS // 10**6}M tokens",
-    ),
+    "learning_rate": rate_by_corpus(small=0.025),
     "negatives": 10,
     "negative_exponent": 0.5,
 }
@@ -93,6 +103,10 @@ class Word2VecConstants:
     predicts_centre: bool  # CBOW.
     output_share: float  # Of the output vector, in the result.
     shared_for_a_negative: float  # A group draws this many times --negatives, each weighted down.
+
+    # These dimensions of a neighbour at the offset p count signed_factor / p times.
+    signed_dims: int = 0
+    signed_factor: float = 3
 
     # A row's step is the rate over the root of its accumulator, which starts from these. A row that
     # started from `rate_accumulator` would take a first step of --learning-rate.
@@ -142,6 +156,14 @@ class Word2VecConstants:
     @property
     def clipping(self) -> float:
         return self.rate_accumulator / self.longest_step**2
+
+    def positions(self, window: int, dim: int) -> NDArray[np.float64]:
+        """The factors, in a row for each offset from -window to window but 0."""
+        factors = np.ones((2 * window, dim))
+        factors[:, : self.signed_dims] = (
+            self.signed_factor / np.r_[-window:0, 1 : window + 1][:, None]
+        )
+        return factors
 
     def fitted(self, options: Word2VecOptions, counts: Longs) -> "Word2VecConstants":
         share = _SUBWORD_OUTPUT_SHARE if options.subwords else self.output_share
