@@ -41,28 +41,39 @@ if __name__ == "__main__":
     work, paths = scoring.workplace(args) / str(args.max_tokens or ""), scoring.set_paths(args)
     work.mkdir(exist_ok=True)
     corpus = as_tokens(args, work)
-    print_heading("Trainer", "Seconds", *scoring.headings(paths))
+    halves = scoring.held_out(paths, work)
+    print_heading("Trainer", "Seconds", "Peak MB", *scoring.headings(paths), "Shared of ten")
     for name in args.runs:
-        costs, scores = [], []
+        costs, models = [], []
         for seed in (1, 2, 3):
             command = [
                 *FIRTH,
                 "train",
                 corpus,
                 "-o",
-                work / name,
+                work / f"{name}-{seed}",
                 "--overwrite",
                 "--seed",
                 seed,
                 *RUNS[name],
             ]
             costs.append(run([*command, "--threads", args.threads], work / "firth.log"))
-            scores.append(scoring.scores(firth.load(work / name), paths))
+            models.append(firth.load(work / f"{name}-{seed}"))
         print_row(
             f"`{' '.join(['firth train', *RUNS[name]])}`",
             f"{median(costs).seconds:.1f}",
-            *scoring.shown(scores),
+            f"{median(costs).megabytes:.0f}",
+            *scoring.shown([scoring.scores(own, paths) for own in models]),
+            f"{scoring.shared_neighbours(*models[:2]):.1f}",
         )
+        if name in ("default", "subwords"):
+            print_row(
+                "held-out half",
+                "",
+                "",
+                *scoring.shown([scoring.scores(own, halves) for own in models]),
+                "",
+            )
     words = list(firth.vocab(corpus))
     for name in args.peers:
         folders = [
@@ -77,6 +88,5 @@ if __name__ == "__main__":
             scoring.scores(scoring.on_words(peer.words, peer.vectors, words), paths)
             for peer in peers
         ]
-        print_row(
-            name, f"{median([peer.cost for peer in peers]).seconds:.0f}", *scoring.shown(scores)
-        )
+        cost = median([peer.cost for peer in peers])
+        print_row(name, f"{cost.seconds:.0f}", f"{cost.megabytes:.0f}", *scoring.shown(scores), "")

@@ -38,6 +38,25 @@ def set_paths(args):
     return [args.sets / name for name in names] if args.sets else english_sets()
 
 
+def held_out(paths, folder):
+    """Copies of the sets with every second item. The hybrid was tuned on the others."""
+    for path in paths:
+        lines = path.read_text("utf-8").splitlines(keepends=True)
+        items = [at for at, line in enumerate(lines) if not line.startswith((":", "#"))]
+        tuned = set(
+            items[path.name in SWEDISH :: 2] if "supersim" not in path.name else items[2::2]
+        )
+        kept = (line for at, line in enumerate(lines) if at not in tuned)
+        (folder / path.name).write_text("".join(kept), "utf-8")
+    return [folder / path.name for path in paths]
+
+
+def shared_neighbours(first, second):
+    """Of the ten nearest, over the 5,000 most frequent words."""
+    lists = (own.most_similar_batch(first.words[:5000], 10) for own in (first, second))
+    return np.mean([len(dict(one).keys() & dict(other)) for one, other in zip(*lists, strict=True)])
+
+
 def scores(model, paths):
     """Analogies in %, the semantic ones alone, then each word-pair set."""
     analogies = firth.evaluate(model, paths[0], top=TOP_FOR_ANALOGIES)
