@@ -1,5 +1,6 @@
 """Every kernel against a plain reference, on each device."""
 
+import itertools
 import os
 import subprocess
 import sys
@@ -43,8 +44,9 @@ def scramble(trainer, tables, columns, spread=0.4):
     trainer.restore({"weights": trainer.table.memory.copy()})
 
 
-@pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("method", ["skipgram", "cbow"])
+@pytest.mark.parametrize(
+    ("device", "method"), [*itertools.product(DEVICES, ["skipgram", "cbow"]), ("cpu", "hybrid")]
+)
 @pytest.mark.parametrize(
     ("lines", "options"),
     [

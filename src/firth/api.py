@@ -38,6 +38,7 @@ from firth.training.settings import (
     Settings,
     Watching,
     check_combinations,
+    default_method,
     resolve,
     with_earlier,
 )
@@ -102,7 +103,7 @@ def train(source: SourceOrStage, given: Given) -> Model:
     check_combinations(given)
     _check_output(given, MODEL)
     given, stage = with_earlier(with_recipe(given)), stage_of(source)
-    default = DEFAULT_FOR_COUNTS if stage and stage.kind == COUNTS else DEFAULT
+    default = DEFAULT_FOR_COUNTS if stage and stage.kind == COUNTS else default_method(given)
     settings = resolve(stage.adopted(given) if stage else given, default)
     with terminating_cleanly(), _backend_for(settings) as backend:
         return train_model(source, settings, backend)

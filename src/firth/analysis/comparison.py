@@ -19,13 +19,13 @@ from firth.config.options import Given, flag, group_of, options_of
 from firth.errors import FirthWarning, InputError, SettingsError, UnknownWordError
 from firth.formats.load import is_vector_file
 from firth.methods.choice import AnyMethod, Choosing, method_options
-from firth.methods.registry import DEFAULT, DEFAULT_FOR_COMPARING
+from firth.methods.registry import DEFAULT_FOR_COMPARING
 from firth.model.folder import MODEL
 from firth.model.loading import as_model
 from firth.model.model import Model, Words, as_list
 from firth.model.search import unit
 from firth.text.documents import Word
-from firth.training.settings import Settings, resolve
+from firth.training.settings import Settings, default_method, resolve
 
 if TYPE_CHECKING:
     from firth.analysis.slices import Side
@@ -149,7 +149,7 @@ def _default_method(given: Given) -> AnyMethod:
     usual = DEFAULT_FOR_COMPARING
     lacked = method_options().keys() - options_of(usual.options).keys()
     fits = not lacked & given.keys() and group_of(Choosing, given).device in usual.trainers
-    return usual if fits else DEFAULT
+    return usual if fits else default_method(given)
 
 
 def _named(sides: Sequence[Any]) -> dict[str, Any]:

@@ -36,6 +36,14 @@ class Learning(Embedding):
     learning_rate: Annotated[
         float, Option("The size of a row's first step.", least=0, most=1e12)
     ] = BY_METHOD
+    vectors: Annotated[
+        str | None,
+        Option(
+            "Give the raw input vectors, or their sum with the output vectors.",
+            choices=("input", "sum"),
+        ),
+    ] = None
+    keep_contexts: Annotated[bool, Option("Keep the output vectors too.")] = False
 
 
 class ByCorpus(NamedTuple):

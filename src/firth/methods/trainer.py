@@ -26,6 +26,7 @@ Pending = Callable[[], LossSum]  # Waits for a step to end.
 class Vectors(NamedTuple):
     matrix: NDArray[np.float32]
     subwords: Subwords | None = None
+    contexts: NDArray[np.float32] | None = None
 
 
 class Trainer(ABC):

@@ -27,6 +27,7 @@ class ModelData:
         loss_curve: Iterable[float] = (),
         subwords: Subwords | None = None,
         resamples: Floats | None = None,
+        contexts: Floats | None = None,
     ) -> None:
         self.words: list[Any] = list(words)
         self.matrix: Floats = np.ascontiguousarray(matrix, np.float32)
@@ -41,6 +42,9 @@ class ModelData:
         self.loss_curve = list(map(float, loss_curve))
         self.subwords = subwords
         self.resamples = resamples  # A matrix for each; zeros where a draw lacked the word.
+        self.contexts = contexts  # The raw output vectors, if they were kept.
+        if contexts is not None and contexts.shape != self.matrix.shape:
+            raise ValueError("the contexts do not fit the words")
         shapes = self.counts.shape, None if resamples is None else resamples.shape[1:]
         if shapes[0] != (len(self.words),) or shapes[1] not in (None, self.matrix.shape):
             raise ValueError("the counts or the resamples do not fit the words")

@@ -30,6 +30,7 @@ def save_model(model: ModelData, folder: Path, overwrite: bool) -> None:
         "loss_curve": np.array(model.loss_curve, np.float64),
         **(model.subwords.as_arrays() if model.subwords else {}),
         **({} if model.resamples is None else {"resamples": model.resamples}),
+        **({} if model.contexts is None else {"contexts": model.contexts}),
     }
     lists = {"words": model.words, "phrases": phrases}
     write_folder(folder, MODEL, Contents(config, lists, arrays), overwrite)
@@ -49,4 +50,5 @@ def read_model(kind: type[M], folder: Path, limit: int | None) -> M:
             loss_curve=arrays["loss_curve"].tolist(),
             subwords=Subwords.from_arrays(arrays),
             resamples=arrays["resamples"][:, :limit] if "resamples" in arrays else None,
+            contexts=arrays["contexts"][:limit] if "contexts" in arrays else None,
         )

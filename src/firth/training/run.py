@@ -16,6 +16,7 @@ from firth.corpus.subwords import Subwords
 from firth.corpus.vocabulary import SourceOrStage, Vocabulary
 from firth.errors import DivergenceError, FirthWarning, InputError
 from firth.methods.choice import Setup
+from firth.methods.declarations import Learning
 from firth.methods.initial import InitialVectors
 from firth.methods.trainer import Trainer
 from firth.model.folder import MODEL
@@ -26,6 +27,7 @@ from firth.training import resampling
 from firth.training.backend import Backend
 from firth.training.callbacks import Callback
 from firth.training.checkpoints import Checkpoints, sole_run
+from firth.training.dominance import evened
 from firth.training.feasibility import check_context, check_room, has_pairs
 from firth.training.history import History
 from firth.training.loop import run_epochs
@@ -102,13 +104,13 @@ class Run:
         trainer = self._backend.trainer(self._backend.job(data, setup, self._initial))
 
         def current(history: History) -> Model:
-            return self._model(_parts(trainer, history, data))
+            return self._model(self._parts(trainer, history, data))
 
         try:
             history = run_epochs(
                 trainer, self._checkpoints, current, self._settings.steps, callback, quiet
             )
-            parts = _parts(trainer, history, data)
+            parts = self._parts(trainer, history, data)
             if not np.isfinite([parts["matrix"].min(), parts["matrix"].max()]).all():
                 raise DivergenceError("the vectors overflowed")
         except DivergenceError as sign:
@@ -121,10 +123,22 @@ class Run:
             )
         return parts
 
+    def _parts(self, trainer: Trainer, history: History, data: Vocabulary) -> dict[str, Any]:
+        vectors, options = trainer.vectors(), self._setup.options
+        vectors.matrix[data.counts == 0] = 0  # A draw of documents may lack a word.
+        is_raw = self._initial or self._setup.choice.recipe or getattr(options, "vectors", None)
+        if isinstance(options, Learning) and not is_raw:
+            vectors = evened(vectors, self._backend.pool)
+        matrix, subwords, contexts = vectors
+        parts = {"matrix": matrix, "losses": history.losses, "loss_curve": history.loss_curve}
+        parts |= {} if contexts is None else {"contexts": contexts}
+        return parts | (subwords.as_arrays() if subwords else {})
+
     def _model(self, parts: dict[str, Any]) -> Model:
         data = self._data
         vectors = {"words": data.words, "matrix": read_only(parts["matrix"]), "counts": data.counts}
         vectors |= {"tokenizer": data.tokenizer, "subwords": Subwords.from_arrays(parts)}
+        vectors["contexts"] = read_only(parts["contexts"]) if "contexts" in parts else None
         return Model(
             **self._initial.merged(parts["matrix"]) if self._initial else vectors,
             settings=self._recorded,
@@ -152,10 +166,3 @@ class Run:
                     else np.zeros_like(kept["model/matrix"])
                 )
         return np.stack([kept[f"resample/{number}"] for number in range(count)])
-
-
-def _parts(trainer: Trainer, history: History, data: Vocabulary) -> dict[str, Any]:
-    matrix, subwords = trainer.vectors()
-    matrix[data.counts == 0] = 0  # A draw of documents may lack a word.
-    parts = {"matrix": matrix, "losses": history.losses, "loss_curve": history.loss_curve}
-    return parts | (subwords.as_arrays() if subwords else {})

@@ -4,12 +4,13 @@ import os
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+from firth._io.messages import note
 from firth.config.groups import CorpusSettings, Destination, Distributing, Resources, parse_path
 from firth.config.options import Given, Option, checked, flag, group_of, options_of
 from firth.errors import SettingsError
-from firth.methods.choice import AnyMethod, Choice, Reproducing, choose
+from firth.methods.choice import CPU, AnyMethod, Choice, Reproducing, choose
 from firth.methods.declarations import Embedding
-from firth.methods.registry import METHODS
+from firth.methods.registry import DEFAULT, METHODS, PLAIN_DEFAULT
 from firth.model.loading import as_model
 from firth.model.model import Model
 from firth.training.callbacks import Callback
@@ -71,6 +72,7 @@ class Settings:
     distributing: Distributing
 
 
+_NOT_WITH_INIT = "subwords", "resamples", "vectors", "keep_contexts"
 _NEEDS = {"freeze": "init", "steps": "recipe", "workers": "cluster", "resume": "output"}
 
 
@@ -80,7 +82,7 @@ def check_combinations(given: Given) -> None:
             raise SettingsError(f"{flag(name)} applies only with {flag(needed)}.")
     for name in filter(given.get, ("init", "resamples", "cluster") if "recipe" in given else ()):
         raise SettingsError(f"{flag(name)} does not apply to the recipe {given['recipe']}.")
-    for name in filter(given.get, ("subwords", "resamples") if "init" in given else ()):
+    for name in filter(given.get, _NOT_WITH_INIT if "init" in given else ()):
         raise SettingsError(f"{flag(name)} cannot be combined with --init.")
 
 
@@ -98,6 +100,19 @@ def with_earlier(given: Given) -> Given:
         **checked({"dim": earlier.dim}, options_of(Embedding)),
         "init": earlier,
     }
+
+
+def default_method(given: Given) -> AnyMethod:
+    """For a corpus. The hybrid needs all of it on this CPU, and has a space of its own."""
+    causes = [flag(name) for name in ("cluster", "init", "vectors") if name in given]
+    causes += [
+        f"--device {own}" for own in [given.get("device", CPU)] if own not in DEFAULT.trainers
+    ]
+    if not causes or "method" in given:
+        return DEFAULT
+    message = f"with {causes[0]}, the method is {PLAIN_DEFAULT.name} and not {DEFAULT.name}"
+    note(message, group_of(Resources, given).quiet)
+    return PLAIN_DEFAULT
 
 
 def resolve(given: Given, default: AnyMethod) -> Settings:

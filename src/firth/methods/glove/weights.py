@@ -100,4 +100,6 @@ class GloveTrainer(Trainer):
         words, contexts = (side.values[:, :-2] for side in self.sides)
         if self.job.initial:
             return Vectors(self.job.initial.in_own_scale(words[self.row_of_word]))
-        return Vectors((words + contexts)[self.row_of_word])
+        options, rows = self.job.options, self.row_of_word
+        matrix = words if options.vectors == "input" else words + contexts
+        return Vectors(matrix[rows], contexts=contexts[rows] if options.keep_contexts else None)

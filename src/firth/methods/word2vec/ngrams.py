@@ -75,8 +75,10 @@ class Ngrams:
             / np.median(lengths(alike))
         )
 
-    def subwords(self, mean: Floats) -> Subwords:
-        """Centred and scaled as the input vectors are in the result."""
+    def subwords(self, mean: Floats | None) -> Subwords:
+        """With a mean, centred and scaled as the input vectors are in the result."""
+        if mean is None:
+            return Subwords(self._hashing, self._buckets, self.table.values[self._words :].copy())
         rows = self.table.values[self._words :] - mean
         rows /= np.median(lengths(self.inputs.values - mean))
         return Subwords(self._hashing, self._buckets, rows)

@@ -61,12 +61,21 @@ class Word2VecTrainer(Trainer):
         """Input plus output vectors, each less their mean and made as long as every other."""
         if self.job.initial:
             return Vectors(self.job.initial.in_own_scale(self.inputs.values[:, :-1]))
-        inputs, outputs = self.inputs.values, self.outputs.values
-        matrix = unit(inputs - self._mean(inputs))
-        matrix += self.job.constants.output_share * unit(outputs - self._mean(outputs))
+        inputs, outputs, options = self.inputs.values, self.outputs.values, self.job.options
+        contexts = outputs.copy() if options.keep_contexts else None
+        if options.vectors:
+            matrix = inputs + outputs if options.vectors == "sum" else inputs.copy()
+            return Vectors(matrix, self.ngrams.subwords(None) if self.ngrams else None, contexts)
+        matrix = self.standard(inputs)
+        matrix += self.job.constants.output_share * self.standard(outputs)
         if self.ngrams is None:
-            return Vectors(matrix)
-        return Vectors(self.ngrams.smoothed(matrix), self.ngrams.subwords(self._mean(inputs)))
+            return Vectors(matrix, None, contexts)
+        return Vectors(
+            self.ngrams.smoothed(matrix), self.ngrams.subwords(self._mean(inputs)), contexts
+        )
+
+    def standard(self, rows: Floats) -> Floats:
+        return unit(rows - self._mean(rows))
 
     def _mean(self, rows: Floats) -> Floats:
         is_seen = self.job.data.counts > 0

@@ -1,0 +1,1 @@
+"""Counting and CBOW, joined. Read `spec`, then `reference`, then `cpu`."""

@@ -1,0 +1,75 @@
+"""CBOW's trainer, whose result is joined with a factorisation that is made beforehand."""
+
+from typing import Any
+
+import numpy as np
+
+from firth._runtime.arrays import Floats
+from firth._simd import dense
+from firth.methods.declarations import Embedding
+from firth.methods.hybrid.spec import HybridConstants
+from firth.methods.job import Job
+from firth.methods.svd.cpu import Factorisation
+from firth.methods.trainer import Vectors
+from firth.methods.word2vec.cpu import CpuWord2VecTrainer
+from firth.methods.word2vec.spec import Word2VecOptions
+
+HybridJob = Job[Word2VecOptions, HybridConstants]
+
+
+def _count_vectors(job: HybridJob) -> Floats:
+    own = job.constants
+    dim = min(job.options.dim, own.most_count_dims)
+    options = Embedding(window=own.count_window, dim=dim, seed=own.svd_seed)
+    factors = Factorisation(Job(job.data, options, own.svd, None, job.pool, job.budget))
+    for _ in range(own.svd.iterations):
+        factors.iterate()
+    contexts = own.count_context_share * dense.unit_rows(factors.context_vectors())
+    return np.asarray(dense.unit_rows(factors.vectors()) + contexts, np.float32)
+
+
+class HybridTrainer(CpuWord2VecTrainer):
+    def __init__(self, job: Job[Word2VecOptions, Any]) -> None:
+        self._own: HybridConstants = job.constants
+        # First, so that the counts are gone before the weights come. A resumed run does it again.
+        self.count_vectors = _count_vectors(job) if self._own.count_weight else None
+        super().__init__(job)
+
+    def result(self) -> Vectors:
+        learnt, own, pool = super().result(), self._own, self.job.pool
+        if self.count_vectors is None:
+            return learnt
+        parts = [(1.0, self.standard(learnt.matrix))]
+        if self.job.options.vectors is None:
+            difference = own.output_share * self.standard(self.inputs.values)
+            difference -= self.standard(self.outputs.values)
+            parts.append((own.difference_weight, self.standard(difference)))
+        parts.append((own.count_weight, self.standard(self.count_vectors)))
+        weights = dense.power(self.job.data.counts, own.row_weight_power).astype(np.float32)
+
+        def joined(rows: slice) -> Floats:
+            return np.hstack([np.float32(weight) * part[rows] for weight, part in parts])
+
+        gram = dense.gram(pool, lambda rows: joined(rows) * weights[rows, None], self.words)
+        variances, components = dense.eigenvectors(gram, own.svd.negligible)
+        scales = dense.power(variances * dense.inverse(variances[:1]), own.variance_power)
+        projection = (components * scales)[:, : self.inputs.dim]
+        matrix = dense.transform(
+            pool, joined, projection, np.empty(learnt.matrix.shape, np.float32)
+        )
+        if learnt.subwords:
+            rows = learnt.subwords.rows
+            dense.transform(pool, rows.__getitem__, self._from_inputs(matrix), rows)
+        return learnt._replace(matrix=matrix)
+
+    def _from_inputs(self, matrix: Floats) -> Floats:
+        """An unseen word has only an input vector. This map best leads from those to results."""
+        inputs, dim = self.standard(self.inputs.values), self.inputs.dim
+        gram = dense.gram(
+            self.job.pool, lambda own: np.hstack([inputs[own], matrix[own]]), self.words
+        )
+        variances, components = dense.eigenvectors(gram[:dim, :dim], self._own.svd.negligible)
+        inverse = dense.product(
+            components / (variances + self._own.ridge * (variances[0] or 1)), components.T
+        )
+        return dense.product(inverse, gram[:dim, dim:])

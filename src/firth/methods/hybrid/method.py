@@ -1,0 +1,29 @@
+"""The hybrid, as the registry knows it."""
+
+from typing import TYPE_CHECKING
+
+from firth.methods.hybrid import spec
+from firth.methods.method import Method
+from firth.methods.word2vec.method import CBOW
+
+if TYPE_CHECKING:
+    from firth.methods.hybrid.cpu import HybridJob
+    from firth.methods.trainer import Trainer
+
+_PARTS = 2  # Beside the result, while it is made.
+
+
+def _on_cpu(job: "HybridJob") -> "Trainer":
+    from firth.methods.hybrid.cpu import HybridTrainer
+
+    return HybridTrainer(job)
+
+
+HYBRID = Method(
+    "hybrid",
+    CBOW.options,
+    spec.DEFAULTS,
+    constants=spec.constants,
+    trainers={"cpu": _on_cpu},
+    rows_for_a_word=lambda options: CBOW.rows_for_a_word(options) + _PARTS,
+)

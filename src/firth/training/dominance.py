@@ -1,0 +1,42 @@
+"""A run that stops early leaves its vectors nearly parallel: one direction is learnt first."""
+
+import numpy as np
+
+from firth._runtime.arrays import Floats
+from firth._runtime.threads import ThreadPool
+from firth._simd import dense
+from firth.methods.trainer import Vectors
+
+_FEWEST_WORDS, _FEWEST_DIMS = 50, 10  # With fewer, a large share may be the truth.
+_PAIRS = 1000
+# The mean squared cosine of random pairs. A trained model's is under 0.1.
+_TOO_ALIKE = 0.3
+_MOST_SHARE = 0.15  # Of the variance, in one direction, afterwards.
+_NEGLIGIBLE = 1e-6
+
+
+def _are_parallel(matrix: Floats) -> bool:
+    rows = np.arange(_PAIRS) * len(matrix) // _PAIRS
+    first, second = (
+        dense.unit_rows(matrix[own]) for own in (rows, np.arange(_PAIRS) * 7919 % len(matrix))
+    )
+    return bool(np.mean(np.square(np.sum(first * second, axis=1))) > _TOO_ALIKE)
+
+
+def evened(vectors: Vectors, pool: ThreadPool) -> Vectors:
+    """If they are, the directions that dominate are shrunk, in place."""
+    matrix = vectors.matrix
+    if len(matrix) < _FEWEST_WORDS or matrix.shape[1] < _FEWEST_DIMS or not _are_parallel(matrix):
+        return vectors
+    gram = dense.gram(pool, lambda rows: dense.unit_rows(matrix[rows]), len(matrix))
+    variances, directions = dense.eigenvectors(gram, _NEGLIGIBLE)
+    most = variances[0]
+    for _ in range(100):  # Shrinking one raises the share of the others.
+        most = min(most, _MOST_SHARE * np.minimum(variances, most).sum())
+    most = max(most, _NEGLIGIBLE * variances[0])
+    cuts = np.where(variances > most, 1 - np.sqrt(most * dense.inverse(variances)), 0)
+    shrinking = np.eye(len(cuts)) - dense.product(directions * cuts, directions.T)
+    shrinking *= np.sqrt(variances.sum() / np.minimum(variances, most).sum())
+    for rows in (matrix, *([vectors.subwords.rows] if vectors.subwords else [])):
+        dense.transform(pool, rows.__getitem__, shrinking, rows)
+    return vectors
