@@ -27,15 +27,18 @@ _CREDITS = re.compile(
 def without_licence(blocks: Iterable[str]) -> Iterator[str]:
     """Of one book, or of several that were joined. Other text passes as it is."""
     held = ""  # What followed a book's end.
-    for number, block in enumerate(blocks):
-        if number == 0:
-            block = _without_credits(block, must_name_proofreaders=True)
+    rest = iter(blocks)
+    for number, block in enumerate(rest):
+        block = block if number else _without_credits(block, must_name_proofreaders=True)
         if not held and not _may_have_marker(block):
             yield block
             continue
         text, held = held + block, ""
         while text:
-            start, end = _START.search(text), _END.search(text)
+            start = _START.search(text)
+            if start and len(text) < start.end() + _CREDITS_WITHIN:  # They go on in the next block.
+                start = _START.search(text := text + next(rest, ""))
+            end = _END.search(text)
             if start and not (end and end.start() < start.start()):
                 header = _NAME.search(text, max(start.start() - _LONGEST_HEADER, 0), start.end())
                 yield text[: text.rfind("\n", 0, (header or start).start()) + 1]
@@ -52,8 +55,8 @@ def without_licence(blocks: Iterable[str]) -> Iterator[str]:
             else:
                 yield text[: end.start()]
                 text = _after_licence(text[end.start() :])
-    if len(rest := _after_licence(held)) > _LONGEST_SIGN_OFF or _LAST_WORDS.search(held):
-        yield rest
+    if len(after := _after_licence(held)) > _LONGEST_SIGN_OFF or _LAST_WORDS.search(held):
+        yield after
 
 
 def _may_have_marker(block: str) -> bool:
