@@ -19,21 +19,28 @@ VARIANTS = {
     "skipgram": {"method": "skipgram"},
     "skipgram subwords": {"method": "skipgram", "subwords": True},
     "glove": {"method": "glove"},
+    "svd": {"method": "svd"},
+    "hybrid": {},
+    "hybrid subwords": {"subwords": True},
 }
 DIGESTS = {
     ("cbow", 16): "c142e74c26328f68",
     ("cbow", 100): "3f4dfc16dc3e4574",
-    ("cbow subwords", 16): "3a12497ca282598e",
-    ("cbow subwords", 100): "4c0faab50320236c",
-    ("skipgram", 16): "98cdecbb53e6b8af",
-    ("skipgram", 100): "ab3f74797426e1bb",
-    ("skipgram subwords", 16): "b02d75bb54bc779b",
-    ("skipgram subwords", 100): "83786694bf5cc15f",
+    ("cbow subwords", 16): "9b3bc31c8b2f514c",
+    ("cbow subwords", 100): "f2008c38b0842baa",
+    ("skipgram", 16): "c0812276c136242f",
+    ("skipgram", 100): "f239a6f643f4245c",
+    ("skipgram subwords", 16): "0b0591d2912b0b58",
+    ("skipgram subwords", 100): "17c2c1ceab868dea",
     ("glove", 16): "d1f18e4d5e83de5e",
     ("glove", 100): "83eb054e2bd940e3",
+    ("svd", 16): "88b6fa26406f4e05",
+    ("svd", 100): "3f9110d5e631f768",
+    ("hybrid", 16): "4264810f7e954786",
+    ("hybrid", 100): "ebb9243e6d584438",
+    ("hybrid subwords", 16): "15c2729c2fd79a34",
+    ("hybrid subwords", 100): "330605c77fbc882a",
 }
-# These depend on BLAS in their last bits.
-SVD_COSINES = {16: [0.982963, 0.96767, 0.68482], 100: [0.982963, 0.914997, 0.14078]}
 KINDS = [  # Model-labelled.
     "france spain germany italy russia austria belgium britain portugal japan".split(),
     "january february march april june july august september october november december".split(),
@@ -49,20 +56,10 @@ def digest(model):
     return hashlib.sha256(b"".join(own.tobytes() for own in arrays)).hexdigest()[:16]
 
 
-def svd_cosines(dim):
-    model = firth.train(LINES, method="svd", dim=dim, quiet=True)
-    return [model.similarity(*pair) for pair in (("a1", "a2"), ("w1", "w2"), ("w9", "w70"))]
-
-
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="pinned on x86-64")
 @pytest.mark.parametrize(("name", "dim"), DIGESTS)
 def test_a_seed_gives_the_pinned_bytes(name, dim):
     assert digest(firth.train(LINES, dim=dim, quiet=True, **VARIANTS[name])) == DIGESTS[name, dim]
-
-
-@pytest.mark.parametrize("dim", SVD_COSINES)
-def test_svd_gives_the_pinned_cosines(dim):
-    assert svd_cosines(dim) == pytest.approx(SVD_COSINES[dim], abs=2e-5)
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +70,8 @@ def addresses():
 @pytest.mark.parametrize(
     ("options", "floor"),
     [
-        ({"epochs": 8}, 0.52),
+        ({"epochs": 5}, 0.6),
+        ({"method": "cbow", "epochs": 8}, 0.52),
         ({"method": "skipgram", "epochs": 3}, 0.42),
         ({"method": "glove"}, 0.52),
         ({"method": "svd"}, 0.65),

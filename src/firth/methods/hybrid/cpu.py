@@ -11,6 +11,7 @@ from firth.methods.hybrid.spec import HybridConstants
 from firth.methods.job import Job
 from firth.methods.svd.cpu import Factorisation
 from firth.methods.trainer import Vectors
+from firth.methods.word2vec.components import projection
 from firth.methods.word2vec.cpu import CpuWord2VecTrainer
 from firth.methods.word2vec.spec import Word2VecOptions
 
@@ -45,18 +46,12 @@ class HybridTrainer(CpuWord2VecTrainer):
             difference -= self.standard(self.outputs.values)
             parts.append((own.difference_weight, self.standard(difference)))
         parts.append((own.count_weight, self.standard(self.count_vectors)))
-        weights = dense.power(self.job.data.counts, own.row_weight_power).astype(np.float32)
 
         def joined(rows: slice) -> Floats:
             return np.hstack([np.float32(weight) * part[rows] for weight, part in parts])
 
-        gram = dense.gram(pool, lambda rows: joined(rows) * weights[rows, None], self.words)
-        variances, components = dense.eigenvectors(gram, own.svd.negligible)
-        scales = dense.power(variances * dense.inverse(variances[:1]), own.variance_power)
-        projection = (components * scales)[:, : self.inputs.dim]
-        matrix = dense.transform(
-            pool, joined, projection, np.empty(learnt.matrix.shape, np.float32)
-        )
+        leading = projection(pool, joined, self.job.data.counts, own)[:, : self.inputs.dim]
+        matrix = dense.transform(pool, joined, leading, np.empty(learnt.matrix.shape, np.float32))
         if learnt.subwords:
             rows = learnt.subwords.rows
             dense.transform(pool, rows.__getitem__, self._from_inputs(matrix), rows)

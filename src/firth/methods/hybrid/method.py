@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from firth.methods.hybrid.cpu import HybridJob
     from firth.methods.trainer import Trainer
 
-_PARTS = 2  # Beside the result, while it is made.
+_PARTS = 1  # One more row a word makes the estimate of memory cover the parts of the blend.
 
 
 def _on_cpu(job: "HybridJob") -> "Trainer":

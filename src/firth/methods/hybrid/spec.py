@@ -58,7 +58,8 @@ def balance_for(counts: Longs) -> Balance:
 
 
 def _epochs(counts: Longs) -> int:
-    return round(float(CBOW_DEFAULTS["epochs"].rule(counts)) * balance_for(counts).epoch_share)
+    usual: int = CBOW_DEFAULTS["epochs"].rule(counts)
+    return max(round(usual * balance_for(counts).epoch_share), 1)
 
 
 DEFAULTS = CBOW_DEFAULTS | {
@@ -74,8 +75,6 @@ class HybridConstants(Word2VecConstants):
     count_window: int | str
     difference_weight: float
     count_context_share: float = 1.0  # Of the SVD's context vector, beside its word vector.
-    row_weight_power: float = 0.25  # Of a word's count, in finding the principal components.
-    variance_power: float = -0.125  # Each component is scaled by this, which evens them a little.
     ridge: float = 1e-3  # Of the largest variance, in the map that n-grams pass through.
     most_count_dims: int = 300
     svd: SvdConstants = _SVD

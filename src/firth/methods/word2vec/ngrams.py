@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from firth._runtime.arrays import Floats
+from firth._simd import dense
 from firth._simd.rows import Table
 from firth._simd.sparse import links_of
 from firth.corpus.subwords import Hashing, Subwords
@@ -67,7 +68,7 @@ class Ngrams:
         spellings = self._spellings
         sizes = np.asarray(spellings.sum(axis=0), np.float32).T
         sums = spellings.T @ vectors
-        sums *= (sizes > 1) / sizes**self._constants.smoothing_power
+        sums *= (sizes > 1) / dense.power(sizes, self._constants.smoothing_power)
         alike: Floats = spellings @ sums / np.maximum(np.asarray(spellings.sum(axis=1)), 1)
         return vectors + alike * (
             self._constants.smoothing_weight

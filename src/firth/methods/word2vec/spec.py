@@ -136,6 +136,11 @@ class Word2VecConstants:
     fewest_steps: int = 20
 
     fewest_words_to_centre: int = 10
+    # Whether the result's principal components are evened: each is scaled by this power of its
+    # variance, in which a word weighs this power of its count.
+    evens_components: bool = False
+    variance_power: float = -0.125
+    row_weight_power: float = 0.25
     shared_column: float = 3.0  # With --init, the part that all input vectors have in common.
 
     shortest_ngram: int = 3
@@ -146,7 +151,7 @@ class Word2VecConstants:
     # lets common n-grams learn faster, but they overshoot from about four times this.
     settling_share: float = 5e-5
     smoothing_weight: float = 0.25  # Of the words that are spelled like it, in a word's result.
-    smoothing_power: float = 0.65  # An n-gram's words are summed, over their number to this power.
+    smoothing_power: float = 0.625  # An n-gram's words are summed, over their number to this power.
 
     # On a cluster: the fewest merges in an epoch for each replica, and the most rounds between two.
     merges_for_a_replica: int = 4
@@ -169,13 +174,15 @@ class Word2VecConstants:
         share = _SUBWORD_OUTPUT_SHARE if options.subwords else self.output_share
         if counts.sum() < _SMALL_CORPUS:  # Its output vectors are noisier.
             share = min(share, _SMALL_OUTPUT_SHARE)
-        return dataclasses.replace(self, output_share=share)
+        evens = self.evens_components and not options.subwords
+        return dataclasses.replace(self, output_share=share, evens_components=evens)
 
 
 _SUBWORD_OUTPUT_SHARE, _SMALL_OUTPUT_SHARE = 0.5, 0.3
 SKIPGRAM_CONSTANTS = Word2VecConstants(
     predicts_centre=False,
-    output_share=0.3,
+    output_share=0.15,
+    evens_components=True,
     shared_for_a_negative=4.8,
     input_accumulator=30_000,
     output_accumulator=60_000,

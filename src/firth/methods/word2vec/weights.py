@@ -6,10 +6,12 @@ import numpy as np
 
 from firth._io.folders import Arrays
 from firth._runtime.arrays import Floats
+from firth._simd import dense
 from firth._simd.counter_rng import fill_uniform, key_for
 from firth._simd.rows import Table
 from firth.methods.job import Job
 from firth.methods.trainer import Trainer, Vectors
+from firth.methods.word2vec.components import projection
 from firth.methods.word2vec.ngrams import Ngrams
 from firth.methods.word2vec.schedule import Schedule, repeats_in_round
 from firth.methods.word2vec.spec import Word2VecConstants, Word2VecOptions
@@ -68,6 +70,14 @@ class Word2VecTrainer(Trainer):
             return Vectors(matrix, self.ngrams.subwords(None) if self.ngrams else None, contexts)
         matrix = self.standard(inputs)
         matrix += self.job.constants.output_share * self.standard(outputs)
+        if self.job.constants.evens_components:
+            pool, block = self.job.pool, matrix.__getitem__
+            dense.transform(
+                pool,
+                block,
+                projection(pool, block, self.job.data.counts, self.job.constants),
+                matrix,
+            )
         if self.ngrams is None:
             return Vectors(matrix, None, contexts)
         return Vectors(
