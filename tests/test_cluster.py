@@ -20,7 +20,7 @@ from ray.cluster_utils import Cluster
 
 import firth
 from firth.cluster import backend, connection, ray_settings, shards
-from firth.config.groups import CorpusSettings, Resources
+from firth.config.groups import CorpusSettings
 from firth.errors import InputError, ResourceError, SettingsError
 from firth.text.request import Request
 from firth.training.checkpoints import Checkpoints
@@ -273,7 +273,9 @@ def test_shards_cut_a_file_between_words():
     Path("text.txt").write_text("\ufeff" + "åäö bc\n" * 3000)
     settings = CorpusSettings.of({})
     cut = shards.cut_shards([Path("text.txt")], 7, Request(settings.reading))
-    vocabularies = [shards.read_shard(shard, settings, Resources())[0] for shard in cut]
+    vocabularies = [
+        shards.read_shard(shard, settings, Request(settings.reading))[0] for shard in cut
+    ]
     assert len(cut) == 7
     assert all(set(own.words) == {"åäö", "bc"} for own in vocabularies)
     assert sum(own.counts.sum() for own in vocabularies) == 6000

@@ -108,7 +108,7 @@ def test_a_row_past_two_to_the_32_floats_is_found():
     assert (result.values == 7).all()
 
 
-@pytest.mark.parametrize("method", ["glove", "cbow"])
+@pytest.mark.parametrize("method", ["glove", "cbow", "hybrid"])
 def test_the_bytes_do_not_depend_on_memory(method, monkeypatch):
     lines = zipf_lines(6000, 2000)
     roomy = firth.train(lines, method=method, **SMALL)
@@ -120,7 +120,7 @@ def test_the_bytes_do_not_depend_on_memory(method, monkeypatch):
 def test_weights_that_cannot_fit_are_refused_with_the_figures(monkeypatch):
     words = [list(range(60_000))]
     with pytest.raises(
-        ResourceError, match=r"60,000 words x 2000 would need 1\.9 GB.*--memory is 1\.0 GB"
+        ResourceError, match=r"60,000 words x 2000 would need 3\.4 GB.*--memory is 1\.0 GB"
     ):
         firth.train(words, min_count=1, dim=2000, memory="1 gb")
     monkeypatch.setattr(shutil, "disk_usage", lambda _: shutil._ntuple_diskusage(0, 0, 10**6))

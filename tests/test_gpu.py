@@ -35,7 +35,7 @@ def test_a_small_model_trains_end_to_end(options):
 def test_subwords_learn_as_on_the_cpu():
     lines, options = (
         ["ab abc b ab c abc"] * 5,
-        SMALL | {"subwords": True, "subsample": 0, "epochs": 1},
+        SMALL | {"method": "cbow", "subwords": True, "subsample": 0, "epochs": 1},
     )
     on_gpu, on_cpu = (
         firth.train(lines, **options),

@@ -162,3 +162,10 @@ def test_the_context_vectors_complete_the_factorisation():
         factors.iterate()
         found = factors.vectors() @ factors.context_vectors().T
     np.testing.assert_allclose(found, svd.positive_pmi(counts.matrix.toarray(), 0.75), atol=0.02)
+
+
+def test_two_real_clusters_stay_tight():
+    draw = np.random.default_rng(0)
+    lines = [[f"{topic}{own}" for own in draw.zipf(1.3, 12) % 40] for topic in "ab" * 1500]
+    model = firth.train(lines, method="cbow", dim=16)
+    assert model.similarity("a5", "a9") > 0.5 > -0.3 > model.similarity("a5", "b9")

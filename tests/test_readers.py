@@ -105,6 +105,7 @@ def test_any_cell_survives_any_separator(texts, separator):
             "zip",
             "tar",
             "zst",
+            *"json tei html epub docx pdf".split(),
         ]
     ),
     st.data(),
@@ -178,7 +179,7 @@ def test_a_column_by_number_and_a_table_without_headings():
         ),
         ("t.vrt", "a\tNN\n", {"token": "lemma"}, "Give its number with --column"),
         ("t.conllu", "1\ta\n", {}, "line 1: expected an id and nine fields"),
-        ("t.txt.gz", gzip.compress(b"a b c" * 99)[:-12], {}, "cannot read t.txt.gz"),
+        ("t.txt.gz", gzip.compress(b"a b c" * 99, mtime=0)[:-12], {}, "cannot read t.txt.gz"),
         ("t.xls", "x", {}, "Save it as"),
     ],
     ids=lambda value: str(value)[:24],

@@ -1,8 +1,8 @@
-"""A run that stops early leaves its vectors nearly parallel: one direction is learnt first."""
+"""A run that stops early leaves its vectors nearly parallel: it learns frequency first."""
 
 import numpy as np
 
-from firth._runtime.arrays import Floats
+from firth._runtime.arrays import Floats, Longs
 from firth._runtime.threads import ThreadPool
 from firth._simd import dense
 from firth.methods.trainer import Vectors
@@ -10,8 +10,11 @@ from firth.methods.trainer import Vectors
 _FEWEST_WORDS, _FEWEST_DIMS = 50, 10  # With fewer, a large share may be the truth.
 _PAIRS = 1000
 # The mean squared cosine of random pairs. A trained model's is under 0.1.
-_TOO_ALIKE = 0.3
+_TOO_ALIKE = 0.15
+# A few real clusters make vectors alike too, but their direction does not follow frequency.
+_FOLLOWS_FREQUENCY, _LEAST_RANGE = 0.4, 10  # A correlation; the highest count over the lowest.
 _MOST_SHARE = 0.15  # Of the variance, in one direction, afterwards.
+_ROUNDS = 3  # Shrinking changes the rows' lengths unevenly, and so the shares.
 _NEGLIGIBLE = 1e-6
 
 
@@ -23,20 +26,37 @@ def _are_parallel(matrix: Floats) -> bool:
     return bool(np.mean(np.square(np.sum(first * second, axis=1))) > _TOO_ALIKE)
 
 
-def evened(vectors: Vectors, pool: ThreadPool) -> Vectors:
+def _follows_frequency(places: Floats, counts: Longs) -> bool:
+    seen = counts > 0
+    first, second = (own - own.mean() for own in (places[seen], dense.log(counts[seen])))
+    bound = _FOLLOWS_FREQUENCY**2 * np.sum(first * first) * np.sum(second * second)
+    is_uneven = counts.max() >= _LEAST_RANGE * counts[seen].min()
+    return bool(is_uneven and np.sum(first * second) ** 2 > bound)
+
+
+def evened(vectors: Vectors, counts: Longs, pool: ThreadPool) -> Vectors:
     """If they are, the directions that dominate are shrunk, in place."""
     matrix = vectors.matrix
     if len(matrix) < _FEWEST_WORDS or matrix.shape[1] < _FEWEST_DIMS or not _are_parallel(matrix):
         return vectors
-    gram = dense.gram(pool, lambda rows: dense.unit_rows(matrix[rows]), len(matrix))
-    variances, directions = dense.eigenvectors(gram, _NEGLIGIBLE)
+    for round_ in range(_ROUNDS):
+        gram = dense.gram(pool, lambda rows: dense.unit_rows(matrix[rows]), len(matrix))
+        variances, directions = dense.eigenvectors(gram, _NEGLIGIBLE)
+        places = dense.product(dense.unit_rows(matrix), directions[:, :1])[:, 0]
+        if round_ == 0 and not _follows_frequency(places, counts):
+            break
+        shrinking = _shrinking(variances, directions)
+        for rows in (matrix, *([vectors.subwords.rows] if vectors.subwords else [])):
+            dense.transform(pool, rows.__getitem__, shrinking, rows)
+    return vectors
+
+
+def _shrinking(variances: dense.Doubles, directions: dense.Doubles) -> dense.Doubles:
+    """It keeps the total variance."""
     most = variances[0]
     for _ in range(100):  # Shrinking one raises the share of the others.
         most = min(most, _MOST_SHARE * np.minimum(variances, most).sum())
     most = max(most, _NEGLIGIBLE * variances[0])
     cuts = np.where(variances > most, 1 - np.sqrt(most * dense.inverse(variances)), 0)
     shrinking = np.eye(len(cuts)) - dense.product(directions * cuts, directions.T)
-    shrinking *= np.sqrt(variances.sum() / np.minimum(variances, most).sum())
-    for rows in (matrix, *([vectors.subwords.rows] if vectors.subwords else [])):
-        dense.transform(pool, rows.__getitem__, shrinking, rows)
-    return vectors
+    return np.asarray(shrinking * np.sqrt(variances.sum() / np.minimum(variances, most).sum()))

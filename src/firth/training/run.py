@@ -128,7 +128,7 @@ class Run:
         vectors.matrix[data.counts == 0] = 0  # A draw of documents may lack a word.
         is_raw = self._initial or self._setup.choice.recipe or getattr(options, "vectors", None)
         if isinstance(options, Learning) and not is_raw:
-            vectors = evened(vectors, self._backend.pool)
+            vectors = evened(vectors, data.counts, self._backend.pool)
         matrix, subwords, contexts = vectors
         parts = {"matrix": matrix, "losses": history.losses, "loss_curve": history.loss_curve}
         parts |= {} if contexts is None else {"contexts": contexts}
