@@ -35,6 +35,7 @@ nav:
       - gpu.md
       - cluster.md
   - Methods:
+      - methods/hybrid.md
       - methods/cbow.md
       - methods/skipgram.md
       - methods/glove.md
