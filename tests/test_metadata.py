@@ -73,6 +73,7 @@ def test_where_selects(where, kept):
         ("stars=4", "4.0", True),
         ("stars=9..10", "9,5", True),
         ("author=Mill, John", "mill,  John", True),
+        ("author=åke", "A\u030ake", True),
         ("title=1860", "Letters of 1860", False),
         ("author=a..m", "Lyall", True),
     ],

@@ -4,6 +4,7 @@ import collections
 import csv
 import itertools
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any, NamedTuple
 
@@ -40,7 +41,7 @@ def is_number(cell: str) -> bool:
 
 
 def folded(heading: object) -> str:
-    return " ".join(str(heading).split()).casefold()
+    return unicodedata.normalize("NFC", " ".join(str(heading).split()).casefold())
 
 
 def width_of(cells: list[str]) -> int:
