@@ -249,3 +249,14 @@ def test_slicing_by_a_field_is_comparing_the_slices(capsys):
             firth.compare("encoded", by=by)
     with pytest.raises(SettingsError, match="2 names for 4 sides"):
         firth.compare("encoded", by="year/25", labels="a,b")
+
+
+@pytest.mark.parametrize("above", ["", "C:/data/"])
+def test_a_file_is_not_given_the_row_of_its_namesake(above):
+    for folder in "abc":
+        Path("all", folder).mkdir(parents=True)
+        Path("all", folder, "1.txt").write_text("some words")
+    write_table("list.csv", [[f"{above}b/1.txt", 1900, "x"]])
+    with pytest.warns(FirthWarning, match="no row for.*a/1.txt.*c/1.txt"):
+        found = fields("all", metadata="list.csv")
+    assert [own.get("year") for own in found] == [None, "1900", None]

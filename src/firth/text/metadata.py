@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from firth._io.archives import is_packed
@@ -41,20 +40,29 @@ class Metadata:
     def __init__(self, name: str, rows: list[Fields], files: Iterable[str]) -> None:
         self.name, self.rows = name, rows
         self._column: str | None = None
-        self._places: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        # A value is listed as it is, and after a slash without its first folders.
+        self._places: dict[str, dict[str, list[int]]] = {}
         for at, row in enumerate(rows):
             for column, value in row.items():
-                self._places[column][_key(value)].append(at)
-        for places in self._places.values():  # The table may name folders that the corpus lacks.
-            for key, own in [item for item in places.items() if "/" in item[0]]:
-                places[f"/{key.rpartition('/')[2]}"] += own
-        self._places = {column: dict(own) for column, own in self._places.items()}
+                places, parts = self._places.setdefault(column, {}), _key(value).split("/")
+                tails = (f"/{'/'.join(parts[start:])}" for start in range(1, len(parts)))
+                for key in (_key(value), *tails):
+                    places.setdefault(key, []).append(at)
+        self._claimed: set[int] = set()  # The rows that name a file with its folder.
         self._choose_column(list(files))
 
-    def _rows(self, column: str, path: str) -> list[int]:
-        places, keys = self._places[column], list(_keys(path))
-        found = (places.get(key) for key in (*keys, *(f"/{key}" for key in keys)))
-        return next(filter(None, found), [])
+    def _rows(self, column: str, path: str, needs_folder: bool = False) -> list[int]:
+        """The longest match counts, so a/1.txt is never given the row of b/1.txt."""
+        places = self._places[column]
+        for key in _keys(path):
+            if needs_folder and "/" not in key:
+                break
+            below = (
+                at for at in places.get(f"/{key}", ()) if "/" in key or at not in self._claimed
+            )
+            if rows := places.get(key) or list(below):
+                return rows
+        return []
 
     def _choose_column(self, files: list[str]) -> None:
         joins = {own: [self._rows(own, file) for file in files] for own in self._places}
@@ -70,6 +78,8 @@ class Metadata:
                 "Call the right one file."
             )
         self._column = columns[0] if columns else None
+        for column in columns[:1]:
+            self._claimed = {at for file in files for at in self._rows(column, file, True)}
 
     def row_of(self, path: str) -> int | None:
         if self._column is None:  # The names in an archive are not known beforehand.
