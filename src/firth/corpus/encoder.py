@@ -105,18 +105,20 @@ class Encoder:
             text = without_markup(text)
             if needs_segmenting(text):
                 text, self.has_segmented = segmented(text, origin), True
-        for start in range(0, len(text), _BATCH):
+        step = 2 * _BATCH  # So that a reader's block is taken whole, and not copied.
+        for start in range(0, len(text), step):
             try:
-                self._text += text[start : start + _BATCH].encode()
+                self._text += text[start : start + step].encode()
             except UnicodeEncodeError:
                 raise InputError(f"{origin} holds a lone surrogate, which is not text.") from None
             if len(self._text) >= _BATCH:
                 self._flush_whole_words(origin)
 
     def _flush_whole_words(self, origin: str) -> None:
-        whole = self._text.rstrip(_NOT_WHITE_SPACE)  # A number or a link may hold other separators.
-        if len(self._text) - len(whole) > _LONGEST_LINK:
-            whole = self._text.rstrip(self._letters)
+        text = bytes(self._text)  # Unlike a bytearray, it is not copied if nothing is stripped.
+        whole = text.rstrip(_NOT_WHITE_SPACE)  # A number or a link may hold other separators.
+        if len(text) - len(whole) > _LONGEST_LINK:
+            whole = text.rstrip(self._letters)
         unfinished = self._text[len(whole) :]
         if len(unfinished) > LONGEST_TOKEN:
             raise InputError(
@@ -125,9 +127,9 @@ class Encoder:
             )
         self._text = unfinished
         if self._helper is None:
-            self._keep(self._glossary.ids(self._scanner.scan(bytes(whole))))
+            self._keep(self._glossary.ids(self._scanner.scan(whole)))
         else:
-            self._scans.append(self._helper.submit(self._scanner.scan, bytes(whole)))
+            self._scans.append(self._helper.submit(self._scanner.scan, whole))
             self._await_scans(_SCANS_AHEAD)
 
     def _await_scans(self, leave: int) -> None:
