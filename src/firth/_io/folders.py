@@ -108,7 +108,8 @@ def write_folder(folder: Path, kind: str, contents: Contents, overwrite: bool) -
 
 
 def _write_files(folder: Path, kind: str, contents: Contents) -> None:
-    words = json.dumps(contents.lists, indent=0, ensure_ascii=False)
+    # A line for each word. `indent` would give that too, but turns off the fast encoder.
+    words = json.dumps(contents.lists, separators=(",\n", ":"), ensure_ascii=False)
     arrays = {name: np.ascontiguousarray(array) for name, array in contents.arrays.items()}
     try:
         files = {

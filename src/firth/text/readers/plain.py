@@ -15,14 +15,16 @@ from firth.text.wrapping import FEWEST_LINES, Wrapping, unwrapped, wrapping_of
 def read_text(file: Member, request: Request) -> Iterator[Document]:
     request.used.add("segment")
     text = as_text(file.stream, request.reading.codec, "")
-    pieces = iter(lambda: text.read(blocks.BLOCK) + text.readline(blocks.BLOCK), "")
+    pieces = iter(lambda: text.read(blocks.BLOCK), "")
     yield Document(file.origin, prose(pieces, request, "files"))
 
 
 def book(pieces: Iterable[str], request: Request) -> Iterator[str]:
     """Blocks of the author's own text."""
     text = blocks.in_blocks(pieces)
-    return text if request.pretokenized else blocks.in_blocks(without_licence(text))
+    return (
+        text if request.pretokenized else blocks.in_blocks(without_licence(text), blocks.BLOCK // 2)
+    )
 
 
 def prose(pieces: Iterable[str], request: Request, kind: str) -> Iterator[str]:
