@@ -58,7 +58,7 @@ def product(left: NDArray[Any], right: NDArray[Any]) -> Floats:
     return out[: len(left), : right.shape[1]]
 
 
-def _blocks(rows: int) -> list[slice]:
+def blocks(rows: int) -> list[slice]:
     return [slice(start, start + _BLOCK) for start in range(0, rows, _BLOCK)]
 
 
@@ -69,7 +69,7 @@ def gram(pool: ThreadPool, block: Block, rows: int) -> Doubles:
         values = block(part)
         return product(values.T, values).astype(np.float64)
 
-    parts = pool.map(own, _blocks(rows), 2 * pool.size)
+    parts = pool.map(own, blocks(rows), 2 * pool.size)
     return sum(parts, start=next(parts))
 
 
@@ -80,7 +80,7 @@ def transform(pool: ThreadPool, block: Block, matrix: NDArray[Any], out: Floats)
     def own(part: slice) -> None:
         out[part] = product(block(part), small)
 
-    list(pool.map(own, _blocks(len(out)), 2 * pool.size))
+    list(pool.map(own, blocks(len(out)), 2 * pool.size))
     return out
 
 

@@ -14,6 +14,7 @@ from firth.methods.trainer import Vectors
 from firth.methods.word2vec.components import projection
 from firth.methods.word2vec.cpu import CpuWord2VecTrainer
 from firth.methods.word2vec.spec import Word2VecOptions
+from firth.model.search import unit
 
 HybridJob = Job[Word2VecOptions, HybridConstants]
 
@@ -40,22 +41,29 @@ class HybridTrainer(CpuWord2VecTrainer):
         learnt, own, pool = super().result(), self._own, self.job.pool
         if self.count_vectors is None:
             return learnt
-        parts = [(1.0, self.standard(learnt.matrix))]
+        parts = [(1.0, learnt.matrix)]
         if self.job.options.vectors is None:
-            difference = own.output_share * self.standard(self.inputs.values)
-            difference -= self.standard(self.outputs.values)
-            parts.append((own.difference_weight, self.standard(difference)))
-        parts.append((own.count_weight, self.standard(self.count_vectors)))
+            parts.append((own.difference_weight, self._difference()))
+        parts.append((own.count_weight, self.count_vectors))
+        centred = [(np.float32(weight), part, self._mean(part)) for weight, part in parts]
 
-        def joined(rows: slice) -> Floats:
-            return np.hstack([np.float32(weight) * part[rows] for weight, part in parts])
+        def joined(rows: slice) -> Floats:  # By the block, as whole copies would double the memory.
+            return np.hstack([weight * unit(part[rows] - mean) for weight, part, mean in centred])
 
         leading = projection(pool, joined, self.job.data.counts, own)[:, : self.inputs.dim]
-        matrix = dense.transform(pool, joined, leading, np.empty(learnt.matrix.shape, np.float32))
+        matrix = dense.transform(pool, joined, leading, learnt.matrix)
         if learnt.subwords:
             rows = learnt.subwords.rows
             dense.transform(pool, rows.__getitem__, self._from_inputs(matrix), rows)
-        return learnt._replace(matrix=matrix)
+        return learnt
+
+    def _difference(self) -> Floats:
+        inputs, outputs = self.inputs.values, self.outputs.values
+        means, difference = (self._mean(inputs), self._mean(outputs)), np.empty_like(inputs)
+        for rows in dense.blocks(self.words):
+            scaled = self._own.output_share * unit(inputs[rows] - means[0])
+            difference[rows] = scaled - unit(outputs[rows] - means[1])
+        return difference
 
     def _from_inputs(self, matrix: Floats) -> Floats:
         """An unseen word has only an input vector. This map best leads from those to results."""
