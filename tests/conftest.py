@@ -34,10 +34,14 @@ def pytest_runtest_setup(item):
         pytest.skip("there is no CUDA GPU")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_cache(tmp_path_factory):
+    os.environ["FIRTH_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("FIRTH_CACHE", str(tmp_path / "cache"))
 
 
 def outside_folder(name, variable):

@@ -147,6 +147,7 @@ def mirror(monkeypatch):
 
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setenv("FIRTH_CACHE", "cache")
         monkeypatch.setenv("FIRTH_MIRROR", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         yield asked

@@ -16,7 +16,7 @@ from corpora import topic_lines, zipf_lines
 from trainers import trainer_for
 
 import firth
-from firth._runtime.jit import Kernel
+from firth._compiler.kernel import Kernel
 from firth._runtime.threads import ThreadPool, claim
 from firth._simd import functions
 from firth._simd.counter_rng import alias_table, coprime_strides

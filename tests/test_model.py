@@ -171,7 +171,7 @@ def test_queries_load_nothing_heavy(saved):
     script = (
         "import sys, firth.cli.app\n"
         "firth.cli.app.app(['similar', 'model', 'a1'], standalone_mode=False)\n"
-        "print({'numba', 'torch', 'matplotlib', 'scipy', 'polars'} & set(sys.modules))"
+        "print({'llvmlite', 'torch', 'matplotlib', 'scipy', 'polars'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("set()\n")
 

@@ -2,14 +2,12 @@
 
 import atexit
 import gc
-import os
 import sys
-import threading
 import warnings
 from contextlib import suppress
 from typing import NoReturn
 
-from firth._runtime.interrupts import COMPILER_THREAD, terminating_cleanly
+from firth._runtime.interrupts import terminating_cleanly
 from firth.errors import FirthError, FirthWarning
 
 _INTERRUPTED = 130
@@ -43,8 +41,6 @@ def _fail(message: str, status: int = 1) -> NoReturn:
     with suppress(OSError):
         if sys.stderr:
             print(message, file=sys.stderr, flush=True)
-    if any(thread.name.startswith(COMPILER_THREAD) for thread in threading.enumerate()):
-        os._exit(status)  # Python would wait for it, and it cannot be stopped.
     sys.exit(status)
 
 

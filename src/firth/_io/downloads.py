@@ -4,6 +4,7 @@ import logging
 import os
 from pathlib import Path
 
+from firth._io.cache import cache_folder
 from firth._io.messages import note
 from firth.errors import InputError
 
@@ -30,7 +31,7 @@ def fetch(name: str, quiet: bool = False) -> Path:
     address, digest = FILES[name]
     if mirror := os.environ.get("FIRTH_MIRROR"):
         address = f"{mirror.rstrip('/')}/{name}"
-    path = Path(os.environ.get("FIRTH_CACHE") or pooch.os_cache("firth")) / name
+    path = cache_folder() / name
     if not path.exists():
         note(f"downloading {address}", quiet)
     pooch.get_logger().setLevel(logging.WARNING)

@@ -1,1 +1,1 @@
-"""Cores, memory, threads, signals, progress, and the compiling of kernels."""
+"""Cores, memory, threads, signals and progress."""

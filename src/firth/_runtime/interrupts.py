@@ -9,7 +9,6 @@ from typing import Any
 
 # What ends a run from outside, with nothing wrong in it.
 STOPS = (KeyboardInterrupt, SystemExit, BrokenPipeError)
-COMPILER_THREAD = "firth-compiler"
 _TERMINATIONS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 Handler = Callable[[int, FrameType | None], object]

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._compiler.instructions import atomic_add, atomic_read, pause, yield_core
+from firth._compiler.kernel import Kernel, inline
 from firth._runtime import machine
 from firth._runtime.arrays import aligned_zeros
-from firth._runtime.jit import Kernel, inline
-from firth._runtime.llvm import atomic_add, atomic_read, pause, yield_core
 
 T = TypeVar("T")
 
@@ -68,12 +68,11 @@ class ThreadPool:
     def run(self, kernel: Kernel[..., None], phases: int, tasks: int, *args: Any) -> None:
         """Call `kernel(queue, thread, *args)` once for each thread of the pool."""
         queue = TaskQueue(aligned_zeros((phases * _PHASE_SIZE,), np.int64), phases, tasks)
-        function = kernel.compiled_for(queue, 0, *args)
         self._queue = queue
         if not self._is_closed:
             helpers = range(1, min(self.size, tasks))
-            others = [self.executor.submit(function, queue, thread, *args) for thread in helpers]
-            function(queue, 0, *args)
+            others = [self.executor.submit(kernel, queue, thread, *args) for thread in helpers]
+            kernel(queue, 0, *args)
             for other in others:
                 if not other.cancel():  # One that has not started has nothing left to do.
                     other.result()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from firth._runtime.jit import inline
+from firth._compiler.numbers import greatest, root
 from firth._simd.rows import Rows
 from firth._simd.vectors import (
     Vector,
@@ -16,7 +16,6 @@ from firth._simd.vectors import (
 )
 
 
-@inline
 def adagrad_step(rows: Rows, row: int, gradient: Vector, rate: float, clipping: np.float32) -> None:
     """Move a row up its gradient.
 
@@ -26,11 +25,10 @@ def adagrad_step(rows: Rows, row: int, gradient: Vector, rate: float, clipping: 
     bounded_step(rows, row, gradient, length, rate, clipping * length)
 
 
-@inline
 def bounded_step(
     rows: Rows, row: int, gradient: Vector, length: float, rate: float, least: float | np.float32
 ) -> None:
     """AdaGrad, as if the accumulator held at least `least`. `length` is the gradient's, squared."""
     accumulators = load_accumulator(rows, row) + length
     store_accumulator(rows, row, accumulators)
-    store(rows, row, fma(rate / np.sqrt(max(accumulators, least)), gradient, load(rows, row)))
+    store(rows, row, fma(rate / root(greatest(accumulators, least)), gradient, load(rows, row)))

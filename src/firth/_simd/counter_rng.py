@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._compiler.kernel import Kernel
+from firth._compiler.numbers import select, signed, unsigned
 from firth._runtime.arrays import Floats
-from firth._runtime.jit import Kernel, inline
 
 GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread over [0, 1) more evenly than any other number's.
 _GOLDEN_BITS = 0x9E3779B97F4A7C15
+LOW_HALF = 2**32 - 1
 
 
 def key_for(*purpose: int | str) -> int:
@@ -27,30 +29,25 @@ def coprime_strides(key: int, sizes: NDArray[np.int64]) -> NDArray[np.int64]:
     return strides % sizes
 
 
-@inline
 def draw(key: int, counter: int) -> Any:
     """64 random bits (SplitMix64)."""
-    bits = np.uint64(key) + np.uint64(counter) * np.uint64(_GOLDEN_BITS)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
+    bits = unsigned(key) + unsigned(counter) * _GOLDEN_BITS
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB
+    return bits ^ bits >> 31
 
 
-@inline
 def below(bits: Any, limit: int) -> Any:
     """A number in range(limit), from the high half of `bits`."""
-    return np.int64((bits >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))
+    return signed((bits >> 32) * limit >> 32)
 
 
-@inline
 def weighted_choice(aliases: NDArray[np.uint32], key: int, counter: int) -> Any:
     """Consecutive counters give each item its share of any run of draws, not just on average."""
-    point = np.uint64(key) + np.uint64(counter) * np.uint64(_GOLDEN_BITS)
-    size = np.uint64(len(aliases))
-    place = (point >> np.uint64(32)) * size + (np.uint32(point) * size >> np.uint64(32))
-    column = place >> np.uint64(32)
-    is_own = np.int64(np.uint32(place) < aliases[column, 0])
-    return is_own * np.int64(column) + (1 - is_own) * np.int64(aliases[column, 1])
+    point, size = unsigned(key) + unsigned(counter) * _GOLDEN_BITS, aliases.shape[0]
+    place = (point >> 32) * size + ((point & LOW_HALF) * size >> 32)
+    column = signed(place >> 32)
+    return select(place & LOW_HALF < aliases[column, 0], column, aliases[column, 1])
 
 
 @Kernel
@@ -84,6 +81,6 @@ def _level_columns(
             donor += 1
         if donor == len(heights) or heights[column] >= 1:
             return
-        aliases[column, 0] = np.uint32(heights[column] * 2.0**32)
+        aliases[column, 0] = heights[column] * 2.0**32
         aliases[column, 1] = short_first[donor]
         heights[short_first[donor]] -= 1 - heights[column]

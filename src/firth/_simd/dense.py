@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._compiler.kernel import Kernel
+from firth._compiler.numbers import double, root
 from firth._runtime.arrays import Floats
-from firth._runtime.jit import Kernel
-from firth._runtime.llvm import item
 from firth._runtime.threads import ThreadPool
 from firth._simd import functions
 from firth._simd.rows import LANES
@@ -41,10 +41,10 @@ def _multiply(left: Floats, right: Floats, out: Floats, inner: int, columns: int
             first = second = third = fourth = all_lanes(0)
             for at in range(inner):
                 lanes, start = load_lanes(right, at * columns + column), row * inner + at
-                first = fma(item(left, start), lanes, first)
-                second = fma(item(left, start + inner), lanes, second)
-                third = fma(item(left, start + 2 * inner), lanes, third)
-                fourth = fma(item(left, start + 3 * inner), lanes, fourth)
+                first = fma(left[start], lanes, first)
+                second = fma(left[start + inner], lanes, second)
+                third = fma(left[start + 2 * inner], lanes, third)
+                fourth = fma(left[start + 3 * inner], lanes, fourth)
             store_lanes(out, row * columns + column, first)
             store_lanes(out, (row + 1) * columns + column, second)
             store_lanes(out, (row + 2) * columns + column, third)
@@ -94,11 +94,11 @@ def _sweep(rows: Floats, width: int, first: int, last: int, least: float) -> int
             for at in range(0, width, LANES):
                 a, b = load_lanes(rows, one + at), load_lanes(rows, other + at)
                 own, others, shared = fma(a, a, own), fma(b, b, others), fma(a, b, shared)
-            aa, bb, ab = float(total(own)), float(total(others)), np.float64(total(shared))
-            if min(aa, bb) > least and abs(ab) > _ORTHOGONAL * np.sqrt(aa * bb):
+            aa, bb, ab = total(own), total(others), double(total(shared))
+            if min(aa, bb) > least and abs(ab) > _ORTHOGONAL * root(aa * bb):
                 ratio = (bb - aa) / (2 * ab)
-                tangent = (1 if ratio >= 0 else -1) / (abs(ratio) + np.sqrt(1 + ratio * ratio))
-                cosine = 1 / np.sqrt(1 + tangent * tangent)
+                tangent = (1 if ratio >= 0 else -1) / (abs(ratio) + root(1 + ratio * ratio))
+                cosine = 1 / root(1 + tangent * tangent)
                 sine, moved = cosine * tangent, moved + 1
                 for at in range(0, width, LANES):
                     a, b = load_lanes(rows, one + at), load_lanes(rows, other + at)
@@ -135,9 +135,9 @@ def power(values: NDArray[Any], exponent: float) -> Doubles:
     """For an exponent that is a multiple of 1/8, as square roots round alike everywhere."""
     eighths = round(8 * exponent)
     assert eighths == 8 * exponent
-    root, result = np.sqrt(np.sqrt(np.sqrt(values.astype(np.float64)))), np.ones(values.shape)
+    eighth, result = np.sqrt(np.sqrt(np.sqrt(values.astype(np.float64)))), np.ones(values.shape)
     for _ in range(abs(eighths)):
-        result *= root
+        result *= eighth
     return inverse(result) if eighths < 0 else result
 
 

@@ -2,7 +2,6 @@
 
 import math
 
-from firth._runtime.jit import inline
 from firth._simd.vectors import (
     Vector,
     absolute,
@@ -20,7 +19,6 @@ _ROUNDER = 1.5 * 2**23 + _EXPONENT_BIAS
 _LOWEST_POWER = -20.0
 
 
-@inline
 def exp(x: Vector) -> Vector:
     """e^x for -20 <= x < 88, and e^-20 below, to six digits."""
     twos = if_less(x, _LOWEST_POWER, _LOWEST_POWER, x) * (1 / _LN_2)
@@ -32,7 +30,6 @@ def exp(x: Vector) -> Vector:
     return series * low_bits_as_exponent(rounded)
 
 
-@inline
 def _log_near_one(x: Vector) -> Vector:
     """ln x for x within a factor of root 2 from 1."""
     rest = x - 1
@@ -42,14 +39,12 @@ def _log_near_one(x: Vector) -> Vector:
     return series * rest
 
 
-@inline
 def log(x: Vector) -> Vector:
     """ln x for positive x, to six digits."""
     twos = biased_exponent(x * _ROOT_2) - _EXPONENT_BIAS
     return fma(twos, _LN_2, _log_near_one(x * low_bits_as_exponent(_ROUNDER - twos)))
 
 
-@inline
 def logistic_loss(margin: Vector) -> tuple[Vector, Vector]:
     """-ln sigmoid(margin), and how fast that falls as the margin grows."""
     small = exp(0 - absolute(margin))

@@ -1,7 +1,7 @@
 """Matrices laid out for the kernels.
 
 A row's *width* is its dimension rounded up to 8 floats. The dtype (a byte string of that size)
-carries the width, so Numba compiles for it and a whole row fits in registers. Rows start on
+carries the width, so a kernel is compiled for it and a whole row fits in registers. Rows start on
 cache lines, and the float after each holds its sum of squared gradients, for AdaGrad.
 """
 

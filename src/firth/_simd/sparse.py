@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._compiler.kernel import Kernel
 from firth._runtime.arrays import Floats
-from firth._runtime.jit import Kernel
-from firth._runtime.llvm import item
 from firth._runtime.threads import TaskQueue, ThreadPool, claim, finish_and_claim, share_of
 from firth._simd.rows import Rows, Table
 from firth._simd.vectors import fma, load, prefetch_row, store, zero_row
@@ -45,7 +44,7 @@ def _sum_rows(
         for target in range(start, stop):
             total = load(targets, target) if add else zero_row(targets)
             for at in range(links.ends[target], links.ends[target + 1]):
-                prefetch_row(sources, item(links.sources, min(at + _ROWS_AHEAD, last)))
-                total = fma(item(links.weights, at), load(sources, item(links.sources, at)), total)
+                prefetch_row(sources, links.sources[min(at + _ROWS_AHEAD, last)])
+                total = fma(links.weights[at], load(sources, links.sources[at]), total)
             store(targets, target, total)
         phase, task = finish_and_claim(queue, phase)

@@ -1,240 +1,205 @@
 """Vectors of floats as single values in registers.
 
-A vector is a list of LLVM vectors of 16 lanes (the last may have 8), which LLVM fits to the
-registers that the CPU has. Every rounding and the order of every sum are spelled out, so the
+A vector is a tuple of *chunks*: LLVM vectors of 16 lanes (the last may have 8), which LLVM fits to
+the registers that the CPU has. Every rounding and the order of every sum are spelled out, so the
 result does not depend on that fit. Where a vector is expected, a number means "in every lane".
 """
 
-import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from llvmlite import ir
-from numba import types
-from numba.extending import models, overload, register_model
+import numpy as np
 
-from firth._runtime.llvm import FLOAT, INT, Call, call_llvm, instruction
+from firth._compiler.arrays import flat_array, moved
+from firth._compiler.instructions import prefetch
+from firth._compiler.ir import call, effect, emit
+from firth._compiler.numbers import SINGLE, Value, literal, single
 from firth._simd.rows import LANES, stride_for
 
-Vector = Any  # What kernels write in annotations: the type exists only in compiled code.
+Vector = Any  # For kernels' annotations, where it mixes freely with numbers.
 
 
-class VectorType(types.Type):  # type: ignore[misc]
-    def __init__(self, width: int) -> None:
-        self.width = width
-        starts = range(0, width, LANES)
-        self.chunks = [ir.VectorType(FLOAT, min(LANES, width - start)) for start in starts]
-        super().__init__(f"Vector({width})")
+def _kind(lanes: int, item: str = SINGLE) -> str:
+    return f"<{lanes} x {item}>"
 
 
-@register_model(VectorType)
-class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, vector: VectorType) -> None:
-        super().__init__(manager, vector, ir.LiteralStructType(vector.chunks))
+def _lanes(chunk: Value) -> int:
+    return int(chunk.kind[1:3])
 
 
-_ONE_CHUNK = VectorType(LANES)
+def _shuffle(a: Value, b: Value, lanes: Sequence[int]) -> Value:
+    order = f"{_kind(len(lanes), 'i32')} <{', '.join(f'i32 {lane}' for lane in lanes)}>"
+    return Value(_kind(len(lanes)), emit(f"shufflevector {a.typed}, {b.typed}, {order}"))
 
 
-def _row_type(rows: Any, *_: Any) -> VectorType:
-    return VectorType(rows.dtype.count // 4)
+def _spread(number: Any, sizes: list[int]) -> list[Value]:
+    if not isinstance(number, Value):
+        return [Value(_kind(own), f"splat (float {literal(number, SINGLE)})") for own in sizes]
+    seed = Value(_kind(1), emit(f"insertelement <1 x float> poison, {single(number).typed}, i32 0"))
+    chunks = {size: _shuffle(seed, seed, [0] * size) for size in dict.fromkeys(sizes)}
+    return [chunks[size] for size in sizes]
 
 
-def _first_vector(*operands: Any) -> VectorType | None:
-    return next((kind for kind in operands if isinstance(kind, VectorType)), None)
+def _lanewise(write: Callable[..., str]) -> Callable[..., Vector]:
+    """An operation on vectors, from the instruction for their chunks."""
+
+    def operate(*operands: Any) -> Vector:
+        sizes = list(map(_lanes, next(own for own in operands if isinstance(own, _Vector))))
+        chunks = (own if isinstance(own, _Vector) else _spread(own, sizes) for own in operands)
+        return _Vector(Value(own[0].kind, emit(write(*own))) for own in zip(*chunks, strict=True))
+
+    return operate
 
 
-def _shuffle(call: Call, a: Any, b: Any, lanes: Sequence[int]) -> Any:
-    return call.builder.shuffle_vector(a, b, ir.VectorType(INT, len(lanes))(list(lanes)))
+def _operators(name: str) -> Any:
+    operate = _lanewise(lambda a, b: f"{name} {a.typed}, {b.name}")
+    return operate, lambda a, b: operate(b, a)
 
 
-def _chunks(call: Call, position: int) -> list[Any]:
-    """An argument's chunks. A number is spread over the chunks of the result."""
-    kind = call.types[position]
-    if isinstance(kind, VectorType):
-        return [
-            call.builder.extract_value(call.args[position], at) for at in range(len(kind.chunks))
-        ]
-    number = call.cast(position, types.float32)
-    seed = call.builder.insert_element(ir.VectorType(FLOAT, 1)(None), number, INT(0))
-    return [_shuffle(call, seed, seed, [0] * chunk.count) for chunk in call.result.chunks]
+class _Vector(tuple[Value, ...]):
+    __array_ufunc__ = None
+    __add__, __radd__ = _operators("fadd")
+    __sub__, __rsub__ = _operators("fsub")
+    __mul__, __rmul__ = _operators("fmul")
+    __truediv__, __rtruediv__ = _operators("fdiv")
 
 
-def _pack(call: Call, chunks: Sequence[Any]) -> Any:
-    vector = ir.LiteralStructType([chunk.type for chunk in chunks])(ir.Undefined)
-    for at, chunk in enumerate(chunks):
-        vector = call.builder.insert_value(vector, chunk, at)
-    return vector
+def _function(name: str) -> Callable[..., Vector]:
+    def write(*chunks: Value) -> str:
+        arguments = ((own.kind, own.name) for own in chunks)
+        return call(chunks[0].kind, f"llvm.{name}.v{_lanes(chunks[0])}f32", *arguments)
+
+    return _lanewise(write)
 
 
-def _row_floats(call: Call, offset: int = 0) -> Any:
-    """A pointer to float `offset` of row args[1] in the rows args[0]."""
-    index = call.cast(1, types.int64)
-    start = call.builder.mul(index, index.type(stride_for(_row_type(call.types[0]).width)))
-    first = call.builder.bitcast(call.data(0), FLOAT.as_pointer())
-    return call.builder.gep(call.builder.gep(first, [start]), [INT(offset)])
+def _if_less(a: Value, b: Value, then: Value, otherwise: Value) -> str:
+    is_less = emit(f"fcmp olt {a.typed}, {b.name}")
+    return f"select {_kind(_lanes(a), 'i1')} {is_less}, {then.typed}, {otherwise.typed}"
 
 
-def _row_chunks(call: Call) -> list[Any]:
-    return [
-        call.builder.bitcast(_row_floats(call, LANES * index), chunk.as_pointer())
-        for index, chunk in enumerate(_row_type(call.types[0]).chunks)
-    ]
+def _shifted(direction: str, conversion: str) -> Callable[..., Vector]:
+    def write(chunk: Value) -> str:
+        ints = _kind(_lanes(chunk), "i32")
+        bits = emit(
+            f"{direction} {ints} {emit(f'bitcast {chunk.typed} to {ints}')}, splat (i32 23)"
+        )
+        return f"{conversion} {ints} {bits} to {chunk.kind}"
+
+    return _lanewise(write)
 
 
-def _lanes_pointer(call: Call, offset: int = 0) -> Any:
-    """A pointer to the 16 floats from args[1] + offset in the flat array args[0]."""
-    first = call.builder.gep(call.data(0), [call.cast(1, types.int64)])
-    start = call.builder.gep(first, [INT(offset)])
-    return call.builder.bitcast(start, _ONE_CHUNK.chunks[0].as_pointer())
+fma, sqrt, absolute = _function("fma"), _function("sqrt"), _function("fabs")
+if_less = _lanewise(_if_less)
+low_bits_as_exponent, biased_exponent = _shifted("shl", "bitcast"), _shifted("lshr", "sitofp")
 
 
-@instruction(_row_type, "rows, index")
-def load(call: Call) -> Any:
-    return _pack(call, [call.builder.load(at, align=4) for at in _row_chunks(call)])
+def _load(start: Value, sizes: Iterable[int]) -> Vector:
+    places = ((_kind(size), moved(start, 4 * LANES * at)) for at, size in enumerate(sizes))
+    return _Vector(Value(kind, emit(f"load {kind}, {at.typed}, align 4")) for kind, at in places)
 
 
-@instruction(types.void, "rows, index, vector")
-def store(call: Call) -> None:
-    for chunk, at in zip(_chunks(call, 2), _row_chunks(call), strict=True):
-        call.builder.store(chunk, at, align=4)
+def _store(start: Value, vector: Vector) -> None:
+    for at, chunk in enumerate(vector):
+        effect(f"store {chunk.typed}, {moved(start, 4 * LANES * at).typed}, align 4")
 
 
-@instruction(_row_type, "rows")
-def zero_row(call: Call) -> Any:
-    return _pack(call, [chunk(None) for chunk in call.result.chunks])
+def width_of(rows: Any) -> int:
+    return int(rows.dtype.itemsize) // 4
 
 
-@instruction(types.float32, "rows, index")
-def load_accumulator(call: Call) -> Any:
-    return call.builder.load(_row_floats(call, _row_type(call.types[0]).width))
+def _sizes(rows: Any) -> list[int]:
+    return [min(LANES, width_of(rows) - start) for start in range(0, width_of(rows), LANES)]
 
 
-@instruction(types.void, "rows, index, value")
-def store_accumulator(call: Call) -> None:
-    at = _row_floats(call, _row_type(call.types[0]).width)
-    call.builder.store(call.cast(2, types.float32), at)
+def floats_of(rows: Any, row: int) -> Any:
+    """A row as a flat array. Its accumulator follows it."""
+    return flat_array(moved(rows.start, row * (4 * stride_for(width_of(rows)))), np.float32)
 
 
-@instruction(types.void, "rows, index")
-def prefetch_row(call: Call) -> None:
-    for offset in range(0, stride_for(_row_type(call.types[0]).width), LANES):
-        call.prefetch(_row_floats(call, offset))
+def load(rows: Any, row: int) -> Vector:
+    return _load(floats_of(rows, row).start, _sizes(rows))
 
 
-@instruction(_ONE_CHUNK, "floats, start")
-def load_lanes(call: Call) -> Any:
-    return _pack(call, [call.builder.load(_lanes_pointer(call), align=4)])
+def store(rows: Any, row: int, vector: Vector) -> None:
+    _store(floats_of(rows, row).start, vector)
 
 
-@instruction(types.void, "floats, start, lanes")
-def store_lanes(call: Call) -> None:
-    call.builder.store(_chunks(call, 2)[0], _lanes_pointer(call), align=4)
+def zero_row(rows: Any) -> Vector:
+    return _Vector(_spread(0, _sizes(rows)))
 
 
-@instruction(_ONE_CHUNK, "number")
-def all_lanes(call: Call) -> Any:
-    return _pack(call, _chunks(call, 0))
+def load_accumulator(rows: Any, row: int) -> Any:
+    return floats_of(rows, row)[width_of(rows)]
 
 
-@instruction(lambda _, __, rows, ___: _row_type(rows), "floats, start, rows, number")
-def with_leading_factors(call: Call) -> Any:
+def store_accumulator(rows: Any, row: int, value: float) -> None:
+    floats_of(rows, row)[width_of(rows)] = value
+
+
+def prefetch_row(rows: Any, row: int) -> None:
+    floats = floats_of(rows, row)
+    for offset in range(0, stride_for(width_of(rows)), LANES):
+        prefetch(floats, offset)
+
+
+def load_lanes(floats: Any, start: int) -> Vector:
+    return _load(floats.address(start), [LANES])
+
+
+def store_lanes(floats: Any, start: int, lanes: Vector) -> None:
+    _store(floats.address(start), lanes)
+
+
+def all_lanes(number: float) -> Vector:
+    return _Vector(_spread(number, [LANES]))
+
+
+def lane_numbers() -> Vector:
+    numbers = ", ".join(f"float {lane}.0" for lane in range(LANES))
+    return _Vector([Value(_kind(LANES), f"<{numbers}>")])
+
+
+def with_leading_factors(floats: Any, start: int, rows: Any, number: float) -> Vector:
     """A row of one number, whose first lanes are multiplied by these floats, if not None."""
-    first, *rest = _chunks(call, 3)
-    if call.types[0] != types.none:
-        factors = call.builder.load(_lanes_pointer(call), align=4)
-        first = call.builder.fmul(first, _shuffle(call, factors, factors, range(first.type.count)))
-    return _pack(call, [first, *rest])
+    first, *rest = _spread(number, _sizes(rows))
+    if floats is not None:
+        (first,) = _Vector([first]) * _load(floats.address(start), [_lanes(first)])
+    return _Vector([first, *rest])
 
 
-@instruction(_ONE_CHUNK, "a, b")
-def partial_dot(call: Call) -> Any:
+def partial_dot(a: Vector, b: Vector) -> Vector:
     """Sixteen sums whose total is the dot product."""
-    sums = None
-    for a, b in reversed(list(zip(_chunks(call, 0), _chunks(call, 1), strict=True))):
-        if sums is None:
-            first = call.builder.fmul(a, b)
-            sums = _shuffle(call, first, first.type(None), range(LANES))
-        else:
-            sums = call_llvm(call.builder, "fma", a, b, sums)
-    return _pack(call, [sums])
+    (last,) = _Vector(a[-1:]) * _Vector(b[-1:])
+    sums = _Vector([_shuffle(last, Value(last.kind, "zeroinitializer"), range(LANES))])
+    for own, other in zip(a[-2::-1], b[-2::-1], strict=True):
+        sums = fma(_Vector([own]), _Vector([other]), sums)
+    return sums
 
 
-@instruction(types.float32, "lanes")
-def total(call: Call) -> Any:
-    (sums,) = _chunks(call, 0)
+def _shuffled_sum(a: Vector, b: Vector, lanes: Sequence[int], gap: int) -> Vector:
+    low, high = (_shuffle(a[0], b[0], [lane + own for lane in lanes]) for own in (0, gap))
+    return _Vector([low]) + _Vector([high])
+
+
+def total(lanes: Vector) -> Any:
     for half in (8, 4, 2, 1):
-        low, high = range(half), range(half, 2 * half)
-        sums = call.builder.fadd(_shuffle(call, sums, sums, low), _shuffle(call, sums, sums, high))
-    return call.builder.extract_element(sums, INT(0))
+        lanes = _shuffled_sum(lanes, lanes, range(half), half)
+    return Value(SINGLE, emit(f"extractelement {lanes[0].typed}, i32 0"))
 
 
-@instruction(_ONE_CHUNK, "floats, start")
-def row_totals(call: Call) -> Any:
+def row_totals(floats: Any, start: int) -> Vector:
     """The totals of the 16 rows of a 16 x 16 square, for a third of the work of 16 `total`s."""
     # Each level halves the number of vectors. This order of rows puts total i in lane i, with
     # shuffles that are single instructions on every x86 vector width.
     order = [first + 4 * step for first in range(4) for step in range(4)]
-    level = [call.builder.load(_lanes_pointer(call, LANES * row), align=4) for row in order]
-    for low, gap in (
+    level = [load_lanes(floats, start + LANES * row) for row in order]
+    for lanes, gap in (
         ([*range(8), *range(16, 24)], 8),
-        ([start + lane for start in (0, 8, 16, 24) for lane in range(4)], 4),
-        ([start + lane for start in (0, 4, 8, 12) for lane in (0, 1, 16, 17)], 2),
-        ([start + lane for start in (0, 4, 8, 12) for lane in (0, 2, 16, 18)], 1),
+        ([first + lane for first in (0, 8, 16, 24) for lane in range(4)], 4),
+        ([first + lane for first in (0, 4, 8, 12) for lane in (0, 1, 16, 17)], 2),
+        ([first + lane for first in (0, 4, 8, 12) for lane in (0, 2, 16, 18)], 1),
     ):
-        high = [lane + gap for lane in low]
         level = [
-            call.builder.fadd(_shuffle(call, a, b, low), _shuffle(call, a, b, high))
-            for a, b in zip(level[::2], level[1::2], strict=True)
+            _shuffled_sum(a, b, lanes, gap) for a, b in zip(level[::2], level[1::2], strict=True)
         ]
-    return _pack(call, level)
-
-
-def _lanewise(parameters: str, emit: Callable[..., Any]) -> Callable[..., Vector]:
-    """An operation on vectors, from `emit(builder, *chunks)`."""
-
-    def operation(call: Call) -> Any:
-        operands = [_chunks(call, position) for position in range(len(call.args))]
-        return _pack(call, [emit(call.builder, *chunks) for chunks in zip(*operands, strict=True)])
-
-    return instruction(_first_vector, parameters)(operation)
-
-
-def _bits(builder: Any, chunk: Any) -> Any:
-    return builder.bitcast(chunk, ir.VectorType(INT, chunk.type.count))
-
-
-def _shift_left(builder: Any, chunk: Any) -> Any:
-    bits = _bits(builder, chunk)
-    return builder.bitcast(builder.shl(bits, bits.type([23] * chunk.type.count)), chunk.type)
-
-
-def _shift_right(builder: Any, chunk: Any) -> Any:
-    bits = _bits(builder, chunk)
-    return builder.sitofp(builder.lshr(bits, bits.type([23] * chunk.type.count)), chunk.type)
-
-
-fma = _lanewise("a, b, c", lambda builder, *abc: call_llvm(builder, "fma", *abc))
-sqrt = _lanewise("a", lambda builder, a: call_llvm(builder, "sqrt", a))
-absolute = _lanewise("a", lambda builder, a: call_llvm(builder, "fabs", a))
-if_less = _lanewise(
-    "a, b, then, otherwise",
-    lambda builder, a, b, *sides: builder.select(builder.fcmp_ordered("<", a, b), *sides),
-)
-low_bits_as_exponent = _lanewise("a", _shift_left)
-biased_exponent = _lanewise("a", _shift_right)
-
-
-def _define_operator(symbol: Callable[..., Any], name: str) -> None:
-    operation = _lanewise("a, b", lambda builder, a, b: getattr(builder, name)(a, b))
-
-    def implementation(a, b):  # type: ignore[no-untyped-def]  # Numba compares annotations.
-        return (lambda a, b: operation(a, b)) if _first_vector(a, b) else None
-
-    overload(symbol, inline="always")(implementation)
-
-
-_define_operator(operator.add, "fadd")
-_define_operator(operator.sub, "fsub")
-_define_operator(operator.mul, "fmul")
-_define_operator(operator.truediv, "fdiv")
+    return level[0]

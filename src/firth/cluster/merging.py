@@ -8,8 +8,8 @@ parts agree, to a little more than their mean if they are all the same.
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._compiler.kernel import Kernel
 from firth._runtime.arrays import Floats
-from firth._runtime.jit import Kernel
 from firth._simd.rows import Rows
 from firth._simd.vectors import (
     fma,

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._compiler.kernel import Kernel
+from firth._compiler.numbers import unsigned
 from firth._runtime.arrays import Ids
-from firth._runtime.jit import Kernel
-from firth._runtime.llvm import item, set_item
 from firth._simd.counter_rng import draw
 from firth.corpus.sentinels import BREAK, DOCUMENT_END, DROPPED
 
@@ -20,7 +20,7 @@ def tally(ids: Ids, counts: NDArray[np.int64], most: int) -> tuple[int, int]:
         if word >= 0:
             if tokens == most:
                 return position, tokens
-            set_item(counts, word, item(counts, word) + 1)
+            counts[word] += 1
             tokens += 1
     return len(ids), tokens
 
@@ -35,9 +35,9 @@ def renumber(ids: Ids, new_ids: Ids, previous: int, ends: NDArray[np.int64]) -> 
     size = documents = 0
     for word in ids:
         if word >= 0:
-            word = item(new_ids, word)
+            word = new_ids[word]
             if word != DROPPED:
-                set_item(ids, size, word)
+                ids[size] = word
                 size, previous = size + 1, word
             continue
         if previous != BREAK:
@@ -51,9 +51,9 @@ def renumber(ids: Ids, new_ids: Ids, previous: int, ends: NDArray[np.int64]) -> 
 
 @Kernel
 def checksum(ids: Ids, first: int) -> Any:
-    total = np.uint64(0)
+    total = unsigned(0)
     for at in range(len(ids)):
-        total += draw(item(ids, at), first + at)
+        total += draw(ids[at], first + at)
     return total
 
 
@@ -69,7 +69,7 @@ def join_pairs(
     while at < len(ids) - 1:
         word, at = ids[at], at + 1
         if word >= 0 and ids[at] >= 0 and starts_a_pair[word]:
-            key, low, high = np.int64(word) << 32 | ids[at], 0, len(pairs) - 1
+            key, low, high = word << 32 | ids[at], 0, len(pairs) - 1
             while low < high:
                 middle = (low + high) // 2
                 low, high = (middle + 1, high) if pairs[middle] < key else (low, middle)

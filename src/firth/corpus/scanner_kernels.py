@@ -8,20 +8,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._compiler.instructions import eight_bytes, prefetch
+from firth._compiler.kernel import Kernel, inline
+from firth._compiler.numbers import signed, unsigned
 from firth._runtime.arrays import Ids
-from firth._runtime.jit import Kernel, inline
-from firth._runtime.llvm import eight_bytes, item, prefetch, set_item
-from firth._simd.counter_rng import draw
+from firth._simd.counter_rng import LOW_HALF, draw
 
 # What a byte is. A negative kind is a sentinel, and stands for itself among the numbers.
 SEPARATOR, LETTER = 0, 1
 PADDING = 16  # Bytes that must follow a text, as it is read eight bytes at a time.
-_SPACE, _STOP, _COMMA, _COLON, _SLASH, _AT, _ZERO, _W = b" .,:/@0w"
-_LOWER_CASE, _NOT_ASCII, _SENTINEL_BYTE = 0x20, 0x80, 0xFF
+_SPACE, _STOP, _COMMA, _COLON, _SLASH, _AT, _ZERO = b" .,:/@0"
+_WWW, _LOWER_CASE = int.from_bytes(b"www"), 0x202020
+_NOT_ASCII, _SENTINEL_BYTE = 0x80, 0xFF
 _LOOK_AHEAD = 16
 _KEY_BYTES = 12
-_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
-_HALF = np.uint64(32)
+_HALF = 32
 
 Octets = NDArray[np.uint8]
 Keys = NDArray[np.uint64]  # Two for each: twelve bytes of key, and four spare.
@@ -37,17 +38,17 @@ class PieceTable(NamedTuple):
 @Kernel
 def find_runs(text: Octets, size: int, kinds: NDArray[np.int8], edges: Ids, runs: Ids) -> int:
     """Note the start and end of each run of bytes of one kind, separators aside."""
-    count, previous = 0, np.int8(SEPARATOR)
+    count, previous = 0, SEPARATOR
     for position in range(size):
-        kind = item(kinds, item(text, position))
-        set_item(edges, count, position)
+        kind = kinds[text[position]]
+        edges[count] = position
         count += kind != previous
         previous = kind
     edges[count] = size
     kept = 0
     for edge in range(count):
-        runs[np.uint64(kept), 0], runs[np.uint64(kept), 1] = edges[edge], edges[edge + 1]
-        kept += item(kinds, item(text, edges[edge])) != SEPARATOR
+        runs[kept, 0], runs[kept, 1] = edges[edge], edges[edge + 1]
+        kept += kinds[text[edges[edge]]] != SEPARATOR
     return kept
 
 
@@ -60,8 +61,8 @@ def _may_be_digit(byte: int) -> bool:
 def _starts_link(text: Octets, start: int, end: int, next_start: int) -> bool:
     """Whether this run, or the separators after it, could be part of a URL or an address."""
     if end - start >= 3 and text[end] == _STOP:
-        last = text[end - 1] | _LOWER_CASE, text[end - 2] | _LOWER_CASE, text[end - 3] | _LOWER_CASE
-        if last == (_W, _W, _W):
+        last = text[end - 3] << 16 | text[end - 2] << 8 | text[end - 1]
+        if last | _LOWER_CASE == _WWW:
             return True
     for at in range(end, next_start):
         if text[at] == _AT or (text[at] == _COLON and text[at + 1] == _SLASH):
@@ -107,7 +108,8 @@ def join_runs(text: Octets, kinds: NDArray[np.int8], runs: Ids) -> int:
 
 @inline
 def _leading_bytes(text: Octets, start: int, end: int) -> Any:
-    return eight_bytes(text, start) & item(_MASKS, min(max(end - start, 0), 8))
+    half = 4 * min(max(end - start, 0), 8)  # A shift by all 64 bits is undefined.
+    return eight_bytes(text, start) & ~(unsigned(-1) << half << half)
 
 
 @Kernel
@@ -119,26 +121,26 @@ def make_keys(text: Octets, runs: Ids, salt: int, keys: Keys) -> None:
         if end - start > _KEY_BYTES:
             for position in range(start + 8, end, 8):
                 head = draw(salt, head) ^ _leading_bytes(text, position, end)
-            head, tail = draw(salt, head) << np.uint64(8), np.uint64(0)
+            head, tail = draw(salt, head) << 8, unsigned(0)
         keys[run, 0], keys[run, 1] = head, tail
 
 
 @inline
 def _home(slots: Keys, keys: Keys, at: int, salt: int) -> Any:
-    key = keys[np.uint64(at), 0] ^ np.uint32(keys[np.uint64(at), 1]) * np.uint64(salt)
-    return draw(salt, key) & np.uint64(len(slots) - 1)
+    key = keys[at, 0] ^ (keys[at, 1] & LOW_HALF) * salt
+    return draw(salt, key) & (len(slots) - 1)
 
 
 @inline
-def _is_piece(table: PieceTable, piece: int, text: Octets, start: int, end: int) -> bool:
+def _is_piece(table: PieceTable, piece: int, text: Octets, start: int, end: int) -> Any:
     shift = table.starts[piece] - start
     if table.starts[piece + 1] - 1 != end + shift:
         return False
-    differences = np.uint64(0)
+    differences = unsigned(0)
     for position in range(start, end, 8):
         known = _leading_bytes(table.spellings, position + shift, end + shift)
         differences |= known ^ _leading_bytes(text, position, end)
-    return bool(differences == 0)
+    return differences == 0
 
 
 @inline
@@ -161,29 +163,29 @@ def number_pieces(
     numbers: Ids,
 ) -> int:
     """Number each run, adding new pieces to a table of `known`. Returns its new size."""
-    slots, last_slot = table.slots, np.uint64(len(table.slots) - 1)
+    slots, last_slot = table.slots, unsigned(len(table.slots) - 1)
     for run in range(len(runs)):
         coming = min(run + _LOOK_AHEAD, len(runs) - 1)
-        prefetch(slots, np.uint64(2) * _home(slots, keys, coming, table.salt))
+        prefetch(slots, _home(slots, keys, coming, table.salt))
         start, end, head, tail = runs[run, 0], runs[run, 1], keys[run, 0], keys[run, 1]
-        kind = item(kinds, item(text, start))
+        kind = kinds[text[start]]
         if kind != LETTER:
             numbers[run] = kind
             continue
         slot = _home(slots, keys, run, table.salt)
         while True:
-            piece: Any = np.int64(slots[slot, 1] >> _HALF) - 1
+            piece = signed(slots[slot, 1] >> _HALF) - 1
             if piece < 0:
                 piece, known = known, known + 1
-                slots[slot, 0], slots[slot, 1] = head, tail | np.uint64(known) << _HALF
+                slots[slot, 0], slots[slot, 1] = head, tail | unsigned(known) << _HALF
                 _append(table, piece, text, start, end)
                 break
-            same_key = slots[slot, 0] == head and np.uint32(slots[slot, 1]) == tail
+            same_key = slots[slot, 0] == head and (slots[slot, 1] & LOW_HALF) == tail
             if same_key and (
                 end - start <= _KEY_BYTES or _is_piece(table, piece, text, start, end)
             ):
                 break
-            slot = (slot + np.uint64(1)) & last_slot
+            slot = (slot + 1) & last_slot
         numbers[run] = piece
     return known
 
@@ -194,7 +196,7 @@ def move_slots(old: Keys, new: Keys, salt: int) -> None:
         if old[source, 1]:
             slot = _home(new, old, source, salt)
             while new[slot, 1]:
-                slot = (slot + np.uint64(1)) & np.uint64(len(new) - 1)
+                slot = (slot + 1) & (len(new) - 1)
             new[slot, 0], new[slot, 1] = old[source, 0], old[source, 1]
 
 
@@ -207,12 +209,12 @@ def expand_pieces(numbers: Ids, meanings: Ids, lists: Ids, out: Ids) -> int:
     """
     size = 0
     for piece in numbers:
-        meaning = piece if piece < 0 else item(meanings, piece)
+        meaning = piece if piece < 0 else meanings[piece]
         if piece < 0 or meaning >= 0:
-            set_item(out, size, meaning)
+            out[size] = meaning
             size += 1
         else:
             for word in lists[-meaning : lists[~meaning] - meaning]:
-                set_item(out, size, word)
+                out[size] = word
                 size += 1
     return size

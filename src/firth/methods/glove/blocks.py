@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._compiler.instructions import array_at
+from firth._compiler.kernel import Kernel, inline
+from firth._compiler.numbers import double
 from firth._runtime.arrays import Longs
-from firth._runtime.jit import Kernel, inline
-from firth._runtime.llvm import item, pointer, set_item
 from firth._simd.functions import log
 from firth._simd.rows import LANES
 from firth._simd.vectors import load_lanes, store_lanes
@@ -39,7 +40,7 @@ def block_arrays(block: NDArray[np.uint8], size: Longs, words: int) -> tuple[Any
 def block_parts(address: int, packets: int, cells: int) -> tuple[Any, Any, Any]:
     logs = address + 8 * packets
     contexts = logs + 4 * (cells + LANES)
-    return pointer(address, np.int64), pointer(logs, np.float32), pointer(contexts, np.uint16)
+    return array_at(address, np.int64), array_at(logs, np.float32), array_at(contexts, np.uint16)
 
 
 @inline
@@ -50,16 +51,16 @@ def unpack(packet: int) -> tuple[int, int, int]:
 
 @Kernel
 def measure_blocks(rows: SparseRows, in_row: Longs, sizes: Longs) -> None:
-    """Add up each block's size, for the rows of one group. `in_row` is scratch."""
+    """Add up each block's size, for the rows of one group. `in_row` is zeroed scratch."""
     groups = len(sizes)
     for row in range(len(rows.ends) - 1):
-        in_row[:] = 0
         for cell in range(rows.ends[row], rows.ends[row + 1]):
-            block = item(rows.columns, cell) & (groups - 1)
-            set_item(in_row, block, item(in_row, block) + 1)
+            block = rows.columns[cell] & (groups - 1)
+            in_row[block] += 1
         for block in range(groups):
             sizes[block, PACKETS] += (in_row[block] + LANES - 1) // LANES
             sizes[block, CELLS] += in_row[block]
+            in_row[block] = 0
 
 
 @Kernel
@@ -75,17 +76,17 @@ def fill_blocks(
     packets_done, cells_done, cells_packed = cursors[0], cursors[1], cursors[2]
     for row in range(len(rows.ends) - 1):
         for cell in range(rows.ends[row], rows.ends[row + 1]):
-            column = item(rows.columns, cell)
-            block = np.uint64(column & (len(sizes) - 1))
+            column = rows.columns[cell]
+            block = column & (len(sizes) - 1)
             _, logs, contexts = block_parts(addresses[block], sizes[block, 0], sizes[block, 1])
-            set_item(logs, cells_done[block], item(rows.sums, cell) / unit)
-            set_item(contexts, cells_done[block], column >> group_bits)
+            logs[cells_done[block]] = rows.sums[cell] / double(unit)
+            contexts[cells_done[block]] = column >> group_bits
             cells_done[block] += 1
         for group in range(len(sizes)):
-            packets = pointer(addresses[group], np.int64)
+            packets = array_at(addresses[group], np.int64)
             for first in range(cells_packed[group], cells_done[group], LANES):
                 size = min(LANES, cells_done[group] - first)
-                set_item(packets, packets_done[group], first << 24 | row << 8 | size)
+                packets[packets_done[group]] = first << 24 | row << 8 | size
                 packets_done[group] += 1
             cells_packed[group] = cells_done[group]
     for group in range(len(sizes)):

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._compiler.instructions import prefetch
+from firth._compiler.kernel import Kernel, inline
 from firth._runtime.arrays import Floats, aligned_zeros
-from firth._runtime.jit import Kernel, inline, subroutine
-from firth._runtime.llvm import item, prefetch, set_item
 from firth._runtime.threads import TaskQueue, ThreadPool, claim, finish_and_claim
 from firth._simd.adagrad import bounded_step
 from firth._simd.counter_rng import coprime_strides
@@ -18,6 +18,7 @@ from firth._simd.vectors import (
     Vector,
     fma,
     if_less,
+    lane_numbers,
     load,
     load_accumulator,
     load_lanes,
@@ -48,7 +49,6 @@ from firth.methods.trainer import LossSum, Pending
 
 SCRATCH = (LANES + 3) * LANES
 _WEIGHTED_ERRORS, _STEPS, _ACCUMULATORS = (LANES * (LANES + line) for line in range(3))
-_LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
 _PACKETS_AHEAD = 4
 _TINY = np.float32(1e-20)
 
@@ -95,7 +95,7 @@ def _wrapped(at: int, count: int) -> int:
     return at - count if at >= count else at
 
 
-@subroutine
+@inline
 def _train_block(model: Weights, visit: NDArray[np.int64], rate: float, scratch: Floats) -> float:
     """Returns the block's share of J."""
     count, at, stride = visit[_PACKETS], visit[_FIRST], visit[_STRIDE]
@@ -109,8 +109,8 @@ def _train_block(model: Weights, visit: NDArray[np.int64], rate: float, scratch:
     for _ in range(count):
         soon = _wrapped(at + lead, count)
         prefetch(packets, _wrapped(soon + lead, count))
-        _prefetch_packet(block, item(packets, soon))
-        loss += _train_packet(model, block, item(packets, at), rate, scratch)
+        _prefetch_packet(block, packets[soon])
+        loss += _train_packet(model, block, packets[at], rate, scratch)
         at = _wrapped(at + stride, count)
     return loss / 2
 
@@ -135,19 +135,19 @@ def _train_packet(
     word, first, size = unpack(packet)
     rows, vector = block.context_rows, load(block.word_rows, word)
     for lane in range(size):
-        context = item(block.contexts, first + lane)
+        context = block.contexts[first + lane]
         store_lanes(scratch, lane * LANES, partial_dot(vector, load(rows, context)))
-        set_item(scratch, _ACCUMULATORS + lane, load_accumulator(rows, context))
+        scratch[_ACCUMULATORS + lane] = load_accumulator(rows, context)
     direction = vector * load(model.learned, CONTEXT_SIDE)
     error = _weigh_errors(model, load_lanes(block.logs, first), size, direction, rate, scratch)
 
     gradient = zero_row(rows)
     for lane in range(size):
-        context = item(block.contexts, first + lane)
+        context = block.contexts[first + lane]
         row = load(rows, context)
-        gradient = fma(item(scratch, _WEIGHTED_ERRORS + lane), row, gradient)
-        store(rows, context, fma(item(scratch, _STEPS + lane), direction, row))
-        store_accumulator(rows, context, item(scratch, _ACCUMULATORS + lane))
+        gradient = fma(scratch[_WEIGHTED_ERRORS + lane], row, gradient)
+        store(rows, context, fma(scratch[_STEPS + lane], direction, row))
+        store_accumulator(rows, context, scratch[_ACCUMULATORS + lane])
     gradient = gradient * load(model.learned, WORD_SIDE)
     length = total(partial_dot(gradient, gradient))
     curvature = length / (error + _TINY)
@@ -159,10 +159,10 @@ def _train_packet(
 @inline
 def _weigh_errors(
     model: Weights, logs: Vector, size: int, direction: Vector, rate: float, scratch: Floats
-) -> float:
+) -> Any:
     """For each lane: f(X) e, and its context's step size. Returns the sum of f(X) e^2."""
     weights = if_less(logs, model.log_x_max, exp((logs - model.log_x_max) * model.alpha), 1)
-    errors = if_less(load_lanes(_LANE_NUMBERS, 0), size, logs - row_totals(scratch, 0), 0)
+    errors = if_less(lane_numbers(), size, logs - row_totals(scratch, 0), 0)
     weighted = weights * errors
     length = total(partial_dot(direction, direction))
     accumulators = fma(weighted * weighted, length, load_lanes(scratch, _ACCUMULATORS))
@@ -172,8 +172,7 @@ def _weigh_errors(
         scratch, _STEPS, weighted * rate / sqrt(if_less(accumulators, least, least, accumulators))
     )
     store_lanes(scratch, _ACCUMULATORS, accumulators)
-    loss: float = total(weighted * errors)
-    return loss
+    return total(weighted * errors)
 
 
 class CpuGloveTrainer(GloveTrainer):

@@ -27,7 +27,7 @@ def _offsets(lengths: Longs) -> Longs:
 def pack_band(rows: SparseRows, layout: Layout) -> Band:
     groups = layout.groups
     sizes = np.zeros((groups, 2), np.int64)
-    measure_blocks(rows, np.empty(groups, np.int64), sizes)
+    measure_blocks(rows, np.zeros(groups, np.int64), sizes)
     lengths = block_bytes(sizes)
     memory = aligned_zeros((int(lengths.sum()),), np.uint8)
     addresses, cursors = memory.ctypes.data + _offsets(lengths), np.zeros((3, groups), np.int64)

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._compiler.kernel import Kernel
 from firth._runtime.arrays import Floats, Ids
-from firth._runtime.jit import Kernel
-from firth._runtime.llvm import item
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
 from firth._simd import dense
@@ -91,9 +90,9 @@ def _multiply(
     for place in range(len(band.words)):
         word, total = band.words[place], zero_row(targets)
         for at in range(band.ends[place], band.ends[place + 1]):
-            prefetch_row(sources, item(columns, min(at + _ROWS_AHEAD, last)))
-            column = item(columns, at)
-            weight = max(item(logs, at) - (of_rows[word] + item(of_columns, column)), np.float32(0))
+            prefetch_row(sources, columns[min(at + _ROWS_AHEAD, last)])
+            column = columns[at]
+            weight = max(logs[at] - (of_rows[word] + of_columns[column]), np.float32(0))
             total, squares = fma(weight, load(sources, column), total), squares + weight * weight
         store(targets, word, total)
     return squares

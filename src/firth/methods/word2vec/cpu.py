@@ -6,13 +6,14 @@ strips and a phase for its shared rows.
 
 import functools
 import math
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._compiler.kernel import Kernel, inline
+from firth._compiler.numbers import single
 from firth._runtime.arrays import Floats, aligned_zeros
-from firth._runtime.jit import Kernel, inline, subroutine
 from firth._runtime.threads import TaskQueue, ThreadPool, claim, finish_and_claim, share_of
 from firth._simd.adagrad import adagrad_step
 from firth._simd.rows import LANES, Rows, Table
@@ -66,14 +67,12 @@ class Step(NamedTuple):
 def train_rounds(
     queue: TaskQueue,
     thread: int,
-    cbow: Literal[True] | None,
-    skipgram: Literal[True] | None,
+    is_cbow: bool,
     weights: Weights,
     sampler: Sampler,
     space: Workspace,
     step: Step,
 ) -> None:
-    """Numba leaves out only a branch whose argument is None, so each method has its own."""
     wave_size = len(space.plans.sizes)
     phase, task = claim(queue, 0)
     while phase < queue.phases:
@@ -93,10 +92,7 @@ def train_rounds(
             else:
                 for number in range(start, stop):
                     strip = _strip(weights, sampler, space, thread, step, plan, first + at, number)
-                    if cbow is not None:
-                        loss, count = cbow_strip(strip)
-                    if skipgram is not None:
-                        loss, count = skipgram_strip(strip)
+                    loss, count = cbow_strip(strip) if is_cbow else skipgram_strip(strip)
                     step.tallies[first + at, number, 0] = loss
                     step.tallies[first + at, number, 1] = count
         phase, task = finish_and_claim(queue, phase)
@@ -123,7 +119,7 @@ def _strip(
         plan.segments[sampler.window + number * STRIP - reach :],
         reach,
         sampler.shared_negatives,
-        np.float32(weights.negative_weight),
+        single(weights.negative_weight),
         step.rates[round_],
         weights.clipping,
         space.hidden[2 * thread * STRIP :],
@@ -135,7 +131,7 @@ def _strip(
     )
 
 
-@subroutine
+@inline
 def _apply_shared(
     weights: Weights, buffer: Rows, plan: Plan, start: int, stop: int, rate: float
 ) -> None:
@@ -188,8 +184,12 @@ class Rounds:
         weights = Weights(
             table.rows, negative_weight, clipping, positions if constants.signed_dims else None
         )
-        method = (True, None) if constants.predicts_centre else (None, True)
-        self._arguments = *method, weights, sampler, self._workspace(table, sampler)
+        self._arguments = (
+            constants.predicts_centre,
+            weights,
+            sampler,
+            self._workspace(table, sampler),
+        )
 
     def train(self, draws: Draws, rates: Floats) -> LossSum:
         tallies = np.zeros((len(rates), self._most_strips, 2), np.float32)

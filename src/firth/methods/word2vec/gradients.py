@@ -12,9 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._compiler.kernel import inline
 from firth._runtime.arrays import Floats
-from firth._runtime.jit import inline, subroutine
-from firth._runtime.llvm import item
 from firth._simd.adagrad import adagrad_step
 from firth._simd.functions import logistic_loss
 from firth._simd.rows import LANES, Rows
@@ -81,14 +80,14 @@ def _window_weights(strip: Strip, side: int) -> int:
 
 @inline
 def _row(strip: Strip, slot: int) -> Vector:
-    return load(strip.rows, item(strip.slot_rows, slot))
+    return load(strip.rows, strip.slot_rows[slot])
 
 
 @inline
 def _add_gradient(strip: Strip, slot: int, gradient: Vector) -> None:
-    place = item(strip.places, slot)
+    place = strip.places[slot]
     if place == ON_THE_SPOT:
-        adagrad_step(strip.rows, item(strip.slot_rows, slot), gradient, strip.rate, strip.clipping)
+        adagrad_step(strip.rows, strip.slot_rows[slot], gradient, strip.rate, strip.clipping)
     else:
         store(strip.buffer, place, gradient)
 
@@ -98,7 +97,7 @@ def _prefetch_next_group(strip: Strip, slot: int, step: int, last_group: bool) -
     """Start loading the row of the slot that plays this one's part in the next group."""
     if last_group:
         step += _neighbour_slot(strip) + STRIP + 2 * strip.reach - GROUPS * step
-    prefetch_row(strip.rows, item(strip.slot_rows, slot + step))
+    prefetch_row(strip.rows, strip.slot_rows[slot + step])
 
 
 @inline
@@ -157,7 +156,7 @@ def _score_neighbours(strip: Strip, first: int) -> Vector:
 
 @inline
 def _neighbour_weight(strip: Strip, side: int, token: int) -> Vector:
-    weight = item(strip.weights, _window_weights(strip, side) + token)
+    weight = strip.weights[_window_weights(strip, side) + token]
     start = (strip.first_position + side) * LANES
     return with_leading_factors(strip.positions, start, strip.rows, weight)
 
@@ -175,7 +174,7 @@ def _add_neighbours(strip: Strip, token: int, vector: Vector) -> Vector:
 def _sum_negatives(strip: Strip, token: int, first: int) -> Vector:
     vector = zero_row(strip.rows)
     for negative in range(strip.negatives):
-        weight = item(strip.weights, negative * STRIP + token)
+        weight = strip.weights[negative * STRIP + token]
         vector = fma(weight, _row(strip, _negative_slot(strip, first) + negative), vector)
     return vector
 
@@ -185,7 +184,7 @@ def _negatives_gradients(strip: Strip, first: int) -> None:
     for negative in range(strip.negatives):
         gradient = zero_row(strip.rows)
         for lane in range(GROUP):
-            weight = item(strip.weights, negative * STRIP + first + lane)
+            weight = strip.weights[negative * STRIP + first + lane]
             gradient = fma(weight, load(strip.hidden, first + lane), gradient)
         _add_gradient(strip, _negative_slot(strip, first) + negative, gradient)
 
@@ -210,7 +209,7 @@ def _prefetch_neighbour(strip: Strip, token: int) -> None:
     _prefetch_next_group(strip, slot, GROUP, token >= STRIP - GROUP)
 
 
-@subroutine
+@inline
 def skipgram_strip(strip: Strip) -> tuple[float, float]:
     """L = -ln sigmoid(u_t . v) - k E[ln sigmoid(-u_n . v)], for each centre v and neighbour t.
 
@@ -231,7 +230,7 @@ def skipgram_strip(strip: Strip) -> tuple[float, float]:
     return total(losses), total(predictions)
 
 
-@subroutine
+@inline
 def cbow_strip(strip: Strip) -> tuple[float, float]:
     """L = -ln sigmoid(u_t . h) - k E[ln sigmoid(-u_n . h)], for each centre t.
 
@@ -258,7 +257,7 @@ def cbow_strip(strip: Strip) -> tuple[float, float]:
 
         store_lanes(strip.products, 0, slope * has_neighbours)
         for lane in range(GROUP):
-            token, weight = first + lane, item(strip.products, lane)
+            token, weight = first + lane, strip.products[lane]
             _prefetch_neighbour(strip, token)
             gradient = fma(weight, _row(strip, token), _sum_negatives(strip, token, first))
             store(strip.hidden_gradients, token, gradient)

@@ -14,10 +14,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._compiler.kernel import inline
 from firth._runtime.arrays import Floats
-from firth._runtime.jit import inline, subroutine
-from firth._runtime.llvm import item, set_item
-from firth._simd.counter_rng import draw, weighted_choice
+from firth._simd.counter_rng import LOW_HALF, draw, weighted_choice
 from firth.corpus.sentinels import BREAK
 from firth.methods.word2vec.spec import GROUP, STRIP
 
@@ -90,7 +89,7 @@ def slots_in_strip(shared_negatives: int, reach: int) -> int:
     return 2 * STRIP + GROUPS * shared_negatives + 2 * reach
 
 
-@subroutine
+@inline
 def plan_round(
     sampler: Sampler, draws: Draws, round_: int, scratch: PlanScratch, plan: Plan
 ) -> None:
@@ -109,13 +108,13 @@ def _subsample(sampler: Sampler, draws: Draws, round_: int, words: Ints, segment
         ids = draws.ids[round_, stretch]
         segment += 1
         for at in range(len(ids)):
-            word = item(ids, at)
+            word = ids[at]
             if word == BREAK:
                 segment += 1
             else:
-                set_item(words, size, word)
-                set_item(segments, size, segment)
-                size += np.uint32(draw(key, start + at)) <= item(sampler.keep_below, word)
+                words[size] = word
+                segments[size] = segment
+                size += draw(key, start + at) & LOW_HALF <= sampler.keep_below[word]
     for position in range(margin):
         words[position], segments[position] = BREAK, _NO_SEGMENT
     for position in range(size, size + STRIP + margin):
@@ -132,16 +131,16 @@ def _fill_slots(
     for strip in range(strips):
         first = sampler.window + strip * STRIP
         for offset in range(STRIP):
-            word = item(words, first + offset)
-            set_item(rows, slot + offset, blank if word < 0 else sampler.centre_rows + word)
+            word = words[first + offset]
+            rows[slot + offset] = blank if word < 0 else sampler.centre_rows + word
         slot += STRIP
         for _ in range(GROUPS * sampler.shared_negatives):
             word = weighted_choice(sampler.aliases, draws.negative_key, counter)
-            set_item(rows, slot, sampler.negative_rows + word)
+            rows[slot] = sampler.negative_rows + word
             slot, counter = slot + 1, counter + 1
         for offset in range(STRIP + 2 * reach):
-            word = item(words, first - reach + offset)
-            set_item(rows, slot + offset, blank if word < 0 else sampler.neighbour_rows + word)
+            word = words[first - reach + offset]
+            rows[slot + offset] = blank if word < 0 else sampler.neighbour_rows + word
         slot += STRIP + 2 * reach
     return slot
 
@@ -151,25 +150,25 @@ def _assign_places(plan: Plan, slots: int, scratch: PlanScratch) -> int:
     """Returns the number of shared rows. No loop here branches on its data, which is random."""
     last_slot_of_row, last_slots, uses = scratch.last_slot_of_row, scratch.last_slots, scratch.uses
     for slot in range(slots):
-        set_item(last_slot_of_row, item(plan.rows, slot), slot)
-        set_item(uses, slot, 0)
+        last_slot_of_row[plan.rows[slot]] = slot
+        uses[slot] = 0
     # A row is now known by its last slot.
     for slot in range(slots):
-        last = item(last_slot_of_row, item(plan.rows, slot))
-        set_item(last_slots, slot, last)
-        set_item(plan.places, slot, item(uses, last))
-        set_item(uses, last, item(uses, last) + 1)
+        last = last_slot_of_row[plan.rows[slot]]
+        last_slots[slot] = last
+        plan.places[slot] = uses[last]
+        uses[last] += 1
     shared = filled = 0
     for slot in range(slots):
-        count = item(uses, slot)
+        count = uses[slot]
         is_shared = count > 1
-        set_item(plan.shared_rows, shared, item(plan.rows, slot))
-        set_item(plan.shared_ends, shared, filled)
-        set_item(uses, slot, (filled + 1) * is_shared + ON_THE_SPOT)
+        plan.shared_rows[shared] = plan.rows[slot]
+        plan.shared_ends[shared] = filled
+        uses[slot] = (filled + 1) * is_shared + ON_THE_SPOT
         shared += is_shared
         filled += count * is_shared
     plan.shared_ends[shared] = filled
     for slot in range(slots):
-        first_place = item(uses, item(last_slots, slot))
-        set_item(plan.places, slot, first_place + item(plan.places, slot))
+        first_place = uses[last_slots[slot]]
+        plan.places[slot] = first_place + plan.places[slot]
     return shared
