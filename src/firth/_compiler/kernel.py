@@ -17,6 +17,7 @@ from firth._compiler.numbers import DOUBLE, POINTER, SINGLE, Value, converted, k
 
 P = ParamSpec("P")
 R = TypeVar("R")
+T = TypeVar("T")
 
 _RESULTS = 2  # The most that a kernel returns. They come back in front of its arguments.
 _LOCK = threading.Lock()
@@ -25,6 +26,11 @@ _LOCK = threading.Lock()
 def inline(function: Callable[P, R]) -> Callable[P, R]:
     """A helper of kernels that has branches or loops. One without needs no mark."""
     return functools.wraps(function)(lambda *args, **_: write_call(function, *args))
+
+
+def part(arrays: T, index: int) -> T:
+    """Of a named tuple of arrays, each with one more axis in front."""
+    return arrays._make(own[index] for own in arrays)  # type: ignore[attr-defined, no-any-return]
 
 
 class Fixed(int):

@@ -126,7 +126,9 @@ def select(condition: Any, then: Any, otherwise: Any) -> Any:
         return then if condition else otherwise
     kind = _common_kind(then, otherwise)
     operands = converted(condition, BOOL), converted(then, kind), converted(otherwise, kind)
-    return Value(kind, emit("select " + ", ".join(own.typed for own in operands)))
+    return Value(
+        kind, emit(f"select {', '.join(own.typed for own in operands)}, !unpredictable !{{}}")
+    )
 
 
 def least(*numbers: Any) -> Any:

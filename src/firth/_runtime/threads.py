@@ -104,6 +104,12 @@ def finish_and_claim(queue: TaskQueue, phase: int) -> tuple[int, int]:
     return claim(queue, phase)
 
 
-@inline
 def share_of(size: int, task: int, tasks: int) -> tuple[int, int]:
     return size * task // tasks, size * (task + 1) // tasks
+
+
+def falling_share_of(size: int, task: int, tasks: int) -> list[int]:
+    """The last tasks are the smallest, so that threads end a phase together."""
+    return [
+        size - size * left * left // (tasks * tasks) for left in (tasks - task, tasks - task - 1)
+    ]

@@ -45,9 +45,16 @@ def log(x: Vector) -> Vector:
     return fma(twos, _LN_2, _log_near_one(x * low_bits_as_exponent(_ROUNDER - twos)))
 
 
-def logistic_loss(margin: Vector) -> tuple[Vector, Vector]:
-    """-ln sigmoid(margin), and how fast that falls as the margin grows."""
+def logistic(margin: Vector) -> tuple[Vector, Vector, Vector]:
+    """-ln sigmoid(margin) as ln(a) + b, where 1 < a <= 2, and how fast it falls with the margin.
+
+    So a sum of such losses takes one logarithm, of the product of its a's.
+    """
     small = exp(0 - absolute(margin))
-    softened = _log_near_one(fma(small, 1 / _ROOT_2, 1 / _ROOT_2)) + _LN_2 / 2
-    loss = softened - if_less(0, margin, 0, margin)
-    return loss, if_less(0, margin, small, 1) / (small + 1)
+    factor = small + 1
+    return factor, if_less(0, margin, 0, 0 - margin), if_less(0, margin, small, 1) / factor
+
+
+def logistic_loss(margin: Vector) -> tuple[Vector, Vector]:
+    factor, term, slope = logistic(margin)
+    return _log_near_one(factor * (1 / _ROOT_2)) + _LN_2 / 2 + term, slope

@@ -32,12 +32,16 @@ def _shuffle(a: Value, b: Value, lanes: Sequence[int]) -> Value:
     return Value(_kind(len(lanes)), emit(f"shufflevector {a.typed}, {b.typed}, {order}"))
 
 
+def _first_lanes(chunk: Value, count: int) -> Value:
+    return chunk if _lanes(chunk) == count else _shuffle(chunk, chunk, range(count))
+
+
 def _spread(number: Any, sizes: list[int]) -> list[Value]:
     if not isinstance(number, Value):
         return [Value(_kind(own), f"splat (float {literal(number, SINGLE)})") for own in sizes]
     seed = Value(_kind(1), emit(f"insertelement <1 x float> poison, {single(number).typed}, i32 0"))
-    chunks = {size: _shuffle(seed, seed, [0] * size) for size in dict.fromkeys(sizes)}
-    return [chunks[size] for size in sizes]
+    full = _shuffle(seed, seed, [0] * LANES)
+    return [_first_lanes(full, size) for size in sizes]
 
 
 def _lanewise(write: Callable[..., str]) -> Callable[..., Vector]:
@@ -159,12 +163,9 @@ def lane_numbers() -> Vector:
     return _Vector([Value(_kind(LANES), f"<{numbers}>")])
 
 
-def with_leading_factors(floats: Any, start: int, rows: Any, number: float) -> Vector:
-    """A row of one number, whose first lanes are multiplied by these floats, if not None."""
-    first, *rest = _spread(number, _sizes(rows))
-    if floats is not None:
-        (first,) = _Vector([first]) * _load(floats.address(start), [_lanes(first)])
-    return _Vector([first, *rest])
+def with_leading(vector: Vector, lanes: Vector) -> Vector:
+    """The vector with its first chunk replaced."""
+    return _Vector([_first_lanes(lanes[0], _lanes(vector[0])), *vector[1:]])
 
 
 def partial_dot(a: Vector, b: Vector) -> Vector:
@@ -187,19 +188,42 @@ def total(lanes: Vector) -> Any:
     return Value(SINGLE, emit(f"extractelement {lanes[0].typed}, i32 0"))
 
 
-def row_totals(floats: Any, start: int) -> Vector:
-    """The totals of the 16 rows of a 16 x 16 square, for a third of the work of 16 `total`s."""
-    # Each level halves the number of vectors. This order of rows puts total i in lane i, with
-    # shuffles that are single instructions on every x86 vector width.
+def totals(sixteen: Callable[[int], Vector]) -> Vector:
+    """Lane i is the `total` of vector i, for a third of the work."""
+    # Each level halves the number of vectors. This order puts total i in lane i, with shuffles
+    # that are single instructions on every x86 vector width.
     order = [first + 4 * step for first in range(4) for step in range(4)]
-    level = [load_lanes(floats, start + LANES * row) for row in order]
-    for lanes, gap in (
-        ([*range(8), *range(16, 24)], 8),
-        ([first + lane for first in (0, 8, 16, 24) for lane in range(4)], 4),
-        ([first + lane for first in (0, 4, 8, 12) for lane in (0, 1, 16, 17)], 2),
-        ([first + lane for first in (0, 4, 8, 12) for lane in (0, 2, 16, 18)], 1),
+    levels = (
+        [*range(8), *range(16, 24)],
+        [first + lane for first in (0, 8, 16, 24) for lane in range(4)],
+        [first + lane for first in (0, 4, 8, 12) for lane in (0, 1, 16, 17)],
+        [first + lane for first in (0, 4, 8, 12) for lane in (0, 2, 16, 18)],
+    )
+
+    def merged(level: int, at: int) -> Vector:  # Depth first, which needs the fewest registers.
+        if level < 0:
+            return sixteen(order[at])
+        halves = merged(level - 1, 2 * at), merged(level - 1, 2 * at + 1)
+        return _shuffled_sum(*halves, levels[level], 8 >> level)
+
+    return merged(3, 0)
+
+
+def row_totals(floats: Any, start: int) -> Vector:
+    """Of the 16 rows of a 16 x 16 square."""
+    return totals(lambda row: load_lanes(floats, start + LANES * row))
+
+
+def transposed(square: list[Vector]) -> list[Vector]:
+    """Of 16 vectors of 16 lanes."""
+    chunks = [own[0] for own in square]
+    # As in `totals`, each of these is one instruction. A level pairs vectors `apart`.
+    for apart, lanes, gap in (
+        (1, [first + lane for first in (0, 4, 8, 12) for lane in (0, 2, 16, 18)], 1),
+        (2, [first + lane for first in (0, 4, 8, 12) for lane in (0, 2, 16, 18)], 1),
+        (4, [first + lane for first in (0, 16, 8, 24) for lane in range(4)], 4),
+        (8, [*range(8), *range(16, 24)], 8),
     ):
-        level = [
-            _shuffled_sum(a, b, lanes, gap) for a, b in zip(level[::2], level[1::2], strict=True)
-        ]
-    return level[0]
+        pairs = [(chunks[at & ~apart], chunks[at | apart], bool(at & apart)) for at in range(LANES)]
+        chunks = [_shuffle(a, b, [own + gap * odd for own in lanes]) for a, b, odd in pairs]
+    return [_Vector([own]) for own in chunks]

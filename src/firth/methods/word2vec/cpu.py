@@ -6,21 +6,27 @@ strips and a phase for its shared rows.
 
 import functools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firth._compiler.kernel import Kernel, inline
-from firth._compiler.numbers import single
+from firth._compiler.kernel import Fixed, Kernel, inline, part
+from firth._compiler.numbers import select
 from firth._runtime.arrays import Floats, aligned_zeros
-from firth._runtime.threads import TaskQueue, ThreadPool, claim, finish_and_claim, share_of
+from firth._runtime.threads import (
+    TaskQueue,
+    ThreadPool,
+    claim,
+    falling_share_of,
+    finish_and_claim,
+)
 from firth._simd.adagrad import adagrad_step
 from firth._simd.rows import LANES, Rows, Table
 from firth._simd.sparse import sum_rows
 from firth._simd.vectors import load, prefetch_row
 from firth.methods.trainer import LossSum, Pending
-from firth.methods.word2vec.gradients import Strip, cbow_strip, skipgram_strip
+from firth.methods.word2vec.cbow import cbow_strip
 from firth.methods.word2vec.rounds import (
     GROUPS,
     Draws,
@@ -28,33 +34,33 @@ from firth.methods.word2vec.rounds import (
     Plan,
     PlanScratch,
     Sampler,
-    plan_at,
     plan_round,
-    scratch_at,
     slots_in_strip,
 )
 from firth.methods.word2vec.schedule import Schedule
+from firth.methods.word2vec.skipgram import skipgram_strip
 from firth.methods.word2vec.spec import GROUP, STRIP, Word2VecConstants, Word2VecOptions
+from firth.methods.word2vec.strips import Scratch, Strip
 from firth.methods.word2vec.weights import Word2VecJob, Word2VecTrainer
 
 _ROWS_AHEAD = 4
 _FEWEST_TASKS = 16
+_PLACES_FOR_A_STEP = 5  # A row's step takes as long as adding this many gradients.
 
 
 class Weights(NamedTuple):
     rows: Rows
-    negative_weight: float
+    dims: int
+    negative_weight: np.float32
     clipping: np.float32
-    positions: Floats | None
+    factors: Floats | None  # For each offset in the window, a lane for each signed dimension.
 
 
 class Workspace(NamedTuple):
     plans: Plan  # For each round of a wave.
     buffer: Rows
-    scratch: PlanScratch  # This and the rest: for each thread of the pool.
-    hidden: Rows
-    weights: Floats
-    products: Floats
+    planners: PlanScratch  # These two: for each thread of the pool.
+    scratch: Scratch
 
 
 class Step(NamedTuple):
@@ -73,32 +79,32 @@ def train_rounds(
     space: Workspace,
     step: Step,
 ) -> None:
+    factors = None if weights.factors is None else weights.factors[sampler.window * LANES :]
     wave_size = len(space.plans.sizes)
     phase, task = claim(queue, 0)
     while phase < queue.phases:
         wave, stage = divmod(phase, 1 + 2 * wave_size)
         first = wave * wave_size
         if stage == 0:
-            start, stop = share_of(min(wave_size, len(step.rates) - first), task, queue.tasks)
-            for at in range(start, stop):
-                scratch = scratch_at(space.scratch, thread)
-                plan_round(sampler, step.draws, first + at, scratch, plan_at(space.plans, at))
+            if first + task < len(step.rates):
+                scratch, plan = part(space.planners, thread), part(space.plans, task)
+                plan_round(sampler, step.draws, first + task, scratch, plan)
         else:
             at, strips_are_done = divmod(stage - 1, 2)
-            plan = plan_at(space.plans, at)
-            start, stop = share_of(plan.sizes[strips_are_done], task, queue.tasks)
+            plan, round_ = part(space.plans, at), first + at
             if strips_are_done:
-                _apply_shared(weights, space.buffer, plan, start, stop, step.rates[first + at])
+                shares = falling_share_of(_work_before(plan, plan.sizes[1]), task, queue.tasks)
+                start, stop = [_shared_row_at(plan, work) for work in shares]
+                _apply_shared(weights, space.buffer, plan, start, stop, step.rates[round_])
             else:
+                start, stop = falling_share_of(plan.sizes[0], task, queue.tasks)
                 for number in range(start, stop):
-                    strip = _strip(weights, sampler, space, thread, step, plan, first + at, number)
-                    loss, count = cbow_strip(strip) if is_cbow else skipgram_strip(strip)
-                    step.tallies[first + at, number, 0] = loss
-                    step.tallies[first + at, number, 1] = count
+                    strip = _strip(weights, sampler, space, thread, step, plan, round_, number)
+                    tally = cbow_strip(strip, factors) if is_cbow else skipgram_strip(strip)
+                    step.tallies[round_, number, 0], step.tallies[round_, number, 1] = tally
         phase, task = finish_and_claim(queue, phase)
 
 
-@inline
 def _strip(
     weights: Weights,
     sampler: Sampler,
@@ -119,16 +125,27 @@ def _strip(
         plan.segments[sampler.window + number * STRIP - reach :],
         reach,
         sampler.shared_negatives,
-        single(weights.negative_weight),
+        weights.negative_weight,
         step.rates[round_],
         weights.clipping,
-        space.hidden[2 * thread * STRIP :],
-        space.hidden[(2 * thread + 1) * STRIP :],
-        space.weights[thread],
-        space.products[thread],
-        weights.positions,
-        sampler.window - reach,
+        weights.dims,
+        part(space.scratch, thread),
     )
+
+
+def _work_before(plan: Plan, shared: int) -> Any:
+    return plan.shared_ends[shared] + _PLACES_FOR_A_STEP * shared
+
+
+@inline
+def _shared_row_at(plan: Plan, work: int) -> int:
+    """Rows differ a hundredfold in their work, and the heavy ones come last."""
+    low, high = 0, plan.sizes[1]
+    while low < high:
+        middle = (low + high) // 2
+        is_later = _work_before(plan, middle) < work
+        low, high = select(is_later, middle + 1, low), select(is_later, high, middle)
+    return low
 
 
 @inline
@@ -140,8 +157,8 @@ def _apply_shared(
     for shared in range(start, stop):
         prefetch_row(rows, plan.shared_rows[min(shared + _ROWS_AHEAD, stop - 1)])
         first = plan.shared_ends[shared]
-        gradient = load(buffer, first)
-        for place in range(first + 1, plan.shared_ends[shared + 1]):
+        gradient = load(buffer, first) + load(buffer, first + 1)
+        for place in range(first + 2, plan.shared_ends[shared + 1]):
             gradient = gradient + load(buffer, place)
         adagrad_step(rows, plan.shared_rows[shared], gradient, rate, weights.clipping)
 
@@ -178,11 +195,14 @@ class Rounds:
         self._pool = pool
         self._most_strips = math.ceil(schedule.ids_in_round / STRIP)
         self._tasks = min(max(_FEWEST_TASKS, 2 * pool.size), self._most_strips)
-        sampler, clipping = schedule.sampler, np.float32(constants.clipping)
-        positions = constants.positions(sampler.window, LANES).astype(np.float32).ravel()
-        negative_weight = options.negatives / sampler.shared_negatives
+        sampler = schedule.sampler._replace(shared_negatives=Fixed(schedule.shared_negatives))
+        factors = np.insert(constants.positions(sampler.window, LANES), sampler.window, 0, axis=0)
         weights = Weights(
-            table.rows, negative_weight, clipping, positions if constants.signed_dims else None
+            table.rows,
+            table.dim,
+            np.float32(options.negatives / sampler.shared_negatives),
+            np.float32(constants.clipping),
+            factors.astype(np.float32).ravel() if constants.signed_dims else None,
         )
         self._arguments = (
             constants.predicts_centre,
@@ -199,7 +219,7 @@ class Rounds:
         return LossSum(*tallies.sum(axis=(0, 1), dtype=np.float64).tolist())
 
     def _workspace(self, table: Table, sampler: Sampler) -> Workspace:
-        thread_count, wave = min(self._pool.size, self._tasks), self._tasks
+        threads, wave = min(self._pool.size, self._tasks), self._tasks
         window, shared = sampler.window, sampler.shared_negatives
         tokens = (self._most_strips + 1) * STRIP + 2 * window
         # One strip more than can be used, as the last strip prefetches for the next.
@@ -208,15 +228,29 @@ class Rounds:
         def ints(*shape: int) -> Ints:
             return aligned_zeros(shape, np.int32)
 
+        def floats(size: int) -> Floats:
+            return aligned_zeros((threads, size))
+
+        def rows(count: int) -> Rows:
+            return Table(threads * count, table.dim).rows.reshape(threads, count)
+
+        positions = STRIP + 2 * window
         return Workspace(
             plans=Plan(
                 ints(wave, 2), aligned_zeros((wave, tokens)), *(ints(wave, slots) for _ in range(4))
             ),
             buffer=Table(slots, table.dim).rows,
-            scratch=PlanScratch(
-                *(ints(thread_count, size) for size in (tokens, len(table), slots, slots))
+            planners=PlanScratch(
+                *(ints(threads, own) for own in (tokens, len(table), slots, slots))
             ),
-            hidden=Table(thread_count * 2 * STRIP, table.dim).rows,
-            weights=aligned_zeros((thread_count, (shared + 2 * window) * STRIP)),
-            products=aligned_zeros((thread_count, 2 * window * GROUP * LANES)),
+            scratch=Scratch(
+                hidden=rows(STRIP),
+                columns=floats(table.memory.shape[1] * GROUP),
+                slopes=floats(shared * GROUP),
+                sums=rows(positions + 1),
+                gradient_sums=rows(STRIP + 1),
+                windows=ints(threads, positions + LANES, 2),
+                lanes=floats(2 * window * STRIP),
+                products=floats(2 * window * GROUP * LANES),
+            ),
         )

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._compiler.instructions import prefetch
 from firth._compiler.kernel import inline
 from firth._runtime.arrays import Floats
 from firth._simd.counter_rng import LOW_HALF, draw, weighted_choice
@@ -23,6 +24,7 @@ from firth.methods.word2vec.spec import GROUP, STRIP
 GROUPS = STRIP // GROUP
 ON_THE_SPOT = -1
 _NO_SEGMENT = -1
+_SLOTS_AHEAD = 32
 
 Ints = NDArray[np.int32]
 
@@ -71,20 +73,6 @@ class PlanScratch(NamedTuple):
     uses: Ints
 
 
-@inline
-def plan_at(plans: Plan, at: int) -> Plan:
-    sizes, segments, rows, places, shared_rows, shared_ends = plans
-    return Plan(sizes[at], segments[at], rows[at], places[at], shared_rows[at], shared_ends[at])
-
-
-@inline
-def scratch_at(scratch: PlanScratch, at: int) -> PlanScratch:
-    return PlanScratch(
-        scratch.words[at], scratch.last_slot_of_row[at], scratch.last_slots[at], scratch.uses[at]
-    )
-
-
-@inline
 def slots_in_strip(shared_negatives: int, reach: int) -> int:
     return 2 * STRIP + GROUPS * shared_negatives + 2 * reach
 
@@ -150,6 +138,7 @@ def _assign_places(plan: Plan, slots: int, scratch: PlanScratch) -> int:
     """Returns the number of shared rows. No loop here branches on its data, which is random."""
     last_slot_of_row, last_slots, uses = scratch.last_slot_of_row, scratch.last_slots, scratch.uses
     for slot in range(slots):
+        prefetch(last_slot_of_row, plan.rows[slot + _SLOTS_AHEAD])
         last_slot_of_row[plan.rows[slot]] = slot
         uses[slot] = 0
     # A row is now known by its last slot.

@@ -13,6 +13,7 @@ from firth.corpus.sentinels import BREAK
 from firth.methods.word2vec.rounds import Draws, Sampler
 from firth.methods.word2vec.spec import (
     GROUP,
+    NEGATIVES_AT_ONCE,
     STRIP,
     Word2VecConstants,
     Word2VecOptions,
@@ -60,7 +61,8 @@ class Schedule:
         self.stretches_in_round = max(1, round(in_round / in_stretch))
         self.stretch = math.ceil(in_stretch * min(size / tokens, constants.most_ids_for_a_token))
         self.rounds = math.ceil((size / self.stretch + 1) / self.stretches_in_round)
-        self.shared_negatives = math.ceil(options.negatives * constants.shared_for_a_negative)
+        shared = math.ceil(options.negatives * constants.shared_for_a_negative)
+        self.shared_negatives = shared + -shared % NEGATIVES_AT_ONCE
         mean_reach = reach if self._is_flat else (reach + 1) / 2
         products = tokens * options.dim * (2 * mean_reach + self.shared_negatives)
         wanted = (

@@ -96,6 +96,7 @@ CBOW_DEFAULTS: dict[str, Any] = _DEFAULTS | {
 
 STRIP = 64  # The tokens that a thread takes at once.
 GROUP = LANES  # The tokens that share their negatives.
+NEGATIVES_AT_ONCE = 4  # A group draws a multiple of this.
 
 
 @dataclass(frozen=True, kw_only=True)

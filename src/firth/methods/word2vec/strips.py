@@ -1,0 +1,166 @@
+"""What skip-gram and CBOW share on the CPU: a strip of 64 tokens, and its negatives.
+
+A strip goes a group of 16 tokens at a time, a token in each lane. Each token has a *hidden*
+vector (its own, or for CBOW the mean of its neighbours'), which is scored against output rows.
+Gradients are those of the log-likelihood, which steps climb.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firth._compiler.kernel import inline
+from firth._compiler.target import target
+from firth._runtime.arrays import Floats
+from firth._simd.adagrad import adagrad_step
+from firth._simd.functions import log, logistic
+from firth._simd.rows import LANES, Rows
+from firth._simd.vectors import (
+    Vector,
+    all_lanes,
+    floats_of,
+    fma,
+    load,
+    load_lanes,
+    prefetch_row,
+    store,
+    store_lanes,
+    transposed,
+    width_of,
+)
+from firth.methods.word2vec.rounds import GROUPS, ON_THE_SPOT, Ints
+from firth.methods.word2vec.spec import GROUP, NEGATIVES_AT_ONCE, STRIP
+
+_DIMS_AT_ONCE = 4
+
+
+class Scratch(NamedTuple):
+    """A thread's own."""
+
+    hidden: Rows
+    columns: Floats  # A group's hidden vectors, transposed.
+    slopes: Floats  # For each negative, a lane for each token.
+    sums: Rows  # This and the rest serve one method or the other.
+    gradient_sums: Rows
+    windows: Ints
+    lanes: Floats
+    products: Floats
+
+
+class Strip(NamedTuple):
+    rows: Rows  # The input matrix, then the output matrix.
+    buffer: Rows  # Gradients on shared rows.
+    slot_rows: Ints  # From this strip's first slot to the end of the plan.
+    places: Ints
+    segments: Floats  # From this strip's first neighbour.
+    reach: int
+    negatives: int  # In each group.
+    negative_weight: np.float32  # How many draws each of them stands for, in each prediction.
+    rate: float
+    clipping: np.float32
+    dims: int
+    scratch: Scratch
+
+
+def _negative_slot(strip: Strip, first: int) -> int:
+    return STRIP + first // GROUP * strip.negatives
+
+
+def neighbour_slot(strip: Strip) -> int:
+    return STRIP + GROUPS * strip.negatives
+
+
+def row(strip: Strip, slot: int) -> Vector:
+    return load(strip.rows, strip.slot_rows[slot])
+
+
+@inline
+def add_gradient(strip: Strip, slot: int, gradient: Vector) -> None:
+    place = strip.places[slot]
+    if place == ON_THE_SPOT:
+        adagrad_step(strip.rows, strip.slot_rows[slot], gradient, strip.rate, strip.clipping)
+    else:
+        store(strip.buffer, place, gradient)
+
+
+@inline
+def _prefetch_next_group(strip: Strip, slot: int, step: int, first: int) -> None:
+    """Start loading the row of the slot that plays this one's part in the next group."""
+    to_next_strip = neighbour_slot(strip) + STRIP + 2 * strip.reach - GROUPS * step
+    prefetch_row(
+        strip.rows, strip.slot_rows[slot + step + to_next_strip * (first == STRIP - GROUP)]
+    )
+
+
+def prefetch_token(strip: Strip, first: int, lane: int) -> None:
+    _prefetch_next_group(strip, first + lane, GROUP, first)
+    _prefetch_next_group(
+        strip, neighbour_slot(strip) + 2 * strip.reach + first + lane, GROUP, first
+    )
+
+
+@inline
+def _transpose(hidden: Rows, columns: Floats) -> None:
+    for start in range(0, width_of(hidden), LANES):
+        square = [load_lanes(floats_of(hidden, lane), start) for lane in range(GROUP)]
+        for at, column in enumerate(transposed(square)):
+            store_lanes(columns, (start + at) * GROUP, column)
+
+
+@inline
+def score_negatives(strip: Strip, first: int, hidden: Rows, predictions: Vector) -> Vector:
+    """Set the negatives' slopes, and return their loss."""
+    columns, slopes = strip.scratch.columns, strip.scratch.slopes
+    _transpose(hidden, columns)
+    # Eight sums hide the delay of a multiplication. Narrower registers split each sum anyway.
+    is_wide = target().registers > 8 and strip.negatives % (2 * NEGATIVES_AT_ONCE) == 0
+    at_once = NEGATIVES_AT_ONCE * (1 + is_wide)
+    draws, losses = predictions * strip.negative_weight, all_lanes(0)
+    for start in range(0, strip.negatives, at_once):
+        slots = strip.slot_rows[_negative_slot(strip, first) + start :]
+        negatives = [floats_of(strip.rows, slots[at]) for at in range(at_once)]
+        scores = (all_lanes(0),) * at_once
+        for dims in range(0, strip.dims, _DIMS_AT_ONCE):
+            for dim in [dims + at for at in range(_DIMS_AT_ONCE)]:
+                column, pairs = (
+                    load_lanes(columns, dim * GROUP),
+                    zip(negatives, scores, strict=True),
+                )
+                scores = tuple(fma(own[dim], column, score) for own, score in pairs)
+        product = all_lanes(1)
+        for at, score in enumerate(scores):
+            factor, term, slope = logistic(0 - score)
+            store_lanes(slopes, (start + at) * GROUP, (0 - draws) * slope)
+            product, losses = product * factor, losses + term
+            if (at + 1) % NEGATIVES_AT_ONCE == 0:
+                product, losses = all_lanes(1), losses + log(product)
+    return losses * draws
+
+
+@inline
+def add_negatives(strip: Strip, first: int, lane: int, vector: Vector) -> Vector:
+    """Their part of a hidden vector's gradient."""
+    for start in range(0, strip.negatives, NEGATIVES_AT_ONCE):
+        for negative in [start + at for at in range(NEGATIVES_AT_ONCE)]:
+            slope = strip.scratch.slopes[negative * GROUP + lane]
+            vector = fma(slope, row(strip, _negative_slot(strip, first) + negative), vector)
+    return vector
+
+
+@inline
+def negatives_gradients(strip: Strip, first: int, hidden: Rows) -> None:
+    for negative in range(strip.negatives):
+        slot, slopes = (
+            _negative_slot(strip, first) + negative,
+            strip.scratch.slopes[negative * GROUP :],
+        )
+        _prefetch_next_group(strip, slot, strip.negatives, first)
+        gradient = slopes[0] * load(hidden, 0)
+        for lane in tuple(range(1, GROUP)):
+            gradient = fma(slopes[lane], load(hidden, lane), gradient)
+        add_gradient(strip, slot, gradient)
+
+
+def finished_neighbours(strip: Strip, first: int) -> int:
+    """The end of those that no later group reads."""
+    return first + GROUP + 2 * strip.reach * (first == STRIP - GROUP)
