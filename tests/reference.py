@@ -48,7 +48,7 @@ def examples(sampler, draws, round_, cbow, positions=None):
     """A round's (given, target, negatives)."""
     tokens, reach = kept_tokens(sampler, draws, round_), int(draws.reaches[round_])
     for at, (word, segment) in enumerate(tokens):
-        first = int(draws.first_negatives[round_]) + at // 16 * sampler.shared_negatives
+        first = int(draws.first_negatives[round_]) + at // 64 * sampler.shared_negatives
         counters = range(first, first + sampler.shared_negatives)
         negatives = [negative(sampler.aliases, draws.negative_key, counter) for counter in counters]
         window = tokens[max(at - reach, 0) : at] + tokens[at + 1 : at + 1 + reach]

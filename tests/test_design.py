@@ -93,5 +93,5 @@ def test_a_model_records_its_method_s_constants(method):
 
 
 def test_the_constants_are_those_of_the_run(model):
-    assert (model.constants["round_tokens"], model.constants["output_share"]) == (4096, 0.3)
+    assert (model.constants["round_tokens"], model.constants["output_share"]) == (3840, 0.3)
     assert firth.train(topic_lines(), init=model, epochs=1).constants["trained_length"] == 6

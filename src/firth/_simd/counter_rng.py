@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth._compiler.kernel import Kernel
-from firth._compiler.numbers import select, signed, unsigned
+from firth._compiler.numbers import signed, unsigned
 from firth._runtime.arrays import Floats
 
 GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread over [0, 1) more evenly than any other number's.
@@ -47,7 +47,8 @@ def weighted_choice(aliases: NDArray[np.uint32], key: int, counter: int) -> Any:
     point, size = unsigned(key) + unsigned(counter) * _GOLDEN_BITS, aliases.shape[0]
     place = (point >> 32) * size + ((point & LOW_HALF) * size >> 32)
     column = signed(place >> 32)
-    return select(place & LOW_HALF < aliases[column, 0], column, aliases[column, 1])
+    is_own = place & LOW_HALF < aliases[column, 0]
+    return is_own * column + (1 - is_own) * aliases[column, 1]
 
 
 @Kernel

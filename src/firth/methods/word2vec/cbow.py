@@ -30,10 +30,11 @@ from firth.methods.word2vec.strips import (
     Strip,
     add_gradient,
     add_negatives,
+    begin,
     finished_neighbours,
     negatives_gradients,
     neighbour_slot,
-    prefetch_token,
+    prefetch_next_group,
     row,
     score_negatives,
 )
@@ -86,6 +87,7 @@ def _hidden_vectors(strip: Strip, first: int, factors: Floats | None) -> Vector:
         _extend(scratch.sums, at, row(strip, neighbour_slot(strip) + at), factors)
     windows = scratch.windows[first + reach :]
     for lane in range(GROUP):
+        prefetch_next_group(strip, first + lane, first)
         start, stop = windows[lane, _START], windows[lane, _STOP]
         share = 1 / max(stop - start - 1, 1)
         scratch.lanes[_SIZES + lane], scratch.lanes[_SHARES + lane] = stop - start, share
@@ -99,9 +101,9 @@ def _hidden_vectors(strip: Strip, first: int, factors: Floats | None) -> Vector:
 def _centres_gradients(strip: Strip, first: int, factors: Floats | None) -> None:
     scratch = strip.scratch
     for lane in range(GROUP):
-        prefetch_token(strip, first, lane)
+        prefetch_next_group(strip, neighbour_slot(strip) + 2 * strip.reach + first + lane, first)
         token, slope = first + lane, scratch.lanes[_SLOPES + lane]
-        gradient = add_negatives(strip, first, lane, slope * row(strip, token))
+        gradient = add_negatives(strip, lane, slope * row(strip, token))
         _extend(scratch.gradient_sums, token, scratch.lanes[_SHARES + lane] * gradient, factors)
         add_gradient(strip, token, slope * load(scratch.hidden, lane))
 
@@ -126,13 +128,14 @@ def cbow_strip(strip: Strip, factors: Floats | None) -> tuple[float, float]:
     """
     _find_windows(strip)
     scratch = strip.scratch
+    begin(strip)
     losses = predictions = all_lanes(0)
     for first in range(0, STRIP, GROUP):
         has_neighbours = _hidden_vectors(strip, first, factors)
         loss, slope = logistic_loss(row_totals(scratch.products, 0))
         store_lanes(scratch.lanes, _SLOPES, slope * has_neighbours)
         losses = fma(loss, has_neighbours, losses)
-        losses = losses + score_negatives(strip, first, scratch.hidden, has_neighbours)
+        losses = losses + score_negatives(strip, scratch.hidden, has_neighbours)
         predictions = predictions + has_neighbours
         _centres_gradients(strip, first, factors)
         negatives_gradients(strip, first, scratch.hidden)

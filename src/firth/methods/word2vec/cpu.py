@@ -28,7 +28,6 @@ from firth._simd.vectors import load, prefetch_row
 from firth.methods.trainer import LossSum, Pending
 from firth.methods.word2vec.cbow import cbow_strip
 from firth.methods.word2vec.rounds import (
-    GROUPS,
     Draws,
     Ints,
     Plan,
@@ -222,8 +221,8 @@ class Rounds:
         threads, wave = min(self._pool.size, self._tasks), self._tasks
         window, shared = sampler.window, sampler.shared_negatives
         tokens = (self._most_strips + 1) * STRIP + 2 * window
-        # One strip more than can be used, as the last strip prefetches for the next.
-        slots = (self._most_strips + 1) * (2 * STRIP + GROUPS * shared + 2 * window)
+        # More strips than can be used, as the last prefetches beyond its end.
+        slots = (self._most_strips + 2) * slots_in_strip(shared, window)
 
         def ints(*shape: int) -> Ints:
             return aligned_zeros(shape, np.int32)
@@ -246,6 +245,8 @@ class Rounds:
             scratch=Scratch(
                 hidden=rows(STRIP),
                 columns=floats(table.memory.shape[1] * GROUP),
+                negatives=rows(shared),
+                negative_gradients=rows(shared),
                 slopes=floats(shared * GROUP),
                 sums=rows(positions + 1),
                 gradient_sums=rows(STRIP + 1),

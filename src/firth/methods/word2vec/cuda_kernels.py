@@ -12,7 +12,7 @@ import triton.language as tl
 from firth._simd.triton_rows import row_cells
 from firth.methods.word2vec import spec
 
-GROUP = tl.constexpr(spec.GROUP)
+GROUP, STRIP = tl.constexpr(spec.GROUP), tl.constexpr(spec.STRIP)
 _IDS_AT_ONCE = tl.constexpr(1024)
 _ONE = tl.constexpr(2.0**26)  # In fixed point.
 _GOLDEN_BITS = tl.constexpr(0x9E3779B97F4A7C15)
@@ -99,7 +99,8 @@ def _negatives(
     """Sixteen of this program's negatives: their numbers in the round, presence, and rows."""
     own = first + tl.arange(0, GROUP)
     numbers = tl.program_id(0) * shared + own
-    point = _spread(tl.load(step.keys + 1), tl.load(step.first_negatives + round_) + numbers)
+    in_round = tl.program_id(0) * GROUP // STRIP * shared + own  # A strip's groups draw alike.
+    point = _spread(tl.load(step.keys + 1), tl.load(step.first_negatives + round_) + in_round)
     size = tl.cast(words, tl.uint64)
     place = (point >> 32) * size + ((point & _LOW_HALF) * size >> 32)
     column = (place >> 32).to(tl.int32)

@@ -19,9 +19,8 @@ from firth._compiler.kernel import inline
 from firth._runtime.arrays import Floats
 from firth._simd.counter_rng import LOW_HALF, draw, weighted_choice
 from firth.corpus.sentinels import BREAK
-from firth.methods.word2vec.spec import GROUP, STRIP
+from firth.methods.word2vec.spec import STRIP
 
-GROUPS = STRIP // GROUP
 ON_THE_SPOT = -1
 _NO_SEGMENT = -1
 _SLOTS_AHEAD = 32
@@ -35,7 +34,7 @@ class Sampler(NamedTuple):
     keep_below: NDArray[np.uint32]  # For each word, the probability (of 2^32) that a token is kept.
     aliases: NDArray[np.uint32]
     window: int
-    shared_negatives: int  # In each group.
+    shared_negatives: int  # In each strip.
     centre_rows: int  # The first row of the matrix in which each role is looked up.
     neighbour_rows: int
     negative_rows: int
@@ -74,7 +73,7 @@ class PlanScratch(NamedTuple):
 
 
 def slots_in_strip(shared_negatives: int, reach: int) -> int:
-    return 2 * STRIP + GROUPS * shared_negatives + 2 * reach
+    return 2 * STRIP + shared_negatives + 2 * reach
 
 
 @inline
@@ -122,7 +121,7 @@ def _fill_slots(
             word = words[first + offset]
             rows[slot + offset] = blank if word < 0 else sampler.centre_rows + word
         slot += STRIP
-        for _ in range(GROUPS * sampler.shared_negatives):
+        for _ in range(sampler.shared_negatives):
             word = weighted_choice(sampler.aliases, draws.negative_key, counter)
             rows[slot] = sampler.negative_rows + word
             slot, counter = slot + 1, counter + 1

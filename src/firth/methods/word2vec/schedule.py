@@ -12,7 +12,6 @@ from firth.config.groups import WHOLE_SEGMENT
 from firth.corpus.sentinels import BREAK
 from firth.methods.word2vec.rounds import Draws, Sampler
 from firth.methods.word2vec.spec import (
-    GROUP,
     NEGATIVES_AT_ONCE,
     STRIP,
     Word2VecConstants,
@@ -71,8 +70,9 @@ class Schedule:
             constants.fewest_steps,
         )
         self.steps = min(self.rounds, math.ceil(max(wanted)))
-        groups = math.ceil((tokens / self.rounds + STRIP / 2) / GROUP)
-        self._negatives_in_round = groups * self.shared_negatives
+        self._negatives_in_round = (
+            math.ceil(tokens / self.rounds / STRIP + 1) * self.shared_negatives
+        )
 
         words, weights = len(counts), np.maximum(counts, 1.0) ** options.negative_exponent
         self.sampler = Sampler(

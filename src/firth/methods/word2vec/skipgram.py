@@ -27,10 +27,11 @@ from firth.methods.word2vec.strips import (
     Strip,
     add_gradient,
     add_negatives,
+    begin,
     finished_neighbours,
     negatives_gradients,
     neighbour_slot,
-    prefetch_token,
+    prefetch_next_group,
     row,
     score_negatives,
 )
@@ -52,6 +53,7 @@ def _score_neighbours(strip: Strip, first: int) -> tuple[Vector, Vector]:
     """Set their slopes. Returns their loss, and their number."""
     hidden, products, segments = strip.scratch.hidden, strip.scratch.products, strip.segments
     for lane in range(GROUP):
+        prefetch_next_group(strip, first + lane, first)
         centre = row(strip, first + lane)
         store(hidden, first + lane, centre)
         for between in range(strip.reach):
@@ -72,8 +74,8 @@ def _score_neighbours(strip: Strip, first: int) -> tuple[Vector, Vector]:
 @inline
 def _centres_gradients(strip: Strip, first: int) -> None:
     for lane in range(GROUP):
-        prefetch_token(strip, first, lane)
-        token, gradient = first + lane, add_negatives(strip, first, lane, zero_row(strip.rows))
+        prefetch_next_group(strip, neighbour_slot(strip) + 2 * strip.reach + first + lane, first)
+        token, gradient = first + lane, add_negatives(strip, lane, zero_row(strip.rows))
         for between in range(strip.reach):
             for line, offset in _sides(between):
                 slope = strip.scratch.lanes[line * STRIP + token]
@@ -100,11 +102,12 @@ def skipgram_strip(strip: Strip) -> tuple[float, float]:
 
     Returns the sum of L, and the number of pairs.
     """
+    begin(strip)
     losses = predictions = all_lanes(0)
     for first in range(0, STRIP, GROUP):
         hidden = strip.scratch.hidden[first:]
         loss, pairs = _score_neighbours(strip, first)
-        losses = losses + loss + score_negatives(strip, first, hidden, pairs)
+        losses = losses + loss + score_negatives(strip, hidden, pairs)
         predictions = predictions + pairs
         _centres_gradients(strip, first)
         negatives_gradients(strip, first, hidden)

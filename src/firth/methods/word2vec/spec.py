@@ -94,16 +94,16 @@ CBOW_DEFAULTS: dict[str, Any] = _DEFAULTS | {
     "negative_exponent": 0.5,
 }
 
-STRIP = 64  # The tokens that a thread takes at once.
-GROUP = LANES  # The tokens that share their negatives.
-NEGATIVES_AT_ONCE = 4  # A group draws a multiple of this.
+STRIP = 64  # The tokens that a thread takes at once. They share their negatives.
+GROUP = LANES  # The tokens that a kernel scores at once.
+NEGATIVES_AT_ONCE = 4  # A strip draws a multiple of this.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Word2VecConstants:
     predicts_centre: bool  # CBOW.
     output_share: float  # Of the output vector, in the result.
-    shared_for_a_negative: float  # A group draws this many times --negatives, each weighted down.
+    shared_for_a_negative: float  # A strip draws this many times --negatives, each weighted down.
 
     # These dimensions of a neighbour at the offset p count signed_factor / p times.
     signed_dims: int = 0
@@ -123,14 +123,13 @@ class Word2VecConstants:
 
     # Many cores need large rounds. But a round's gradients are all stale, which hurts when it holds
     # one word many times, or a large part of the corpus.
-    round_tokens: int = 4096
+    round_tokens: int = 3840  # With chance, still no more than 64 strips.
     round_repeats: int = 256
     fewest_rounds: int = 128
-    stretch_tokens: int = 512
+    stretch_tokens: int = 480
     fewest_windows_in_stretch: int = 4
     most_ids_for_a_token: int = 16
-    strip_tokens: int = STRIP  # The kernels fix these two.
-    group_tokens: int = GROUP
+    strip_tokens: int = STRIP  # The kernels fix it.
     # A step of the loop is bounded in rounds and in multiplications: Ctrl-C waits for one.
     step_rounds: int = 256
     step_products: float = 6e9

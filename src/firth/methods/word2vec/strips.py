@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from firth._compiler.instructions import prefetch
 from firth._compiler.kernel import inline
 from firth._compiler.target import target
 from firth._runtime.arrays import Floats
@@ -27,8 +28,9 @@ from firth._simd.vectors import (
     store_lanes,
     transposed,
     width_of,
+    zero_row,
 )
-from firth.methods.word2vec.rounds import GROUPS, ON_THE_SPOT, Ints
+from firth.methods.word2vec.rounds import ON_THE_SPOT, Ints, slots_in_strip
 from firth.methods.word2vec.spec import GROUP, NEGATIVES_AT_ONCE, STRIP
 
 _DIMS_AT_ONCE = 4
@@ -39,6 +41,8 @@ class Scratch(NamedTuple):
 
     hidden: Rows
     columns: Floats  # A group's hidden vectors, transposed.
+    negatives: Rows
+    negative_gradients: Rows
     slopes: Floats  # For each negative, a lane for each token.
     sums: Rows  # This and the rest serve one method or the other.
     gradient_sums: Rows
@@ -54,7 +58,7 @@ class Strip(NamedTuple):
     places: Ints
     segments: Floats  # From this strip's first neighbour.
     reach: int
-    negatives: int  # In each group.
+    negatives: int
     negative_weight: np.float32  # How many draws each of them stands for, in each prediction.
     rate: float
     clipping: np.float32
@@ -62,12 +66,8 @@ class Strip(NamedTuple):
     scratch: Scratch
 
 
-def _negative_slot(strip: Strip, first: int) -> int:
-    return STRIP + first // GROUP * strip.negatives
-
-
 def neighbour_slot(strip: Strip) -> int:
-    return STRIP + GROUPS * strip.negatives
+    return STRIP + strip.negatives
 
 
 def row(strip: Strip, slot: int) -> Vector:
@@ -83,20 +83,25 @@ def add_gradient(strip: Strip, slot: int, gradient: Vector) -> None:
         store(strip.buffer, place, gradient)
 
 
-@inline
-def _prefetch_next_group(strip: Strip, slot: int, step: int, first: int) -> None:
+def prefetch_slot(strip: Strip, slot: int) -> None:
+    prefetch_row(strip.rows, strip.slot_rows[slot])
+
+
+def prefetch_next_group(strip: Strip, slot: int, first: int) -> None:
     """Start loading the row of the slot that plays this one's part in the next group."""
-    to_next_strip = neighbour_slot(strip) + STRIP + 2 * strip.reach - GROUPS * step
-    prefetch_row(
-        strip.rows, strip.slot_rows[slot + step + to_next_strip * (first == STRIP - GROUP)]
-    )
+    to_next_strip = slots_in_strip(strip.negatives, strip.reach) - STRIP
+    prefetch_slot(strip, slot + GROUP + to_next_strip * (first == STRIP - GROUP))
 
 
-def prefetch_token(strip: Strip, first: int, lane: int) -> None:
-    _prefetch_next_group(strip, first + lane, GROUP, first)
-    _prefetch_next_group(
-        strip, neighbour_slot(strip) + 2 * strip.reach + first + lane, GROUP, first
-    )
+@inline
+def begin(strip: Strip) -> None:
+    # One line of each of the next strip's rows, so that their pages are looked up side by side.
+    size = slots_in_strip(strip.negatives, strip.reach)
+    for slot in range(size + GROUP, 2 * size + GROUP):
+        prefetch(floats_of(strip.rows, strip.slot_rows[slot]), 0)
+    for negative in range(strip.negatives):
+        store(strip.scratch.negatives, negative, row(strip, STRIP + negative))
+        store(strip.scratch.negative_gradients, negative, zero_row(strip.rows))
 
 
 @inline
@@ -108,7 +113,7 @@ def _transpose(hidden: Rows, columns: Floats) -> None:
 
 
 @inline
-def score_negatives(strip: Strip, first: int, hidden: Rows, predictions: Vector) -> Vector:
+def score_negatives(strip: Strip, hidden: Rows, predictions: Vector) -> Vector:
     """Set the negatives' slopes, and return their loss."""
     columns, slopes = strip.scratch.columns, strip.scratch.slopes
     _transpose(hidden, columns)
@@ -117,8 +122,7 @@ def score_negatives(strip: Strip, first: int, hidden: Rows, predictions: Vector)
     at_once = NEGATIVES_AT_ONCE * (1 + is_wide)
     draws, losses = predictions * strip.negative_weight, all_lanes(0)
     for start in range(0, strip.negatives, at_once):
-        slots = strip.slot_rows[_negative_slot(strip, first) + start :]
-        negatives = [floats_of(strip.rows, slots[at]) for at in range(at_once)]
+        negatives = [floats_of(strip.scratch.negatives[start:], at) for at in range(at_once)]
         scores = (all_lanes(0),) * at_once
         for dims in range(0, strip.dims, _DIMS_AT_ONCE):
             for dim in [dims + at for at in range(_DIMS_AT_ONCE)]:
@@ -138,27 +142,31 @@ def score_negatives(strip: Strip, first: int, hidden: Rows, predictions: Vector)
 
 
 @inline
-def add_negatives(strip: Strip, first: int, lane: int, vector: Vector) -> Vector:
+def add_negatives(strip: Strip, lane: int, vector: Vector) -> Vector:
     """Their part of a hidden vector's gradient."""
     for start in range(0, strip.negatives, NEGATIVES_AT_ONCE):
-        for negative in [start + at for at in range(NEGATIVES_AT_ONCE)]:
-            slope = strip.scratch.slopes[negative * GROUP + lane]
-            vector = fma(slope, row(strip, _negative_slot(strip, first) + negative), vector)
+        slopes, rows = strip.scratch.slopes[start * GROUP + lane :], strip.scratch.negatives[start:]
+        for at in tuple(range(NEGATIVES_AT_ONCE)):
+            vector = fma(slopes[at * GROUP], load(rows, at), vector)
     return vector
 
 
 @inline
 def negatives_gradients(strip: Strip, first: int, hidden: Rows) -> None:
+    """Add a group's part. The last group hands them in."""
+    sums = strip.scratch.negative_gradients
     for negative in range(strip.negatives):
-        slot, slopes = (
-            _negative_slot(strip, first) + negative,
-            strip.scratch.slopes[negative * GROUP :],
-        )
-        _prefetch_next_group(strip, slot, strip.negatives, first)
-        gradient = slopes[0] * load(hidden, 0)
-        for lane in tuple(range(1, GROUP)):
+        slopes, gradient = strip.scratch.slopes[negative * GROUP :], load(sums, negative)
+        for lane in tuple(range(GROUP)):
             gradient = fma(slopes[lane], load(hidden, lane), gradient)
-        add_gradient(strip, slot, gradient)
+        if first < STRIP - GROUP:
+            store(sums, negative, gradient)
+            if first == STRIP - 2 * GROUP:
+                prefetch_slot(
+                    strip, slots_in_strip(strip.negatives, strip.reach) + STRIP + negative
+                )
+        else:
+            add_gradient(strip, STRIP + negative, gradient)
 
 
 def finished_neighbours(strip: Strip, first: int) -> int:
