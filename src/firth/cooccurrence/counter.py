@@ -35,7 +35,7 @@ class Counter:
         ids[0] = ids[-1] = BREAK
         self._layout = layout
         self._index = _sorted_positions(ids, layout, pool)
-        self._capacity = most_cells(layout, self._index.counts)
+        self._capacity = most_cells(layout, self._index.counts) + 1
         self._own = threading.local()
 
     def rows(self, group: int) -> SparseRows:

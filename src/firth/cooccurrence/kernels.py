@@ -17,7 +17,7 @@ from firth.corpus.sentinels import BREAK
 
 Bits = NDArray[np.uint64]
 
-_LOOK_AHEAD = 8
+_LOOK_AHEAD = 16
 _IDS_IN_LINE = 16
 
 
@@ -61,31 +61,44 @@ def count_rows(
     """A neighbour at distance d adds `weights[d - 1]`."""
     size = rows.ends[0] = 0
     for row, word in enumerate(words):
-        touched = 0
-        for at in range(index.starts[word], index.starts[word] + index.counts[word]):
-            coming = index.positions[min(at + _LOOK_AHEAD, len(index.positions) - 1)]
-            for offset in (-_IDS_IN_LINE, 0, _IDS_IN_LINE):
-                prefetch(index.ids, coming + offset)
-            position = index.positions[at]
-            touched = _add_side(index.ids, position, -1, weights, scratch, touched)
-            touched = _add_side(index.ids, position, 1, weights, scratch, touched)
-        size = rows.ends[row + 1] = _move_out(scratch, touched, rows, size)
+        # A row that touches much of the scratch is quicker to find by looking through all of it.
+        if index.counts[word] * len(weights) > len(scratch.sums):
+            _add_neighbours(index, word, weights, scratch, False)
+            size = _move_out_all(scratch.sums, rows, size)
+        else:
+            size = _move_out(scratch, _add_neighbours(index, word, weights, scratch, True), rows, size)
+        rows.ends[row + 1] = size
 
 
 @inline
-def _add_side(
-    ids: Ids, position: int, direction: int, weights: Longs, scratch: Scratch, touched: int
-) -> int:
-    for distance in range(len(weights)):
-        position += direction
-        neighbour = ids[position]
-        if neighbour == BREAK:
-            break
-        before = scratch.sums[neighbour]
-        scratch.sums[neighbour] = before + weights[distance]
-        scratch.touched[touched] = neighbour
-        touched += before == 0
+def _add_neighbours(index: Index, word: int, weights: Longs, scratch: Scratch, notes: bool) -> int:
+    """Returns how many cells were touched, if it `notes` them."""
+    touched = 0
+    for at in range(index.starts[word], index.starts[word] + index.counts[word]):
+        coming = index.positions[min(at + _LOOK_AHEAD, len(index.positions) - 1)]
+        for offset in (-_IDS_IN_LINE, 0, _IDS_IN_LINE):
+            prefetch(index.ids, coming + offset)
+        position = index.positions[at]
+        for direction in (-1, 1):
+            for distance, weight in enumerate(weights):
+                neighbour = index.ids[position + direction * (distance + 1)]
+                if neighbour == BREAK:
+                    break
+                before = scratch.sums[neighbour]
+                scratch.sums[neighbour] = before + weight
+                if notes:
+                    scratch.touched[touched] = neighbour
+                    touched += before == 0
     return touched
+
+
+@inline
+def _move_out_all(sums: Longs, rows: SparseRows, size: int) -> int:
+    """It may write one cell past the last."""
+    for column, own in enumerate(sums):
+        rows.columns[size], rows.sums[size], sums[column] = column, own, 0
+        size += own != 0
+    return size
 
 
 def _set_bit(bits: Bits, number: int) -> None:
