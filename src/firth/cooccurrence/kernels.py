@@ -66,7 +66,9 @@ def count_rows(
             _add_neighbours(index, word, weights, scratch, False)
             size = _move_out_all(scratch.sums, rows, size)
         else:
-            size = _move_out(scratch, _add_neighbours(index, word, weights, scratch, True), rows, size)
+            size = _move_out(
+                scratch, _add_neighbours(index, word, weights, scratch, True), rows, size
+            )
         rows.ends[row + 1] = size
 
 

@@ -100,7 +100,6 @@ class Encoder:
     def _add_text(self, text: str, origin: str) -> None:
         self.saw_text = True
         self._flush_ids()
-        refuse_nul(text, origin)
         if self._tokenizer.reads_untidy_text:
             text = without_markup(text)
             if needs_segmenting(text):
@@ -108,9 +107,12 @@ class Encoder:
         step = 2 * _BATCH  # So that a reader's block is taken whole, and not copied.
         for start in range(0, len(text), step):
             try:
-                self._text += text[start : start + step].encode()
+                utf8 = text[start : start + step].encode()
             except UnicodeEncodeError:
                 raise InputError(f"{origin} holds a lone surrogate, which is not text.") from None
+            if 0 in utf8:  # Far quicker to find among bytes.
+                refuse_nul(text, origin)
+            self._text += utf8
             if len(self._text) >= _BATCH:
                 self._flush_whole_words(origin)
 

@@ -1,6 +1,7 @@
 """Running text to word ids, in two stages that can work on different blocks at once."""
 
 import secrets
+import string
 from array import array
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -26,7 +27,9 @@ def with_room(items: NDArray[Any], size: int) -> NDArray[Any]:
 
 class Scan(NamedTuple):
     numbers: NDArray[np.int32]  # Of the text's pieces, and its sentinels.
-    new_pieces: str  # Those not seen before, each followed by a space.
+    is_plain: NDArray[np.bool_]  # For each piece not seen before: whether it is one word as it is.
+    plain: str  # Those pieces, each followed by a space.
+    others: str
     size: int  # The text's, in bytes.
 
 
@@ -39,7 +42,9 @@ class Scanner:
         self._kinds[list(b"\r\n")] = BREAK
         self._kinds[ord(DOCUMENT_END_BYTE)] = DOCUMENT_END
         self._joins_runs = tokenizer.reads_untidy_text
-        self._known = 0
+        self._is_plain = np.full(256, tokenizer.pretokenized)
+        self._is_plain[list(f"{string.ascii_letters}{string.digits} ".encode())] = True
+        self._known, self._scratch = 0, np.empty(0, np.int32)
         # The salt changes no number. It keeps any text from making the table slow.
         self._table = kernels.PieceTable(
             np.zeros((1, 2), np.uint64),
@@ -52,7 +57,11 @@ class Scanner:
         """The text must not stop inside a word, nor hold a NUL."""
         size = len(utf8)
         text = np.frombuffer(utf8 + bytes(kernels.PADDING), np.uint8)
-        edges, runs = np.empty(size + 1, np.int32), np.empty((size + 1, 2), np.int32)
+        self._scratch = with_room(self._scratch, 3 * (size + 1))  # Fresh pages are slow.
+        edges, runs = (
+            self._scratch[: size + 1],
+            self._scratch[size + 1 :][: 2 * size + 2].reshape(-1, 2),
+        )
         runs = runs[: kernels.find_runs(text, size, self._kinds, edges, runs)]
         if self._joins_runs and any(byte in utf8 for byte in b".,:@"):
             runs = runs[: kernels.join_runs(text, self._kinds, runs)]
@@ -62,7 +71,11 @@ class Scanner:
         table, before = self._table, self._known
         self._known = kernels.number_pieces(table, before, text, self._kinds, runs, keys, numbers)
         new_pieces = table.spellings[table.starts[before] : table.starts[self._known]]
-        return Scan(numbers, new_pieces.tobytes().decode(), size)
+        lengths = np.diff(table.starts[before : self._known + 1])
+        is_plain = np.logical_and.reduceat(self._is_plain[new_pieces], np.cumsum(lengths) - lengths)
+        marks = np.repeat(is_plain, lengths)
+        plain, others = (new_pieces[own].tobytes().decode() for own in (marks, ~marks))
+        return Scan(numbers, is_plain, plain, others, size)
 
     def _make_room(self, runs: int, size: int) -> None:
         slots, spellings, starts, salt = self._table
@@ -83,20 +96,18 @@ class PieceWords:
 
     def ids(self, scan: Scan) -> NDArray[np.int32]:
         """Scans must come in the order in which they were made."""
-        if (words := self._tokenizer.split_plain(scan.new_pieces)) is not None:
-            self._meanings.extend(map(self._word_ids.__getitem__, words))
-        else:
-            ids_of, fold = self._word_ids, str if self._tokenizer.keep_case else str.lower
-            self._meanings.extend(
-                ids_of[fold(piece)] if piece.isascii() and piece.isalnum() else self._meaning(piece)
-                for piece in scan.new_pieces.split(" ")[:-1]
-            )
+        new, tokenizer = np.empty(len(scan.is_plain), np.int32), self._tokenizer
+        new[scan.is_plain] = list(
+            map(self._word_ids.__getitem__, tokenizer.split_plain(scan.plain))
+        )
+        if scan.others:
+            new[~scan.is_plain] = list(map(self._meaning, tokenizer.split_each(scan.others)))
+        self._meanings.frombytes(new.tobytes())
         meanings, lists = (np.frombuffer(ints, np.int32) for ints in (self._meanings, self._lists))
         ids = np.empty(scan.size, np.int32)
         return ids[: kernels.expand_pieces(scan.numbers, meanings, lists, ids)].copy()
 
-    def _meaning(self, piece: str) -> int:
-        words = self._tokenizer.split(piece)
+    def _meaning(self, words: list[str]) -> int:
         if len(words) == 1:
             return self._word_ids[words[0]]
         start = len(self._lists)

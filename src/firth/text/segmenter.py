@@ -1,11 +1,14 @@
 """Finding the words of scripts that put no spaces between them, with ICU."""
 
+import re
+
 from firth._runtime.extras import has_extra, require_extra
 from firth.text.spelling import compiled
 
 _CJK = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰﾞﾟ"
 _SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _SCRIPTS = _CJK + _SOUTHEAST_ASIAN
+_MAY_BE_UNSPACED = re.compile("[^\0-\u0dff\u1a00-\u2e7f]")  # A quicker, looser test.
 _SAMPLE = 1000  # Characters, from each of three places.
 _LEAST_SHARE = 1 / 3  # Of a text's letters. A few such words in other text are left as they are.
 _FEWEST_TO_INSIST = 200  # Letters. A shorter text may be a stray in a corpus that needs no ICU.
@@ -27,7 +30,7 @@ def needs_segmenting(text: str) -> bool:
         return False
     step = max(len(text) // 3, _SAMPLE)
     sample = "".join(text[at : at + _SAMPLE] for at in range(0, len(text), step))
-    if not compiled(f"[{_SCRIPTS}]").search(sample):
+    if not (_MAY_BE_UNSPACED.search(sample) and compiled(f"[{_SCRIPTS}]").search(sample)):
         return False
     cjk, other = _letters(_CJK, sample), _letters(_SOUTHEAST_ASIAN, sample)
     spaces = len(compiled(rf"[{_SCRIPTS}][ \t](?=[{_SCRIPTS}])").findall(sample))

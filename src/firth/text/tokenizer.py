@@ -13,6 +13,10 @@ JOINER = "_"
 Phrases = tuple[frozenset[tuple[str, str]], ...]  # The pairs that each round of joining joins.
 
 
+def _may_have_link(text: str) -> bool:
+    return "@" in text or "://" in text or "ww." in text.lower()
+
+
 @dataclass(frozen=True)
 class Tokenizer:
     pretokenized: bool = False
@@ -58,7 +62,7 @@ class Tokenizer:
         """For text that has no markup, and is segmented."""
         if self.pretokenized:
             return [word.decode() for word in text.encode().split()]  # Bytes split on ASCII only.
-        if self.reads_untidy_text and ("@" in text or "://" in text or "ww." in text.lower()):
+        if self.reads_untidy_text and _may_have_link(text):
             text = spelling.compiled(spelling.LINK).sub(" ", text)
         plain = self._replaced(text)
         if plain.isalpha():
@@ -66,13 +70,21 @@ class Tokenizer:
         words = spelling.compiled(spelling.rules(self.rules).word).findall(plain)
         return list(map(self._folded, words))
 
-    def split_plain(self, pieces: str) -> list[str] | None:
-        """A short cut for pieces that each end in a space, if each of them is one word."""
-        if self.pretokenized:
-            return pieces.split(" ")[:-1]
-        if pieces.isascii() and pieces.replace(" ", "").isalnum():
-            return (pieces if self.keep_case else pieces.lower()).split()
-        return None
+    def split_plain(self, pieces: str) -> list[str]:
+        """For pieces that are each one word as they stand, and end in a space."""
+        return (pieces if self.keep_case or self.pretokenized else pieces.lower()).split(" ")[:-1]
+
+    def split_each(self, pieces: str) -> list[list[str]]:
+        """`split` for each of many pieces that end in a space, in a few calls."""
+        if self.reads_untidy_text and _may_have_link(pieces):
+            link = spelling.compiled(spelling.LINK)
+            each = (
+                link.sub("\t", own) if _may_have_link(own) else own for own in pieces.split(" ")
+            )
+            pieces = " ".join(each)
+        word_or_end = spelling.compiled(f"{spelling.rules(self.rules).word}| ")
+        found = self._folded("\t".join(word_or_end.findall(self._replaced(pieces))))
+        return list(map(str.split, found.split(" ")[:-1]))
 
     def normalize(self, word: str) -> str:
         return word if self.pretokenized else self._folded(self._replaced(word))
