@@ -17,6 +17,7 @@ import firth
 from firth._io import folders
 from firth.errors import DivergenceError, OutputError, SettingsError
 from firth.methods.glove import cpu as glove
+from firth.methods.job import Job
 from firth.methods.trainer import LossSum
 from firth.training import resampling
 from firth.training.checkpoints import Checkpoints
@@ -224,3 +225,22 @@ def test_runs_with_one_output_take_turns(monkeypatch):
         models = list(pool.map(run, range(3)))
     assert sum(same_model(firth.load("model"), own) for own in models) == 1
     assert os.listdir() == ["model"]
+
+
+@pytest.mark.parametrize("method", ["glove", "hybrid"])
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_a_resumed_run_counts_again_only_if_its_counts_are_damaged(method, is_damaged, monkeypatch):
+    def stop(epoch):
+        raise KeyboardInterrupt
+
+    options = {"method": method, "dim": 16, "epochs": 3, "quiet": True}
+    whole = firth.train(topic_lines(), **options)
+    with pytest.raises(KeyboardInterrupt):
+        firth.train(topic_lines(), output="model", callback=stop, **options)
+    if is_damaged:
+        next(Path("model.checkpoint/precomputed").glob("arrays*")).write_text("damage")
+    counted, cells = [], Job.cells
+    monkeypatch.setattr(Job, "cells", lambda job: counted.append(1) or cells(job))
+    resumed = firth.train(topic_lines(), output="model", resume=True, **options)
+    assert (resumed.matrix.tobytes(), len(counted)) == (whole.matrix.tobytes(), is_damaged)
+    assert not Path("model.checkpoint").exists()

@@ -49,6 +49,7 @@ _DAMAGE = (
 )
 
 Arrays = Mapping[str, NDArray[Any]]
+Chunks = Iterable[NDArray[Any]]
 
 
 class Contents(NamedTuple):
@@ -93,21 +94,24 @@ def check_output_folder(folder: Path, kind: str, overwrite: bool) -> None:
     check_can_write_in(folder, folder)
 
 
-def write_folder(folder: Path, kind: str, contents: Contents, overwrite: bool) -> None:
+def write_folder(
+    folder: Path, kind: str, contents: Contents, overwrite: bool, stream: Chunks | None = None
+) -> None:
+    """`stream` can stand in for that of the contents."""
     check_output_folder(folder, kind, overwrite)
     with writing(folder):
         target, is_new = real_path(folder), not folder.exists()
         try:
             with locked(target / LOCK_NAME, folder):
                 check_output_folder(folder, kind, overwrite)  # Another save may have come first.
-                _write_files(target, kind, contents)
+                _write_files(target, kind, contents, stream)
         finally:
             if is_new:
                 with suppress(OSError):  # It goes only if it is empty.
                     target.rmdir()
 
 
-def _write_files(folder: Path, kind: str, contents: Contents) -> None:
+def _write_files(folder: Path, kind: str, contents: Contents, stream: Chunks | None) -> None:
     # A line for each word. `indent` would give that too, but turns off the fast encoder.
     words = json.dumps(contents.lists, separators=(",\n", ":"), ensure_ascii=False)
     arrays = {name: np.ascontiguousarray(array) for name, array in contents.arrays.items()}
@@ -116,9 +120,8 @@ def _write_files(folder: Path, kind: str, contents: Contents) -> None:
             "words": _write_named(folder, "words-{}.json", _write_text, words),
             "arrays": _write_named(folder, "arrays-{}.safetensors", write_arrays, arrays),
         }
-        if contents.stream:
-            chunks = contents.stream.chunks()
-            files["stream"] = _write_named(folder, "stream-{}.bin", _write_chunks, chunks)
+        if stream := contents.stream.chunks() if contents.stream else stream:
+            files["stream"] = _write_named(folder, "stream-{}.bin", _write_chunks, stream)
         if contents.fields:
             chunks = contents.fields.chunks()
             files["fields"] = _write_named(folder, "fields-{}.jsonl", _write_chunks, chunks)
@@ -144,7 +147,7 @@ def write_arrays(path: Path, arrays: dict[str, NDArray[Any]]) -> None:
     path.chmod(mode)
 
 
-def _write_chunks(path: Path, chunks: Iterable[NDArray[Any]]) -> None:
+def _write_chunks(path: Path, chunks: Chunks) -> None:
     with path.open("wb") as file:
         file.writelines(chunk.data for chunk in chunks)
 

@@ -62,9 +62,13 @@ def write_cells(
     return np.array(offsets)
 
 
+def layout_of(corpus: Corpus, window: int | str) -> Layout:
+    return layout_for(corpus, corpus.reach(window), window == WHOLE_SEGMENT)
+
+
 def count_cells(corpus: Corpus, window: int | str, pool: ThreadPool, budget: Budget) -> Cells:
     """A corpus that does not fit is counted in pieces, whose counts wait on disk to be added."""
-    layout = layout_for(corpus, corpus.reach(window), window == WHOLE_SEGMENT)
+    layout = layout_of(corpus, window)
     margin, most = counter.margin_for(layout), counter.most_cells(layout, corpus.counts)
     room = _SHARE_FOR_A_PIECE * budget.free() / counter.BYTES_FOR_A_TOKEN
     pieces = math.ceil(corpus.size / min(max(room, FEWEST_TOKENS_IN_PIECE), counter.MOST_TOKENS))

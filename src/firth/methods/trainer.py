@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from firth._io.folders import Arrays
+from firth._io.folders import Arrays, Chunks
 from firth.corpus.subwords import Subwords
 
 
@@ -29,6 +29,14 @@ class Vectors(NamedTuple):
     contexts: NDArray[np.float32] | None = None
 
 
+class Precomputed(NamedTuple):
+    """What a trainer works out before its first step, and a resumed run need not."""
+
+    arrays: Arrays
+    size: int  # In bytes, of all of it.
+    stream: Chunks | None = None
+
+
 class Trainer(ABC):
     epochs: int
     steps_per_epoch: int
@@ -48,6 +56,10 @@ class Trainer(ABC):
     @abstractmethod
     def result(self) -> Vectors:
         """From those arrays."""
+
+    def precomputed(self) -> Precomputed | None:
+        """It comes back as `Job.precomputed`."""
+        return None
 
     def download(self) -> None:  # noqa: B027
         """Bring those arrays up to date, if the steps run on another device or machine."""

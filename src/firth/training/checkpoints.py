@@ -22,7 +22,7 @@ from firth._io.locks import LOCK_NAME, locked
 from firth._io.messages import note
 from firth._runtime.interrupts import STOPS
 from firth.config.options import differences
-from firth.errors import OutputError, SettingsError
+from firth.errors import InputError, OutputError, SettingsError
 from firth.methods.trainer import Trainer
 from firth.training.history import History
 from firth.version import __version__
@@ -30,6 +30,8 @@ from firth.version import __version__
 KIND = "checkpoint"
 _SHARE_OF_TIME = 0.025
 _GUESSED_SECONDS, _GUESSED_BYTES_A_SECOND = 0.05, 200e6  # Until a save has been timed.
+_PRECOMPUTED = "precomputed"  # A folder inside, which is written once.
+_LONGEST_WAIT_AT_A_STOP = 5  # Seconds, for that folder.
 
 
 def _folder_for(output: Path) -> Path:
@@ -60,7 +62,8 @@ class Checkpoints:
         self._finished_on_disk = 0
         self._identity: dict[str, Any] = {}
         self._unfinished: Arrays = {}
-        self._due = float("inf")
+        self._due, self._start = float("inf"), time.monotonic()
+        self._precomputed_for: object = None
         if self.exists() and not resume:
             raise OutputError(
                 f"an unfinished run has left a checkpoint at {self.folder}. Pass --resume to go "
@@ -92,6 +95,27 @@ class Checkpoints:
             self.finished = {name: arrays[name].copy() for name in arrays if "/" in name}
             self._finished_on_disk = len(self.finished)
 
+    def _fit(self) -> dict[str, Any]:
+        """Tells the model that is being trained from the run's others."""
+        return self._identity | {"finished": len(self.finished)}
+
+    def precomputed(self) -> Contents | None:
+        """It only saves time, so damage to it is passed over."""
+        if self._unfinished:
+            with suppress(InputError), read_folder(self.folder / _PRECOMPUTED, KIND) as stored:
+                if self._fit().items() <= stored.config.items():
+                    self._precomputed_for = self._fit()
+                    return stored
+        return None
+
+    def _save_precomputed(self, trainer: Trainer, seconds: float) -> None:
+        own = trainer.precomputed()
+        is_wanted = own and self._precomputed_for != self._fit() and self.exists()
+        if own and is_wanted and own.size < seconds * _GUESSED_BYTES_A_SECOND:
+            self._precomputed_for, contents = self._fit(), Contents(self._fit(), {}, own.arrays)
+            with suppress(OutputError):  # Such as a full disk.
+                write_folder(self.folder / _PRECOMPUTED, KIND, contents, True, own.stream)
+
     def restore(self, trainer: Trainer) -> History:
         saved, self._unfinished = self._unfinished, {}
         if saved:
@@ -116,6 +140,7 @@ class Checkpoints:
         ):
             self._write({**state, "tallies": history.tallies})
         self._wait(time.monotonic() - start)
+        self._save_precomputed(trainer, _SHARE_OF_TIME * (start - self._start))
 
     @contextmanager
     def saving_on_stop(self, trainer: Trainer, history: History) -> Iterator[None]:
@@ -123,6 +148,7 @@ class Checkpoints:
             yield
         except STOPS:
             self.save(trainer, history)
+            self._save_precomputed(trainer, _LONGEST_WAIT_AT_A_STOP)
             raise
 
     @contextmanager
@@ -148,4 +174,5 @@ class Checkpoints:
 
     def remove(self) -> None:
         if self.folder:
+            remove_folder(self.folder / _PRECOMPUTED)
             remove_folder(self.folder)

@@ -101,7 +101,10 @@ class Run:
     def _fit(
         self, data: Vocabulary, setup: Setup, callback: Callback | None, quiet: bool
     ) -> dict[str, Any]:
-        trainer = self._backend.trainer(self._backend.job(data, setup, self._initial))
+        job = self._backend.job(data, setup, self._initial)
+        trainer = self._backend.trainer(
+            dataclasses.replace(job, precomputed=self._checkpoints.precomputed())
+        )
 
         def current(history: History) -> Model:
             return self._model(self._parts(trainer, history, data))

@@ -94,3 +94,17 @@ def fill_blocks(
         _, logs, _ = block_parts(addresses[group], sizes[group, PACKETS], cells)
         for first in range(0, cells, LANES):
             store_lanes(logs, first, log(load_lanes(logs, first)))
+
+
+@Kernel
+def is_sound(address: int, count: int, cells: int, group_size: int) -> bool:
+    """Whether a block's packets stay within its cells, and its words within a group."""
+    packets, _, contexts = block_parts(address, count, cells)
+    highest = faults = 0
+    for at in range(count):
+        word, first, size = unpack(packets[at])
+        highest = max(highest, word)
+        faults += (first < 0) + (size > LANES) + (first + size > cells)
+    for cell in range(cells):
+        highest = max(highest, contexts[cell])
+    return highest < group_size and not faults

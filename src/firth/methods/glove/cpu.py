@@ -177,9 +177,8 @@ def _weigh_errors(
 
 class CpuGloveTrainer(GloveTrainer):
     def __init__(self, job: GloveJob) -> None:
-        cells = job.cells()
-        super().__init__(job, cells.layout)
-        self.grid = self.count(cells)
+        super().__init__(job, job.layout())
+        self.count()
 
     def step(self, epoch: int, step: int) -> Pending:
         return self.job.pool.start(self._train, self.strata(epoch, step))

@@ -82,12 +82,11 @@ _SHARE_FOR_STRATA = 0.7
 
 class CudaGloveTrainer(GloveTrainer):
     def __init__(self, job: GloveJob) -> None:
-        cells = job.cells()
-        super().__init__(job, cells.layout)
+        super().__init__(job, job.layout())
         self._device = find_gpu()
         check_fit(self._device, job.options.dim, self.table.memory.nbytes)
         self._table = DeviceTable.of(self.table, self._device)
-        self.grid = self.count(cells)
+        self.count()
         self._room = _SHARE_FOR_STRATA * free_memory(self._device)
         self._resident: dict[int, list[torch.Tensor]] = {}
 

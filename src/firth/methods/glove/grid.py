@@ -1,16 +1,19 @@
 """The counts cut into a square grid of blocks, as GloVe trains on them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._io.folders import Contents
 from firth._runtime.arrays import Longs, aligned_zeros
 from firth._runtime.memory import Budget
+from firth._runtime.threads import ThreadPool
 from firth.cooccurrence.kernels import SparseRows
 from firth.cooccurrence.layout import Layout
-from firth.methods.glove.blocks import block_bytes, fill_blocks, measure_blocks
+from firth.errors import InputError
+from firth.methods.glove.blocks import block_bytes, fill_blocks, is_sound, measure_blocks
 
 
 class Band(NamedTuple):
@@ -33,6 +36,25 @@ def pack_band(rows: SparseRows, layout: Layout) -> Band:
     addresses, cursors = memory.ctypes.data + _offsets(lengths), np.zeros((3, groups), np.int64)
     fill_blocks(rows, layout.unit, groups.bit_length() - 1, sizes, addresses, cursors)
     return Band(sizes, memory)
+
+
+def stored_bands(stored: Contents, layout: Layout, pool: ThreadPool) -> Iterator[Band]:
+    """From a `Grid`'s sizes and chunks. Kernels index by them without looking, so this does."""
+    sizes, stream = stored.arrays["sizes"].copy(), stored.stream
+    lengths = block_bytes(sizes)
+
+    def read(group: int) -> Band:
+        assert stream
+        memory = aligned_zeros((int(lengths[group].sum()),), np.uint8)
+        stream.read_into(int(lengths[:group].sum()), memory)
+        for start, size in zip(_offsets(lengths[group]).tolist(), sizes[group], strict=True):
+            if not is_sound(memory.ctypes.data + start, *size.tolist(), layout.group_size):
+                raise InputError("the checkpoint's counts belong to another vocabulary.")
+        return Band(sizes[group], memory)
+
+    if sizes.shape != (layout.groups, layout.groups, 2) or sizes.view(np.uint64).max() >> 40:
+        raise InputError("the checkpoint's counts belong to another vocabulary.")
+    return pool.map(read, range(layout.groups), pool.size)
 
 
 class Grid:
@@ -80,3 +102,7 @@ class Grid:
             return memory[start - memory.ctypes.data :][:length]
         assert self._disk
         return self._disk.read(start, length, np.uint8)
+
+    def chunks(self) -> Iterator[NDArray[np.uint8]]:
+        for band, block in np.ndindex(self.lengths.shape):
+            yield self.block(band, block)

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,13 +10,13 @@ from firth._io.folders import Arrays
 from firth._runtime.arrays import Floats, Longs
 from firth._simd.counter_rng import fill_uniform, key_for
 from firth._simd.rows import Table
-from firth.cooccurrence.cells import Cells
+from firth.cooccurrence.counts import Counts
 from firth.cooccurrence.layout import Layout
 from firth.methods.glove.blocks import CELLS
-from firth.methods.glove.grid import Grid, pack_band
+from firth.methods.glove.grid import Grid, pack_band, stored_bands
 from firth.methods.glove.spec import GloveConstants, GloveOptions
 from firth.methods.job import Job
-from firth.methods.trainer import Trainer, Vectors
+from firth.methods.trainer import Precomputed, Trainer, Vectors
 
 WORD_SIDE, CONTEXT_SIDE = 0, 1
 BYTES_FROM_DISK_AT_ONCE = 1 << 25
@@ -48,6 +48,7 @@ class GloveTrainer(Trainer):
     """GloVe on every device. An epoch takes the grid in strata, whose blocks share no word."""
 
     unit = "cells"
+    grid: Any = None  # Unless the counts are on a cluster.
 
     def __init__(self, job: GloveJob, layout: Layout) -> None:
         self.job, self.layout = job, layout
@@ -76,13 +77,22 @@ class GloveTrainer(Trainer):
         largest_mean = 2 * self.layout.reach * self.job.data.tokens / cells
         self.untrained_loss = 1 + math.log1p(largest_mean) ** 2 / 2  # From above.
 
-    def count(self, cells: Cells) -> Grid:
-        pool, budget = self.job.pool, self.job.budget
-        bands = cells.map(functools.partial(pack_band, layout=self.layout), pool, budget)
+    def count(self) -> None:
+        job, layout = self.job, self.layout
+        if job.precomputed:
+            bands = stored_bands(job.precomputed, layout, job.pool)
+        else:
+            bands = job.cells().map(
+                functools.partial(pack_band, layout=layout), job.pool, job.budget
+            )
         spare = self.table.memory.nbytes + 4 * BYTES_FROM_DISK_AT_ONCE
-        grid = Grid(bands, self.layout.groups, budget, spare)
-        self.plan(int(grid.sizes[..., CELLS].sum()))
-        return grid
+        self.grid = Grid(bands, layout.groups, job.budget, spare)
+        self.plan(int(self.grid.sizes[..., CELLS].sum()))
+
+    def precomputed(self) -> Precomputed | None:
+        if self.grid is None or isinstance(self.job.data, Counts):  # Those are on disk already.
+            return None
+        return Precomputed({"sizes": self.grid.sizes}, self.grid.lengths.sum(), self.grid.chunks())
 
     def strata(self, epoch: int, step: int) -> Strata:
         options, groups = self.job.options, self.layout.groups

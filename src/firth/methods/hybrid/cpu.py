@@ -10,7 +10,7 @@ from firth.methods.declarations import Embedding
 from firth.methods.hybrid.spec import HybridConstants
 from firth.methods.job import Job
 from firth.methods.svd.cpu import Factorisation
-from firth.methods.trainer import Vectors
+from firth.methods.trainer import Precomputed, Vectors
 from firth.methods.word2vec.components import projection
 from firth.methods.word2vec.cpu import CpuWord2VecTrainer
 from firth.methods.word2vec.spec import Word2VecOptions
@@ -20,6 +20,8 @@ HybridJob = Job[Word2VecOptions, HybridConstants]
 
 
 def _count_vectors(job: HybridJob) -> Floats:
+    if job.precomputed:
+        return job.precomputed.arrays["count_vectors"].copy()
     own = job.constants
     dim = min(job.options.dim, own.most_count_dims)
     options = Embedding(window=own.count_window, dim=dim, seed=own.svd_seed)
@@ -33,9 +35,13 @@ def _count_vectors(job: HybridJob) -> Floats:
 class HybridTrainer(CpuWord2VecTrainer):
     def __init__(self, job: Job[Word2VecOptions, Any]) -> None:
         self._own: HybridConstants = job.constants
-        # First, so that the counts are gone before the weights come. A resumed run does it again.
+        # First, so that the counts are gone before the weights come.
         self.count_vectors = _count_vectors(job) if self._own.count_weight else None
         super().__init__(job)
+
+    def precomputed(self) -> Precomputed | None:
+        vectors = self.count_vectors
+        return None if vectors is None else Precomputed({"count_vectors": vectors}, vectors.nbytes)
 
     def result(self) -> Vectors:
         learnt, own, pool = super().result(), self._own, self.job.pool
