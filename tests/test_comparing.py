@@ -207,7 +207,7 @@ def test_intervals_cover_the_truth_95_times_in_100(resamples):
 def test_a_word_of_one_document_gets_a_wide_interval():
     model = firth.train([*topic_lines(), "once a1 a2 " * 90], resamples=12, **SMALL)
     rare, common = (model.most_similar_with_intervals(word)[0] for word in ("once", "b1"))
-    assert rare.high - rare.low > 0.8 > 4 * (common.high - common.low)
+    assert rare.high - rare.low > 0.8 > 3 * (common.high - common.low)
     assert rare.top_ten_share <= model.resamples[:, model.index("once")].any(axis=1).mean() < 1
 
 

@@ -56,11 +56,12 @@ def interrupt_at(monkeypatch, step):
 def test_ctrl_c_then_resume_gives_the_unbroken_bytes(options, step, monkeypatch, capsys):
     unbroken = firth.train(topic_lines(), **SMALL | options | {"output": None})
     interrupt_at(monkeypatch, step)
+    threads = 1 if "resamples" in options else 2  # Side by side, they have no steps to save.
     with pytest.raises(KeyboardInterrupt):
-        firth.train(topic_lines(), threads=2, **SMALL | options)
+        firth.train(topic_lines(), threads=threads, **SMALL | options)
     assert os.listdir() == ["model.checkpoint"]
     resumed = firth.train(
-        topic_lines(), threads=3, resume=True, **SMALL | options | {"quiet": False}
+        topic_lines(), threads=2 * threads - 1, resume=True, **SMALL | options | {"quiet": False}
     )
     assert "resuming after step" in capsys.readouterr().err
     assert same_model(resumed, unbroken)
@@ -126,7 +127,7 @@ def test_a_full_disk_keeps_the_last_checkpoint(monkeypatch):
 
     def fill_up(path, arrays):
         write(path, arrays)
-        writes.append(path)
+        writes.extend([path] * ("weights" in arrays))
         if len(writes) == 3:
             raise OSError(errno.ENOSPC, "No space left on device")
 
@@ -134,7 +135,7 @@ def test_a_full_disk_keeps_the_last_checkpoint(monkeypatch):
     monkeypatch.setattr(folders, "write_arrays", fill_up)
     with pytest.raises(OutputError, match="No space left"):
         firth.train(topic_lines(), **options)
-    assert len(os.listdir("model.checkpoint")) == 3
+    assert len(set(os.listdir("model.checkpoint")) - {"precomputed"}) == 3
     assert same_model(firth.train(topic_lines(), resume=True, **options), unbroken)
 
 
@@ -189,7 +190,7 @@ def test_a_stop_before_any_periodic_save_leaves_a_checkpoint(topics, stop):
 
 
 def test_a_stop_between_resamples_keeps_the_finished_ones(monkeypatch, capsys):
-    options, resample = SMALL | {"epochs": 1, "resamples": 3}, resampling.resample
+    options, resample = SMALL | {"epochs": 1, "resamples": 3, "threads": 1}, resampling.resample
     unbroken = firth.train(topic_lines(), **options | {"output": None})
     monkeypatch.setattr(
         resampling,
@@ -244,3 +245,21 @@ def test_a_resumed_run_counts_again_only_if_its_counts_are_damaged(method, is_da
     resumed = firth.train(topic_lines(), output="model", resume=True, **options)
     assert (resumed.matrix.tobytes(), len(counted)) == (whole.matrix.tobytes(), is_damaged)
     assert not Path("model.checkpoint").exists()
+
+
+def test_resamples_side_by_side_survive_a_stop_and_give_the_same_bytes(monkeypatch, capsys):
+    options, resample = SMALL | {"epochs": 1, "resamples": 6}, resampling.resample
+    alone = firth.train(topic_lines(), threads=1, **options | {"output": None})
+
+    def stop_at_the_last(*args):
+        if args[3] == 5:
+            raise KeyboardInterrupt
+        return resample(*args)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(resampling, "resample", stop_at_the_last)
+        with pytest.raises(KeyboardInterrupt):
+            firth.train(topic_lines(), threads=3, **options)
+    resumed = firth.train(topic_lines(), resume=True, **options | {"quiet": False})
+    assert re.findall(r"resample (\d)", capsys.readouterr().err) == ["6"]
+    assert resumed.resamples.tobytes() == alone.resamples.tobytes()

@@ -50,7 +50,9 @@ def _definitions(file: str) -> dict[int, ast.FunctionDef]:
     """By their first line, which is a decorator's."""
     nodes = ast.parse("".join(linecache.getlines(file))).body
     found = (node for node in nodes if isinstance(node, ast.FunctionDef))
-    return {min(own.lineno for own in (node, *node.decorator_list)): node for node in found}
+    return {
+        min([node.lineno, *(own.lineno for own in node.decorator_list)]): node for node in found
+    }
 
 
 @functools.cache

@@ -5,4 +5,4 @@ import sys
 
 def note(text: str, quiet: bool) -> None:
     if not quiet and sys.stderr:
-        print(text, file=sys.stderr, flush=True)
+        print(f"{text}\n", end="", file=sys.stderr, flush=True)  # Whole, as threads may share it.

@@ -219,18 +219,22 @@ def _compare_corpora(
         counts = first.model.counts, last.model.counts
         return _measured(first.model, last.model, counts, (first.spread, last.spread))
 
+    def side(backend: Backend, at: int) -> "Side":
+        note(f"training on {slices.names[at]}", settings.resources.quiet)
+        return slices.train(backend, slices.names[at], slices.units[at], at)
+
+    def control(backend: Backend, deal: int) -> Distances:
+        note(f"control {deal + 1} of {comparing.deals}", settings.resources.quiet)
+        halves = enumerate(slices.dealt(deal))
+        trained = (slices.train(backend, "control", own, f"{deal} {at}") for at, own in halves)
+        return measured(*trained)[1]
+
     with Backend(settings.choice, settings.resources) as backend:
-        slices, sides, deals = Slices(sources, comparing, settings, backend), [], []
-        for at, (name, units) in enumerate(zip(slices.names, slices.units, strict=True)):
-            note(f"training on {name}", settings.resources.quiet)
-            sides.append(slices.train(name, units, at))
-        models = _aligned([side.model for side in sides])
-        for deal in range(0 if slices.caveat else comparing.deals):
-            note(f"control {deal + 1} of {comparing.deals}", settings.resources.quiet)
-            halves = enumerate(slices.dealt(deal))
-            deals.append(
-                measured(*(slices.train("control", own, f"{deal} {at}") for at, own in halves))[1]
-            )
+        slices = Slices(sources, comparing, settings, backend)
+        sides = list(backend.side_by_side(side, range(len(slices.names)), slices.corpus))
+        models = _aligned([own.model for own in sides])
+        numbers = range(0 if slices.caveat else comparing.deals)
+        deals = list(backend.side_by_side(control, numbers, slices.corpus))
     words, observed = measured(sides[0], sides[-1])
     if deals:
         scores, p_values, flags = judge(observed, deals)

@@ -143,9 +143,9 @@ class Slices:
         cut = 1 + int(np.abs(sizes[:-1] - np.diff(self.units[0]).sum()).argmin())
         return [units[:cut], units[cut:]]
 
-    def train(self, name: str, units: Longs, purpose: int | str) -> Side:
+    def train(self, backend: Backend, name: str, units: Longs, purpose: int | str) -> Side:
         """The side has only its own frequent words. Every side has its own seed."""
-        budget, whole = self._backend.budget, self._settings
+        budget, whole = backend.budget, self._settings
         min_count = whole.corpus.limits.min_count
         corpus = resampling.excerpt(self.corpus, units, budget)
         kept = np.argsort(-corpus.counts, kind="stable")[: np.sum(corpus.counts >= min_count)]
@@ -157,7 +157,7 @@ class Slices:
             choice=dataclasses.replace(whole.choice, values=values),
             resources=dataclasses.replace(whole.resources, quiet=True),
         )
-        trained = Run(corpus, own, self._backend, Checkpoints()).train()
+        trained = Run(corpus, own, backend, Checkpoints()).train()
         model = Model(
             [corpus.words[at] for at in kept],
             read_only(trained.matrix[kept]),

@@ -1,11 +1,16 @@
 """Where a run's stages and steps take place: on this machine, unless another backend stands in."""
 
+import copy
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self
+from queue import SimpleQueue
+from typing import Any, Self, TypeVar
 
 from firth._runtime.extras import require_extra
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
+from firth._simd.rows import row_bytes
 from firth.config.groups import CorpusSettings, Resources
 from firth.cooccurrence.counts import open_counts
 from firth.corpus.stages import open_corpus
@@ -14,6 +19,12 @@ from firth.methods.choice import CPU, Choice, Setup
 from firth.methods.initial import InitialVectors
 from firth.methods.job import Job
 from firth.methods.trainer import Trainer
+
+T = TypeVar("T")
+
+# A larger corpus keeps all threads busy by itself, and its runs are worth checkpoints.
+_MOST_TOKENS_SIDE_BY_SIDE = 10_000_000
+_BYTES_FOR_A_TOKEN, _ROWS_FOR_A_WORD = 120, 8  # From above: the counts; the weights and results.
 
 
 class Backend:
@@ -52,3 +63,41 @@ class Backend:
 
     def trainer(self, job: Job[Any, Any]) -> Trainer:
         return self.choice.method.trainers[self.choice.device](job)
+
+    def _runs_at_once(self, data: Vocabulary) -> int:
+        """How many models of such a corpus are best trained side by side."""
+        if (
+            self.choice.device != CPU
+            or self.choice.recipe
+            or data.tokens > _MOST_TOKENS_SIDE_BY_SIDE
+        ):
+            return 1
+        options = self.choice.for_corpus(data.counts).options
+        rows = len(data.words) * _ROWS_FOR_A_WORD * self.choice.method.rows_for_a_word(options)
+        size = data.tokens * _BYTES_FOR_A_TOKEN + rows * row_bytes(options.dim)
+        return max(1, min(self.pool.size, self.budget.free() // size))
+
+    def side_by_side(
+        self, run: Callable[["Backend", int], T], numbers: Sequence[int], data: Vocabulary
+    ) -> Generator[T, None, None]:
+        """In order. Each run gets a backend with its share of the threads."""
+        at_once = min(self._runs_at_once(data), len(numbers))
+        if at_once <= 1:
+            yield from (run(self, number) for number in numbers)
+            return
+        free = SimpleQueue[Backend]()
+
+        def run_on_free(number: int) -> T:
+            backend = free.get()
+            try:
+                return run(backend, number)
+            finally:
+                free.put(backend)
+
+        with ExitStack() as stack:
+            for _ in range(at_once):
+                own = copy.copy(self)
+                own.pool = stack.enter_context(ThreadPool(self.pool.size // at_once))
+                free.put(own)
+            runners = stack.enter_context(ThreadPool(at_once))
+            yield from runners.map(run_on_free, numbers, 2 * at_once)

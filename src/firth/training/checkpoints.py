@@ -126,6 +126,12 @@ class Checkpoints:
             self._wait(_GUESSED_SECONDS + size / _GUESSED_BYTES_A_SECOND)
         return History(trainer.steps_per_epoch, saved.get("tallies", ()))
 
+    def save_finished_if_due(self) -> None:
+        if self.folder and self.is_due():
+            start = time.monotonic()
+            self._write({})
+            self._wait(time.monotonic() - start)
+
     def is_due(self) -> bool:
         return time.monotonic() >= self._due
 
@@ -165,9 +171,10 @@ class Checkpoints:
             raise
 
     def _write(self, unfinished: Arrays) -> None:
-        contents = Contents(self._identity, {}, {**unfinished, **self.finished})
+        finished = dict(self.finished)  # Other threads may be adding to it.
+        contents = Contents(self._identity, {}, {**unfinished, **finished})
         write_folder(self.folder, KIND, contents, overwrite=True)
-        self._finished_on_disk = len(self.finished)
+        self._finished_on_disk = len(finished)
 
     def _wait(self, cost: float) -> None:
         self._due = time.monotonic() + cost / _SHARE_OF_TIME

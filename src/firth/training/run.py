@@ -1,7 +1,9 @@
 """From a source to a model."""
 
+import copy
 import dataclasses
 import warnings
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -158,14 +160,22 @@ class Run:
         if are_blocks:
             message = f"there are too few documents, so {len(units)} blocks of segments are drawn."
             warnings.warn(message, FirthWarning, stacklevel=1)
-        for number in range(count):
-            if f"resample/{number}" not in kept:
-                note(f"resample {number + 1} of {count}", self._settings.resources.quiet)
-                drawn = resampling.resample(corpus, units, seed, number, self._backend.budget)
-                setup = self._setup.reseeded(key_for(seed, number), drawn.counts)
-                kept[f"resample/{number}"] = (
-                    self._fit(drawn, setup, callback=None, quiet=True)["matrix"]
-                    if has_pairs(drawn)
-                    else np.zeros_like(kept["model/matrix"])
-                )
+
+        def fit(backend: Backend, number: int) -> None:
+            note(f"resample {number + 1} of {count}", self._settings.resources.quiet)
+            drawn = resampling.resample(corpus, units, seed, number, backend.budget)
+            run = copy.copy(self)
+            if backend is not self._backend:  # Side by side, only whole models are saved.
+                run._backend, run._checkpoints = backend, Checkpoints()
+            setup = self._setup.reseeded(key_for(seed, number), drawn.counts)
+            kept[f"resample/{number}"] = (
+                run._fit(drawn, setup, callback=None, quiet=True)["matrix"]
+                if has_pairs(drawn)
+                else np.zeros_like(kept["model/matrix"])
+            )
+
+        missing = [number for number in range(count) if f"resample/{number}" not in kept]
+        with closing(self._backend.side_by_side(fit, missing, corpus)) as runs:
+            for _ in runs:
+                self._checkpoints.save_finished_if_due()
         return np.stack([kept[f"resample/{number}"] for number in range(count)])

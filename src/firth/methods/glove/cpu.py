@@ -139,7 +139,9 @@ def _train_packet(
         store_lanes(scratch, lane * LANES, partial_dot(vector, load(rows, context)))
         scratch[_ACCUMULATORS + lane] = load_accumulator(rows, context)
     direction = vector * load(model.learned, CONTEXT_SIDE)
-    error = _weigh_errors(model, load_lanes(block.logs, first), size, direction, rate, scratch)
+    error: float = _weigh_errors(
+        model, load_lanes(block.logs, first), size, direction, rate, scratch
+    )
 
     gradient = zero_row(rows)
     for lane in range(size):

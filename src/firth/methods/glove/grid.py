@@ -48,7 +48,7 @@ def stored_bands(stored: Contents, layout: Layout, pool: ThreadPool) -> Iterator
         memory = aligned_zeros((int(lengths[group].sum()),), np.uint8)
         stream.read_into(int(lengths[:group].sum()), memory)
         for start, size in zip(_offsets(lengths[group]).tolist(), sizes[group], strict=True):
-            if not is_sound(memory.ctypes.data + start, *size.tolist(), layout.group_size):
+            if not is_sound(memory.ctypes.data + start, size[0], size[1], layout.group_size):
                 raise InputError("the checkpoint's counts belong to another vocabulary.")
         return Band(sizes[group], memory)
 
