@@ -37,7 +37,7 @@ def test_dense_algebra_equals_numpys(rows, columns, rank):
     exact = tall.T.astype(float) @ tall
     with ThreadPool(2) as pool:
         gram = dense.gram(pool, tall.__getitem__, rows)
-        values, vectors = dense.eigenvectors(gram, 1e-6)
+        values, vectors = dense.eigenvectors(gram)
         rotated = dense.transform(pool, tall.__getitem__, vectors, np.empty_like(tall))
     close = {"atol": 2e-5 * values[0]}
     np.testing.assert_allclose(gram, exact, **close)

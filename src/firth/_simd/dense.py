@@ -22,7 +22,8 @@ _TILE = 4  # Rows of a product that are summed at once, each in its own register
 _BLOCK = 512  # Rows. Sums within a block are float32, and across blocks float64.
 _MOST_SWEEPS = 30
 _ORTHOGONAL = 1e-6  # A cosine that is as good as 0.
-_NEGLIGIBLE = 1e-7  # Of the largest eigenvalue. Below it, float32 holds only rounding.
+NEGLIGIBLE = 1e-6  # An eigenvalue under this share of the largest counts as 0.
+_ROUNDING = 1e-7  # Below this share, float32 holds nothing else.
 
 
 def _padded(matrix: NDArray[Any], row_multiple: int, column_multiple: int) -> Floats:
@@ -107,21 +108,21 @@ def _sweep(rows: Floats, width: int, first: int, last: int, least: float) -> int
     return moved
 
 
-def eigenvectors(symmetric: Doubles, negligible: float) -> tuple[Doubles, Doubles]:
+def eigenvectors(symmetric: Doubles) -> tuple[Doubles, Doubles]:
     """Of a Gram matrix, by Hestenes's one-sided Jacobi method: the values, and a column for each.
 
-    The largest come first. Those under a `negligible` share of it are 0, with columns of zeros.
+    The largest come first. Those under a `NEGLIGIBLE` share of it are 0, with columns of zeros.
     """
     size, scale = len(symmetric), float(np.abs(symmetric).max()) or 1.0
     rows = _padded(symmetric / scale, 1, LANES)
     for _ in range(_MOST_SWEEPS):
         # In short calls, so that Ctrl-C need not wait.
         parts = itertools.pairwise([*range(0, size, _BLOCK // 4), size])
-        if not sum(_sweep(rows.ravel(), rows.shape[1], *own, _NEGLIGIBLE**2) for own in parts):
+        if not sum(_sweep(rows.ravel(), rows.shape[1], *own, _ROUNDING**2) for own in parts):
             break
     columns = rows[:, :size].astype(np.float64).T
     values = np.sqrt(np.sum(columns * columns, axis=0))
-    values[values <= negligible * values.max()] = 0
+    values[values <= NEGLIGIBLE * values.max()] = 0
     order = np.argsort(-values, kind="stable")
     return scale * values[order], (columns * inverse(values))[:, order]
 

@@ -15,7 +15,6 @@ _TOO_ALIKE = 0.15
 _FOLLOWS_FREQUENCY, _LEAST_RANGE = 0.4, 10  # A correlation; the highest count over the lowest.
 _MOST_SHARE = 0.15  # Of the variance, in one direction, afterwards.
 _ROUNDS = 3  # Shrinking changes the rows' lengths unevenly, and so the shares.
-_NEGLIGIBLE = 1e-6
 
 
 def _are_parallel(matrix: Floats) -> bool:
@@ -26,8 +25,8 @@ def _are_parallel(matrix: Floats) -> bool:
     return bool(np.mean(np.square(np.sum(first * second, axis=1))) > _TOO_ALIKE)
 
 
-def _follows_frequency(places: Floats, counts: Longs) -> bool:
-    seen = counts > 0
+def _follows_frequency(matrix: Floats, direction: dense.Doubles, counts: Longs) -> bool:
+    places, seen = dense.product(dense.unit_rows(matrix), direction)[:, 0], counts > 0
     first, second = (own - own.mean() for own in (places[seen], dense.log(counts[seen])))
     bound = _FOLLOWS_FREQUENCY**2 * np.sum(first * first) * np.sum(second * second)
     is_uneven = counts.max() >= _LEAST_RANGE * counts[seen].min()
@@ -37,13 +36,13 @@ def _follows_frequency(places: Floats, counts: Longs) -> bool:
 def evened(vectors: Vectors, counts: Longs, pool: ThreadPool) -> Vectors:
     """If they are, the directions that dominate are shrunk, in place."""
     matrix = vectors.matrix
-    if len(matrix) < _FEWEST_WORDS or matrix.shape[1] < _FEWEST_DIMS or not _are_parallel(matrix):
+    words, dim = matrix.shape
+    if words < max(_FEWEST_WORDS, dim // 2) or dim < _FEWEST_DIMS or not _are_parallel(matrix):
         return vectors
     for round_ in range(_ROUNDS):
         gram = dense.gram(pool, lambda rows: dense.unit_rows(matrix[rows]), len(matrix))
-        variances, directions = dense.eigenvectors(gram, _NEGLIGIBLE)
-        places = dense.product(dense.unit_rows(matrix), directions[:, :1])[:, 0]
-        if round_ == 0 and not _follows_frequency(places, counts):
+        variances, directions = dense.eigenvectors(gram)
+        if round_ == 0 and not _follows_frequency(matrix, directions[:, :1], counts):
             break
         shrinking = _shrinking(variances, directions)
         for rows in (matrix, *([vectors.subwords.rows] if vectors.subwords else [])):
@@ -56,7 +55,7 @@ def _shrinking(variances: dense.Doubles, directions: dense.Doubles) -> dense.Dou
     most = variances[0]
     for _ in range(100):  # Shrinking one raises the share of the others.
         most = min(most, _MOST_SHARE * np.minimum(variances, most).sum())
-    most = max(most, _NEGLIGIBLE * variances[0])
+    most = max(most, dense.NEGLIGIBLE * variances[0])
     cuts = np.where(variances > most, 1 - np.sqrt(most * dense.inverse(variances)), 0)
     shrinking = np.eye(len(cuts)) - dense.product(directions * cuts, directions.T)
     return np.asarray(shrinking * np.sqrt(variances.sum() / np.minimum(variances, most).sum()))

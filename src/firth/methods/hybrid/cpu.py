@@ -77,7 +77,7 @@ class HybridTrainer(CpuWord2VecTrainer):
         gram = dense.gram(
             self.job.pool, lambda own: np.hstack([inputs[own], matrix[own]]), self.words
         )
-        variances, components = dense.eigenvectors(gram[:dim, :dim], self._own.svd.negligible)
+        variances, components = dense.eigenvectors(gram[:dim, :dim])
         inverse = dense.product(
             components / (variances + self._own.ridge * (variances[0] or 1)), components.T
         )

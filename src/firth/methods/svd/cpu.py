@@ -47,7 +47,7 @@ class Factorisation:
     def _orthonormalise(self, columns: Floats) -> tuple[dense.Doubles, dense.Doubles]:
         """Turn them into their left singular vectors. Returns the values, and the right ones."""
         gram = dense.gram(self._pool, columns.__getitem__, len(columns))
-        squares, rotation = dense.eigenvectors(gram, self._constants.negligible)
+        squares, rotation = dense.eigenvectors(gram)
         values = np.sqrt(squares)
         dense.transform(self._pool, columns.__getitem__, rotation * dense.inverse(values), columns)
         return values, rotation

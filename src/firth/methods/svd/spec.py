@@ -18,4 +18,3 @@ class SvdConstants:
     singular_value_power: float = 0.5  # p.
     iterations: int = 8  # Of subspace iteration.
     spare_columns: int = 28  # Beyond `dim`, so that the last directions converge too.
-    negligible: float = 1e-6  # A squared singular value under this share of the first counts as 0.

@@ -7,8 +7,6 @@ from firth._runtime.threads import ThreadPool
 from firth._simd import dense
 from firth.methods.word2vec.spec import Word2VecConstants
 
-_NEGLIGIBLE = 1e-6
-
 
 def projection(
     pool: ThreadPool, block: dense.Block, counts: Longs, constants: Word2VecConstants
@@ -16,7 +14,7 @@ def projection(
     """A column for each component, the strongest first."""
     weights = dense.power(counts, constants.row_weight_power).astype(np.float32)
     gram = dense.gram(pool, lambda rows: block(rows) * weights[rows, None], len(counts))
-    variances, components = dense.eigenvectors(gram, _NEGLIGIBLE)
+    variances, components = dense.eigenvectors(gram)
     return components * dense.power(
         variances * dense.inverse(variances[:1]), constants.variance_power
     )
