@@ -1,7 +1,6 @@
 """How the use of words differs between corpora or models."""
 
 import os
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from firth._io.folders import kind_of
-from firth._io.messages import note
+from firth._io.messages import note, warn
 from firth.analysis.alignment import align, shared_rows
 from firth.analysis.bins import labelled
 from firth.analysis.control import Distances, Numbers, judge, typical
 from firth.config.groups import Comparing
 from firth.config.options import Given, flag, group_of, options_of
-from firth.errors import FirthWarning, InputError, SettingsError, UnknownWordError
+from firth.errors import InputError, SettingsError, UnknownWordError
 from firth.formats.load import is_vector_file
 from firth.methods.choice import AnyMethod, Choosing, method_options
 from firth.methods.registry import DEFAULT_FOR_COMPARING
@@ -240,7 +239,7 @@ def _compare_corpora(
         scores, p_values, flags = judge(observed, deals)
         verdicts = _ranked(words, scores, p_values.tolist(), flags.tolist())
     else:
-        warnings.warn(str(slices.caveat), FirthWarning, stacklevel=1)
+        warn(str(slices.caveat))
         verdicts = _untested(words, observed)
     counts = [side.counts for side in sides]
     return Comparison(slices.names, models, verdicts, counts, len(deals), slices.caveat)

@@ -2,14 +2,13 @@
 
 import dataclasses
 import math
-import warnings
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firth._io.messages import note
+from firth._io.messages import note, warn
 from firth._runtime.arrays import Longs
 from firth._simd.counter_rng import key_for
 from firth.analysis.bins import MOST_SLICES, Slicing, labelled
@@ -20,12 +19,12 @@ from firth.corpus.corpus import Corpus
 from firth.corpus.encode import encode_documents, request_for
 from firth.corpus.sentinels import BREAK
 from firth.corpus.stages import open_corpus, stage_of
-from firth.errors import FirthWarning, InputError
+from firth.errors import InputError
 from firth.methods.declarations import Embedding
 from firth.model.model import Model
 from firth.model.search import read_only
 from firth.text.documents import Word
-from firth.text.findings import counted, some_of, warn
+from firth.text.findings import counted, some_of
 from firth.text.selection import no_such_field
 from firth.text.sources import open_source
 from firth.text.table_layout import folded
@@ -122,7 +121,7 @@ class Slices:
                 f"{single}: with one document on a side, the control deals blocks of its segments. "
                 "A flag then says that these very texts differ, not that others like them would."
             )
-            warnings.warn(message, FirthWarning, stacklevel=1)
+            warn(message)
             return None
         # Each further document adds ways, so a side's first thousand settle the question.
         first, last = (min(size, FEWEST_DISTINCT_DEALS) for size in sizes)

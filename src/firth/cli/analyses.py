@@ -1,7 +1,6 @@
 """Commands that compare."""
 
 import dataclasses
-import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,6 +8,7 @@ import typer
 
 import firth
 from firth._io.files import check_output_file
+from firth._io.messages import warn
 from firth.cli.options import (
     AsJson,
     ModelPath,
@@ -19,7 +19,6 @@ from firth.cli.options import (
     word_list,
 )
 from firth.cli.output import interval, print_json, print_table, write
-from firth.errors import FirthWarning
 
 if TYPE_CHECKING:
     from firth.analysis.comparison import Change, Comparison
@@ -147,5 +146,4 @@ def axis(
             "<><",
         )
     if result.missing:
-        message = f"not in the model: {', '.join(map(str, result.missing))}"
-        warnings.warn(message, FirthWarning, stacklevel=1)
+        warn(f"not in the model: {', '.join(map(str, result.missing))}")

@@ -1,12 +1,12 @@
 """A corpus whose ids lie in the cluster's object store, a shard here and a shard there."""
 
-import warnings
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from firth._io.messages import warn
 from firth._runtime.arrays import Ids
 from firth.cluster import shards
 from firth.cluster.connection import Cluster
@@ -15,7 +15,7 @@ from firth.corpus.corpus import sum_of_ids
 from firth.corpus.encode import choose_words, request_for, tokenizer_for
 from firth.corpus.sentinels import BREAK
 from firth.corpus.vocabulary import Vocabulary, corpus_facts
-from firth.errors import FirthWarning, InputError
+from firth.errors import InputError
 from firth.text.documents import Word
 from firth.text.selection import tell_findings
 from firth.text.sources import files_of, name_of
@@ -63,7 +63,7 @@ def encode_on(
         request.used |= vocabulary.used
         request.findings.add(vocabulary.findings)
         for message in vocabulary.warnings:
-            warnings.warn(message, FirthWarning, stacklevel=1)
+            warn(message)
     tell_findings(name, request)
     all_words, all_counts = list(seen), np.array(list(seen.values()), np.int64)
     kept = choose_words(name, all_words, all_counts, saw_text, request, settings.limits)

@@ -1,14 +1,14 @@
 """Writing a model in another tool's format."""
 
 import re
-import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from firth._io.archives import compress, is_packed
 from firth._io.files import whole_file, whole_folder
-from firth.errors import FirthWarning, InputError, SettingsError
+from firth._io.messages import warn
+from firth.errors import InputError, SettingsError
 from firth.formats import fasttext, model2vec, parquet, projector, word2vec
 from firth.formats.vectors import WordVectors
 
@@ -47,7 +47,7 @@ def export(source: WordVectors, path: Path, name: str, top: int | None, overwrit
             f"the format {name} cannot hold the word {word!r:.60}. Try --format {other}."
         )
     for loss in _losses(source, name):
-        warnings.warn(f"in the format {name}, {loss}.", FirthWarning, stacklevel=1)
+        warn(f"in the format {name}, {loss}.")
     source = source._replace(words=words, matrix=source.matrix[:top], counts=source.counts[:top])
     with whole_folder(path, files, overwrite) if files else whole_file(path, overwrite) as partial:
         write(source, partial)

@@ -1,14 +1,14 @@
 """What the readers and writers of vector files share."""
 
 import sys
-import warnings
 from collections.abc import Iterator, Sequence
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from firth._io.messages import warn
 from firth._runtime.arrays import Floats
-from firth.errors import FirthWarning, InputError
+from firth.errors import InputError
 from firth.formats.vectors import WordVectors
 from firth.text.tokenizer import Tokenizer
 
@@ -86,7 +86,7 @@ class Collector:
             word for row, word in enumerate(self.words) if first.setdefault(word, row) != row
         ]
         message = f"{self._file.origin} repeats {len(repeated):,} words, such as {repeated[0]!r}."
-        warnings.warn(f"{message} The first row of each is kept.", FirthWarning, stacklevel=1)
+        warn(f"{message} The first row of each is kept.")
         self.words, kept = list(first), list(first.values())
         for part in batches(len(kept), self._matrix.shape[1]):
             self._matrix[part] = self._matrix[kept[part]]

@@ -1,14 +1,13 @@
 """Labels that can be read, and that do not overlap."""
 
 import functools
-import warnings
 from collections.abc import Iterable
 
 import numpy as np
 from matplotlib import font_manager, ft2font
 from matplotlib.textpath import text_to_path
 
-from firth.errors import FirthWarning
+from firth._io.messages import warn
 from firth.report.projection import Points
 
 _MAIN_FONT = "DejaVu Sans"
@@ -47,7 +46,7 @@ def fonts_for(labels: Iterable[str]) -> list[str]:
         message = (
             f"no installed font has {sample}. Install one, such as Noto, or use `firth report`."
         )
-        warnings.warn(message, FirthWarning, stacklevel=1)
+        warn(message)
     return families
 
 

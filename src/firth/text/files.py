@@ -3,7 +3,6 @@
 import glob
 import os
 import sys
-import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -13,7 +12,8 @@ from firth._io import downloads
 from firth._io.archives import Member, is_hidden, members_of
 from firth._io.decoding import reading
 from firth._io.folders import is_unfinished, kind_of
-from firth.errors import FirthWarning, InputError
+from firth._io.messages import warn
+from firth.errors import InputError
 from firth.text import outputs
 from firth.text.documents import Document
 from firth.text.input_formats import UNREADABLE, format_of
@@ -151,8 +151,7 @@ def _files_in(folder: Any) -> list[Any]:
 
 def _name_left_out(names: list[Any]) -> None:
     if names:
-        message = f"left out, as not text: {', '.join(map(str, names))}"
-        warnings.warn(message, FirthWarning, stacklevel=1)
+        warn(f"left out, as not text: {', '.join(map(str, names))}")
 
 
 def _walk(folder: Any, seen: set[str]) -> Iterator[Any]:
@@ -190,7 +189,7 @@ def read_file(path: Any, request: Request) -> Iterator[Document]:
             except UnreadableError as error:
                 if member.origin in request.named_files:
                     raise
-                warnings.warn(f"left out: {error}", FirthWarning, stacklevel=1)
+                warn(f"left out: {error}")
 
 
 def is_corpus_file(file: Member, request: Request) -> bool:
@@ -204,7 +203,7 @@ def is_corpus_file(file: Member, request: Request) -> bool:
         kind = f"a list of files. {HOW_TO_PASS_FILES}"
     else:
         return True
-    warnings.warn(f"left out {file.origin}, which holds {kind}.", FirthWarning, stacklevel=1)
+    warn(f"left out {file.origin}, which holds {kind}.")
     return False
 
 

@@ -1,11 +1,8 @@
 """What came to light while a corpus was read, to be told once at the end."""
 
-import warnings
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
-
-from firth.errors import FirthWarning
 
 _MOST_NAMED = 50
 
@@ -31,7 +28,3 @@ def counted(number: int, things: str) -> str:
 def some_of(names: Collection[str], most: int = _MOST_NAMED) -> str:
     more = f" and {len(names) - most:,} more" * (len(names) > most)
     return ", ".join(list(names)[:most]) + more
-
-
-def warn(message: str) -> None:
-    warnings.warn(message, FirthWarning, stacklevel=2)

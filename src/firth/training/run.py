@@ -2,7 +2,6 @@
 
 import copy
 import dataclasses
-import warnings
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -11,12 +10,12 @@ import numpy as np
 
 from firth._io.files import refuse_existing
 from firth._io.folders import check_output_folder, kind_of
-from firth._io.messages import note
+from firth._io.messages import note, warn
 from firth._simd.counter_rng import key_for
 from firth.corpus.corpus import Corpus
 from firth.corpus.subwords import Subwords
 from firth.corpus.vocabulary import SourceOrStage, Vocabulary
-from firth.errors import DivergenceError, FirthWarning, InputError
+from firth.errors import DivergenceError, InputError
 from firth.methods.choice import Setup
 from firth.methods.declarations import Learning
 from firth.methods.initial import InitialVectors
@@ -158,8 +157,7 @@ class Run:
         assert isinstance(corpus, Corpus)
         units, are_blocks = resampling.as_units(corpus, corpus.documents)
         if are_blocks:
-            message = f"there are too few documents, so {len(units)} blocks of segments are drawn."
-            warnings.warn(message, FirthWarning, stacklevel=1)
+            warn(f"there are too few documents, so {len(units)} blocks of segments are drawn.")
 
         def fit(backend: Backend, number: int) -> None:
             note(f"resample {number + 1} of {count}", self._settings.resources.quiet)

@@ -10,10 +10,10 @@ from typing import Any
 
 from firth._io.archives import Member
 from firth._io.decoding import as_text
+from firth._io.messages import warn
 from firth._runtime.machine import cores
 from firth.text.documents import Document
 from firth.text.fields import fields_of
-from firth.text.findings import warn
 from firth.text.readers.xml_stream import XmlStream, attribute
 from firth.text.request import Batch, Request, batched_documents
 from firth.text.table_layout import bounded_lines

@@ -7,9 +7,10 @@ from contextlib import closing
 from typing import Any
 
 from firth._io.archives import Member, rewindable
+from firth._io.messages import warn
 from firth._runtime.extras import require_extra
 from firth.text.documents import Document
-from firth.text.findings import counted, some_of, warn
+from firth.text.findings import counted, some_of
 from firth.text.outputs import PLOT_CREATOR
 from firth.text.readers.packages import UnreadableError
 from firth.text.readers.plain import book

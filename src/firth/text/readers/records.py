@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from firth._io.archives import Member, rewindable
+from firth._io.messages import warn
 from firth.errors import InputError
 from firth.text.documents import Document, Part
 from firth.text.fields import fields_of
-from firth.text.findings import warn
 from firth.text.printed_lists import printed_segments
 from firth.text.readers.json_values import DEEPEST_VALUE, json_values
 from firth.text.readers.plain import text_parts

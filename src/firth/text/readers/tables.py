@@ -2,13 +2,13 @@
 
 import itertools
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
 from firth._io.archives import Member, checked_zip, rewindable
 from firth._io.decoding import as_text
+from firth._io.messages import warn
 from firth.errors import FirthError, FirthWarning, InputError
 from firth.text.documents import Document
 from firth.text.fields import fields_of
@@ -113,7 +113,7 @@ class _Table:
             f"read as a {'heading' if is_heading else 'text'}. If it is a heading, give it to "
             "--column; if not, put the heading text above it."
         )
-        warnings.warn(message, FirthWarning, stacklevel=1)
+        warn(message)
         return is_heading
 
 
@@ -153,8 +153,7 @@ def _chosen(sheets: list[_Table], request: Request) -> list[_Table]:
     for sheet in sheets:
         if sheet not in chosen:
             column = request.reading.column or "text"
-            message = f'a sheet is left out: {sheet.origin} has no column "{column}".'
-            warnings.warn(message, FirthWarning, stacklevel=1)
+            warn(f'a sheet is left out: {sheet.origin} has no column "{column}".')
     return chosen
 
 
