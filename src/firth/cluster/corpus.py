@@ -12,7 +12,7 @@ from firth.cluster import shards
 from firth.cluster.connection import Cluster
 from firth.config.groups import CorpusSettings, Resources
 from firth.corpus.corpus import sum_of_ids
-from firth.corpus.encode import choose_words, request_for, tokenizer_for
+from firth.corpus.encode import check_words, choose_words, request_for, tokenizer_for
 from firth.corpus.sentinels import BREAK
 from firth.corpus.vocabulary import Vocabulary, corpus_facts
 from firth.errors import InputError
@@ -66,7 +66,8 @@ def encode_on(
             warn(message)
     tell_findings(name, request)
     all_words, all_counts = list(seen), np.array(list(seen.values()), np.int64)
-    kept = choose_words(name, all_words, all_counts, saw_text, request, settings.limits)
+    check_words(name, all_words, all_counts, saw_text, request)
+    kept = choose_words(name, all_words, all_counts, settings.limits)
     words, counts = [all_words[at] for at in kept], all_counts[kept]
 
     rows = cluster.ray.put({word: row for row, word in enumerate(words)})

@@ -73,7 +73,8 @@ def encode_documents(
         tokenizer = dataclasses.replace(tokenizer, phrases=phrases)
 
     seen = list(encoder.word_ids)
-    kept = choose_words(name, seen, encoder.counts, encoder.saw_text, request, settings.limits)
+    check_words(name, seen, encoder.counts, encoder.saw_text, request)
+    kept = choose_words(name, seen, encoder.counts, settings.limits)
     read = Vocabulary(name, seen, encoder.counts, tokenizer, {}, settings.recorded())
     return finished(read, kept, encoder.ids, writer)
 
@@ -126,15 +127,19 @@ def read_documents(
     return encoder
 
 
-def choose_words(
-    name: str, words: list[Word], counts: Longs, from_text: bool, request: Request, limits: Limits
-) -> list[int]:
+def check_words(
+    name: str, words: list[Word], counts: Longs, from_text: bool, request: Request
+) -> None:
+    if counts.any():
+        request.refuse_unused(name)
+        if not request.pretokenized:
+            refuse_non_words(name, words, counts, from_text)
+
+
+def choose_words(name: str, words: list[Word], counts: Longs, limits: Limits) -> list[int]:
     """Ties go by spelling, so the choice does not depend on the order of the documents."""
     if not counts.any():
         raise InputError(f"there are no words in {name}.")
-    request.refuse_unused(name)
-    if not request.pretokenized:
-        refuse_non_words(name, words, counts, from_text)
     candidates = np.flatnonzero(counts >= limits.min_count).tolist()
     if not candidates:
         raise InputError(

@@ -1,7 +1,5 @@
 """`--where` on a corpus that is encoded already."""
 
-import dataclasses
-
 import numpy as np
 
 from firth._runtime.memory import Budget
@@ -33,8 +31,7 @@ def subset(
                 ids.write(chunk)
             ids.write(np.array([DOCUMENT_END], np.int32))
     tell_findings(corpus.name, request)
-    checked = dataclasses.replace(request, pretokenized=True, used={"column", "token", "segment"})
-    kept = choose_words(corpus.name, corpus.words, counts, True, checked, settings.limits)
+    kept = choose_words(corpus.name, corpus.words, counts, settings.limits)
     where = [*corpus.made_with.get("where", ()), *(settings.selecting.where or ())]
     made_with = corpus.made_with | {"where": where}
     read = Vocabulary(corpus.name, corpus.words, counts, corpus.tokenizer, {}, made_with)
