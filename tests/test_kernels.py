@@ -138,7 +138,7 @@ def _functions(xs, results):
 
 
 @Kernel
-def _endless(queue, _, started):
+def _endless(queue, started):
     phase, _ = claim(queue, 0)
     while phase < queue.phases:  # No task is ever finished.
         started[0] = 1

@@ -51,13 +51,21 @@ class Kernel(Generic[P, R]):
         self._variants: dict[object, _Variant] = {}
 
     def __call__(self, *args: P.args, **_: P.kwargs) -> R:
+        return self.bound(*args)()
+
+    def bound(self, *args: Any) -> Callable[[], R]:
+        """With its arguments packed once, for several threads. The caller keeps them alive."""
         words: list[Any] = []
         kinds = _flatten(args, words)
         run, arguments, results = self._variants.get(kinds) or self._compile(kinds, args, words)
         block = ctypes.create_string_buffer(arguments.pack(*words))
-        run(block)
-        values: Any = results.unpack_from(block)
-        return values if len(values) > 1 else next(iter(values), None)  # type: ignore[return-value]
+
+        def call() -> Any:
+            run(block)
+            values = results.unpack_from(block)
+            return values if len(values) > 1 else next(iter(values), None)
+
+        return call
 
     def source(self, *args: Any) -> tuple[str, str]:
         """The IR for arguments like these, and the `struct` format of the results."""

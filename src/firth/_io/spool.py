@@ -1,5 +1,6 @@
 """Arrays end to end in one file, which may be far larger than memory."""
 
+import io
 import threading
 import weakref
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import DTypeLike, NDArray
 
 from firth._io.files import writing
@@ -49,6 +51,22 @@ class Spool:
         array = np.empty(count, dtype)
         self.read_into(offset, array)
         return array
+
+    def gather(self, starts: NDArray[np.int64], length: int, dtype: DTypeLike) -> NDArray[Any]:
+        """A row of `length` items from each of these items on."""
+        memory = getattr(self._file, "_file", None)  # As `SpooledTemporaryFile` documents it.
+        if isinstance(memory, io.BytesIO) and len(starts):
+            with self._lock:
+                items = np.frombuffer(
+                    memory.getbuffer(), dtype, self.size // np.dtype(dtype).itemsize
+                )
+                rows: NDArray[Any] = sliding_window_view(items, length)[starts]
+                del items  # Or the file could not grow.
+                return rows
+        rows = np.empty((len(starts), length), dtype)
+        for row, start in zip(rows, starts.tolist(), strict=True):
+            self.read_into(start * rows.itemsize, row)
+        return rows
 
     def chunks(self, dtype: DTypeLike = np.uint8) -> Iterator[NDArray[Any]]:
         for offset in range(0, self.size, _CHUNK):

@@ -21,6 +21,7 @@ from firth._runtime.arrays import aligned_zeros
 T = TypeVar("T")
 
 _CLAIMED, _DONE, _PHASE_SIZE = 0, 8, 16  # Each counter has its own cache line.
+_THREADS = 1  # In one more phase, after the last.
 _SPINS_BEFORE_YIELDING = 1000
 
 
@@ -66,18 +67,28 @@ class ThreadPool:
             yield running.popleft().result()
 
     def run(self, kernel: Kernel[..., None], phases: int, tasks: int, *args: Any) -> None:
-        """Call `kernel(queue, thread, *args)` once for each thread of the pool."""
-        queue = TaskQueue(aligned_zeros((phases * _PHASE_SIZE,), np.int64), phases, tasks)
+        """Call `kernel(queue, *args)` once for each thread of the pool."""
+        queue = TaskQueue(aligned_zeros(((phases + 1) * _PHASE_SIZE,), np.int64), phases, tasks)
+        call = kernel.bound(queue, *args)
         self._queue = queue
+
+        def help_(_: object) -> None:  # Its argument keeps the arrays alive.
+            call()
+
         if not self._is_closed:
             helpers = range(1, min(self.size, tasks))
-            others = [self.executor.submit(kernel, queue, thread, *args) for thread in helpers]
-            kernel(queue, 0, *args)
+            others = [self.executor.submit(help_, (queue, args)) for _ in helpers]
+            call()
             for other in others:
                 if not other.cancel():  # One that has not started has nothing left to do.
                     other.result()
         if self._is_closed:
             raise CancelledError
+
+
+def thread_number(queue: TaskQueue) -> Any:
+    """For a kernel's scratch. Each thread asks once."""
+    return atomic_add(queue.counters, queue.phases * _PHASE_SIZE + _THREADS, 1)
 
 
 @inline
@@ -108,8 +119,10 @@ def share_of(size: int, task: int, tasks: int) -> tuple[int, int]:
     return size * task // tasks, size * (task + 1) // tasks
 
 
-def falling_share_of(size: int, task: int, tasks: int) -> list[int]:
+@inline
+def falling_share_of(size: int, task: int, tasks: int) -> tuple[int, int]:
     """The last tasks are the smallest, so that threads end a phase together."""
-    return [
-        size - size * left * left // (tasks * tasks) for left in (tasks - task, tasks - task - 1)
-    ]
+    if size < 2 * tasks:
+        return share_of(size, task, tasks)
+    left, whole = tasks - task, tasks * tasks
+    return size - size * left * left // whole, size - size * (left - 1) * (left - 1) // whole

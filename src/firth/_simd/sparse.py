@@ -34,9 +34,7 @@ def sum_rows(pool: ThreadPool, links: Links, sources: Table, targets: Table, add
 
 
 @Kernel
-def _sum_rows(
-    queue: TaskQueue, _: int, links: Links, sources: Rows, targets: Rows, add: bool
-) -> None:
+def _sum_rows(queue: TaskQueue, links: Links, sources: Rows, targets: Rows, add: bool) -> None:
     last = len(links.sources) - 1
     phase, task = claim(queue, 0)
     while phase < queue.phases:

@@ -99,12 +99,13 @@ class Corpus(Vocabulary):
 
 
 def stretches_of(spool: Spool, starts: Longs, length: int) -> Ids:
-    ids, size = np.empty((starts.size, length), np.int32), spool.size // ID_BYTES
-    for row, start in zip(ids, starts.ravel().tolist(), strict=True):
-        if start < 0 or start + length > size:
-            row[:] = BREAK
-            row = row[max(-start, 0) : max(size - start, 0)]
-        spool.read_into(max(start, 0) * ID_BYTES, row)
+    size, flat = spool.size // ID_BYTES, starts.ravel()
+    is_inside = (flat >= 0) & (flat + length <= size)
+    if is_inside.all():
+        return spool.gather(flat, length, np.int32).reshape(*starts.shape, length)
+    ids = np.full((len(flat), length), BREAK, np.int32)
+    for row, start in zip(ids, flat.tolist(), strict=True):
+        spool.read_into(max(start, 0) * ID_BYTES, row[max(-start, 0) : max(size - start, 0)])
     return ids.reshape(*starts.shape, length)
 
 

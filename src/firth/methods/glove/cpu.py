@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from firth._compiler.instructions import prefetch
 from firth._compiler.kernel import Kernel, inline
 from firth._runtime.arrays import Floats, aligned_zeros
-from firth._runtime.threads import TaskQueue, ThreadPool, claim, finish_and_claim
+from firth._runtime.threads import TaskQueue, ThreadPool, claim, finish_and_claim, thread_number
 from firth._simd.adagrad import bounded_step
 from firth._simd.counter_rng import coprime_strides
 from firth._simd.functions import exp
@@ -75,7 +75,6 @@ class _Block(NamedTuple):
 @Kernel
 def train_strata(
     queue: TaskQueue,
-    thread: int,
     model: Weights,
     visits: NDArray[np.int64],
     rates: Floats,
@@ -83,6 +82,7 @@ def train_strata(
     losses: NDArray[np.float64],
 ) -> None:
     """Blocks of one stratum share no row, so threads need no locks and order cannot matter."""
+    thread = thread_number(queue)
     stratum, block = claim(queue, 0)
     while stratum < queue.phases:
         visit = visits[stratum, block]

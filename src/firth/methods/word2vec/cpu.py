@@ -20,6 +20,7 @@ from firth._runtime.threads import (
     claim,
     falling_share_of,
     finish_and_claim,
+    thread_number,
 )
 from firth._simd.adagrad import adagrad_step
 from firth._simd.rows import LANES, Rows, Table
@@ -71,7 +72,6 @@ class Step(NamedTuple):
 @Kernel
 def train_rounds(
     queue: TaskQueue,
-    thread: int,
     is_cbow: bool,
     weights: Weights,
     sampler: Sampler,
@@ -80,12 +80,13 @@ def train_rounds(
 ) -> None:
     factors = None if weights.factors is None else weights.factors[sampler.window * LANES :]
     wave_size = len(space.plans.sizes)
+    thread = thread_number(queue)
     phase, task = claim(queue, 0)
     while phase < queue.phases:
         wave, stage = divmod(phase, 1 + 2 * wave_size)
         first = wave * wave_size
         if stage == 0:
-            if first + task < len(step.rates):
+            if task < min(wave_size, len(step.rates) - first):
                 scratch, plan = part(space.planners, thread), part(space.plans, task)
                 plan_round(sampler, step.draws, first + task, scratch, plan)
         else:
@@ -193,7 +194,11 @@ class Rounds:
     ) -> None:
         self._pool = pool
         self._most_strips = math.ceil(schedule.ids_in_round / STRIP)
-        self._tasks = min(max(_FEWEST_TASKS, 2 * pool.size), self._most_strips)
+        # A few threads take several strips at once, as each strip prefetches for the next.
+        self._tasks = self._most_strips
+        if 4 * pool.size <= _FEWEST_TASKS:
+            self._tasks = min(_FEWEST_TASKS, self._most_strips)
+        self._wave = min(max(_FEWEST_TASKS, pool.size), self._tasks)
         sampler = schedule.sampler._replace(shared_negatives=Fixed(schedule.shared_negatives))
         factors = np.insert(constants.positions(sampler.window, LANES), sampler.window, 0, axis=0)
         weights = Weights(
@@ -212,13 +217,13 @@ class Rounds:
 
     def train(self, draws: Draws, rates: Floats) -> LossSum:
         tallies = np.zeros((len(rates), self._most_strips, 2), np.float32)
-        phases = math.ceil(len(rates) / self._tasks) + 2 * len(rates)
+        phases = math.ceil(len(rates) / self._wave) + 2 * len(rates)
         step = Step(draws, rates, tallies)
         self._pool.run(train_rounds, phases, self._tasks, *self._arguments, step)
         return LossSum(*tallies.sum(axis=(0, 1), dtype=np.float64).tolist())
 
     def _workspace(self, table: Table, sampler: Sampler) -> Workspace:
-        threads, wave = min(self._pool.size, self._tasks), self._tasks
+        threads, wave = min(self._pool.size, self._tasks), self._wave
         window, shared = sampler.window, sampler.shared_negatives
         tokens = (self._most_strips + 1) * STRIP + 2 * window
         # More strips than can be used, as the last prefetches beyond its end.
