@@ -11,6 +11,7 @@ from equal_settings import SETTINGS
 from measure import median, print_heading, print_row, run
 
 ROOT = Path(__file__).parents[1]
+AVX2 = "+avx,+avx2,+fma,+bmi,+bmi2,+f16c,+lzcnt,+movbe,+popcnt,+sse4.2,+cx16"
 
 
 def source_of(commit, work):
@@ -46,25 +47,39 @@ def commands(args, work):
     return {name: job for name, job in jobs.items() if not args.only or name in args.only}
 
 
-if __name__ == "__main__":
-    parser = scoring.arguments(__doc__)
+def both_firths(commit, work, avx2=False):
+    """The two commands. 0.1.0 compiles with Numba, which has switches of its own."""
+    narrowed = ["FIRTH_CPU=avx2", "NUMBA_CPU_NAME=haswell", f"NUMBA_CPU_FEATURES={AVX2}"] * avx2
+    return [
+        ["env", *narrowed, f"PYTHONPATH={source}", sys.executable, "-m", "firth"]
+        for source in (source_of(commit, work), ROOT / "src")
+    ]
+
+
+def arguments(doc):
+    parser = scoring.arguments(doc)
     parser.add_argument("--commit", default="3904d5d", help="by default, the release 0.1.0")
+    parser.add_argument("--runs", type=int, default=3, help="whose median counts")
+    return parser
+
+
+if __name__ == "__main__":
+    parser = arguments(__doc__)
     parser.add_argument("--prose", type=Path, help="uncleaned text to encode")
     parser.add_argument("--small", type=Path, help="a corpus to train on at the defaults")
     parser.add_argument("--only", nargs="*", help="names of rows")
-    parser.add_argument("--runs", type=int, default=3, help="after one that compiles")
+    parser.add_argument("--avx2", action="store_true", help="compile both without AVX-512")
     args = parser.parse_args()
     work = scoring.workplace(args).absolute()
-    sources = source_of(args.commit, work), ROOT / "src"
+    firths, log = both_firths(args.commit, work, args.avx2), work / "firth.log"
     print_heading(
         "Command", f"Seconds at {args.commit}", "Now", "Times as fast", "Peak MB then", "Now"
     )
     for name, job in commands(args, work).items():
-        firths = (
-            ["env", f"PYTHONPATH={source}", sys.executable, "-m", "firth"] for source in sources
-        )
-        both = [[*firth, *job] for firth in firths]
-        rounds = [[run(own, work / "firth.log") for own in both] for _ in range(1 + args.runs)]
-        then, now = map(median, zip(*rounds[1:], strict=True))
-        times = f"{then.seconds:.2f}", f"{now.seconds:.2f}", f"{then.seconds / now.seconds:.2f}"
+        for firth in firths:  # To compile.
+            run([*firth, *job, *["--max-tokens", 200_000] * (job[0] != "similar")], log)
+        rounds = [[run([*firth, *job], log) for firth in firths] for _ in range(args.runs)]
+        then, now = map(median, zip(*rounds, strict=True))
+        ratio = median([old.seconds / new.seconds for old, new in rounds])
+        times = f"{then.seconds:.2f}", f"{now.seconds:.2f}", f"{ratio:.2f}"
         print_row(name, *times, f"{then.megabytes:.0f}", f"{now.megabytes:.0f}")

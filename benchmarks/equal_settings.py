@@ -1,7 +1,6 @@
 """firth beside each peer at the same settings, as whole processes."""
 
-import os
-import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import scoring
@@ -54,7 +53,7 @@ def side_by_side(args, work):
             *scoring.shown(scoring.scores(model, paths)),
             loss,
         )
-        for name in peers[method]:
+        for name in [] if args.no_peers else peers[method]:
             peer = run_peer(name, args.corpus, work / name, args.threads, stanford=args.stanford)
             own = scoring.scores(scoring.on_words(peer.words, peer.vectors, model.words), paths)
             costs = (
@@ -92,21 +91,22 @@ def one_thread(args, work, ours):
         )
 
 
+def stop_before_the_last(epoch):
+    if epoch.number == 14:
+        raise KeyboardInterrupt
+
+
 def small_costs(args, work):
-    sample = work / "sample.txt"
-    with args.corpus.open("rb") as file:
-        sample.write_bytes(file.read(100_000).rpartition(b" ")[0])
     print_heading("Also", "Seconds")
-    for method in SETTINGS:
-        with tempfile.TemporaryDirectory() as os.environ["NUMBA_CACHE_DIR"]:
-            first, second = (
-                train(method, sample, args.threads, Path(os.environ["NUMBA_CACHE_DIR"]))
-                for _ in range(2)
-            )
-        print_row(
-            f"Compiling, on the first run of {method}", f"{first.seconds - second.seconds:.1f}"
-        )
-    del os.environ["NUMBA_CACHE_DIR"]
+    options = ["-o", work / "resumed", "--overwrite", "--method", "glove", *SETTINGS["glove"]]
+    command = [*FIRTH, "train", args.corpus, *options, "--threads", args.threads]
+    print_row("GloVe, afresh", f"{run(command, work / 'firth.log').seconds:.1f}")
+    with suppress(KeyboardInterrupt):
+        settings = {"method": "glove", "dim": 50, "window": 15, "x_max": 10, "epochs": 15}
+        stopping = {"callback": stop_before_the_last, "output": work / "resumed", "overwrite": True}
+        firth.train(args.corpus, quiet=True, **settings, **stopping)
+    resumed = run([*command, "--resume"], work / "firth.log")
+    print_row("GloVe, resumed for its last epoch", f"{resumed.seconds:.1f}")
     query = [*FIRTH, "similar", work / "firth-skipgram", "the"]
     print_row(
         "`firth similar`",
@@ -120,6 +120,7 @@ if __name__ == "__main__":
         "--stanford", type=Path, help="a folder with Stanford GloVe's four programs"
     )
     parser.add_argument("--pip-glove", action="store_true", help="also run bicleaner-ai-glove")
+    parser.add_argument("--no-peers", action="store_true")
     parser.add_argument("--runs", type=int, default=3, help="of firth, whose median counts")
     args = parser.parse_args()
     work = scoring.workplace(args)

@@ -51,7 +51,7 @@ def work_in_epoch(corpus, trainer, method, dim):
     products = (
         3 * (neighbours + shared) if method == "skipgram" else 2 * neighbours + 3 * (1 + shared)
     )
-    return tokens * products * 2 * dim, tokens * (2 + shared / 16) * 8 * dim
+    return tokens * products * 2 * dim, tokens * (2 + shared / 64) * 8 * dim
 
 
 def peaks():
