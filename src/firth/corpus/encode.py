@@ -6,13 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from firth._io.lines import LineWriter
 from firth._io.spool import Spool
 from firth._runtime.arrays import Ids, Longs
 from firth._runtime.memory import Budget
 from firth.config.groups import CorpusSettings, Limits, Resources, Tokenizing
 from firth.corpus.corpus import ID_BYTES, Corpus, sum_of_ids
 from firth.corpus.encoder import Encoder
-from firth.corpus.field_store import FIELDS_SHARE_OF_MEMORY, FieldWriter, keep_only
+from firth.corpus.field_store import FIELDS_SHARE_OF_MEMORY, keep_only
 from firth.corpus.id_kernels import renumber
 from firth.corpus.phrases import join_phrases
 from firth.corpus.sentinels import DOCUMENT_END, DROPPED
@@ -47,7 +48,7 @@ def request_for(
     return Request(settings.reading, settings.selecting, resources, pretokenized, keeps_fields)
 
 
-def _recording(documents: Iterable[Document], writer: FieldWriter) -> Iterator[Document]:
+def _recording(documents: Iterable[Document], writer: LineWriter) -> Iterator[Document]:
     for document in documents:
         writer.add(document.fields)
         yield document
@@ -61,7 +62,7 @@ def encode_documents(
     resources: Resources,
     budget: Budget,
 ) -> Corpus:
-    writer = FieldWriter(budget.spool(FIELDS_SHARE_OF_MEMORY)) if request.keeps_fields else None
+    writer = LineWriter(budget.spool(FIELDS_SHARE_OF_MEMORY)) if request.keeps_fields else None
     documents = _recording(documents, writer) if writer else documents
     encoder = read_documents(documents, settings, resources.threads, budget)
     tell_findings(name, request, is_whole=encoder.tokens != settings.limits.max_tokens)
@@ -79,7 +80,7 @@ def encode_documents(
     return finished(read, kept, encoder.ids, writer)
 
 
-def finished(read: Vocabulary, kept: list[int], ids: Spool, writer: FieldWriter | None) -> Corpus:
+def finished(read: Vocabulary, kept: list[int], ids: Spool, writer: LineWriter | None) -> Corpus:
     """The corpus of the words that are kept. The ids still mark the ends of documents."""
     new_ids = np.full(len(read.words), DROPPED, np.int32)
     new_ids[kept] = np.arange(len(kept))

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from firth._io.lines import LineWriter
 from firth._runtime.memory import Budget
 from firth.config.groups import CorpusSettings, Resources
 from firth.corpus.corpus import IDS_AT_ONCE, Corpus
 from firth.corpus.encode import choose_words, finished, request_for
 from firth.corpus.encoder import IDS_SHARE_OF_MEMORY
-from firth.corpus.field_store import FIELDS_SHARE_OF_MEMORY, FieldWriter
+from firth.corpus.field_store import FIELDS_SHARE_OF_MEMORY
 from firth.corpus.id_kernels import tally
 from firth.corpus.sentinels import BREAK, DOCUMENT_END
 from firth.corpus.vocabulary import Vocabulary
@@ -20,7 +21,7 @@ def subset(
     """Its vocabulary is chosen anew, as if only these documents had been read."""
     request = request_for(settings, resources)
     ids, counts = budget.spool(IDS_SHARE_OF_MEMORY), np.zeros_like(corpus.counts)
-    writer = FieldWriter(budget.spool(FIELDS_SHARE_OF_MEMORY))
+    writer = LineWriter(budget.spool(FIELDS_SHARE_OF_MEMORY))
     ids.write(np.array([BREAK], np.int32))
     for (start, stop), fields in zip(corpus.documents, corpus.fields(), strict=True):
         if is_selected(fields, request):

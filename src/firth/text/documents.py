@@ -8,6 +8,13 @@ Word = str | int
 Source = str | os.PathLike[str] | Iterable[Any]
 
 
+class Lemma(str):
+    """It remembers the word as it stands in the text, for quoting."""
+
+    __slots__ = ("form",)
+    form: str
+
+
 class Annotated(NamedTuple):
     """Tokens of an annotated corpus: never split again, but normalised. None ends a segment."""
 

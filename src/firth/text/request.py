@@ -9,7 +9,7 @@ from typing import NamedTuple
 from firth.config.groups import Reading, Resources, Selecting
 from firth.config.options import flag
 from firth.errors import InputError, SettingsError
-from firth.text.documents import Annotated, Document, Part
+from firth.text.documents import Annotated, Document, Lemma, Part
 from firth.text.fields import Condition, Fields
 from firth.text.findings import Findings
 from firth.text.metadata import Metadata
@@ -128,5 +128,9 @@ def _is_empty(batch: Batch) -> bool:
 def first_lemma(lemmas: str, word: str) -> str:
     """Korp writes a set, such as |a|b c:04|. A phrase in it belongs to several tokens."""
     if lemmas.startswith("|"):
-        return next((lemma for lemma in lemmas.split("|") if lemma and " " not in lemma), word)
-    return word if lemmas in _NO_LEMMA else lemmas
+        lemmas = next((lemma for lemma in lemmas.split("|") if lemma and " " not in lemma), "")
+    if lemmas in _NO_LEMMA or lemmas == word:
+        return word
+    lemma = Lemma(lemmas)
+    lemma.form = word
+    return lemma

@@ -54,7 +54,7 @@ def segmenter_name() -> str:
     return f"ICU {icu4py.icu_version}"
 
 
-def segmented(text: str, origin: str) -> str:
+def segmented(text: str, origin: str, space: str = " ") -> str:
     """The text with a space round each word of these scripts."""
     runs = compiled(rf"[{_SCRIPTS}][{_SCRIPTS}\p{{M}}]*")
     if text.isascii() or not runs.search(text):
@@ -63,5 +63,5 @@ def segmented(text: str, origin: str) -> str:
     from icu4py.breakers import WordBreaker
 
     # One call for all the runs, as making a breaker costs more than a run does.
-    cut = iter(" ".join(WordBreaker("\n".join(runs.findall(text)), "und")).split("\n"))
-    return str(runs.sub(lambda _: f" {next(cut)} ", text))
+    cut = iter(space.join(WordBreaker("\n".join(runs.findall(text)), "und")).split("\n"))
+    return str(runs.sub(lambda _: f"{space}{next(cut)}{space}", text))

@@ -1,5 +1,6 @@
 """What a word is."""
 
+import re
 import string
 import unicodedata
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from firth.text.markup import without_markup
 from firth.text.segmenter import segmented
 
 JOINER = "_"
+_UNBROKEN = re.compile(r"\S+", re.ASCII)
 Phrases = tuple[frozenset[tuple[str, str]], ...]  # The pairs that each round of joining joins.
 
 
@@ -86,6 +88,20 @@ class Tokenizer:
         found = self._folded("\t".join(word_or_end.findall(self._replaced(pieces))))
         return list(map(str.split, found.split(" ")[:-1]))
 
+    def spans(self, text: str) -> list[tuple[str, int, int]]:
+        """`split`, with where each word starts and ends in the text."""
+        if self.pretokenized:
+            return [(own[0], *own.span()) for own in _UNBROKEN.finditer(text)]
+        if self.reads_untidy_text and _may_have_link(text):
+            text = spelling.compiled(spelling.LINK).sub(lambda link: " " * len(link[0]), text)
+        plain, places = self._replaced(text), list(range(len(text)))
+        if plain != text:
+            places = [at for at, letter in enumerate(text) for _ in self._replaced(letter)]
+        return [
+            (self._folded(own[0]), places[own.start()], places[own.end() - 1] + 1)
+            for own in spelling.compiled(spelling.rules(self.rules).word).finditer(plain)
+        ]
+
     def normalize(self, word: str) -> str:
         return word if self.pretokenized else self._folded(self._replaced(word))
 
@@ -106,18 +122,31 @@ class Tokenizer:
         is_word = self.pretokenized or any(unicodedata.category(char)[0] in "LN" for char in token)
         return self.normalize(token) if token and is_word else None
 
-    def join_phrases(self, words: list[str]) -> list[str]:
+    def phrases_in(self, words: list[str]) -> list[tuple[str, int]]:
+        """The words after joining, each with the number of those that it is made of."""
+        items = [(word, 1) for word in words]
         for pairs in self.phrases:
-            joined: list[str] = []
+            joined: list[tuple[str, int]] = []
             is_free = False
-            for word in words:
-                if is_free and (joined[-1], word) in pairs:
-                    joined[-1], is_free = joined[-1] + JOINER + word, False
+            for word, size in items:
+                if is_free and (joined[-1][0], word) in pairs:
+                    joined[-1], is_free = (
+                        (joined[-1][0] + JOINER + word, joined[-1][1] + size),
+                        False,
+                    )
                 else:
-                    joined.append(word)
+                    joined.append((word, size))
                     is_free = True
-            words = joined
-        return words
+            items = joined
+        return items
+
+    def join_phrases(self, words: list[str]) -> list[str]:
+        return [word for word, _ in self.phrases_in(words)] if self.phrases else words
+
+    def spelled(self, typed: str) -> str:
+        """A word or a phrase that a user asks for."""
+        words = self.split(typed) if self.phrases and " " in typed else []
+        return JOINER.join(words) if words[1:] else self.normalize(typed)
 
     def tokenize(self, text: str) -> list[str]:
         """The words as training would see them."""

@@ -1,0 +1,79 @@
+"""Documents as a reader would quote them, and a copy of them for reading again."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from firth._io.lines import LineWriter, lines_in
+from firth._io.spool import Spool
+from firth.text.documents import Annotated, Document, Part
+from firth.text.fields import Fields
+from firth.text.markup import without_markup
+from firth.text.segmenter import needs_segmenting, segmented
+from firth.text.tokenizer import Tokenizer
+
+WORD_GAP = "\x1f"  # Separates the words of a script without spaces, and is not shown.
+
+
+class Tokens(NamedTuple):
+    """Tokens that were given as such. A break has "\\n" to show, and punctuation has no word."""
+
+    shown: list[str]
+    words: list[str | None]
+    are_as_given: bool
+
+
+class Quotable(NamedTuple):
+    origin: str
+    fields: Fields
+    parts: Iterable[str | Tokens]
+
+
+def _quotable(part: Part, origin: str, tokenizer: Tokenizer) -> str | Tokens:
+    """It prepares a part as the encoder does."""
+    if isinstance(part, Annotated):
+        shown = ["\n" if own is None else getattr(own, "form", own) for own in part.tokens]
+        words = [tokenizer.normalize_annotated(own) if own else None for own in part.tokens]
+        return Tokens(shown, words, are_as_given=False)
+    if not isinstance(part, str):
+        return Tokens([*map(str, part), "\n"], [*map(str, part), None], are_as_given=True)
+    if not tokenizer.reads_untidy_text:
+        return part
+    text = without_markup(part)
+    return segmented(text, origin, WORD_GAP) if needs_segmenting(text) else text
+
+
+def quotable(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[Quotable]:
+    for origin, parts, fields in documents:
+        yield Quotable(origin, fields, (_quotable(own, origin, tokenizer) for own in parts))
+
+
+class Transcript:
+    """A source may be read only once, and what to quote is known only afterwards."""
+
+    def __init__(self, spool: Spool, tokenizer: Tokenizer) -> None:
+        self._writer, self._tokenizer = LineWriter(spool), tokenizer
+
+    def recording(self, documents: Iterable[Document]) -> Iterator[Document]:
+        for document in documents:
+            self._writer.add({"origin": document.origin, "fields": dict(document.fields)})
+            yield document._replace(parts=self._recorded(document))
+
+    def _recorded(self, document: Document) -> Iterator[Part]:
+        for part in document.parts:
+            self._writer.add(_quotable(part, document.origin, self._tokenizer))
+            yield part
+
+    def __iter__(self) -> Iterator[Quotable]:
+        lines: Iterator[Any] = map(json.loads, lines_in(self._writer.finished()))
+        heads = [next(lines, None)]
+
+        def parts() -> Iterator[str | Tokens]:
+            for line in lines:
+                if isinstance(line, dict):
+                    heads.append(line)
+                    return
+                yield line if isinstance(line, str) else Tokens(*line)
+
+        while heads and (head := heads.pop()):
+            yield Quotable(head["origin"], head["fields"], parts())
