@@ -26,7 +26,8 @@ def shared_rows(first: Model, second: Model) -> NDArray[np.intp]:
     if len(pairs) < (needed := max(first.dim, _FEWEST_SHARED)):
         raise InputError(
             f"the two sides share only {len(pairs):,} words, and aligning {first.dim} dimensions "
-            f"takes {needed}. Give more text, or train with a lower --dim or --min-count."
+            f"takes {needed}. Give more text or wider bins, lower --dim or --min-count, or "
+            "test chosen words with `firth regress`."
         )
     return np.array(sorted(pairs, key=max)).T
 
@@ -42,4 +43,7 @@ def align(model: Model, target: Model) -> Model:
     aligned.matrix = read_only(model.matrix @ rotation)
     if model.subwords:
         aligned.subwords = dataclasses.replace(model.subwords, rows=model.subwords.rows @ rotation)
+    if model.context_moments is not None:
+        halves = np.hsplit(model.context_moments, 2)
+        aligned.context_moments = np.hstack([rotation.T @ own @ rotation for own in halves])
     return aligned

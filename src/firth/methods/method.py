@@ -23,6 +23,7 @@ class Method(Generic[OptionsT, ConstantsT]):
     constants: Callable[[OptionsT, Longs], ConstantsT]  # A dataclass of all else that shapes it.
     # For each device. They import their kernels when called, so that a query never does.
     trainers: Mapping[str, "Callable[[Job[OptionsT, ConstantsT]], Trainer]"]
+    description: str = ""  # For a paper, with the citations.
     learns_from_counts: bool = False
     rows_for_a_word: Callable[[OptionsT], int] = field(default=lambda _: 1)  # In the result.
     adaptation: Adaptation | None = None  # Without one, it takes no --init.

@@ -23,11 +23,13 @@ class ModelData:
         settings: Mapping[str, Any] | None = None,
         constants: Mapping[str, Any] | None = None,
         corpus: Mapping[str, Any] | None = None,
+        trained_by: str | None = None,
         losses: Iterable[float] = (),
         loss_curve: Iterable[float] = (),
         subwords: Subwords | None = None,
         resamples: Floats | None = None,
         contexts: Floats | None = None,
+        context_moments: Floats | None = None,
     ) -> None:
         self.words: list[Any] = list(words)
         self.matrix: Floats = np.ascontiguousarray(matrix, np.float32)
@@ -38,11 +40,15 @@ class ModelData:
         self.settings = dict(settings or {})
         self.constants = dict(constants or {})  # The method's own, which no option sets.
         self.corpus = dict(corpus or {})
+        self.trained_by = trained_by  # The version of firth.
         self.losses = list(map(float, losses))
         self.loss_curve = list(map(float, loss_curve))
         self.subwords = subwords
         self.resamples = resamples  # A matrix for each; zeros where a draw lacked the word.
         self.contexts = contexts  # The raw output vectors, if they were kept.
+        self.context_moments = context_moments  # What `firth.infer` learns its map from.
+        if context_moments is not None and context_moments.shape != (self.dim, 2 * self.dim):
+            raise ValueError("the contexts' moments do not fit the vectors")
         if contexts is not None and contexts.shape != self.matrix.shape:
             raise ValueError("the contexts do not fit the words")
         shapes = self.counts.shape, None if resamples is None else resamples.shape[1:]

@@ -11,6 +11,7 @@ from firth.model.data import ModelData
 from firth.text.tokenizer import Tokenizer
 
 MODEL = "model"
+_OPTIONAL = "resamples", "contexts", "context_moments"
 
 M = TypeVar("M", bound=ModelData)
 
@@ -23,15 +24,15 @@ def save_model(model: ModelData, folder: Path, overwrite: bool) -> None:
         "tokenizer": tokenizer,
         "corpus": model.corpus,
         "losses": model.losses,
+        "trained_by": model.trained_by,
     }
     arrays: dict[str, Any] = {
         "vectors": model.matrix,
         "counts": model.counts,
         "loss_curve": np.array(model.loss_curve, np.float64),
         **(model.subwords.as_arrays() if model.subwords else {}),
-        **({} if model.resamples is None else {"resamples": model.resamples}),
-        **({} if model.contexts is None else {"contexts": model.contexts}),
     }
+    arrays |= {name: own for name in _OPTIONAL if (own := getattr(model, name)) is not None}
     lists = {"words": model.words, "phrases": phrases}
     write_folder(folder, MODEL, Contents(config, lists, arrays), overwrite)
 
@@ -46,9 +47,11 @@ def read_model(kind: type[M], folder: Path, limit: int | None) -> M:
             settings=config["settings"],
             constants=config.get("constants"),
             corpus=config["corpus"],
+            trained_by=config.get("trained_by", config["firth_version"]),
             losses=config["losses"],
             loss_curve=arrays["loss_curve"].tolist(),
             subwords=Subwords.from_arrays(arrays),
             resamples=arrays["resamples"][:, :limit] if "resamples" in arrays else None,
             contexts=arrays["contexts"][:limit] if "contexts" in arrays else None,
+            context_moments=arrays.get("context_moments"),
         )

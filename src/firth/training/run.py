@@ -33,6 +33,8 @@ from firth.training.feasibility import check_context, check_room, has_pairs
 from firth.training.history import History
 from firth.training.loop import run_epochs
 from firth.training.settings import Settings
+from firth.training.statistics import add_statistics
+from firth.version import __version__
 
 
 def train_model(source: SourceOrStage, settings: Settings, backend: Backend) -> Model:
@@ -50,6 +52,8 @@ def train_model(source: SourceOrStage, settings: Settings, backend: Backend) -> 
         else:
             with checkpoints.keeping_finished():
                 model = run.train()
+                if isinstance(data, Corpus):
+                    add_statistics(model, data, backend.pool)
                 if output:
                     model.save(output, overwrite=overwrite)
         checkpoints.remove()
@@ -148,6 +152,7 @@ class Run:
             settings=self._recorded,
             constants=self._constants,
             corpus=data.facts,
+            trained_by=__version__,
             losses=parts["losses"].tolist(),
             loss_curve=parts["loss_curve"].tolist(),
         )

@@ -8,9 +8,17 @@ from firth._io.messages import note
 from firth.config.groups import CorpusSettings, Destination, Distributing, Resources, parse_path
 from firth.config.options import Given, Option, checked, flag, group_of, options_of
 from firth.errors import SettingsError
-from firth.methods.choice import CPU, AnyMethod, Choice, Reproducing, choose
+from firth.methods.choice import (
+    CPU,
+    AnyMethod,
+    Choice,
+    Choosing,
+    Reproducing,
+    choose,
+    method_options,
+)
 from firth.methods.declarations import Embedding
-from firth.methods.registry import DEFAULT, METHODS, PLAIN_DEFAULT
+from firth.methods.registry import DEFAULT, DEFAULT_FOR_COMPARING, METHODS, PLAIN_DEFAULT
 from firth.model.loading import as_model
 from firth.model.model import Model
 from firth.training.callbacks import Callback
@@ -132,3 +140,11 @@ def resolve(given: Given, default: AnyMethod) -> Settings:
         resources=group_of(Resources, given),
         distributing=group_of(Distributing, given),
     )
+
+
+def method_for_comparing(given: Given) -> AnyMethod:
+    """An option or a device that the usual method lacks asks for training's."""
+    usual = DEFAULT_FOR_COMPARING
+    lacked = method_options().keys() - options_of(usual.options).keys()
+    fits = not lacked & given.keys() and group_of(Choosing, given).device in usual.trainers
+    return usual if fits else default_method(given)

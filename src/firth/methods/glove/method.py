@@ -28,6 +28,7 @@ GLOVE = Method(
     spec.DEFAULTS,
     constants=lambda *_: spec.GloveConstants(),
     trainers={"cpu": _on_cpu, "cuda": _on_cuda},
+    description="GloVe (Pennington, Socher and Manning, 2014)",
     learns_from_counts=True,
     adaptation=spec.ADAPTATION,
     distribution="grid",

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from firth.methods.hybrid import spec
 from firth.methods.method import Method
+from firth.methods.svd.method import SVD
 from firth.methods.word2vec.method import CBOW
 
 if TYPE_CHECKING:
@@ -25,5 +26,6 @@ HYBRID = Method(
     spec.DEFAULTS,
     constants=spec.constants,
     trainers={"cpu": _on_cpu},
+    description=f"a blend of {CBOW.description} and {SVD.description}",
     rows_for_a_word=lambda options: CBOW.rows_for_a_word(options) + _PARTS,
 )

@@ -23,5 +23,6 @@ SVD = Method(
     spec.DEFAULTS,
     constants=lambda *_: spec.SvdConstants(),
     trainers={"cpu": _on_cpu},
+    description="the SVD of positive PMI (Levy, Goldberg and Dagan, 2015)",
     learns_from_counts=True,
 )

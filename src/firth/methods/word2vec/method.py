@@ -31,6 +31,7 @@ SKIPGRAM = Method(
     spec.SKIPGRAM_DEFAULTS,
     constants=spec.SKIPGRAM_CONSTANTS.fitted,
     trainers={"cpu": _on_cpu, "cuda": _on_cuda},
+    description="skip-gram with negative sampling (Mikolov et al., 2013b)",
     rows_for_a_word=lambda options: 1 + _NGRAMS_FOR_A_WORD * options.subwords,
     adaptation=spec.SKIPGRAM_ADAPTATION,
     distribution="replicas",
@@ -39,6 +40,7 @@ SKIPGRAM = Method(
 CBOW = dataclasses.replace(
     SKIPGRAM,
     name="cbow",
+    description="CBOW with negative sampling (Mikolov et al., 2013a, 2013b)",
     defaults=spec.CBOW_DEFAULTS,
     constants=spec.CBOW_CONSTANTS.fitted,
     adaptation=spec.CBOW_ADAPTATION,
