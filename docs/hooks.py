@@ -8,7 +8,7 @@ import typer
 
 import firth
 from firth.analysis.association import Axis, Weat
-from firth.analysis.comparison import Change, Comparison
+from firth.analysis.changes import Change, Comparison
 from firth.analysis.evaluation import Score
 from firth.cli.app import app
 from firth.config.options import flag, options_of

@@ -4,12 +4,21 @@ import bisect
 import math
 import re
 from collections.abc import Collection
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
+import numpy as np
+
+from firth._io.messages import warn
+from firth._runtime.arrays import Longs
 from firth.config.groups import Comparing
 from firth.errors import InputError, SettingsError
 from firth.text.fields import number_in
+from firth.text.findings import counted, some_of
+from firth.text.selection import no_such_field
 from firth.text.table_layout import folded, is_number
+
+if TYPE_CHECKING:
+    from firth.corpus.corpus import Corpus
 
 MOST_SLICES = 50
 _NUMBER = r"\s*-?\d{1,18}(?:\.\d{1,18})?\s*"
@@ -22,9 +31,8 @@ class Slicing(NamedTuple):
     starts: tuple[float, ...] = ()
 
     @classmethod
-    def of(cls, by: str, fields: Collection[str] = ()) -> Self:
-        """A field may itself have such a name as 2020/21."""
-        if folded(by) in fields or not (binned := _BINNED.fullmatch(by)):
+    def of(cls, by: str) -> Self:
+        if not (binned := _BINNED.fullmatch(by)):
             return cls(folded(by))
         if binned[3]:
             return cls(
@@ -99,3 +107,34 @@ def labelled(names: list[str], comparing: Comparing) -> list[str]:
             f"--labels has {len(labels)} names for {len(names)} sides: {', '.join(names)}."
         )
     return labels
+
+
+def values_of(corpus: "Corpus", by: str) -> tuple[Slicing, list[str]]:
+    """Each document's value of the field, which is empty if it has none."""
+    plain, binned = Slicing(folded(by)), Slicing.of(by)
+    fields, values = set[str](), []
+    for own in corpus.fields():
+        fields.update(own)
+        values.append((own.get(plain.field, ""), own.get(binned.field, "")))
+    slicing = plain if plain.field in fields else binned  # A field may have such a name as 2020/21.
+    if slicing.field not in fields:
+        raise no_such_field(slicing.field, corpus.name, fields)
+    return slicing, [own[slicing is binned] for own in values]
+
+
+def sliced(corpus: "Corpus", by: str, option: str = "--by") -> tuple[list[str], Longs]:
+    """The slices' names, and the number of each document's slice, or -1."""
+    slicing, values = values_of(corpus, by)
+    slices = slicing.slices(set(values) - {""})
+    numbers = {name: at for at, name in enumerate(dict.fromkeys(slices.values()))}
+    if not 2 <= len(numbers) <= MOST_SLICES:
+        raise InputError(
+            f"{by} has {counted(len(numbers), 'different values')} in {corpus.name}, and {option} "
+            f"needs 2 to {MOST_SLICES}. Choose a field of groups, or bins such as year/25."
+        )
+    labels = np.array([numbers[slices[own]] if own in slices else -1 for own in values])
+    if unlabelled := int(np.sum(labels < 0)):
+        unusable = sorted(set(values) - slices.keys() - {""})
+        examples = f" that is a number or date ({some_of(unusable, 5)})" * bool(unusable)
+        warn(f"{unlabelled:,} documents have no {slicing.field}{examples}, and are left out.")
+    return list(numbers), labels

@@ -1,8 +1,9 @@
 """How the use of words differs between corpora or models."""
 
+import dataclasses
+import functools
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,114 +13,28 @@ from firth._io.folders import kind_of
 from firth._io.messages import note, warn
 from firth.analysis.alignment import align, shared_rows
 from firth.analysis.bins import labelled
-from firth.analysis.control import Distances, Numbers, judge, typical
-from firth.config.groups import Comparing
-from firth.config.options import Given, flag, group_of, options_of
-from firth.errors import InputError, SettingsError, UnknownWordError
+from firth.analysis.changes import Comparison, Step, Verdict, distance
+from firth.analysis.control import Distances, Numbers, judge, pooled, typical
+from firth.analysis.sensitivity import sensitivity
+from firth.config.groups import PASSAGE_WIDTH, Comparing
+from firth.config.options import Given, flag, group_of
+from firth.errors import InputError, SettingsError
 from firth.formats.load import is_vector_file
-from firth.methods.choice import AnyMethod, Choosing, method_options
-from firth.methods.registry import DEFAULT_FOR_COMPARING
 from firth.model.folder import MODEL
 from firth.model.loading import as_model
-from firth.model.model import Model, Words, as_list
-from firth.model.search import unit
+from firth.model.model import Model
 from firth.text.documents import Word
-from firth.training.settings import Settings, default_method, resolve
+from firth.training.settings import Settings, method_for_comparing, resolve
 
 if TYPE_CHECKING:
-    from firth.analysis.slices import Side
+    from firth.analysis.slices import Side, Slices
+    from firth.training.backend import Backend
 
-NEIGHBOURS = 5
-
-
-@dataclass(frozen=True)
-class Change:
-    """A word from the first slice to the last. The lists have an item for each slice."""
-
-    word: Word
-    score: float | None  # None if the first slice or the last lacks the word.
-    p_value: float | None  # These two need a control.
-    significant: bool | None
-    counts: list[int | None]  # None where a model lacks the word, or has no counts.
-    distances: list[float | None]  # Cosine distances from the first slice that has the word.
-    neighbours: list[list[Word]]
-    too_rare: list[bool]  # For a vector of its own in that slice.
-
-    def described(self, most_neighbours: int = NEIGHBOURS) -> list[tuple[str, list[str]]]:
-        """Each slice's count and neighbours, for a reader."""
-        return [
-            (
-                "" if count is None else f"{count:,}",
-                ["(too rare)"] if is_rare else list(map(str, near[:most_neighbours])),
-            )
-            for count, near, is_rare in zip(
-                self.counts, self.neighbours, self.too_rare, strict=True
-            )
-        ]
-
-
-Verdict = tuple[float | None, float | None, bool | None]
-
-
-@dataclass(frozen=True, eq=False)
-class Comparison:
-    names: list[str]
-    models: list[Model]  # Aligned with the last.
-    verdicts: dict[Word, Verdict]  # For each word of both the first and the last, by falling score.
-    counts: list[dict[Word, int]]  # For each slice, those that are known.
-    deals: int  # 0 if there was no control.
-    caveat: str | None = None  # Why there was none.
-
-    def __repr__(self) -> str:
-        return f"<Comparison of {', '.join(self.names)}: {len(self.verdicts):,} words>"
-
-    @property
-    def significant(self) -> list[Word]:
-        return [word for word, (*_, is_significant) in self.verdicts.items() if is_significant]
-
-    def changes(self, top: int | None = None) -> list[Change]:
-        """The shared words, most changed first."""
-        return self.paths(list(self.verdicts)[:top])
-
-    def paths(self, words: Words) -> list[Change]:
-        """These words' ways through the slices."""
-        spelled = [self._spelling(word) for word in as_list(words)]
-        nearby = []
-        for model in self.models:
-            known = [word for word in spelled if word in model]
-            nearby.append(
-                dict(zip(known, model.most_similar_batch(known, NEIGHBOURS), strict=True))
-            )
-        return [
-            Change(
-                word,
-                *self.verdicts.get(word, (None, None, None)),
-                [counts.get(word) for counts in self.counts],
-                self._distances(word),
-                [[near for near, _ in own.get(word, ())] for own in nearby],
-                [word not in own for own in nearby],
-            )
-            for word in spelled
-        ]
-
-    def _spelling(self, word: Word) -> Any:
-        for model in self.models:
-            if word in model:
-                return model.words[model.index(word)]
-        spelling = self.models[-1].tokenizer.normalize(word) if isinstance(word, str) else word
-        if any(spelling in counts for counts in self.counts):
-            return spelling
-        raise UnknownWordError(f'"{word}" is not frequent in any slice.')
-
-    def _distances(self, word: Word) -> list[float | None]:
-        vectors = [None if model.find(word) is None else model[word] for model in self.models]
-        first = next((vector for vector in vectors if vector is not None), None)
-        return [None if own is None else float(_distance(first, own)) for own in vectors]
-
-
-def _distance(first: Any, second: Any) -> Any:
-    """1 less the cosine, in a form that is exactly 0 for equal vectors."""
-    return np.sum((unit(first) - unit(second)).astype(np.float64) ** 2, axis=-1) / 2
+_DEALS_FOR_A_BAND = 2
+_TOO_SMALL = (
+    "The slices are too small: chance alone moves nearly every word as far as a new meaning would. "
+    "Take wider bins, as --by year/50, or test chosen words with `firth regress`."
+)
 
 
 def compare_sides(sides: Sequence[Any], given: Given) -> Comparison:
@@ -132,7 +47,7 @@ def compare_sides(sides: Sequence[Any], given: Given) -> Comparison:
         from firth.corpus.stages import stage_of
 
         stage = stage_of(next(iter(named.values())))
-        settings = resolve(stage.adopted(given) if stage else given, _default_method(given))
+        settings = resolve(stage.adopted(given) if stage else given, method_for_comparing(given))
         return _compare_corpora(named, comparing, settings)
     if not all(are_models):
         raise InputError("a model cannot be compared with a corpus. Give models alone, or corpora.")
@@ -141,14 +56,6 @@ def compare_sides(sides: Sequence[Any], given: Given) -> Comparison:
     return _compare_models(
         labelled(list(named), comparing), [as_model(side) for side in named.values()]
     )
-
-
-def _default_method(given: Given) -> AnyMethod:
-    """An option or a device that the usual method lacks asks for training's."""
-    usual = DEFAULT_FOR_COMPARING
-    lacked = method_options().keys() - options_of(usual.options).keys()
-    fits = not lacked & given.keys() and group_of(Choosing, given).device in usual.trainers
-    return usual if fits else default_method(given)
 
 
 def _named(sides: Sequence[Any]) -> dict[str, Any]:
@@ -176,7 +83,7 @@ def _measured(first: Model, last: Model, *traits: tuple[Any, Any]) -> tuple[list
     """The shared words' distances. The rarer side decides most about a trait."""
     own, others = shared_rows(first, last)
     combined = [-np.log(1 / before[own] + 1 / after[others]) for before, after in traits]
-    values = _distance(align(first, last).matrix[own], last.matrix[others])
+    values = distance(align(first, last).matrix[own], last.matrix[others])
     return [first.words[row] for row in own], Distances(values, np.stack(combined, axis=1))
 
 
@@ -188,58 +95,118 @@ def _ranked(words: list[Word], scores: Numbers, *rest: Sequence[Any]) -> dict[Wo
 def _untested(words: list[Word], distances: Distances) -> dict[Word, Verdict]:
     """With no control, a word is judged by how far it has moved beyond words like it."""
     scores, unknown = (
-        distances.values - typical(distances, distances.traits)[0],
+        distances.values - typical(distances, distances.traits).medians,
         [None] * len(words),
     )
     return _ranked(words, scores, unknown, unknown)
 
 
-def _compare_models(names: list[str], models: list[Model]) -> Comparison:
-    first, last = (
-        own.counts if own.counts.all() else 1 / np.arange(1, len(own) + 1)
-        for own in (models[0], models[-1])
+def _step(words: list[Word], distances: Distances, deals: list[Distances]) -> Step:
+    limits = (
+        typical(pooled(deals), distances.traits).limits.tolist() if deals else [None] * len(words)
     )
-    verdicts = _untested(*_measured(models[0], models[-1], (first, last)))
+    return dict(zip(words, zip(distances.values.tolist(), limits, strict=True), strict=True))
+
+
+def _compare_models(names: list[str], models: list[Model]) -> Comparison:
+    first, *others = (
+        own.counts if own.counts.all() else 1 / np.arange(1, len(own) + 1) for own in models
+    )
+    pairs = zip(models[1:], others, strict=True)
+    measured = [_measured(models[0], model, (first, own)) for model, own in pairs]
     counts = [
         {word: count for word, count in zip(own.words, own.counts.tolist(), strict=True) if count}
         for own in models
     ]
+    steps = [_step(*own, []) for own in measured]
     caveat = "To test for significance, compare the corpora themselves."
-    return Comparison(names, _aligned(models), verdicts, counts, 0, caveat)
+    return Comparison(names, _aligned(models), _untested(*measured[-1]), counts, 0, steps, caveat)
+
+
+def _between(first: "Side", last: "Side") -> tuple[list[Word], Distances]:
+    counts = first.model.counts, last.model.counts
+    return _measured(first.model, last.model, counts, (first.spread, last.spread))
+
+
+def _controls(slices: "Slices", backend: "Backend", deals: int) -> list[list[Distances]]:
+    """For each slice after the first, what its documents and the first's give by chance."""
+    last = len(slices.names) - 1
+    jobs = [(last, deal) for deal in range(deals)] + [
+        (other, deal)
+        for other in filter(slices.can_have_band, range(1, last))
+        for deal in range(min(deals, _DEALS_FOR_A_BAND))
+    ]
+
+    def control(backend: "Backend", number: int) -> Distances:
+        note(f"control {number + 1} of {len(jobs)}", backend.resources.quiet)
+        halves = enumerate(slices.dealt(*jobs[number]))
+        return _between(
+            *(slices.train(backend, "control", own, f"{number} {at}") for at, own in halves)
+        )[1]
+
+    found: list[list[Distances]] = [[] for _ in range(last)]
+    results = backend.side_by_side(control, range(len(jobs)), slices.corpus)
+    for (other, _), distances in zip(jobs, results, strict=True):
+        found[other - 1].append(distances)
+    return found
 
 
 def _compare_corpora(
     sources: dict[str, Any], comparing: Comparing, settings: Settings
 ) -> Comparison:
+    from firth.analysis.passages import typical_passages
     from firth.analysis.slices import Slices
+    from firth.analysis.uses import UseVectors
     from firth.training.backend import Backend
-
-    def measured(first: "Side", last: "Side") -> tuple[list[Word], Distances]:
-        counts = first.model.counts, last.model.counts
-        return _measured(first.model, last.model, counts, (first.spread, last.spread))
 
     def side(backend: Backend, at: int) -> "Side":
         note(f"training on {slices.names[at]}", settings.resources.quiet)
         return slices.train(backend, slices.names[at], slices.units[at], at)
 
-    def control(backend: Backend, deal: int) -> Distances:
-        note(f"control {deal + 1} of {comparing.deals}", settings.resources.quiet)
-        halves = enumerate(slices.dealt(deal))
-        trained = (slices.train(backend, "control", own, f"{deal} {at}") for at, own in halves)
-        return measured(*trained)[1]
-
     with Backend(settings.choice, settings.resources) as backend:
         slices = Slices(sources, comparing, settings, backend)
         sides = list(backend.side_by_side(side, range(len(slices.names)), slices.corpus))
         models = _aligned([own.model for own in sides])
-        numbers = range(0 if slices.caveat else comparing.deals)
-        deals = list(backend.side_by_side(control, numbers, slices.corpus))
-    words, observed = measured(sides[0], sides[-1])
-    if deals:
-        scores, p_values, flags = judge(observed, deals)
-        verdicts = _ranked(words, scores, p_values.tolist(), flags.tolist())
-    else:
-        warn(str(slices.caveat))
-        verdicts = _untested(words, observed)
-    counts = [side.counts for side in sides]
-    return Comparison(slices.names, models, verdicts, counts, len(deals), slices.caveat)
+        controls = _controls(slices, backend, 0 if slices.caveat else comparing.deals)
+        quote = slices.transcript and functools.partial(
+            typical_passages,
+            names=slices.names,
+            labels=slices.labels,
+            vectors=UseVectors(slices.corpus, models[-1], backend.pool),
+            transcript=slices.transcript,
+            corpus=slices.corpus,
+            count=comparing.passages,
+            width=PASSAGE_WIDTH,
+        )
+    measured = [_between(sides[0], own) for own in sides[1:]]
+    steps = [_step(*own, deals) for own, deals in zip(measured, controls, strict=True)]
+    result = Comparison(
+        slices.names,
+        models,
+        _untested(*measured[-1]),
+        [own.counts for own in sides],
+        len(controls[-1]),
+        steps,
+        slices.caveat,
+        documents=slices.sizes,
+        quote=quote,
+    )
+    if controls[-1]:
+        result = _tested(result, *measured[-1], controls[-1])
+    if result.caveat:
+        warn(result.caveat)
+    return result
+
+
+def _tested(
+    result: Comparison, words: list[Word], observed: Distances, deals: list[Distances]
+) -> Comparison:
+    scores, p_values, flags, findable = judge(observed, deals)
+    uses = np.array([min(result.counts[0][word], result.counts[-1][word]) for word in words])
+    first, last = (result.models[at][words] for at in (0, -1))
+    unrelated = float(np.median(distance(first, np.roll(last, len(words) // 2, axis=0))))
+    verdicts = _ranked(words, scores, p_values.tolist(), flags.tolist())
+    result = dataclasses.replace(
+        result, verdicts=verdicts, sensitivity=sensitivity(findable, uses, unrelated)
+    )
+    return dataclasses.replace(result, caveat=_TOO_SMALL) if result.is_too_small else result

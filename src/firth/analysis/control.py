@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
-from scipy.stats import false_discovery_control
 
 Numbers = NDArray[np.float64]
 
 FALSE_DISCOVERY_RATE = 0.05
+BAND = 0.95  # The share of distances by chance that a path's band holds.
 _LIKE_WORDS = 200
 _WORDS_AT_ONCE = 8192
 _DRAWS_IN_TAIL = 50
@@ -21,32 +20,63 @@ class Distances(NamedTuple):
     traits: Numbers  # For each word: what makes its distance large or small by chance.
 
 
-def typical(pool: Distances, traits: Numbers) -> tuple[Numbers, Numbers]:
-    """For each row of traits, the median and the deviation of the pool's most similar words."""
+class Chance(NamedTuple):
+    """For each word, of the distances of the words that are most like it."""
+
+    medians: Numbers
+    deviations: Numbers
+    limits: Numbers  # The end of the band.
+
+
+class Judgement(NamedTuple):
+    scores: Numbers  # In deviations.
+    p_values: Numbers
+    flags: NDArray[np.bool_]
+    findable: Numbers  # The least distance at which each word would have been flagged.
+
+
+def typical(pool: Distances, traits: Numbers) -> Chance:
+    """For each row of traits."""
+    from scipy.spatial import KDTree
+
     # Traits are logarithms of counts, so many tie. The jitter gives ties to all deals alike.
     jitter = np.random.RandomState(0).uniform(-1e-3, 1e-3, pool.traits.shape)
     tree, count = KDTree(pool.traits + jitter), min(_LIKE_WORDS, len(pool.values))
     distinct, places = np.unique(traits.round(2), axis=0, return_inverse=True)
-    medians, deviations = np.empty((2, len(distinct)))
+    found = np.empty((3, len(distinct)))
     for start in range(0, len(distinct), _WORDS_AT_ONCE):
         part = slice(start, start + _WORDS_AT_ONCE)
         like = pool.values[tree.query(distinct[part], count)[1]]
-        medians[part], deviations[part] = np.median(like, axis=1), like.std(axis=1)
-    return medians[places.ravel()], deviations[places.ravel()]
+        medians, limits = np.quantile(like, [0.5, BAND], axis=1)
+        found[:, part] = medians, like.std(axis=1), limits
+    return Chance(*found[:, places.ravel()])
 
 
-def judge(
-    observed: Distances, deals: list[Distances]
-) -> tuple[Numbers, Numbers, NDArray[np.bool_]]:
-    """Each word's score in deviations, its p-value, and whether that is significant."""
-    values, traits = (np.concatenate(parts) for parts in zip(*deals, observed, strict=True))
-    pooled = len(values) - len(observed.values)
-    medians, deviations = typical(Distances(values[:pooled], traits[:pooled]), traits)
-    scores = (values - medians) / np.maximum(deviations, _SMALLEST_DISTANCE)
+def pooled(deals: list[Distances]) -> Distances:
+    return Distances._make(np.concatenate(parts) for parts in zip(*deals, strict=True))
+
+
+def adjusted(p_values: Numbers) -> Numbers:
+    """Benjamini and Hochberg's. SciPy has it too, but takes half a second to import."""
+    order = np.argsort(-p_values, kind="stable")
+    result, ranks = np.empty(len(order)), np.arange(len(order), 0, -1)
+    result[order] = np.minimum.accumulate(p_values[order] * len(order) / ranks)
+    return result
+
+
+def judge(observed: Distances, deals: list[Distances]) -> Judgement:
+    null, (values, traits) = pooled(deals), pooled([*deals, observed])
+    size = len(null.values)
+    medians, deviations, _ = typical(null, traits)
+    deviations = np.maximum(deviations, _SMALLEST_DISTANCE)
+    scores = (values - medians) / deviations
     # A control word is among its own like words, where it widens the deviation by its own share.
-    scores[:pooled] /= np.sqrt(np.maximum(1 - scores[:pooled] ** 2 / _LIKE_WORDS, 0.1))
-    p_values = tail_shares(np.sort(scores[:pooled]), scores[pooled:])
-    return scores[pooled:], p_values, false_discovery_control(p_values) <= FALSE_DISCOVERY_RATE
+    draws = np.sort(scores[:size] / np.sqrt(np.maximum(1 - scores[:size] ** 2 / _LIKE_WORDS, 0.1)))
+    p_values = tail_shares(draws, scores[size:])
+    flags = adjusted(p_values) <= FALSE_DISCOVERY_RATE
+    grid, level = np.linspace(0, 20, 2001), FALSE_DISCOVERY_RATE * (1 + flags.sum()) / len(flags)
+    least = grid[np.sum(tail_shares(draws, grid[:-1]) > level)]
+    return Judgement(scores[size:], p_values, flags, (medians + least * deviations)[size:])
 
 
 def tail_shares(null: Numbers, scores: Numbers) -> Numbers:

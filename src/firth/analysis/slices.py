@@ -2,32 +2,31 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from firth._io.messages import note, warn
 from firth._runtime.arrays import Longs
 from firth._simd.counter_rng import key_for
-from firth.analysis.bins import MOST_SLICES, Slicing, labelled
+from firth.analysis.bins import labelled, sliced
 from firth.analysis.control import Numbers
+from firth.analysis.uses import new_transcript, request_with_fields
 from firth.config.groups import Comparing
 from firth.config.options import group_of
 from firth.corpus.corpus import Corpus
-from firth.corpus.encode import encode_documents, request_for
+from firth.corpus.encode import encode_documents
 from firth.corpus.sentinels import BREAK
 from firth.corpus.stages import open_corpus, stage_of
 from firth.errors import InputError
 from firth.methods.declarations import Embedding
 from firth.model.model import Model
 from firth.model.search import read_only
-from firth.text.documents import Word
-from firth.text.findings import counted, some_of
-from firth.text.selection import no_such_field
+from firth.text.documents import Document, Word
+from firth.text.findings import counted
 from firth.text.sources import open_source
-from firth.text.table_layout import folded
+from firth.text.transcript import Transcript
 from firth.training import resampling
 from firth.training.backend import Backend
 from firth.training.checkpoints import Checkpoints
@@ -35,7 +34,8 @@ from firth.training.run import Run
 from firth.training.settings import Settings
 
 FEWEST_DISTINCT_DEALS = 1000
-_SIDE = "side"
+_FEWEST_DEALS_FOR_A_BAND = 20
+_SIDE = "\0side"
 
 
 class Side(NamedTuple):
@@ -50,61 +50,56 @@ class Slices:
     ) -> None:
         self._settings, self._backend = settings, backend
         self._seed: int = group_of(Embedding, settings.choice.values).seed
-        self.corpus = self._encoded(sources, comparing.by)
+        self.transcript: Transcript | None = None
+        self.corpus = self._encoded(sources, comparing)
         if comparing.by:
-            self.names, labels = self._sliced(comparing.by)
+            self.names, self.labels = sliced(self.corpus, comparing.by)
         else:
-            self.names, labels = list(sources), [own[_SIDE] for own in self.corpus.fields()]
-        self.units = [self._documents(name, np.array(labels, object)) for name in self.names]
+            self.names = list(sources)
+            self.labels = np.array([int(own[_SIDE]) for own in self.corpus.fields()])
+        self.units = [self._documents(at) for at in range(len(self.names))]
         shown = labelled(self.names, comparing)
         for name, label, units in zip(self.names, shown, self.units, strict=True):
-            tokens = sum(int(np.sum(self.corpus.read(*own) != BREAK)) for own in units.tolist())
-            title = label if label == name else f"{label} ({name})"
-            size = f"{counted(len(units), 'documents')}, {counted(tokens, 'tokens')}"
-            note(f"{title}: {size}", settings.resources.quiet)
+            if not settings.resources.quiet:
+                tokens = sum(int(np.sum(self.corpus.read(*own) != BREAK)) for own in units.tolist())
+                title = label if label == name else f"{label} ({name})"
+                note(
+                    f"{title}: {counted(len(units), 'documents')}, {counted(tokens, 'tokens')}",
+                    False,
+                )
+        self.sizes = [len(own) for own in self.units]
         self.names = shown
         self.caveat = self._choose_units_to_deal()
 
-    def _encoded(self, sources: Mapping[str, Any], by: str | None) -> Corpus:
-        context = self._settings.corpus, self._settings.resources, self._backend.budget
+    def _encoded(self, sources: Mapping[str, Any], comparing: Comparing) -> Corpus:
+        by, context = (
+            comparing.by,
+            (self._settings.corpus, self._settings.resources, self._backend.budget),
+        )
         for name in filter(lambda name: stage_of(sources[name]), sources):
+            if comparing.passages:
+                raise InputError(f"{name} is encoded, and has no text to quote. Give the texts.")
             if by and len(sources) == 1:
                 return open_corpus(sources[name], *context)
             raise InputError(f"{name} is already encoded. Give it alone with --by, or give texts.")
-        request = request_for(*context[:2], keeps_fields=True)
-        request.by = frozenset((folded(by), Slicing.of(by).field) if by else ())
-        opened = {name: open_source(source, request)[1] for name, source in sources.items()}
-        documents = (
-            document if by else document._replace(fields={_SIDE: name})
-            for name, own in opened.items()
+        request = request_with_fields(*context[:2], [by] if by else [])
+        opened = [open_source(source, request)[1] for source in sources.values()]
+        documents: Iterable[Document] = (
+            document if by else document._replace(fields={**document.fields, _SIDE: str(at)})
+            for at, own in enumerate(opened)
             for document in own
         )
+        if comparing.passages:
+            self.transcript = new_transcript(self._settings.corpus, self._backend.budget)
+            documents = self.transcript.recording(documents)
         return encode_documents(" and ".join(sources), documents, request, *context)
 
-    def _sliced(self, by: str) -> tuple[list[str], list[str | None]]:
-        """The slices' names, and each document's slice."""
-        fields = {name for own in self.corpus.fields() for name in own}
-        slicing = Slicing.of(by, fields)
-        if slicing.field not in fields:
-            raise no_such_field(slicing.field, self.corpus.name, fields)
-        values = [own.get(slicing.field, "") for own in self.corpus.fields()]
-        slices = slicing.slices(set(values) - {""})
-        names, labels = list(dict.fromkeys(slices.values())), list(map(slices.get, values))
-        if not 2 <= len(names) <= MOST_SLICES:
+    def _documents(self, at: int) -> Longs:
+        if at not in self.labels:
             raise InputError(
-                f"{by} has {len(names):,} different values in {self.corpus.name}, and --by needs 2 "
-                f"to {MOST_SLICES}. Choose a field of periods or groups, or bins such as year/25."
+                f"the slice {self.names[at]} is empty: it has no word of the vocabulary."
             )
-        if unlabelled := labels.count(None):
-            unusable = sorted(set(values) - slices.keys() - {""})
-            examples = f" that is a number or date ({some_of(unusable, 5)})" * bool(unusable)
-            warn(f"{unlabelled:,} documents have no {slicing.field}{examples}, and are left out.")
-        return names, labels
-
-    def _documents(self, name: str, labels: NDArray[np.object_]) -> Longs:
-        if name not in labels:
-            raise InputError(f"the slice {name} is empty: it has no word of the vocabulary.")
-        return np.asarray(self.corpus.documents[labels == name])
+        return np.asarray(self.corpus.documents[self.labels == at])
 
     def _choose_units_to_deal(self) -> str | None:
         """Returns why there can be no control, if there cannot.
@@ -123,20 +118,27 @@ class Slices:
             )
             warn(message)
             return None
-        # Each further document adds ways, so a side's first thousand settle the question.
-        first, last = (min(size, FEWEST_DISTINCT_DEALS) for size in sizes)
-        ways = math.comb(first + last, first) // (1 + (first == last))
+        ways = self._ways(-1)
         if ways >= FEWEST_DISTINCT_DEALS:
             return None
         return (
             f"There are too few documents to test for significance: {sizes[0]} and {sizes[1]} can "
             f"be dealt in only {ways} distinct ways, and the control needs "
-            f"{FEWEST_DISTINCT_DEALS:,}. Seven on each side are enough."
+            f"{FEWEST_DISTINCT_DEALS:,}. Seven on each side are enough: take wider bins, as --by "
+            "year/50, or test chosen words with `firth regress`."
         )
 
-    def dealt(self, deal: int) -> list[Longs]:
-        """The first and the last slice's units, dealt at random into two of about their sizes."""
-        units = np.concatenate([self.units[0], self.units[-1]])
+    def _ways(self, other: int) -> int:
+        # Each further document adds ways, so a side's first thousand settle the question.
+        first, last = (min(len(self.units[at]), FEWEST_DISTINCT_DEALS) for at in (0, other))
+        return math.comb(first + last, first) // (1 + (first == last))
+
+    def can_have_band(self, other: int) -> bool:
+        return len(self.units[other]) > 1 and self._ways(other) >= _FEWEST_DEALS_FOR_A_BAND
+
+    def dealt(self, other: int, deal: int) -> list[Longs]:
+        """The first slice's units and another's, dealt at random into two of about their sizes."""
+        units = np.concatenate([self.units[0], self.units[other]])
         units = units[resampling.generator(self._seed, "deal", deal).permutation(len(units))]
         sizes = np.cumsum(np.diff(units))
         cut = 1 + int(np.abs(sizes[:-1] - np.diff(self.units[0]).sum()).argmin())
@@ -163,6 +165,7 @@ class Slices:
             counts=corpus.counts[kept],
             settings=trained.settings | {"seed": self._seed},
             constants=trained.constants,
+            trained_by=trained.trained_by,
             tokenizer=corpus.tokenizer,
         )
         counts = dict(zip(corpus.words, corpus.counts.tolist(), strict=True))

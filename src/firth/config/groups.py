@@ -26,6 +26,7 @@ EXPORT_FORMATS = (
 )
 WHOLE_SEGMENT = "all"
 WIDEST_WINDOW = 1000
+PASSAGE_WIDTH = 100
 _UTF_8 = "utf-8"
 _CONDITION = re.compile(r"[^=<>!]*[^=<>!\s]\s*=(?!=)\s*\S.*")
 
@@ -67,6 +68,27 @@ def _labels(value: Any) -> list[str]:
     if len(set(labels) - {""}) < max(len(labels), 2):
         raise ValueError("two or more different names, such as early,late")
     return labels
+
+
+def _words(value: Any) -> list[str]:
+    """Commas separate words in a text, but not in a list that Python gives."""
+    items = value.split(",") if isinstance(value, str) else value
+    words = [str(own).strip() for own in (items if isinstance(items, Iterable) else [items])]
+    if not any(words):
+        raise ValueError("one word or more, such as liberty,tax")
+    return list(dict.fromkeys(filter(None, words)))
+
+
+def _fields(value: Any) -> list[str]:
+    """A comma before a digit belongs to year:1861,1900."""
+    fields = [own.strip() for own in re.split(r",(?!\s*-?\d)", _listed(value))]
+    if not all(fields):
+        raise ValueError("fields such as party,year")
+    return fields
+
+
+def _as_it_is(value: Any) -> Any:
+    return value
 
 
 def parse_path(value: Any) -> Path:
@@ -249,8 +271,8 @@ class Scoring(Decoding):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparing:
-    HEADING = "Comparing"
+class Dividing:
+    HEADING = "Metadata"
 
     by: Annotated[
         str | None,
@@ -258,7 +280,51 @@ class Comparing:
             "Slice one corpus by a FIELD; in bins, as year/25; or at points, as year:1861,1900."
         ),
     ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparing(Dividing):
+    HEADING = "Comparing"
+
     labels: Annotated[
         str | Sequence[str] | None, Option("Names for the sides, as early,late.", parse=_labels)
     ] = None
     deals: Annotated[int, Option("Random splits that make the control.", least=1, most=100)] = 4
+    passages: Annotated[
+        int, Option("Quotations on the page, for each word and side.", least=0, most=20)
+    ] = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Asking:
+    words: Annotated[
+        str | Iterable[str | int] | None, Option("The words, as liberty,tax.", parse=_words)
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Quoting(Dividing):
+    HEADING = "Quoting"
+
+    top: Annotated[
+        int | None,
+        Option("Passages for each word: all, or with --by the 5 most typical of a slice.", least=1),
+    ] = None
+    width: Annotated[int, Option("Characters on each side.", least=1, most=10_000)] = PASSAGE_WIDTH
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regressing:
+    HEADING = "Regression"
+
+    by: Annotated[
+        str | Sequence[str] | None,
+        Option("The fields to test: categories, numbers, or bins as year:1900.", parse=_fields),
+    ] = None
+    adjust: Annotated[
+        str | Sequence[str] | None, Option("The fields to hold constant.", parse=_fields)
+    ] = None
+    model: Annotated[
+        Any, Option("Vectors to use. By default, it trains its own.", parse=_as_it_is)
+    ] = None
+    passages: Annotated[int, Option("For each group, those that weigh most.", least=0, most=20)] = 2

@@ -1,0 +1,138 @@
+"""A corpus's uses of chosen words: where they are, their vectors, and their passages."""
+
+import difflib
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from firth._runtime.arrays import Floats, Longs
+from firth._runtime.memory import Budget
+from firth._runtime.threads import ThreadPool
+from firth.analysis.bins import Slicing
+from firth.config.groups import CorpusSettings, Resources
+from firth.cooccurrence.contexts import context_moments
+from firth.corpus.corpus import Corpus
+from firth.corpus.encode import encode_documents, request_for, tokenizer_for
+from firth.corpus.stages import open_corpus, stage_of
+from firth.corpus.vocabulary import SourceOrStage
+from firth.corpus.windows import CONTEXT_REACH, context_map, mean_contexts
+from firth.model.model import Model
+from firth.model.search import unit
+from firth.text.concordance import Concordance, Passage
+from firth.text.request import Request
+from firth.text.sources import open_source
+from firth.text.table_layout import folded
+from firth.text.transcript import Transcript
+
+MOST_USES = 20_000  # Of one word. More are thinned out evenly.
+_MOST_TOKENS_TO_FIT = 20_000_000
+_SHARE_OF_MEMORY = 0.1
+
+
+def request_with_fields(
+    settings: CorpusSettings, resources: Resources, by: Iterable[str]
+) -> Request:
+    request = request_for(settings, resources, keeps_fields=True)
+    request.by = frozenset(name for own in by for name in (folded(own), Slicing.of(own).field))
+    return request
+
+
+def new_transcript(settings: CorpusSettings, budget: Budget) -> Transcript:
+    return Transcript(budget.spool(_SHARE_OF_MEMORY), tokenizer_for(settings.tokenizing))
+
+
+def read_with_text(
+    source: SourceOrStage,
+    settings: CorpusSettings,
+    resources: Resources,
+    budget: Budget,
+    by: Iterable[str],
+) -> tuple[Corpus, Transcript | None]:
+    """One that is encoded already has no text."""
+    if stage_of(source):
+        return open_corpus(source, settings, resources, budget), None
+    request, transcript = (
+        request_with_fields(settings, resources, by),
+        new_transcript(settings, budget),
+    )
+    name, documents = open_source(source, request)  # type: ignore[arg-type]
+    corpus = encode_documents(
+        name, transcript.recording(documents), request, settings, resources, budget
+    )
+    return corpus, transcript
+
+
+def not_found(typed: str, spelled: str, known: Iterable[object]) -> str:
+    close = difflib.get_close_matches(spelled, list(map(str, known)), cutoff=0.8)
+    hint = (
+        "; for phrases, pass --phrases" if " " in typed else f"; did you mean {', '.join(close)}?"
+    )
+    return f'"{typed}"{hint if close or " " in typed else ""}'
+
+
+class Uses(NamedTuple):
+    """Of one word. A use without a context is left out."""
+
+    numbers: Longs  # Among all of the word's uses, in the corpus's order.
+    documents: Longs
+    vectors: Floats
+
+    def subset(self, chosen: np.ndarray) -> "Uses":
+        return Uses._make(part[chosen] for part in self)
+
+    def best(self, scores: np.ndarray, count: int) -> list[int]:
+        """The numbers of those that score highest, from different documents as far as may be."""
+        order = np.argsort(-scores, kind="stable")
+        is_first = np.zeros(len(order), bool)
+        is_first[np.unique(self.documents[order], return_index=True)[1]] = True
+        return list(self.numbers[order[np.argsort(~is_first, kind="stable")][:count]].tolist())
+
+    def typical(self, count: int) -> list[int]:
+        """Those nearest to the mean of them all."""
+        return self.best(unit(self.vectors) @ self.vectors.sum(axis=0), count)
+
+
+class UseVectors:
+    """Gives each use of a word a vector, from its context and a model of any corpus."""
+
+    def __init__(self, corpus: Corpus, model: Model, pool: ThreadPool) -> None:
+        self._corpus = corpus
+        self.ids = {str(word): at for at, word in enumerate(corpus.words)}
+        rows = np.array([-1 if row is None else row for row in map(model.find, corpus.words)])
+        self.has_vector = rows >= 0
+        self._matrix: Floats = model.matrix[rows] * self.has_vector[:, None]
+        self._map = context_map(context_moments(corpus, self._matrix, pool, _MOST_TOKENS_TO_FIT))
+
+    def positions(self, words: Collection[str]) -> dict[str, Longs]:
+        corpus, done, found = self._corpus, 0, []
+        is_wanted = np.zeros(len(corpus.words) + 1, bool)  # A break looks at the last.
+        is_wanted[[self.ids[word] for word in words]] = True
+        for chunk in corpus.ids.chunks(np.int32):
+            places = np.flatnonzero(is_wanted[chunk])
+            found.append(np.stack([chunk[places], done + places]))
+            done += len(chunk)
+        ids, places = np.concatenate(found, axis=1)
+        return {word: places[ids == self.ids[word]] for word in words}
+
+    def at(self, positions: Longs) -> Uses:
+        count = min(len(positions), MOST_USES)
+        numbers = np.arange(count) * len(positions) // max(count, 1)
+        windows = self._corpus.stretches(positions[numbers] - CONTEXT_REACH, 2 * CONTEXT_REACH + 1)
+        means = mean_contexts(windows, self._matrix)
+        documents = np.searchsorted(self._corpus.document_ends, positions[numbers], side="right")
+        return Uses(numbers, documents, means @ self._map).subset(means.any(axis=1))
+
+
+def quoted(
+    transcript: Transcript, corpus: Corpus, numbers: Mapping[str, Collection[int]], width: int
+) -> dict[tuple[str, int], Passage]:
+    """The passages of these uses of each word."""
+    seen, passages = Counter[str](), {}
+    wanted = {(word, number) for word, own in numbers.items() for number in own}
+    for passage in Concordance(numbers, corpus.tokenizer, width).find(transcript):
+        if (key := (passage.word, seen[passage.word])) in wanted:
+            passages[key] = passage
+        seen[passage.word] += 1
+    return passages
