@@ -14,11 +14,16 @@ __all__ = [
     "axis",
     "compare",
     "count",
+    "describe_methods",
     "encode",
     "evaluate",
+    "infer",
     "load",
+    "passages",
     "plot",
+    "plot_effects",
     "plot_paths",
+    "regress",
     "train",
     "vocab",
     "weat",
@@ -29,13 +34,13 @@ if TYPE_CHECKING:
     from firth.analysis.alignment import align
     from firth.analysis.association import axis, weat
     from firth.analysis.evaluation import evaluate
-    from firth.api import compare, count, encode, train, vocab
+    from firth.analysis.inference import infer
+    from firth.analysis.methods_text import describe_methods
+    from firth.api import compare, count, encode, passages, regress, train, vocab
     from firth.model.loading import load
     from firth.model.model import Model
-
-    pass
     from firth.report.page import write_report
-    from firth.report.plots import plot, plot_paths
+    from firth.report.plots import plot, plot_effects, plot_paths
 else:
     _HOMES = {
         "Model": "model.model",
@@ -43,11 +48,16 @@ else:
         "axis": "analysis.association",
         "compare": "api",
         "count": "api",
+        "describe_methods": "analysis.methods_text",
         "encode": "api",
         "evaluate": "analysis.evaluation",
+        "infer": "analysis.inference",
         "load": "model.loading",
+        "passages": "api",
         "plot": "report.plots",
+        "plot_effects": "report.plots",
         "plot_paths": "report.plots",
+        "regress": "api",
         "train": "api",
         "vocab": "api",
         "weat": "analysis.association",

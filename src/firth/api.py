@@ -8,20 +8,24 @@ from firth._io.folders import check_output_folder
 from firth._runtime.extras import require_extra
 from firth._runtime.interrupts import terminating_cleanly
 from firth.config.groups import (
+    Asking,
     Comparing,
     Context,
     CorpusSettings,
     Destination,
     Distributing,
     Limits,
+    Quoting,
     Reading,
+    Regressing,
     Resources,
     Selecting,
     Tokenizing,
 )
-from firth.config.options import Given, Option, group_of, options_of
+from firth.config.options import Given, Option, flag, group_of, options_of
 from firth.config.signatures import Options, takes_options, takes_sides_and_options
 from firth.corpus.vocabulary import SourceOrStage
+from firth.errors import SettingsError
 from firth.methods.choice import Choosing, Reproducing, method_options, with_recipe
 from firth.methods.registry import (
     DEFAULT,
@@ -39,15 +43,19 @@ from firth.training.settings import (
     Watching,
     check_combinations,
     default_method,
+    method_for_comparing,
     resolve,
     with_earlier,
 )
 
 if TYPE_CHECKING:
     from firth._runtime.memory import Budget
-    from firth.analysis.comparison import Comparison
+    from firth.analysis.changes import Comparison
+    from firth.analysis.records import Records
+    from firth.analysis.regression import Regression
     from firth.cooccurrence.counts import Counts
     from firth.corpus.corpus import Corpus
+    from firth.text.concordance import Passage
     from firth.training.backend import Backend
 
 
@@ -79,6 +87,14 @@ class _Train(
 
 @dataclass(frozen=True, kw_only=True)
 class _Compare(_Vocab, EveryMethodsOptions, Choosing, Comparing): ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Passages(_Vocab, Quoting, Asking): ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Regress(_Vocab, EveryMethodsOptions, Choosing, Regressing, Asking): ...
 
 
 def _with_default(options: dict[str, Option], name: str, value: object, shown: object) -> Options:
@@ -160,6 +176,36 @@ def compare(sides: tuple[Any, ...], given: Given) -> "Comparison":
     from firth.analysis.comparison import compare_sides
 
     return compare_sides(sides, given)
+
+
+@takes_options(_Passages, options_of(_Passages))
+def passages(source: SourceOrStage, given: Given) -> "Records[Passage]":
+    """Each use of these words in its context; or with `by`, each slice's most typical uses."""
+    from firth.analysis.passages import find_passages
+
+    words, settings = _required(given, "words"), resolve(given, DEFAULT_FOR_COMPARING)
+    return find_passages(source, words, group_of(Quoting, given), settings)
+
+
+@takes_options(
+    _Regress,
+    _with_default(options_of(_Regress) | method_options(), "method", None, _COMPARING_METHOD),
+)
+def regress(source: SourceOrStage, given: Given) -> "Regression":
+    """Test whether the contexts of words differ with the fields of their documents."""
+    from firth.analysis.regression import regress_words
+
+    words, _ = _required(given, "words"), _required(given, "by")
+    for name in given.keys() & {"method", *method_options()} - {"seed"} if "model" in given else ():
+        raise SettingsError(f"{flag(name)} applies to training, and --model is trained already.")
+    settings = resolve(_adopted(source, given), method_for_comparing(given))
+    return regress_words(source, words, group_of(Regressing, given), settings)
+
+
+def _required(given: Given, name: str) -> Any:
+    if name not in given:
+        raise SettingsError(f"{flag(name)} is needed.")
+    return given[name]
 
 
 def _check_output(given: Given, kind: str) -> Destination:

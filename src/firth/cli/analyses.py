@@ -1,27 +1,37 @@
 """Commands that compare."""
 
-import dataclasses
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import firth
-from firth._io.files import check_output_file
 from firth._io.messages import warn
 from firth.cli.options import (
+    AsCsv,
     AsJson,
     ModelPath,
     Overwrite,
+    WithMethods,
     addresses,
     options_in,
     with_options,
     word_list,
 )
-from firth.cli.output import interval, print_json, print_table, write
+from firth.cli.output import (
+    interval,
+    one_format,
+    print_json,
+    print_paragraph,
+    print_table,
+    printed_as_data,
+    write,
+)
+from firth.cli.pictures import check_page_or_picture
+from firth.errors import SettingsError
 
 if TYPE_CHECKING:
-    from firth.analysis.comparison import Change, Comparison
+    from firth.analysis.changes import Change, Comparison
 
 _CHANGES, _PATHS, _WORDS_AT_EACH_END = 30, 6, 10
 
@@ -38,30 +48,37 @@ def compare(
         int | None, typer.Option(min=1, help=f"Words to list: {_CHANGES}, or in JSON all.")
     ] = None,
     words: Annotated[list[str] | None, typer.Option(help="Follow these words.")] = None,
+    methods: WithMethods = False,
     as_json: AsJson = False,
+    as_csv: AsCsv = False,
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
     """Rank words by how much their use differs between corpora or models."""
-    is_page = output is not None and output.suffix.lower() in (".html", ".htm")
-    if output and is_page:
-        check_output_file(output, overwrite)
-    elif output:
-        from firth.report.plots import check_picture
-
-        check_picture(output, overwrite)
+    one_format(as_json, as_csv)
+    is_page = check_page_or_picture(output, overwrite)
+    if options["passages"] and not is_page:
+        raise SettingsError("--passages applies to a page: add -o changes.html.")
     result = firth.compare(*addresses(sides), **options)
-    follows = bool(words) or len(result.names) > 2
-    if words:
-        changes = result.paths(word_list(result.models[-1], words))
+    follows, asked = bool(words) or len(result.names) > 2, word_list(result.models[-1], words or [])
+    if asked:
+        changes = result.paths(asked)
     else:
-        changes = result.changes(top or (None if as_json else _PATHS if follows else _CHANGES))
-    if as_json:
-        print_json([dataclasses.asdict(change) for change in changes])
-    else:
-        (_print_paths if follows else _print_changes)(result, changes)
+        changes = result.changes(
+            top or (None if as_json or as_csv else _PATHS if follows else _CHANGES)
+        )
+    if not printed_as_data(changes, as_json, as_csv):
+        # Unasked, a list that chance could have given would only mislead.
+        is_noise = result.is_too_small or (follows and result.documents and not result.deals)
+        if asked or top or not is_noise:
+            (_print_paths if follows else _print_changes)(result, changes)
+            write("")
+        print_paragraph("* " * bool(result.significant) + result.summary())
+        if methods:
+            write("")
+            print_paragraph(firth.describe_methods(result))
     if output and is_page:
-        firth.write_report(result, output, overwrite=overwrite)
+        firth.write_report(result, output, words=asked, top=top, overwrite=overwrite)
     elif output:
         firth.plot_paths(
             result.names, changes if words else changes[:_PATHS], output, overwrite=overwrite
@@ -88,29 +105,24 @@ def _print_changes(result: "Comparison", changes: list["Change"]) -> None:
         cells = (cell for count, near in change.described(3) for cell in (count, ", ".join(near)))
         rows.append([str(change.word), _verdict(change), *cells])
     print_table(rows, "<>><><")
-    _print_summary(result)
 
 
 def _print_paths(result: "Comparison", changes: list["Change"]) -> None:
-    rows = [("word", "score", "slice", "count", "moved", "near")]
+    rows = [("word", "score", "slice", "count", "moved", "by chance", "near")]
     for change in changes:
         steps = zip(result.names, change.distances, change.described(), strict=True)
         for at, (name, distance, (count, near)) in enumerate(steps):
             lead = ("", "") if at else (str(change.word), _verdict(change))
-            moved = "-" if distance is None else f"{distance:.2f}"
-            rows.append((*lead, name, count, moved, ", ".join(near)))
-    print_table(rows, "<><>><")
-    _print_summary(result)
-
-
-def _print_summary(result: "Comparison") -> None:
-    shared = f"{len(result.verdicts):,} shared words"
-    if result.deals:
-        write(
-            f"\n* {len(result.significant):,} of {shared} differ, at a false discovery rate of 5%."
-        )
-    else:
-        write(f"\n{shared}. {result.caveat}")
+            moved = (
+                "- "
+                if distance is None
+                else f"{distance:.2f}" + " !"[bool(change.beyond_chance[at])]
+            )
+            band = "" if (limit := change.chance[at]) is None else f"up to {limit:.2f}"
+            rows.append((*lead, name, count, moved, band, ", ".join(near)))
+    print_table(rows, "<><>><<")
+    if any(limit is not None for change in changes for limit in change.chance):
+        write("! Beyond the band that holds 95% of what chance gives.")
 
 
 def axis(

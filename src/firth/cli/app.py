@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from firth.cli import analyses, corpora, demo, models, pictures
+from firth.cli import analyses, corpora, demo, evidence, models, pictures
 from firth.version import __version__
 
 app = typer.Typer(
@@ -54,12 +54,15 @@ for command in (
     corpora.count,
     models.similar,
     models.analogy,
+    models.infer,
     models.evaluate,
     models.info,
     pictures.plot,
     pictures.report,
     models.export,
     analyses.compare,
+    evidence.passages,
+    evidence.regress,
     analyses.axis,
     demo.demo,
 ):

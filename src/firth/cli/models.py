@@ -7,18 +7,36 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import firth
-from firth.cli.options import AsJson, ModelPath, Output, Overwrite, keys, with_options
-from firth.cli.output import interval, print_csv, print_json, print_table, write
-from firth.config.groups import EXPORT_FORMATS, Scoring
+from firth.cli.options import (
+    AsCsv,
+    AsJson,
+    CorpusPaths,
+    ModelPath,
+    Output,
+    Overwrite,
+    WithMethods,
+    addresses,
+    keys,
+    with_options,
+)
+from firth.cli.output import (
+    interval,
+    one_format,
+    print_csv,
+    print_json,
+    print_paragraph,
+    print_table,
+    printed_as_data,
+    write,
+)
+from firth.config.groups import EXPORT_FORMATS, Reading, Scoring
 from firth.config.options import options_of
-from firth.errors import SettingsError
 from firth.model.model import NEIGHBOURS, Model
 
 if TYPE_CHECKING:
     from firth.analysis.evaluation import Score
 
 HowMany = Annotated[int, typer.Option("--top", "--topn", "-n", min=1, help="Words to list.")]
-AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV, not a table.")]
 
 
 def similar(
@@ -48,8 +66,7 @@ def analogy(
 def _print_neighbours(
     model: Model, added: list[str], subtracted: list[str], top: int, as_json: bool, as_csv: bool
 ) -> None:
-    if as_json and as_csv:
-        raise SettingsError("choose --json or --csv, not both.")
+    one_format(as_json, as_csv)
     query = keys(model, added), keys(model, subtracted), top
     records: list[dict[str, Any]]
     if model.resamples is None or not all(word in model for word in query[0] + query[1]):
@@ -100,9 +117,30 @@ def _print_scores(scores: list["Score"]) -> None:
     write(f"\nProtocol: {scores[0].protocol}")
 
 
-def info(model: ModelPath, as_json: AsJson = False) -> None:
+@with_options(options_of(Reading))
+def infer(
+    model: ModelPath,
+    word: Annotated[str, typer.Argument(metavar="WORD", help="Or a phrase.")],
+    texts: CorpusPaths,
+    top: HowMany = NEIGHBOURS,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+    **options: Any,
+) -> None:
+    """List the neighbours of a word that the model lacks, from texts that use it."""
+    one_format(as_json, as_csv)
+    near = firth.infer(firth.load(model), word, addresses(texts), topn=top, **options).neighbours
+    if not printed_as_data(near, as_json, as_csv):
+        print_table([(own.word, f"{own.cosine:.3f}") for own in near], "<>")
+
+
+def info(model: ModelPath, methods: WithMethods = False, as_json: AsJson = False) -> None:
     """Show a model's size, settings, corpus and losses."""
     vectors = firth.load(model)
+    if methods:
+        text = firth.describe_methods(vectors)
+        print_json({"methods": text}) if as_json else print_paragraph(text)
+        return
     size = {"words": len(vectors), "dim": vectors.dim}
     if as_json:
         parts = {"settings": vectors.settings, "corpus": vectors.corpus, "losses": vectors.losses}

@@ -22,6 +22,9 @@ ModelPath = Annotated[
 Output = Annotated[Path, typer.Option("--output", "-o", help="Where to write the result.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
+AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV, not a table.")]
+AskedWords = Annotated[list[str] | None, typer.Option("--words", help="Such as liberty,tax.")]
+WithMethods = Annotated[bool, typer.Option("--methods", help="Write the paragraph for a paper.")]
 
 
 def addresses(typed: list[str]) -> list[Address]:
@@ -77,3 +80,8 @@ def _parameter(name: str, spec: Option) -> inspect.Parameter:
     )
     kind: Any = Annotated[Optional[spec.kind], declaration]  # noqa: UP045
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+
+
+def commas_split(options: dict[str, Any], repeated: list[str] | None) -> dict[str, Any]:
+    """The options, with the words of every `--words`."""
+    return options | {"words": ",".join(repeated) if repeated else None}

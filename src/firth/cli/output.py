@@ -1,14 +1,17 @@
 """Results on stdout."""
 
 import csv
+import dataclasses
 import io
 import json
 import re
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import Any
 
-from firth.errors import OutputError
+from firth.errors import OutputError, SettingsError
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # Some spreadsheets start a cell at a semicolon too.
@@ -36,11 +39,11 @@ def print_json(value: object) -> None:
     write(json.dumps(value, indent=2, ensure_ascii=not is_unicode))
 
 
-def print_table(rows: Iterable[Sequence[object]], align: str) -> None:
+def print_table(rows: Iterable[Sequence[object]], align: str, widest: int = 48) -> None:
     """`align` has a `<` or a `>` for each column."""
     cells = [[_as_text(cell) for cell in row] for row in rows]
     # One very long word should not push every other row's numbers off the screen.
-    widths = [min(max(map(len, column)), 48) for column in zip(*cells, strict=True)]
+    widths = [min(max(map(len, column)), widest) for column in zip(*cells, strict=True)]
     layout = "  ".join(f"{{:{side}{width}}}" for side, width in zip(align, widths, strict=False))
     write("\n".join(layout.format(*row).rstrip() for row in cells))
 
@@ -54,12 +57,28 @@ def interval(low: float | None, high: float | None) -> str:
     return "" if low is None else f"[{low:.3f}, {high:.3f}]"
 
 
+def printed_as_data(records: Any, as_json: bool, as_csv: bool) -> bool:
+    """Print `Records`, if either was asked for."""
+    if as_json:
+        print_json([dataclasses.asdict(own) for own in records])
+    elif as_csv:
+        print_csv(records.rows())
+    return as_json or as_csv
+
+
+def one_format(as_json: bool, as_csv: bool) -> None:
+    if as_json and as_csv:
+        raise SettingsError("choose --json or --csv, not both.")
+
+
+def print_paragraph(text: str) -> None:
+    write(textwrap.fill(_as_text(text), 100, break_on_hyphens=False))
+
+
 def print_csv(records: Sequence[dict[str, object]]) -> None:
     text = io.StringIO()
-    rows = [list(record) for record in records[:1]] + [
-        map(_as_cell, own.values()) for own in records
-    ]
-    csv.writer(text, lineterminator="\n").writerows(rows)
+    rows = [*records[:1], *(own.values() for own in records)]
+    csv.writer(text, lineterminator="\n").writerows(map(_as_cell, own) for own in rows)
     write(text.getvalue().removesuffix("\n"))
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import firth
+from firth._io.files import check_output_file
 from firth.cli.options import ModelPath, Output, Overwrite, with_options, word_list
 from firth.config.groups import Scoring
 from firth.config.options import options_of
@@ -46,3 +47,15 @@ def report(
     firth.write_report(
         firth.load(model), output, sets or [], title=title, overwrite=overwrite, **options
     )
+
+
+def check_page_or_picture(output: Path | None, overwrite: bool) -> bool:
+    """Before any work. Returns whether it is a page."""
+    is_page = output is not None and output.suffix.lower() in (".html", ".htm")
+    if output and is_page:
+        check_output_file(output, overwrite)
+    elif output:
+        from firth.report.plots import check_picture
+
+        check_picture(output, overwrite)
+    return is_page

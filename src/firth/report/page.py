@@ -15,7 +15,7 @@ from firth.report.curve import loss_points
 from firth.version import __version__
 
 if TYPE_CHECKING:
-    from firth.analysis.comparison import Comparison
+    from firth.analysis.changes import Comparison
 
 _WORDS_ON_MAP = 3000
 _CHANGES_IN_TABLE = 100

@@ -1,7 +1,7 @@
 """Maps of words, loss curves, and words' paths through time, as PNG, SVG or PDF."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,10 +20,11 @@ from firth.report.projection import PALETTE
 from firth.text.outputs import PLOT_CREATOR
 
 if TYPE_CHECKING:
-    from firth.analysis.comparison import Change
+    from firth.analysis.changes import Change
+    from firth.analysis.regression import Effect
 
 MOST_LABELS = 3000
-MOST_PATHS = 20
+MOST_PATHS, MOST_EFFECTS = 20, 200
 _TOP, _NEIGHBOURS = 300, 12
 _PROJECTIONS = {"tsne": projection.tsne, "pca": projection.pca}
 _UNDATED: dict[str, dict[str, Any]] = {
@@ -189,14 +190,57 @@ def _paths_figure(
     figure = Figure(
         (across * (column * slices + 0.9), 3.1 * down), _DOTS_IN_INCH, layout="constrained"
     )
-    highest = max(max(filter(None, change.distances), default=0.0) for change in changes)
+    highest = max(max(filter(None, own.distances + own.chance), default=0.0) for own in changes)
     for at, (title, change, own) in enumerate(zip(titles, changes, columns, strict=True)):
         axes = figure.add_subplot(
             down, across, at + 1, xlim=(-0.5, slices - 0.5), ylim=(-0.04, 1.12 * highest + 0.01)
         )
         axes.set_title(title, loc="left", weight="bold")
         axes.set_ylabel("distance moved", size=_SIZE)
-        axes.plot(np.array(change.distances, float), "o-", color=PALETTE[at % len(PALETTE)])
+        colour, distances = PALETTE[at % len(PALETTE)], np.array(change.distances, float)
+        limits, is_beyond = np.array(change.chance, float), np.array(change.beyond_chance, bool)
+        axes.plot(distances, "o-", color=colour, markerfacecolor="white")
+        if not np.isnan(limits).all():
+            axes.bar(range(slices), limits, 1, color="#dcdfe4", label="95% of chance")
+            axes.plot(np.where(is_beyond, distances, np.nan), "o", color=colour, label="beyond it")
+            axes.legend(
+                loc="lower right", bbox_to_anchor=(1, 0.98), ncols=2, frameon=False, fontsize=_SIZE
+            )
         axes.set_xticks(range(slices), ["\n".join(lines) for lines in own], size=_SIZE)
         axes.grid(axis="y", color="#e4e4e4")
     return figure
+
+
+def plot_effects(
+    effects: Sequence["Effect"], path: StrPath | None = None, *, overwrite: bool = False
+) -> Figure:
+    """Each effect of a regression, with its interval."""
+    if not 1 <= len(effects) <= MOST_EFFECTS:
+        raise SettingsError(f"a picture shows 1 to {MOST_EFFECTS} effects.")
+    terms = list(dict.fromkeys(own.term for own in effects))
+    ordered = sorted(effects, key=lambda own: (terms.index(own.term), -own.effect))
+    texts = [
+        labels.shown(own.word) + f"  ({labels.shown(own.term)})" * (len(terms) > 1)
+        for own in ordered
+    ]
+
+    def draw() -> Figure:
+        figure = Figure((7, 1.4 + 0.3 * len(texts)), _DOTS_IN_INCH, layout="constrained")
+        axes = figure.add_subplot(ylim=(len(texts) - 0.5, -0.5))
+        axes.set_title(labels.shown(terms[0]) * (len(terms) == 1), loc="left", weight="bold")
+        axes.set_xlabel("squared distance, with its 95% interval (filled if significant)")
+        axes.axvline(0, color="#999999", linewidth=1)
+        for at, own in enumerate(ordered):
+            colour = PALETTE[terms.index(own.term) % len(PALETTE)]
+            axes.plot([own.low, own.high], [at, at], color=colour)
+            axes.plot(
+                own.effect,
+                at,
+                "o",
+                color=colour,
+                markerfacecolor=colour if own.significant else "white",
+            )
+        axes.set_yticks(range(len(texts)), texts)
+        return figure
+
+    return _drawn(draw, texts + terms, path, overwrite)
