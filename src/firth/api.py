@@ -119,8 +119,9 @@ def train(source: SourceOrStage, given: Given) -> Model:
     check_combinations(given)
     _check_output(given, MODEL)
     given, stage = with_earlier(with_recipe(given)), stage_of(source)
+    given = stage.adopted(given) if stage else given
     default = DEFAULT_FOR_COUNTS if stage and stage.kind == COUNTS else default_method(given)
-    settings = resolve(stage.adopted(given) if stage else given, default)
+    settings = resolve(given, default)
     with terminating_cleanly(), _backend_for(settings) as backend:
         return train_model(source, settings, backend)
 

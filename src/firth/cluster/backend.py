@@ -47,6 +47,8 @@ class ClusterBackend(Backend):
     ) -> Vocabulary:
         _refuse("--phrases", settings.tokenizing.phrases)
         _refuse("--max-tokens", settings.limits.max_tokens)
+        _refuse("--group-by", settings.reading.group_by)
+        _refuse("--baskets", settings.reading.baskets)
         _refuse("--resamples", needs_documents)
         paths = None if isinstance(source, Vocabulary) or stage_of(source) else paths_in(source)
         if not paths or STDIN in paths:

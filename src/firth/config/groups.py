@@ -131,6 +131,20 @@ class Reading(Decoding):
             choices=("auto", "line", "paragraph"),
         ),
     ] = "auto"
+    group_by: Annotated[
+        str | None,
+        Option("Read a table of events: this column joins rows into baskets.", parse=str),
+    ] = None
+    order_by: Annotated[
+        str | None,
+        Option("This column of times or numbers makes each group a sequence.", parse=str),
+    ] = None
+    baskets: Annotated[bool | None, Option("Each line or list is a basket of items.")] = None
+
+
+def is_grouped(settings: Given) -> bool:
+    """Whether a corpus is of items, and not of text."""
+    return bool(settings.get("group_by") or settings.get("baskets"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -328,3 +342,32 @@ class Regressing:
         Any, Option("Vectors to use. By default, it trains its own.", parse=_as_it_is)
     ] = None
     passages: Annotated[int, Option("For each group, those that weigh most.", least=0, most=20)] = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Weighing:
+    HEADING = "Words"
+
+    weights: Annotated[
+        str,
+        Option(
+            "auto weighs words as the model learned to; none takes their plain mean.",
+            choices=("auto", "none"),
+        ),
+    ] = "auto"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextOptions(Resources, Weighing, Selecting, Reading):
+    """Of the jobs that give documents vectors."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class HoldingOut:
+    HEADING = "Protocol"
+
+    topn: Annotated[int, Option("Items to recommend, for a hit rate.", least=1)] = 10
+    given: Annotated[
+        int | None, Option("Show the model only so many of a basket's items.", least=1)
+    ] = None
+    seed: Annotated[int, Option("It chooses the item that is held out.", least=0)] = 1

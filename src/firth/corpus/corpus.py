@@ -11,13 +11,14 @@ from firth._runtime.arrays import Ids, Longs
 from firth.config.groups import WHOLE_SEGMENT, WIDEST_WINDOW
 from firth.corpus.field_store import fields_in
 from firth.corpus.id_kernels import checksum, tally
-from firth.corpus.sentinels import BREAK
+from firth.corpus.sentinels import BREAK, DOCUMENT_END
 from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError
 from firth.text.fields import Fields
 
 ID_BYTES = 4
 IDS_AT_ONCE = 1 << 20
+_PIECES_AT_ONCE = 1 << 13
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,12 @@ class Corpus(Vocabulary):
 
     def stretches(self, starts: Longs, length: int) -> Ids:
         return stretches_of(self.ids, starts, length)
+
+    def pieces(self, longest: int) -> Longs:
+        return piece_edges(self.document_ends, longest)
+
+    def batches(self, edges: Longs) -> Iterator[tuple[int, Ids, Longs]]:
+        return batches_of(self.ids, edges)
 
     def reach(self, window: int | str) -> int:
         """A window in tokens."""
@@ -90,12 +97,43 @@ class Corpus(Vocabulary):
         known: dict[str, Any] = self.known() | {"counts": counts, "facts": facts}
         return Corpus(**known, ids=ids, document_ends=np.array(ends, np.int64))
 
+    def with_document_ends(self, ids: Spool) -> Spool:
+        """A copy of the ids as the encoder leaves them."""
+        done = 0
+        for chunk in self.ids.chunks(np.int32):
+            first, last = np.searchsorted(
+                self.document_ends, [done, done + len(chunk)], side="right"
+            )
+            chunk[self.document_ends[first:last] - done - 1] = DOCUMENT_END
+            ids.write(chunk)
+            done += len(chunk)
+        ids.write(np.array([DOCUMENT_END], np.int32))
+        return ids
+
     def _closed_chunks(self, start: int, stop: int) -> Iterator[Ids]:
         for first in range(start, stop, IDS_AT_ONCE):
             chunk = self.read(first, min(first + IDS_AT_ONCE, stop))
             if first + len(chunk) == stop and chunk[-1] != BREAK:
                 chunk = np.append(chunk, np.int32(BREAK))
             yield chunk[1:] if first == start and chunk[0] == BREAK else chunk
+
+
+def piece_edges(ends: Longs, longest: int) -> Longs:
+    """Cut documents into pieces, each from its own start. An empty one is one piece too."""
+    starts = np.append(1, ends[:-1])
+    counts = np.maximum(-((starts - ends) // longest), 1)
+    numbers = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    return np.append(np.repeat(starts, counts) + longest * numbers, ends[-1])
+
+
+def batches_of(ids: Spool, edges: Longs) -> Iterator[tuple[int, Ids, Longs]]:
+    """Several pieces at a time: the number of the first, their ids, and their edges in those."""
+    first = 0
+    while first < len(edges) - 1:
+        last = int(np.searchsorted(edges, edges[first] + IDS_AT_ONCE, side="right")) - 1
+        own = edges[first : min(max(last, first + 1), first + _PIECES_AT_ONCE) + 1]
+        yield first, ids.read(own[0] * ID_BYTES, own[-1] - own[0], np.int32), own - own[0]
+        first += len(own) - 1
 
 
 def stretches_of(spool: Spool, starts: Longs, length: int) -> Ids:

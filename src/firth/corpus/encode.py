@@ -1,8 +1,8 @@
 """From a source to a corpus: read it, choose the vocabulary, and number the words by frequency."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from firth._io.lines import LineWriter
 from firth._io.spool import Spool
 from firth._runtime.arrays import Ids, Longs
 from firth._runtime.memory import Budget
-from firth.config.groups import CorpusSettings, Limits, Resources, Tokenizing
+from firth.config.groups import CorpusSettings, Limits, Resources, Tokenizing, is_grouped
 from firth.corpus.corpus import ID_BYTES, Corpus, sum_of_ids
 from firth.corpus.encoder import Encoder
 from firth.corpus.field_store import FIELDS_SHARE_OF_MEMORY, keep_only
@@ -116,10 +116,25 @@ def tokenizer_for(
 def read_documents(
     documents: Iterable[Document], settings: CorpusSettings, threads: int | None, budget: Budget
 ) -> Encoder:
-    helper = None if threads == 1 else ThreadPoolExecutor(1)
-    encoder = Encoder(
-        tokenizer_for(settings.tokenizing), settings.limits.max_tokens, helper, budget
+    tokenizer, limit = tokenizer_for(settings.tokenizing), settings.limits.max_tokens
+    return _read(documents, threads, lambda helper: Encoder(tokenizer, limit, helper, budget))
+
+
+def encoded_by(
+    tokenizer: Tokenizer, documents: Iterable[Document], threads: int | None, budget: Budget
+) -> Encoder:
+    """By a model's own rules, which say whether to segment."""
+    segments = bool(tokenizer.segmenter)
+    return _read(
+        documents, threads, lambda own: Encoder(tokenizer, None, own, budget, lambda _: segments)
     )
+
+
+def _read(
+    documents: Iterable[Document], threads: int | None, make: Callable[[Executor | None], Encoder]
+) -> Encoder:
+    helper = None if threads == 1 else ThreadPoolExecutor(1)
+    encoder = make(helper)
     try:
         encoder.read(documents)
     finally:
@@ -133,7 +148,7 @@ def check_words(
 ) -> None:
     if counts.any():
         request.refuse_unused(name)
-        if not request.pretokenized:
+        if not (request.pretokenized or is_grouped(vars(request.reading))):
             refuse_non_words(name, words, counts, from_text)
 
 

@@ -4,7 +4,7 @@ import itertools
 import numbers
 import sys
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, Future
 
 import numpy as np
@@ -44,7 +44,12 @@ class Encoder:
     """Numbers words in order of appearance. Text and tokens wait in batches, one kind at a time."""
 
     def __init__(
-        self, tokenizer: Tokenizer, max_tokens: int | None, helper: Executor | None, budget: Budget
+        self,
+        tokenizer: Tokenizer,
+        max_tokens: int | None,
+        helper: Executor | None,
+        budget: Budget,
+        needs_segmenting: Callable[[str], bool] = needs_segmenting,
     ) -> None:
         """`helper` is one more thread, which scans while this one reads and looks up words."""
         self.word_ids: defaultdict[Word, int] = defaultdict(itertools.count().__next__)
@@ -59,7 +64,7 @@ class Encoder:
         self._helper, self._budget = helper, budget
         self._words_at_last_check = 1 << 16
         self._scans: deque[Future[Scan]] = deque()
-        self._tokenizer = tokenizer
+        self._tokenizer, self._needs_segmenting = tokenizer, needs_segmenting
         self._letters = bytes(set(range(255)) - set(tokenizer.separators.encode()))
         self._text = bytearray()
         self._ids: list[int] = []
@@ -102,7 +107,7 @@ class Encoder:
         self._flush_ids()
         if self._tokenizer.reads_untidy_text:
             text = without_markup(text)
-            if needs_segmenting(text):
+            if self._needs_segmenting(text):
                 text, self.has_segmented = segmented(text, origin), True
         step = 2 * _BATCH  # So that a reader's block is taken whole, and not copied.
         for start in range(0, len(text), step):

@@ -33,6 +33,17 @@ def join_phrases(encoder: Encoder, min_count: int, budget: Budget) -> Phrases:
     return tuple(rounds)
 
 
+def apply_phrases(encoder: Encoder, phrases: Phrases) -> None:
+    """Those that another corpus gave."""
+    ids = encoder.word_ids
+    for pairs in phrases:
+        found = sorted(
+            (ids[a] << 32 | ids[b], JOINER.join((a, b))) for a, b in pairs if a in ids and b in ids
+        )
+        joined = np.array([ids[phrase] for _, phrase in found], np.int32)
+        _rewrite(encoder, np.array([key for key, _ in found], np.int64), joined)
+
+
 def _collocations(encoder: Encoder, fewest: int, budget: Budget) -> Iterator[Longs]:
     """Pairs of ids, each packed in one number. A pass counts those of a share of first words."""
     counts = encoder.counts

@@ -99,6 +99,15 @@ def open_corpus(
     return subset(corpus, settings, resources, budget) if settings.selecting.where else corpus
 
 
+def opened_stage(source: SourceOrStage) -> Corpus | None:
+    """If the source is an encoded corpus."""
+    if not (stage := stage_of(source)):
+        return None
+    if stage.kind == COUNTS:
+        raise InputError(f"{stage.name} holds counts, and no documents.")
+    return source if isinstance(source, Corpus) else _load_corpus(Path(stage.name))
+
+
 def stage_contents(
     stage: Vocabulary, config: dict[str, Any], arrays: Arrays, stream: Spool
 ) -> Contents:

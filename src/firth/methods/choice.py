@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 from firth._runtime.arrays import Longs
-from firth.config.groups import WHOLE_SEGMENT
+from firth.config.groups import WHOLE_SEGMENT, is_grouped
 from firth.config.options import Given, Option, flag, group_of, options_of, recorded
 from firth.errors import SettingsError
 from firth.methods.declarations import ByCorpus, Recipe
@@ -133,7 +133,8 @@ def choose(given: Given, default: AnyMethod = DEFAULT) -> Choice:
     if device not in method.trainers:
         devices = " or ".join(method.trainers)
         raise SettingsError(f"--method {method.name} runs only with --device {devices}.")
-    return Choice(method, device, None, {**method.defaults, **asked})
+    for_items = method.for_baskets if is_grouped(given) and "init" not in given else {}
+    return Choice(method, device, None, {**method.defaults, **for_items, **asked})
 
 
 def _check_recipe(recipe: Recipe, method: AnyMethod, asked: Given) -> None:

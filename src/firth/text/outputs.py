@@ -18,7 +18,8 @@ DEMO_NOTE = "The next `firth demo` replaces the model and the page in this folde
 PLOT_CREATOR = "firth"
 _ROWS = 5
 _OWN_START = re.compile(
-    rb'\{\s*"format": "firth-|word\tcount\n|word,cosine\b|embeddings \{ tensor_name: "words"'
+    rb'\{\s*"format": "firth-|word\tcount\n|word,(cosine|before,match|term,effect|score,p_value)\b'
+    rb'|embeddings \{ tensor_name: "words"'
     rb'|\{"version": "1.0", "(normalizer|pre_tokenizer)"|\{"model_type": "model2vec"'
     rb'|\[\{"idx": 0, "name": "0", "path": "."|' + re.escape(DEMO_NOTE.strip().encode())
 )

@@ -36,6 +36,7 @@ class Request:
     resources: Resources = field(default_factory=Resources)
     pretokenized: bool = False
     keeps_fields: bool = False
+    keeps_empty: bool = False  # A row without a text is a document too.
     by: frozenset[str] = frozenset()  # The names that the field of a comparison may have.
     metadata: Metadata | None = None
     named_files: set[str] = field(default_factory=set)  # Not those found in a folder.
@@ -52,7 +53,8 @@ class Request:
 
     @functools.cached_property
     def asked_fields(self) -> frozenset[str]:
-        return self.by | {condition.name for condition in self.conditions}
+        events = map(folded, filter(None, (self.reading.group_by, self.reading.order_by)))
+        return self.by.union(events, (condition.name for condition in self.conditions))
 
     def refuse_unused(self, name: str) -> None:
         asked = vars(self.reading)
@@ -71,7 +73,18 @@ class Request:
             text_column(headings) if column is None else find_column(origin, headings, str(column))
         )
         if text is None:
-            raise InputError(f"choose the text of {origin} with --column. {listed(headings)}")
+            what = "items" if self.reading.group_by else "text"
+            events = " For a table of events, add --group-by." * (not self.reading.group_by)
+            raise InputError(
+                f"choose the {what} of {origin} with --column.{events} {listed(headings)}"
+            )
+        if self.reading.group_by:
+            self.used.add("group_by")
+            for name in filter(None, (self.reading.group_by, self.reading.order_by)):
+                if find_column(origin, headings, name) == text:
+                    raise SettingsError(
+                        f"{name} holds the items, so it cannot group or order them."
+                    )
         return Columns(text, self.other_columns(headings, text))
 
     def other_columns(self, headings: Sequence[object], text: int) -> dict[str, int]:
@@ -82,7 +95,11 @@ class Request:
             str(at + 1): at for at in range(len(headings)) if str(at + 1) in self.asked_fields
         }
         return numbered | {
-            str(own): at for at, own in enumerate(headings) if at != text and own != ""
+            str(own): at
+            for at, own in enumerate(headings)
+            if at != text
+            and own != ""
+            and (not self.reading.group_by or folded(own) in self.asked_fields)
         }
 
     @property

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from firth._io.archives import members_of
-from firth.errors import InputError
+from firth.errors import InputError, SettingsError
 from firth.text.documents import Document, Source
+from firth.text.events import grouped
 from firth.text.files import find_files, identity, read_file
 from firth.text.metadata import Metadata
 from firth.text.paths import SAMPLE, checked_for_paths, name_files
@@ -19,6 +20,20 @@ from firth.text.readers.records import EXPECTED, column_documents, documents_of
 from firth.text.request import Request
 from firth.text.selection import name_pattern, selected
 from firth.text.values import headings_of, values_of
+
+
+class Texts:
+    """Texts and token lists that are never taken for the names of files."""
+
+    def __init__(self, texts: Iterable[str | list[Any]]) -> None:
+        self._texts = texts
+
+    def __iter__(self) -> Iterator[str | list[Any]]:
+        return iter(self._texts)
+
+    def as_they_are(self) -> Iterator[Document]:
+        for at, own in enumerate(self._texts):
+            yield Document(f"item {at}", [own.replace("\0", " ") if isinstance(own, str) else own])
 
 
 def paths_in(source: Source) -> list[str] | None:
@@ -36,8 +51,13 @@ def name_of(paths: list[str]) -> str:
 
 def open_source(source: Source, request: Request) -> tuple[str, Iterator[Document]]:
     """A name for messages, and the documents. Missing files are refused at once."""
+    if request.reading.order_by and not request.reading.group_by:
+        raise SettingsError("--order-by applies only with --group-by.")
+    if request.reading.group_by:
+        request.keeps_fields = request.keeps_empty = True
     name, documents = _opened(source, request)
-    return name, selected(documents, request)
+    documents = selected(documents, request)
+    return name, grouped(name, documents, request) if request.reading.group_by else documents
 
 
 def files_of(paths: list[str], request: Request) -> list[Any]:
@@ -54,6 +74,10 @@ def files_of(paths: list[str], request: Request) -> list[Any]:
 
 
 def _opened(source: Source, request: Request) -> tuple[str, Iterator[Document]]:
+    if isinstance(source, Texts):
+        return "the texts", documents_of(
+            ((f"item {at}", own) for at, own in enumerate(source)), request
+        )
     if paths := paths_in(source):
         files = files_of(paths, request)
         return name_of(paths), (doc for file in files for doc in read_file(file, request))

@@ -37,6 +37,17 @@ def is_missing(value: Any) -> bool:
     return value is None or is_nan or type(value).__name__ == "NAType"
 
 
+def key_parts(origin: str, key: Any) -> list[list[Any]]:
+    """An event's item, as the one token of its row."""
+    if isinstance(key, str):
+        return [[key.strip()]] if key.strip() else []
+    if not isinstance(key, numbers.Real) or key % 1:
+        raise InputError(
+            f"{origin} has {key!r:.40} for an item. An item is a text or a whole number."
+        )
+    return [[int(key)]]  # type: ignore[call-overload]
+
+
 def segments_of(origin: str, item: Any) -> list[Any]:
     """A list of tokens, or a list of such lists, as the latter."""
     if isinstance(item, bytes | Mapping) or not isinstance(item, Iterable):

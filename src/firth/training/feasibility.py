@@ -19,7 +19,8 @@ def check_context(vocabulary: Vocabulary) -> None:
         raise InputError(
             f"of {tokens:,} tokens in {vocabulary.name}, {pairs:,} follow another on their line or "
             "in their row, so there is next to no context, and nothing to learn from. Put the "
-            "words or items that belong together in one line, cell or list."
+            "words or items that belong together in one line, cell or list; or for a table of "
+            "events, name the column of baskets or sessions with --group-by."
         )
 
 

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from firth._io.messages import note
-from firth.config.groups import CorpusSettings, Destination, Distributing, Resources, parse_path
+from firth.config.groups import (
+    CorpusSettings,
+    Destination,
+    Distributing,
+    Resources,
+    is_grouped,
+    parse_path,
+)
 from firth.config.options import Given, Option, checked, flag, group_of, options_of
 from firth.errors import SettingsError
 from firth.methods.choice import (
@@ -112,6 +119,8 @@ def with_earlier(given: Given) -> Given:
 
 def default_method(given: Given) -> AnyMethod:
     """For a corpus. The hybrid needs all of it on this CPU, and has a space of its own."""
+    if is_grouped(given):
+        return PLAIN_DEFAULT
     causes = [flag(name) for name in ("cluster", "init", "vectors") if name in given]
     causes += [
         f"--device {own}" for own in [given.get("device", CPU)] if own not in DEFAULT.trainers

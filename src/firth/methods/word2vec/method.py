@@ -32,6 +32,7 @@ SKIPGRAM = Method(
     constants=spec.SKIPGRAM_CONSTANTS.fitted,
     trainers={"cpu": _on_cpu, "cuda": _on_cuda},
     description="skip-gram with negative sampling (Mikolov et al., 2013b)",
+    for_baskets=spec.BASKET_DEFAULTS,
     rows_for_a_word=lambda options: 1 + _NGRAMS_FOR_A_WORD * options.subwords,
     adaptation=spec.SKIPGRAM_ADAPTATION,
     distribution="replicas",

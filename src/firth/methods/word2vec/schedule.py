@@ -36,6 +36,13 @@ def repeats_in_round(
     return kept * min(_tokens_in_round(kept, constants) / float(kept.sum()), 1)
 
 
+def _shuffled_within_segments(ids: Ids, key: int) -> Ids:
+    """So that a window meets other items of a basket in each epoch."""
+    places = np.random.RandomState(key % 2**32).random_sample(ids.shape)
+    places = np.cumsum(ids == BREAK, axis=-1) + np.where(ids == BREAK, 0, places)
+    return np.take_along_axis(ids, np.argsort(places, axis=-1, kind="stable"), axis=-1)
+
+
 class Schedule:
     """Each epoch cuts the ids into stretches at new points, and deals them out to rounds."""
 
@@ -47,10 +54,11 @@ class Schedule:
         options: Word2VecOptions,
         constants: Word2VecConstants,
         share: tuple[int, int] = (0, 1),
+        are_baskets: bool = False,
     ) -> None:
         """`size` counts ids. A replica's `share` is its number, and how many there are."""
         self.reach, self._is_flat = reach, options.window == WHOLE_SEGMENT
-        self._seed = key_for(options.seed, *share)
+        self._seed, self._are_baskets = key_for(options.seed, *share), are_baskets
         self.keep_probabilities = keep_probabilities(counts, options.subsample)
         kept = counts * self.keep_probabilities / share[1]
         tokens, in_round = kept.sum(), _tokens_in_round(kept, constants)
@@ -99,6 +107,8 @@ class Schedule:
         stretches = self._shuffled(positions, key_for(seed, "order", epoch))
         starts = stretches * self.stretch - key_for(seed, "cut", epoch) % self.stretch
         ids, numbers = read(starts, self.stretch), epoch * self.rounds + rounds
+        if self._are_baskets:
+            ids = _shuffled_within_segments(ids, key_for(seed, "baskets", epoch, step))
         keys = key_for(seed, "keep", epoch), key_for(seed, "negatives")
         return Draws(
             ids, starts, self._reaches(numbers, ids), *keys, numbers * self._negatives_in_round

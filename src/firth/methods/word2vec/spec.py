@@ -94,6 +94,15 @@ CBOW_DEFAULTS: dict[str, Any] = _DEFAULTS | {
     "negative_exponent": 0.5,
 }
 
+# Popular items are no stop words, and what goes with an item is scored by the output vectors.
+BASKET_DEFAULTS = {
+    "subsample": 0.0,
+    "negative_exponent": 0.0,
+    "negatives": 15,
+    "vectors": "input",
+    "keep_contexts": True,
+}
+
 STRIP = 64  # The tokens that a thread takes at once. They share their negatives.
 GROUP = LANES  # The tokens that a kernel scores at once.
 NEGATIVES_AT_ONCE = 4  # A strip draws a multiple of this.

@@ -9,6 +9,7 @@ from firth._runtime.arrays import Floats
 from firth._simd import dense
 from firth._simd.counter_rng import fill_uniform, key_for
 from firth._simd.rows import Table
+from firth.config.groups import is_grouped
 from firth.methods.job import Job
 from firth.methods.trainer import Trainer, Vectors
 from firth.methods.word2vec.components import projection
@@ -51,7 +52,10 @@ class Word2VecTrainer(Trainer):
         """For a corpus on this machine."""
         corpus, options = self.job.corpus, self.job.options
         reach = corpus.reach(options.window)
-        schedule = Schedule(corpus.counts, corpus.size, reach, options, self.job.constants)
+        are_baskets = is_grouped(corpus.made_with) and "order_by" not in corpus.made_with
+        schedule = Schedule(
+            corpus.counts, corpus.size, reach, options, self.job.constants, are_baskets=are_baskets
+        )
         self.steps_per_epoch = schedule.steps
         return schedule
 

@@ -13,7 +13,7 @@ from firth.text.printed_lists import printed_segments
 from firth.text.readers.json_values import DEEPEST_VALUE, json_values
 from firth.text.readers.plain import text_parts
 from firth.text.request import Columns, Request
-from firth.text.values import is_missing, segments_of, text_column
+from firth.text.values import is_missing, key_parts, segments_of, text_column
 
 EXPECTED = "Give paths, or an iterable of texts or of token lists."
 _ROWS_AT_ONCE = 512
@@ -33,6 +33,10 @@ def flattened(record: Mapping[Any, Any], depth: int = 0) -> Mapping[Any, Any]:
 
 
 def _parts(origin: str, item: Any, request: Request) -> Iterable[Part]:
+    if is_missing(item):
+        return ()
+    if request.reading.group_by:
+        return key_parts(origin, item)
     if isinstance(item, str):
         return printed_segments(item) or text_parts(item, request)
     return segments_of(origin, item)
@@ -55,7 +59,7 @@ def documents_of(items: Iterable[tuple[str, Any]], request: Request) -> Iterator
                 others = request.other_columns(names, names.index(key)).items()
                 fields = fields_of((name, record[names[at]]) for name, at in others)
             item = record[key]
-        if not is_missing(item):
+        if request.keeps_empty or not is_missing(item):
             yield Document(origin, _parts(origin, item, request), fields)
 
 
@@ -118,5 +122,5 @@ def column_documents(
     request.used.add("segment")
     for row, (text, *others) in enumerate(zip(*values, strict=True), first):
         where, fields = f"{origin}, row {row}", fields_of(zip(columns.others, others, strict=True))
-        if not is_missing(text):
+        if request.keeps_empty or not is_missing(text):
             yield Document(where, _parts(where, text, request), fields)

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -10,7 +10,7 @@ from firth._io.archives import Member, checked_zip, rewindable
 from firth._io.decoding import as_text
 from firth._io.messages import warn
 from firth.errors import FirthError, FirthWarning, InputError
-from firth.text.documents import Document
+from firth.text.documents import Document, Part
 from firth.text.fields import fields_of
 from firth.text.printed_lists import printed_segments
 from firth.text.readers.plain import cell_parts
@@ -24,6 +24,7 @@ from firth.text.table_layout import (
     heading_row,
     width_of,
 )
+from firth.text.values import key_parts
 
 _MOST_WORDS_IN_HEADING = 4
 _QUANTITY = re.compile(r"[-+]?\d[-\d.,:/ T]*")  # A number, a date or a time.
@@ -72,12 +73,17 @@ class _Table:
                     "Put quotation marks round a text that holds the separator."
                 )
             cells += [""] * (width - len(cells))
-            parts = printed_segments(cells[text]) or cell_parts(cells[text], self._request)
+            parts = self._parts(where, cells[text])
             yield Document(
                 where,
                 parts,
                 fields_of((name, cells[at]) for name, at in others.items() if at < len(cells)),
             )
+
+    def _parts(self, where: str, cell: str) -> Iterable[Part]:
+        if self._request.reading.group_by:
+            return key_parts(where, cell)
+        return printed_segments(cell) or cell_parts(cell, self._request)
 
     def _body(self, text: int) -> list[Row]:
         """The sample, less titles and headings."""

@@ -1,0 +1,87 @@
+"""A table of events, with a row for each item, as baskets or sequences."""
+
+import datetime
+import itertools
+import math
+import zlib
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from firth._io.messages import warn
+from firth.errors import InputError
+from firth.text.documents import Document
+from firth.text.fields import Fields
+from firth.text.findings import counted
+from firth.text.request import Request
+from firth.text.table_layout import folded, is_number
+
+_EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _time(value: str, origin: str, column: str) -> float:
+    if is_number(value):
+        return float(value.replace(",", "."))
+    try:
+        moment = datetime.datetime.fromisoformat(value)
+    except ValueError:
+        raise InputError(
+            f"{origin}: the {column} {value!r:.40} has no certain order. "
+            "Write times as numbers, or as 2011-10-15 08:26."
+        ) from None
+    return (moment.replace(tzinfo=moment.tzinfo or datetime.UTC) - _EPOCH).total_seconds()
+
+
+def _hashes(keys: Iterable[Any]) -> Any:
+    return np.array([zlib.crc32(str(key).encode(errors="replace")) for key in keys], np.uint64)
+
+
+def grouped(name: str, rows: Iterable[Document], request: Request) -> Iterator[Document]:
+    """A basket has each item once, shuffled. So the order of the table's rows does not matter."""
+    by, order = str(request.reading.group_by), request.reading.order_by
+    groups: dict[str, int] = defaultdict(itertools.count().__next__)
+    items: dict[Any, int] = defaultdict(itertools.count().__next__)
+    fields, events, times, lacking = list[Fields](), array("q"), array("d"), Counter[str]()
+    by_field, order_field = folded(by), order and folded(order)
+    for origin, parts, own in rows:
+        if "group_by" not in request.used:
+            break
+        key, time, item = (
+            own.get(by_field),
+            own.get(order_field) if order_field else "0",
+            list(parts),
+        )
+        if not (key and time and item):
+            lacking[by if not key else "item" if time else str(order)] += 1
+            continue
+        if groups[key] == len(fields):
+            fields.append(own)
+        events.extend((groups[key], items[item[0][0]]))
+        times.append(_time(time, origin, order) if order else math.nan)
+    if "group_by" not in request.used:
+        raise InputError(f"--group-by applies to tables, and {name} is none.")
+    faults = " and ".join(
+        f"{counted(count, 'rows')} with no {what}" for what, count in lacking.items()
+    )
+    if not events:
+        raise InputError(f"{name} has no events{f': it has {faults}' * bool(faults)}.")
+    if faults:
+        warn(f"left out of {name}: {faults}.")
+    keys, spellings = list(groups), list(items)
+    pairs = np.frombuffer(events, np.int64).reshape(-1, 2)
+    if order:
+        within = np.frombuffer(times)
+    else:
+        pairs = np.stack(
+            np.divmod(np.unique(pairs[:, 0] * len(items) + pairs[:, 1]), len(items)), axis=1
+        )
+        within = (_hashes(keys)[pairs[:, 0]] ^ _hashes(spellings)[pairs[:, 1]] * _GOLDEN) * _GOLDEN
+    pairs = pairs[np.lexsort((within, pairs[:, 0]))]
+    edges = np.searchsorted(pairs[:, 0], np.arange(len(keys) + 1))
+    for at in sorted(range(len(keys)), key=keys.__getitem__):
+        members = list(map(spellings.__getitem__, pairs[edges[at] : edges[at + 1], 1].tolist()))
+        yield Document(f"{name}, {by} {keys[at]}", [members], fields[at])
