@@ -46,4 +46,7 @@ def align(model: Model, target: Model) -> Model:
     if model.context_moments is not None:
         halves = np.hsplit(model.context_moments, 2)
         aligned.context_moments = np.hstack([rotation.T @ own @ rotation for own in halves])
+    if model.contexts is not None:
+        aligned.contexts = model.contexts @ rotation
+    aligned.text_weights = model.text_weights and model.text_weights.rotated(rotation)
     return aligned

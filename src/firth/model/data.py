@@ -1,6 +1,7 @@
 """What a model consists of."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from firth._runtime.arrays import Floats
 from firth.corpus.subwords import Subwords
+from firth.model.partners import Partners
+from firth.model.text_weights import TextWeights
 from firth.text.documents import Word
-from firth.text.tokenizer import Tokenizer
+from firth.text.tokenizer import JOINER, Tokenizer
 
 
 class ModelData:
@@ -30,6 +33,8 @@ class ModelData:
         resamples: Floats | None = None,
         contexts: Floats | None = None,
         context_moments: Floats | None = None,
+        text_weights: TextWeights | None = None,
+        partners: Partners | None = None,
     ) -> None:
         self.words: list[Any] = list(words)
         self.matrix: Floats = np.ascontiguousarray(matrix, np.float32)
@@ -49,6 +54,9 @@ class ModelData:
         self.context_moments = context_moments  # What `firth.infer` learns its map from.
         if context_moments is not None and context_moments.shape != (self.dim, 2 * self.dim):
             raise ValueError("the contexts' moments do not fit the vectors")
+        self.text_weights, self.partners = text_weights, partners
+        if not all(own.fits(self.matrix) for own in (text_weights, partners) if own):
+            raise ValueError("the corpus's statistics do not fit the words")
         if contexts is not None and contexts.shape != self.matrix.shape:
             raise ValueError("the contexts do not fit the words")
         shapes = self.counts.shape, None if resamples is None else resamples.shape[1:]
@@ -58,3 +66,20 @@ class ModelData:
     @property
     def dim(self) -> int:
         return int(self.matrix.shape[1])
+
+    def find(self, word: Word) -> int | None:
+        """The word's row, if it has one as it is typed or as training would have spelled it."""
+        row = self._rows.get(word)
+        if row is None and isinstance(word, str):
+            return self._rows.get(self._spelling(word))
+        return row
+
+    @cached_property
+    def _rows(self) -> dict[Word, int]:
+        return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    def _spelling(self, word: str) -> str:
+        spelling = self.tokenizer.normalize(word)
+        if self.tokenizer.phrases and spelling not in self._rows:
+            return JOINER.join(self.tokenizer.split(word))
+        return spelling

@@ -8,6 +8,8 @@ import numpy as np
 from firth._io.folders import Contents, read_folder, write_folder
 from firth.corpus.subwords import Subwords
 from firth.model.data import ModelData
+from firth.model.partners import Partners
+from firth.model.text_weights import TextWeights
 from firth.text.tokenizer import Tokenizer
 
 MODEL = "model"
@@ -33,6 +35,8 @@ def save_model(model: ModelData, folder: Path, overwrite: bool) -> None:
         **(model.subwords.as_arrays() if model.subwords else {}),
     }
     arrays |= {name: own for name in _OPTIONAL if (own := getattr(model, name)) is not None}
+    for statistics in (model.text_weights, model.partners):
+        arrays |= statistics.as_arrays() if statistics else {}
     lists = {"words": model.words, "phrases": phrases}
     write_folder(folder, MODEL, Contents(config, lists, arrays), overwrite)
 
@@ -54,4 +58,6 @@ def read_model(kind: type[M], folder: Path, limit: int | None) -> M:
             resamples=arrays["resamples"][:, :limit] if "resamples" in arrays else None,
             contexts=arrays["contexts"][:limit] if "contexts" in arrays else None,
             context_moments=arrays.get("context_moments"),
+            text_weights=TextWeights.from_arrays(arrays, limit),
+            partners=Partners.from_arrays(arrays, limit),
         )

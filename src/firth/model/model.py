@@ -1,8 +1,8 @@
 """Word vectors, and the questions that they answer."""
 
 import difflib
+import os
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,18 @@ from numpy.typing import NDArray
 from firth._io.files import StrPath
 from firth._runtime.arrays import Floats
 from firth._runtime.extras import require_extra
+from firth.config.groups import Reading, Selecting, TextOptions
+from firth.config.options import checked, options_of
+from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError, SettingsError, UnknownWordError
 from firth.formats.vectors import WordVectors
 from firth.model.data import ModelData
 from firth.model.folder import save_model
 from firth.model.intervals import Neighbour, neighbours
+from firth.model.recommending import known_rows, recommended
 from firth.model.search import is_read_only, lengths, nearest, unit
 from firth.text.documents import Word
-from firth.text.tokenizer import JOINER
+from firth.text.findings import some_of
 from firth.text.values import texts_in
 
 Words = Word | Iterable[Word]
@@ -56,13 +60,6 @@ class Model(ModelData):
         if isinstance(words, str) or not isinstance(words, Iterable):
             return self._vector(words)
         return self._vectors(list(words))
-
-    def find(self, word: Word) -> int | None:
-        """The word's row, if it has one as it is typed or as training would have spelled it."""
-        row = self._rows.get(word)
-        if row is None and isinstance(word, str):
-            return self._rows.get(self._spelling(word))
-        return row
 
     def index(self, word: Word) -> int:
         """As `find`, but an unknown word raises a `KeyError` with the nearest spellings."""
@@ -104,25 +101,43 @@ class Model(ModelData):
         """`a` is to `b` as `c` is to ..."""
         return self.most_similar([b, c], [a], topn)
 
-    def embed(self, texts: str | Iterable[Any]) -> Floats:
-        """For each text, token list or row, the mean of its known words' vectors, or else zeros."""
-        if isinstance(texts, str):
-            return np.array(self.embed([texts])[0])
-        means = []
-        for text in texts_in(texts):
-            rows = self._rows_in(text)
-            means.append(self.matrix[rows].sum(axis=0, dtype=np.float64) / max(len(rows), 1))
-        return np.array(means, np.float32).reshape(-1, self.dim)
+    def embed(self, texts: Any, **options: Any) -> Floats:
+        """A vector for a text; or a row for each text, token list, row or document of files.
 
-    def _rows_in(self, text: str | list[Any]) -> list[int]:
-        tokens = self.tokenizer.tokenize(text) if isinstance(text, str) else text
-        rows = [row for row in map(self.find, tokens) if row is not None]
-        if not rows and any(str(token).count(" ") > 1 for token in tokens):
-            raise InputError(
-                f"the token list {tokens!r:.60} holds whole texts. Give each text as a string, "
-                "not inside a list."
+        `weights="none"` gives the plain mean of the words' vectors. The other options are those of
+        reading a corpus, such as `column`, and `threads`, `memory` and `quiet`.
+        """
+        from firth.model.embedding import Embedded
+        from firth.text.sources import Texts
+
+        given = checked(options, options_of(TextOptions))
+        has_files = _is_corpus(texts) or bool(
+            given.keys() & {*options_of(Reading), *options_of(Selecting)}
+        )
+        is_one = isinstance(texts, str) and not has_files
+        source = texts if has_files else Texts(texts_in([texts] if is_one else texts))
+        embedded = Embedded(self, source, given)
+        embedded.tell_empty()
+        return np.array(embedded.matrix()[0]) if is_one else embedded.matrix()
+
+    def recommend(self, items: Words, topn: int = NEIGHBOURS) -> Ranking:
+        """What goes with these items, best first. Unknown ones are named in a warning."""
+        items = as_list(items)
+        if not any(item in self for item in items):
+            named = some_of(list(map(str, items)), 10)
+            raise UnknownWordError(
+                f"the model has none of the items {named}." if items else "give an item."
             )
-        return rows
+        return self.recommend_batch([items], topn)[0]
+
+    def recommend_batch(self, baskets: Iterable[Words], topn: int = NEIGHBOURS) -> list[Ranking]:
+        """`recommend` for each of many baskets. One with no known item gets an empty list."""
+        if topn < 1:
+            raise SettingsError(f"topn must be at least 1, not {topn}.")
+        return [
+            list(zip(map(self.words.__getitem__, rows.tolist()), scores.tolist(), strict=True))
+            for rows, scores in recommended(self, known_rows(self, map(as_list, baskets)), topn)
+        ]
 
     def similarity(self, a: Word, b: Word) -> float:
         """The cosine of two words."""
@@ -152,6 +167,8 @@ class Model(ModelData):
         from firth.formats.export import export
 
         vectors = WordVectors(self.words, self.matrix, self.counts, self.tokenizer, self.subwords)
+        if self.text_weights and format.lower() == "model2vec":  # It takes the mean of the rows.
+            vectors = vectors._replace(matrix=self.text_weights.rows(self.matrix))
         export(vectors, Path(path), format, top, overwrite)
 
     def to_gensim(self) -> Any:
@@ -177,16 +194,6 @@ class Model(ModelData):
         if self._measured is None or self._measured[0] is not self.matrix:
             self._measured = self.matrix, lengths(self.matrix)
         return self._measured[1]
-
-    @cached_property
-    def _rows(self) -> dict[Word, int]:
-        return dict(zip(self.words, range(len(self)), strict=True))
-
-    def _spelling(self, word: str) -> str:
-        spelling = self.tokenizer.normalize(word)
-        if self.tokenizer.phrases and spelling not in self._rows:
-            return JOINER.join(self.tokenizer.split(word))
-        return spelling
 
     def _vector(self, query: Query) -> Floats:
         if isinstance(query, np.ndarray):
@@ -227,6 +234,16 @@ class Model(ModelData):
         ]
         close = difflib.get_close_matches(spelling, near_in_length, cutoff=0.7)
         return f" Did you mean: {', '.join(close)}?" if close else ""
+
+
+def _is_corpus(source: Any) -> bool:
+    """Texts may come from strangers, so one in a list never counts as the name of a file."""
+    if isinstance(source, str):
+        return (
+            not {"/", ".", os.sep}.isdisjoint(source) and len(source) > 2 and os.path.exists(source)
+        )
+    first = source[0] if isinstance(source, list | tuple) and source else source
+    return isinstance(first, os.PathLike | Vocabulary)
 
 
 def as_list(queries: Queries) -> list[Any]:

@@ -47,12 +47,12 @@ def nearest(
         for row, unwanted in zip(cosines, skip[start : start + at_once], strict=True):
             row /= row_lengths
             row[list(unwanted)] = -np.inf
-            best = _best(row, min(topn, len(row) - len(set(unwanted))))
-            results.append((best, np.clip(row[best], -1, 1)))
+            chosen = best(row, min(topn, len(row) - len(set(unwanted))))
+            results.append((chosen, np.clip(row[chosen], -1, 1)))
     return results
 
 
-def _best(scores: Floats, count: int) -> Indices:
+def best(scores: Floats, count: int) -> Indices:
     """The highest first; among equals, the earlier row, which is the more frequent word."""
     if count <= 1:
         return np.array([scores.argmax()])[:count]

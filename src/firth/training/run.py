@@ -53,7 +53,7 @@ def train_model(source: SourceOrStage, settings: Settings, backend: Backend) -> 
             with checkpoints.keeping_finished():
                 model = run.train()
                 if isinstance(data, Corpus):
-                    add_statistics(model, data, backend.pool)
+                    add_statistics(model, data, backend.pool, backend.budget)
                 if output:
                     model.save(output, overwrite=overwrite)
         checkpoints.remove()

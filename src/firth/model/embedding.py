@@ -1,0 +1,162 @@
+"""A vector for each document of a corpus, as a stream."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from firth._io.lines import LineWriter, lines_in
+from firth._io.messages import note
+from firth._runtime.arrays import Floats
+from firth._runtime.memory import Budget
+from firth._runtime.threads import ThreadPool
+from firth._simd.rows import Table
+from firth._simd.sparse import Links, sum_rows
+from firth.config.groups import Reading, Resources, Selecting, Weighing
+from firth.config.options import Given, flag, group_of, options_of
+from firth.corpus.corpus import Corpus, batches_of, piece_edges
+from firth.corpus.encode import encoded_by, renumber_in_place
+from firth.corpus.phrases import apply_phrases
+from firth.corpus.sentinels import DROPPED
+from firth.corpus.stages import opened_stage
+from firth.errors import InputError, SettingsError
+from firth.model.data import ModelData
+from firth.text.documents import Annotated, Document, Part
+from firth.text.findings import counted
+from firth.text.request import Request
+from firth.text.selection import tell_findings
+from firth.text.sources import Texts, open_source
+
+_LONGEST_SUM = 4096  # Ids that are added in float32.
+_EXCERPT = 200  # Characters.
+
+
+class Named(NamedTuple):
+    document: str
+    fields: dict[str, str]
+    excerpt: str
+
+
+class Embedded:
+    """It holds the documents' ids, and makes their vectors when asked."""
+
+    def __init__(
+        self, model: ModelData, source: Any, given: Given, keeps_names: bool = False
+    ) -> None:
+        self._model, self._resources = model, group_of(Resources, given)
+        self._weights = None if group_of(Weighing, given).weights == "none" else model.text_weights
+        self._budget = Budget(self._resources.memory, given.get("output"))
+        self._names = LineWriter(self._budget.spool(0.02)) if keeps_names else None
+        words = self._read(source, given)
+        rows = [-1 if row is None else row for row in map(model.find, words)]
+        self._rows = np.array([row for row in rows if row >= 0], np.intp)
+        if not len(self._rows) and (
+            text := next((w for w in words if str(w).count(" ") > 1), None)
+        ):
+            raise InputError(
+                f"the token {text!r:.60} is a whole text. Give each text as a string, "
+                "not inside a list."
+            )
+        is_known = np.array(rows, np.intp) >= 0
+        places = np.where(is_known, np.cumsum(is_known) - 1, DROPPED).astype(np.int32)
+        self._ends = renumber_in_place(self._ids, places)[:-1]
+        self.empty = int(np.sum(np.diff(self._ends, prepend=1) == 0))
+
+    def __len__(self) -> int:
+        return len(self._ends)
+
+    def _read(self, source: Any, given: Given) -> list[Any]:
+        """Returns the words that the ids stand for."""
+        if isinstance(source, Texts):
+            documents, request = source.as_they_are(), None
+        elif corpus := opened_stage(source):
+            for name in given.keys() & {*options_of(Reading), *options_of(Selecting)}:
+                raise SettingsError(
+                    f"{flag(name)} cannot be applied to {corpus.name}, which is encoded."
+                )
+            return self._copy(corpus)
+        else:
+            selecting, is_plain = group_of(Selecting, given), self._model.tokenizer.pretokenized
+            keeps_fields = bool(self._names or selecting.where)
+            request = Request(
+                group_of(Reading, given), selecting, self._resources, is_plain, keeps_fields
+            )
+            request.keeps_empty = True
+            name, documents = open_source(source, request)
+        documents = self._naming(documents, self._names) if self._names else documents
+        tokenizer = self._model.tokenizer
+        encoder = encoded_by(tokenizer, documents, self._resources.threads, self._budget)
+        if request:
+            tell_findings(name, request)
+            request.refuse_unused(name)
+        if encoder.saw_text:
+            apply_phrases(encoder, tokenizer.phrases)
+        self._ids = encoder.ids
+        return list(encoder.word_ids)
+
+    def _copy(self, corpus: Corpus) -> list[Any]:
+        self._ids = corpus.with_document_ends(self._budget.spool(0.25))
+        for at, fields in enumerate(corpus.fields() if self._names else (), 1):
+            assert self._names
+            self._names.add([fields.get("file", f"document {at}"), fields, ""])
+        return corpus.words
+
+    @staticmethod
+    def _naming(documents: Iterable[Document], names: LineWriter) -> Iterator[Document]:
+        def parts(document: Document) -> Iterator[Part]:
+            excerpt = ""
+            for part in document.parts:
+                if len(excerpt) < _EXCERPT:
+                    tokens = part.tokens if isinstance(part, Annotated) else part
+                    tokens = (
+                        part[: 2 * _EXCERPT].split() if isinstance(part, str) else tokens[:_EXCERPT]
+                    )
+                    excerpt += "".join(f"{own} " for own in tokens if own is not None)
+                yield part
+            names.add([document.origin, dict(document.fields), excerpt[:_EXCERPT].strip()])
+
+        return (document._replace(parts=parts(document)) for document in documents)
+
+    def names(self) -> Iterator[Named]:
+        assert self._names
+        return (Named(*json.loads(line)) for line in lines_in(self._names.finished()))
+
+    def tell_empty(self) -> None:
+        text = f"{self.empty:,} of {counted(len(self), 'texts')} had no known word, and got zeros"
+        note(text, self._resources.quiet or not self.empty)
+
+    def batches(self) -> Iterator[Floats]:
+        """A text's sums are cut from its own start, so its bytes owe nothing to its neighbours."""
+        if not len(self):
+            return
+        matrix, dim = self._model.matrix, self._model.dim
+        rows = Table(len(self._rows) + 1, dim + 1)  # A break has the first. The last column counts.
+        rows.values[1:, :dim] = (
+            self._weights.rows(matrix, self._rows) if self._weights else matrix[self._rows]
+        )
+        rows.values[1:, dim] = 1
+        edges = piece_edges(self._ends, _LONGEST_SUM)
+        pieces = np.maximum(-(-np.diff(self._ends, prepend=1) // _LONGEST_SUM), 1)
+        lasts, held = (
+            np.cumsum(pieces),
+            np.zeros((0, dim + 1)),
+        )  # The second: of an unfinished text.
+        with ThreadPool(self._resources.threads) as pool:
+            for first, ids, own in batches_of(self._ids, edges):
+                sums = Table(len(own) - 1, dim + 1)
+                sum_rows(
+                    pool, Links(own, ids + 1, np.ones(len(ids), np.float32)), rows, sums, False
+                )
+                start, held = first - len(held), np.concatenate([held, sums.values])
+                done = slice(*np.searchsorted(lasts, [start, start + len(held)], side="right"))
+                if len(stops := lasts[done] - start):
+                    totals = np.add.reduceat(held[: stops[-1]], stops - pieces[done])
+                    held = held[stops[-1] :]
+                    yield (totals[:, :dim] / np.maximum(totals[:, dim:], 1)).astype(np.float32)
+
+    def matrix(self) -> Floats:
+        matrix, done = np.empty((len(self), self._model.dim), np.float32), 0
+        for batch in self.batches():
+            matrix[done : done + len(batch)], done = batch, done + len(batch)
+        return matrix
