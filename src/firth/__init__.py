@@ -17,6 +17,7 @@ __all__ = [
     "describe_methods",
     "encode",
     "evaluate",
+    "hit_rate",
     "infer",
     "load",
     "passages",
@@ -24,6 +25,7 @@ __all__ = [
     "plot_effects",
     "plot_paths",
     "regress",
+    "search",
     "train",
     "vocab",
     "weat",
@@ -33,7 +35,9 @@ __all__ = [
 if TYPE_CHECKING:
     from firth.analysis.alignment import align
     from firth.analysis.association import axis, weat
+    from firth.analysis.documents import search
     from firth.analysis.evaluation import evaluate
+    from firth.analysis.hit_rate import hit_rate
     from firth.analysis.inference import infer
     from firth.analysis.methods_text import describe_methods
     from firth.api import compare, count, encode, passages, regress, train, vocab
@@ -51,6 +55,7 @@ else:
         "describe_methods": "analysis.methods_text",
         "encode": "api",
         "evaluate": "analysis.evaluation",
+        "hit_rate": "analysis.hit_rate",
         "infer": "analysis.inference",
         "load": "model.loading",
         "passages": "api",
@@ -58,6 +63,7 @@ else:
         "plot_effects": "report.plots",
         "plot_paths": "report.plots",
         "regress": "api",
+        "search": "analysis.documents",
         "train": "api",
         "vocab": "api",
         "weat": "analysis.association",

@@ -168,15 +168,19 @@ def _compare_corpora(
         sides = list(backend.side_by_side(side, range(len(slices.names)), slices.corpus))
         models = _aligned([own.model for own in sides])
         controls = _controls(slices, backend, 0 if slices.caveat else comparing.deals)
-        quote = slices.transcript and functools.partial(
-            typical_passages,
-            names=slices.names,
-            labels=slices.labels,
-            vectors=UseVectors(slices.corpus, models[-1], backend.pool),
-            transcript=slices.transcript,
-            corpus=slices.corpus,
-            count=comparing.passages,
-            width=PASSAGE_WIDTH,
+        quote = (
+            None
+            if slices.transcript is None
+            else functools.partial(
+                typical_passages,
+                names=slices.names,
+                labels=slices.labels,
+                vectors=UseVectors(slices.corpus, models[-1], backend.pool),
+                transcript=slices.transcript,
+                corpus=slices.corpus,
+                count=comparing.passages,
+                width=PASSAGE_WIDTH,
+            )
         )
     measured = [_between(sides[0], own) for own in sides[1:]]
     steps = [_step(*own, deals) for own, deals in zip(measured, controls, strict=True)]

@@ -11,10 +11,13 @@ import numpy as np
 
 from firth._io.files import StrPath
 from firth.analysis.sets import Analogy, Pair, read_set
-from firth.config.groups import Scoring
+from firth.config.groups import Scoring, is_grouped
 from firth.config.options import parsed
 from firth.model.model import Model
 from firth.model.search import nearest, unit
+
+_SENTENCES = "spearman of sentences"
+_FEWEST_SPACES = 5  # In a typical pair of sentences.
 
 
 @dataclass(frozen=True)
@@ -27,13 +30,17 @@ class Section:
 
 @dataclass(frozen=True)
 class Score(Section):
-    measure: str  # "accuracy" or "spearman".
+    measure: str  # "accuracy", "spearman", "spearman of sentences" or "hit rate at 10".
     top: int
     case_sensitive: bool
     sections: list[Section]
 
     @property
     def protocol(self) -> str:
+        if self.measure == _SENTENCES:
+            return "the cosine of two sentences is that of `embed`, or 0 if one has no known word."
+        if self.measure.startswith("hit"):
+            return "unknown items are dropped, and one of each basket's others is held out."
         case = "case counts" if self.case_sensitive else "case is ignored"
         return f"the top {self.top:,} words; {case}; a question with another word is left out."
 
@@ -65,9 +72,20 @@ class _Candidates:
 
 
 def evaluate(model: Model, path: StrPath, **options: Any) -> Score:
-    """Score a model on one file. The options are `top`, `case_sensitive` and `encoding`."""
+    """Score a model on one file. The options are `top`, `case_sensitive` and `encoding`.
+
+    With `group_by` or `baskets`, the file holds baskets, and the options are those of `hit_rate`.
+    """
+    options = {name: own for name, own in options.items() if own is not None}
+    if is_grouped(options):
+        return _on_baskets(model, Path(path), options)
     settings = parsed(Scoring, options)
     items = read_set(Path(path), settings.codec)
+    if (
+        isinstance(items[0], Pair)
+        and np.median([" ".join(own.words).count(" ") for own in items]) >= _FEWEST_SPACES
+    ):
+        return _on_sentences(model, Path(path).name, items)
     candidates = _Candidates(model, settings)
     if isinstance(items[0], Pair):
         measure, sections = "spearman", []
@@ -100,11 +118,39 @@ def _accuracy(verdicts: list[bool | None]) -> tuple[float | None, int]:
 
 
 def _correlation(candidates: _Candidates, pairs: list[Pair]) -> tuple[float | None, int]:
-    from scipy.stats import spearmanr
-
     known = [(rows, pair.rating) for pair in pairs if (rows := candidates.rows(pair.words))]
     a, b = (unit(candidates.matrix[[rows[at][0] for rows, _ in known]]) for at in range(2))
-    cosines, ratings = np.sum(a * b, axis=1), [rating for _, rating in known]
+    return _spearman(np.sum(a * b, axis=1), [rating for _, rating in known]), len(known)
+
+
+def _spearman(cosines: Any, ratings: list[float]) -> float | None:
+    from scipy.stats import spearmanr
+
     if len(set(ratings)) < 2 or len(set(cosines)) < 2:
-        return None, len(known)
-    return float(spearmanr(cosines, ratings).statistic), len(known)
+        return None
+    return float(spearmanr(cosines, ratings).statistic)
+
+
+def _on_sentences(model: Model, name: str, pairs: list[Any]) -> Score:
+    a, b = (unit(model.embed([own.words[at] for own in pairs], quiet=True)) for at in range(2))
+    score = _spearman(np.sum(a * b, axis=1), [own.rating for own in pairs])
+    answered = int(np.sum(a.any(axis=1) & b.any(axis=1)))
+    return Score(
+        name, score, answered, len(pairs), _SENTENCES, len(model), model.tokenizer.keep_case, []
+    )
+
+
+def _on_baskets(model: Model, path: Path, options: dict[str, Any]) -> Score:
+    from firth.analysis.hit_rate import hit_rate
+
+    found = hit_rate(model, path, **options)
+    sizes = found.answered, found.total
+    parts = {
+        "NDCG": found.ndcg,
+        "popularity, hit rate": found.popularity_hit_rate,
+        "popularity, NDCG": found.popularity_ndcg,
+    }
+    sections = [Section(name, score, *sizes) for name, score in parts.items()]
+    return Score(
+        path.name, found.hit_rate, *sizes, f"hit rate at {found.topn}", len(model), True, sections
+    )

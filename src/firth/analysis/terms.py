@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -82,7 +82,7 @@ class Design:
         self.terms = [term for _, terms in own for term in terms]
         self._held = [term for _, terms in others for term in terms]
         columns = [term.column for term in (*self.terms, *self._held)]
-        self.is_complete = ~np.isnan(columns).any(axis=0)
+        self.is_complete: Any = ~np.isnan(columns).any(axis=0)
         if not self.is_complete.any():
             raise InputError(f"no document has all of {', '.join([*by, *adjust])}.")
         documents = np.flatnonzero(self.is_complete)

@@ -3,7 +3,7 @@
 import difflib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -79,7 +79,7 @@ class Uses(NamedTuple):
     documents: Longs
     vectors: Floats
 
-    def subset(self, chosen: np.ndarray) -> "Uses":
+    def subset(self, chosen: Any) -> "Uses":
         return Uses._make(part[chosen] for part in self)
 
     def best(self, scores: np.ndarray, count: int) -> list[int]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from firth.cli import analyses, corpora, demo, evidence, models, pictures
+from firth.cli import analyses, applications, corpora, demo, evidence, models, pictures
 from firth.version import __version__
 
 app = typer.Typer(
@@ -64,6 +64,9 @@ for command in (
     evidence.passages,
     evidence.regress,
     analyses.axis,
+    applications.embed,
+    applications.search,
+    applications.recommend,
     demo.demo,
 ):
     app.command(cls=_Command)(command)

@@ -11,6 +11,7 @@ from firth.cli.options import (
     AsCsv,
     AsJson,
     CorpusPaths,
+    HowMany,
     ModelPath,
     Output,
     Overwrite,
@@ -29,14 +30,12 @@ from firth.cli.output import (
     printed_as_data,
     write,
 )
-from firth.config.groups import EXPORT_FORMATS, Reading, Scoring
+from firth.config.groups import EXPORT_FORMATS, HoldingOut, Reading, Scoring, Selecting
 from firth.config.options import options_of
 from firth.model.model import NEIGHBOURS, Model
 
 if TYPE_CHECKING:
     from firth.analysis.evaluation import Score
-
-HowMany = Annotated[int, typer.Option("--top", "--topn", "-n", min=1, help="Words to list.")]
 
 
 def similar(
@@ -85,7 +84,15 @@ def _print_neighbours(
         print_table(rows, "<><>")
 
 
-@with_options(options_of(Scoring))
+_OF_BASKETS = "column", "group_by", "order_by", "baskets"
+
+
+@with_options(
+    options_of(Scoring)
+    | {name: options_of(Reading)[name] for name in _OF_BASKETS}
+    | {"where": options_of(Selecting)["where"]}
+    | options_of(HoldingOut)
+)
 def evaluate(
     model: ModelPath,
     sets: Annotated[
@@ -95,7 +102,7 @@ def evaluate(
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
-    """Score a model on analogies and on rated word pairs."""
+    """Score a model on analogies, rated pairs of words or sentences, or held-out baskets."""
     from firth._io.downloads import english_sets
 
     vectors = firth.load(model)

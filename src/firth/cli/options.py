@@ -22,6 +22,7 @@ ModelPath = Annotated[
 Output = Annotated[Path, typer.Option("--output", "-o", help="Where to write the result.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
+HowMany = Annotated[int, typer.Option("--top", "--topn", "-n", min=1, help="How many to list.")]
 AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV, not a table.")]
 AskedWords = Annotated[list[str] | None, typer.Option("--words", help="Such as liberty,tax.")]
 WithMethods = Annotated[bool, typer.Option("--methods", help="Write the paragraph for a paper.")]

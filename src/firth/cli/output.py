@@ -4,18 +4,14 @@ import csv
 import dataclasses
 import io
 import json
-import re
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from firth._io.cells import as_cell, as_text
 from firth.errors import OutputError, SettingsError
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-# Some spreadsheets start a cell at a semicolon too.
-_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[-+=@])")
 
 
 def _encoding() -> str:
@@ -41,16 +37,11 @@ def print_json(value: object) -> None:
 
 def print_table(rows: Iterable[Sequence[object]], align: str, widest: int = 48) -> None:
     """`align` has a `<` or a `>` for each column."""
-    cells = [[_as_text(cell) for cell in row] for row in rows]
+    cells = [[as_text(cell) for cell in row] for row in rows]
     # One very long word should not push every other row's numbers off the screen.
     widths = [min(max(map(len, column)), widest) for column in zip(*cells, strict=True)]
     layout = "  ".join(f"{{:{side}{width}}}" for side, width in zip(align, widths, strict=False))
     write("\n".join(layout.format(*row).rstrip() for row in cells))
-
-
-def _as_text(cell: object) -> str:
-    """A word may hold a terminal's control codes, which must not reach the terminal."""
-    return _CONTROL.sub(lambda code: ascii(code[0])[1:-1], str(cell))
 
 
 def interval(low: float | None, high: float | None) -> str:
@@ -72,18 +63,11 @@ def one_format(as_json: bool, as_csv: bool) -> None:
 
 
 def print_paragraph(text: str) -> None:
-    write(textwrap.fill(_as_text(text), 100, break_on_hyphens=False))
+    write(textwrap.fill(as_text(text), 100, break_on_hyphens=False))
 
 
 def print_csv(records: Sequence[dict[str, object]]) -> None:
     text = io.StringIO()
     rows = [*records[:1], *(own.values() for own in records)]
-    csv.writer(text, lineterminator="\n").writerows(map(_as_cell, own) for own in rows)
+    csv.writer(text, lineterminator="\n").writerows(map(as_cell, own) for own in rows)
     write(text.getvalue().removesuffix("\n"))
-
-
-def _as_cell(value: object) -> object:
-    """An apostrophe keeps a spreadsheet from running a word as a formula."""
-    if not isinstance(value, str):
-        return value
-    return _FORMULA.sub(r"\1'", _as_text(value))
