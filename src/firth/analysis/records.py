@@ -3,6 +3,8 @@
 import dataclasses
 from typing import Any, TypeVar
 
+from firth._io.notebooks import IN_A_NOTEBOOK, html_table
+
 T = TypeVar("T")
 
 
@@ -19,6 +21,10 @@ class Records(list[T]):
         if hasattr(item, "rows"):
             return list(item.rows())
         return [with_fields(dataclasses.asdict(item))]
+
+    def _repr_html_(self) -> str:
+        caption = f"The first {IN_A_NOTEBOOK} of {len(self):,}." * (len(self) > IN_A_NOTEBOOK)
+        return html_table(caption, Records(self[:IN_A_NOTEBOOK]).rows())
 
     def to_pandas(self) -> Any:
         """It needs pandas to be installed."""

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth._io.files import StrPath
+from firth._io.notebooks import html_table
 from firth._runtime.arrays import Floats
 from firth._runtime.extras import require_extra
 from firth.config.groups import Reading, Selecting, TextOptions
@@ -45,6 +46,25 @@ class Model(ModelData):
 
     def __repr__(self) -> str:
         return f"<firth.Model: {len(self):,} words, {self.dim} dimensions>"
+
+    def _repr_html_(self) -> str:
+        rows = np.unique(np.geomspace(len(self) // 200 + 1, len(self) // 4 + 1, 8).astype(int) - 1)
+        words = [self.words[row] for row in rows]
+        examples = zip(
+            words, self.counts[rows].tolist(), self.most_similar_batch(words, 6), strict=True
+        )
+        method = f", by {self.settings['method']}" if "method" in self.settings else ""
+        return html_table(
+            f"firth.Model: {len(self):,} words in {self.dim} dimensions{method}.",
+            [
+                {
+                    "word": word,
+                    "uses": count or None,
+                    "nearest": ", ".join(str(own) for own, _ in near),
+                }
+                for word, count, near in examples
+            ],
+        )
 
     def __len__(self) -> int:
         return len(self.words)
