@@ -7,11 +7,12 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 demo: .venv/demo
 	$(BIN)/firth demo
 
-test: .venv/test
+test: .venv/test node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
+	npm run --silent check
 	$(MAKE) docs test-wheel
 	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
@@ -37,6 +38,10 @@ test-tools: .venv/test
 # The other trainers, for benchmarks/.
 peers: .venv/test
 	$(INSTALL) --group peers
+
+node_modules: package.json
+	npm install --silent --no-audit --no-package-lock
+	touch $@
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

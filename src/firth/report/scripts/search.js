@@ -1,0 +1,58 @@
+// The search box, with its suggestions.
+
+import { choose, get, watch, wordLinks } from "firth/address";
+import { byId, field, html, shortened, show } from "firth/dom";
+
+/** @typedef {import("firth/lexicon").Lexicon} Lexicon */
+
+/** @param {Lexicon} lexicon @param {string} typed */
+export function unknownWord(lexicon, typed) {
+  const close = lexicon.nearestSpellings(typed);
+  const advice = close.length > 0 && html("span", {}, " Did you mean ", wordLinks(close), "?");
+  return html("p", {}, "“", html("bdi", {}, shortened(typed)), "” is not here.", advice);
+}
+
+/** @param {Lexicon} lexicon */
+export function startSearch(lexicon) {
+  const box = field("search");
+  const list = byId("suggestions");
+  /** @type {string[]} */
+  let words = [];
+  let active = -1;
+
+  /** @param {string[]} offered */
+  function offer(offered, chosen = -1) {
+    [words, active] = [offered, chosen];
+    const options = words.map((word, at) => {
+      const state = { id: `option-${at}`, role: "option", "aria-selected": String(at === active) };
+      return html("li", { ...state, dir: "auto", click: () => take(word) }, shortened(word));
+    });
+    show(list, ...options);
+    list.hidden = !words.length;
+    box.setAttribute("aria-expanded", String(words.length > 0));
+    box.setAttribute("aria-activedescendant", active < 0 ? "" : `option-${active}`);
+  }
+
+  /** @param {string} typed */
+  function take(typed) {
+    const row = lexicon.find(typed);
+    offer([]);
+    choose(row === undefined ? typed.trim() : lexicon.words[row]);
+  }
+
+  box.addEventListener("input", () => offer(lexicon.completions(box.value)));
+  box.addEventListener("blur", () => offer([]));
+  list.addEventListener("mousedown", (event) => event.preventDefault()); // The box keeps the focus.
+  box.addEventListener("keydown", (event) => {
+    if (event.isComposing) return;
+    if (event.key === "Enter") take(words[active] ?? box.value);
+    else if (event.key === "ArrowDown") offer(words, Math.min(active + 1, words.length - 1));
+    else if (event.key === "ArrowUp") offer(words, Math.max(active - 1, -1));
+    else if (event.key === "Escape" && words.length) offer([]);
+    else return;
+    event.preventDefault();
+  });
+  watch(["word"], () => {
+    box.value = get("word");
+  });
+}
