@@ -10,7 +10,7 @@ import pytest
 from corpora import speeches
 
 from firth.methods import declarations
-from firth.report import page
+from firth.report import comparison_page, model_page
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
@@ -20,7 +20,8 @@ EXAMPLE = re.compile(r"^```(console|python)\n(?!--8<--)(.*?)^```", re.MULTILINE 
 @pytest.fixture(autouse=True)
 def _hurry(monkeypatch):
     monkeypatch.setattr(declarations, "_MOST_EPOCHS", 1)
-    monkeypatch.setattr(page, "_WORDS_ON_MAP", 100)
+    for page in (model_page, comparison_page):
+        monkeypatch.setattr(page, "WORDS_ON_MAP", 100)
 
 
 def write_stand_ins():

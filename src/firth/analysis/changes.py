@@ -1,11 +1,14 @@
 """The result of a comparison."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
 
+from firth._io.notebooks import IN_A_NOTEBOOK, html_table
 from firth.analysis.control import FALSE_DISCOVERY_RATE
 from firth.analysis.records import Records
 from firth.analysis.sensitivity import Sensitivity
@@ -70,10 +73,32 @@ class Comparison:
     caveat: str | None = None  # Why there was no control, or why it shows nothing.
     sensitivity: Sensitivity | None = None
     documents: list[int] | None = None  # In each slice.
+    are_paths: bool = False  # Whether the names are those of files and patterns.
     quote: Callable[[list[str]], list[Passage]] | None = None  # If passages were asked for.
 
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(self.names)}: {len(self.verdicts):,} words>"
+
+    def _repr_html_(self) -> str:
+        rows = [
+            {"word": own.word, "score": own.score, "significant": own.significant}
+            | {
+                f"near, in {title}": " ".join(map(str, near))
+                for title, near in zip(self.titles, own.neighbours, strict=True)
+            }
+            for own in ([] if self.is_too_small else self.changes(IN_A_NOTEBOOK))
+        ]
+        return html_table(self.summary(), rows)
+
+    @property
+    def titles(self) -> list[str]:
+        """The names as others may see them: without this machine's folders, or patterns."""
+        if not self.are_paths:
+            return self.names
+        stems = [PureWindowsPath(name).stem for name in self.names]  # It takes either separator.
+        if len(set(stems) - {"", ".."}) == len(stems) and not re.search(r"[*?\[]", "".join(stems)):
+            return stems
+        return [f"side {at}" for at in range(1, len(stems) + 1)]
 
     @property
     def significant(self) -> list[Word]:
@@ -121,14 +146,14 @@ class Comparison:
 
     def summary(self) -> str:
         """The finding, in plain words."""
-        shared = f"{len(self.verdicts):,} words that {self.names[0]} and {self.names[-1]} share"
+        shared = f"{len(self.verdicts):,} words that {self.titles[0]} and {self.titles[-1]} share"
         if not self.sensitivity:
             return f"The {shared} can be ranked, but not tested. {self.caveat}"
         if self.is_too_small:
             return f"Nothing can be concluded about the {shared}. {self.caveat}"
         return (
             f"{len(self.significant):,} of the {shared} differ by more than chance, at a false "
-            f"discovery rate of {FALSE_DISCOVERY_RATE:.0%}. {self.sensitivity.described()}"
+            f"discovery rate of {FALSE_DISCOVERY_RATE:.0%}.\n{self.sensitivity.described()}"
         )
 
     def _spelling(self, word: Word) -> Any:

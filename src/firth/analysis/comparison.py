@@ -38,6 +38,11 @@ _TOO_SMALL = (
 
 
 def compare_sides(sides: Sequence[Any], given: Given) -> Comparison:
+    are_named = given.keys() & {"by", "labels"} or isinstance(next(iter(sides), None), Mapping)
+    return dataclasses.replace(_compared(sides, given), are_paths=not are_named)
+
+
+def _compared(sides: Sequence[Any], given: Given) -> Comparison:
     comparing = group_of(Comparing, given)
     named = dict(sides[0]) if len(sides) == 1 and isinstance(sides[0], Mapping) else _named(sides)
     if len(named) < 2 and not (named and comparing.by):

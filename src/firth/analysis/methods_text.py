@@ -33,7 +33,7 @@ def describe_methods(subject: "Model | Comparison | Regression") -> str:
     return " ".join(filter(None, sentences))
 
 
-def _listed(items: list[str]) -> str:
+def listed(items: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
@@ -51,14 +51,16 @@ def _words(model: Model) -> str:
     steps += ["lower-cased"] * (not tokenizer.pretokenized and not tokenizer.keep_case)
     steps += [f"segmented with {tokenizer.segmenter}"] * bool(tokenizer.segmenter)
     steps += ["joined into phrases by normalised PMI"] * bool(tokenizer.phrases)
-    where = (
-        f"Documents were selected by {_listed(settings['where'])}. " if "where" in settings else ""
-    )
+    # A condition on files may name folders of this machine.
+    conditions = [
+        own.split("=")[0] if {"/", "\\"} & set(own) else own for own in settings.get("where", ())
+    ]
+    where = f"Documents were selected by {listed(conditions)}. " * bool(conditions)
     limit = (
         f", up to the {settings['max_vocab']:,} most frequent" if "max_vocab" in settings else ""
     )
     return (
-        f"{where}Words were {_listed(steps)}, and those with at least "
+        f"{where}Words were {listed(steps)}, and those with at least "
         f"{counted(settings['min_count'], 'uses')} were kept{limit}."
     )
 
@@ -98,7 +100,7 @@ def _comparison(result: Comparison) -> list[str]:
         return [aligned]
     sizes = [
         f"{name} ({counted(size, 'documents')}, {counted(sum(counts.values()), 'tokens')})"
-        for name, size, counts in zip(result.names, result.documents, result.counts, strict=True)
+        for name, size, counts in zip(result.titles, result.documents, result.counts, strict=True)
     ]
     tested = (
         f"It was judged against words of like frequency and spread in {result.deals} random deals "
@@ -106,7 +108,7 @@ def _comparison(result: Comparison) -> list[str]:
     )
     training = _training(last, "Vectors for each")
     return [
-        f"We compared {_listed(sizes)}.",
+        f"We compared {listed(sizes)}.",
         _words(last),
         training,
         aligned,
@@ -116,13 +118,13 @@ def _comparison(result: Comparison) -> list[str]:
 
 def _regression(result: "Regression") -> list[str]:
     model, is_own = result.model, result.model.corpus == result.corpus
-    adjusted = f", adjusting for {_listed(result.adjust)}" * bool(result.adjust)
+    adjusted = f", adjusting for {listed(result.adjust)}" * bool(result.adjust)
     return [
         _corpus(result.corpus),
         _words(model) if is_own else "",
         _training(model, "" if is_own else "Vectors from another corpus"),
         f"Each use of a word was given an à la carte vector (Khodak et al., 2018) from the "
-        f"{CONTEXT_REACH} words on each side, and these were regressed on {_listed(result.by)}"
+        f"{CONTEXT_REACH} words on each side, and these were regressed on {listed(result.by)}"
         f"{adjusted} (Rodriguez, Spirling and Stewart, 2023). Effects are squared distances, "
         "corrected for bias (Green et al., 2025). Intervals come from a jackknife over documents, "
         f"and p-values from flipping the sign of each document's score. Over the "

@@ -16,7 +16,6 @@ _LARGEST_REAL_CHANGE = 0.85
 
 class Findable(NamedTuple):
     fewest_uses: int  # On the side where the word is rarer.
-    words: int
     distance: float  # The least that would be flagged, for the median word.
 
 
@@ -31,25 +30,25 @@ class Sensitivity(NamedTuple):
         return self.within_reach < min(_FEWEST_IN_REACH, _LEAST_SHARE * self.words)
 
     def described(self) -> str:
-        limit = _LARGEST_REAL_CHANGE * self.unrelated
-        ranges = [
-            (f"{own.distance:.2f}" if own.distance < limit else "none")
-            + f" from {own.fewest_uses:,} uses"
-            for own in self.ranges
-        ]
+        found = [own for own in self.ranges if own.distance < _LARGEST_REAL_CHANGE * self.unrelated]
+        scale = f"Unrelated words are {self.unrelated:.2f} apart."
+        if not found:
+            return f"Only in a few of the commonest words could a change have been found. {scale}"
+        first, *others = found
+        rest = "".join(f", {own.distance:.2f} from {own.fewest_uses:,}" for own in others)
+        rarer = "; in rarer words, none" * (first is not self.ranges[0])
         return (
-            f"The least move that could have been found is {'; '.join(ranges)}. "
-            f"Unrelated words are {self.unrelated:.2f} apart."
+            f"A move of {first.distance:.2f} could have been found in a word with "
+            f"{first.fewest_uses:,} uses on each side{rest}{rarer}. {scale}"
         )
 
 
 def sensitivity(findable: Numbers, uses: Longs, unrelated: float) -> Sensitivity:
-    ranges = np.searchsorted(_FEWEST_USES, uses, side="right")
-    members = [ranges == own for own in np.unique(ranges)]
+    ranges = np.searchsorted(_FEWEST_USES, uses, side="right") - 1
+    sizes = np.bincount(ranges)
     found = [
-        Findable(int(uses[own].min()), int(own.sum()), float(np.median(findable[own])))
-        for own in members
-        if own.sum() >= min(_FEWEST_WORDS, max(map(np.sum, members)))
+        Findable(max(_FEWEST_USES[at], int(uses.min())), float(np.median(findable[ranges == at])))
+        for at in np.flatnonzero(sizes >= min(_FEWEST_WORDS, sizes.max()))
     ]
     return Sensitivity(
         found, unrelated, len(uses), int(np.sum(findable < _LARGEST_REAL_CHANGE * unrelated))

@@ -63,7 +63,7 @@ def one_format(as_json: bool, as_csv: bool) -> None:
 
 
 def print_paragraph(text: str) -> None:
-    write(textwrap.fill(as_text(text), 100, break_on_hyphens=False))
+    write(textwrap.fill(as_text(text.replace("\n", " ")), 100, break_on_hyphens=False))
 
 
 def print_csv(records: Sequence[dict[str, object]]) -> None:

@@ -42,14 +42,16 @@ def tsne(vectors: Floats) -> Points:
         return np.asarray(method.fit_transform(vectors), np.float64)
 
 
-def colours(points: Points) -> list[int]:
-    """A place in the palette for each point. Near points share one, to guide the eye."""
+def clusters(points: Points, most: int) -> NDArray[np.intp]:
+    """Numbered from 0."""
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    count = min(len(points) // _WORDS_FOR_A_CLUSTER, 4 * len(PALETTE))
+    count = min(len(points) // _WORDS_FOR_A_CLUSTER, most)
     if count < 2:
-        return [0] * len(points)
-    clusters: list[int] = (
-        fcluster(linkage(points, "ward"), count, "maxclust") % len(PALETTE)
-    ).tolist()
-    return clusters
+        return np.zeros(len(points), np.intp)
+    return np.asarray(fcluster(linkage(points, "ward"), count, "maxclust") - 1, np.intp)
+
+
+def colours(points: Points) -> list[int]:
+    """A place in the palette for each point. Near points share one, to guide the eye."""
+    return list(((clusters(points, 4 * len(PALETTE)) + 1) % len(PALETTE)).tolist())
