@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from firth._io.cells import as_cell
-from firth._io.files import StrPath, check_output_file, whole_file
+from firth._io.files import PARTIAL_PREFIX, StrPath, check_output_file, whole_file
 from firth._runtime.arrays import Floats
 from firth.analysis.records import Records, with_fields
 from firth.config.groups import TextOptions
@@ -133,22 +134,17 @@ def _tables(embedded: Embedded, taken: list[str]) -> Iterator[tuple[list[dict[st
 
 
 def _write_parquet(embedded: Embedded, dim: int, path: Path) -> None:
-    import pyarrow
-    import pyarrow.parquet
+    import polars
 
-    def table(rows: list[dict[str, Any]], batch: Floats) -> Any:
-        columns = {
-            name: pyarrow.array([row[name] for row in rows], pyarrow.string()) for name in rows[0]
-        }
-        return pyarrow.table(
-            columns | {"vector": pyarrow.FixedSizeListArray.from_arrays(batch.ravel(), dim)}
-        )
-
-    tables = itertools.starmap(table, _tables(embedded, ["vector"]))
-    first = next(tables)
-    with pyarrow.parquet.ParquetWriter(path, first.schema) as writer:
-        for own in itertools.chain([first], tables):
-            writer.write_table(own)
+    with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=path.parent) as folder:
+        parts: list[Path] = []  # Polars cannot add to a file, but it can join files as a stream.
+        for rows, batch in _tables(embedded, ["vector"]):
+            parts.append(Path(folder, str(len(parts))))
+            table = polars.DataFrame(rows, dict.fromkeys(rows[0], polars.String))
+            table.with_columns(polars.Series("vector", batch)).write_parquet(
+                parts[-1], compression="uncompressed"
+            )
+        polars.scan_parquet(parts, glob=False).sink_parquet(path)
 
 
 def _write_csv(embedded: Embedded, dim: int, path: Path) -> None:

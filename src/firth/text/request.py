@@ -76,7 +76,7 @@ class Request:
             what = "items" if self.reading.group_by else "text"
             events = " For a table of events, add --group-by." * (not self.reading.group_by)
             raise InputError(
-                f"choose the {what} of {origin} with --column.{events} {listed(headings)}"
+                f"choose the {what} of {origin} with --column. {listed(headings)}{events}"
             )
         if self.reading.group_by:
             self.used.add("group_by")

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from firth._io.archives import Member
 from firth._io.decoding import as_text, reading
+from firth._io.parquet import open_parquet
 from firth.errors import InputError
 from firth.text.fields import Fields, fields_of
 from firth.text.readers.json_values import json_values
-from firth.text.readers.records import flattened, parquet_file
+from firth.text.readers.records import flattened
 from firth.text.readers.tables import sheets_of
 from firth.text.table_layout import SAMPLE, Expected, Row, delimited_rows, folded, heading_row
 
@@ -36,8 +37,9 @@ def _rows(file: Member, codec: str) -> Iterator[Fields]:
         values = (value for _, value in json_values(file, codec, lambda _: False))
         yield from (fields_of(flattened(own).items()) for own in values if isinstance(own, dict))
     elif file.suffix == ".parquet":
-        with parquet_file(file) as table:
-            yield from (fields_of(flattened(own).items()) for own in table.read().to_pylist())
+        with open_parquet(file.stream, file.origin, SAMPLE) as table:
+            rows = (row for frame in table.frames for row in frame.iter_rows(named=True))
+            yield from (fields_of(flattened(own).items()) for own in rows)
     elif file.suffix in (".xls", ".ods"):
         raise InputError(f"cannot read {file.origin}. Save it as .xlsx or .csv.")
     else:

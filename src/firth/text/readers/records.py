@@ -1,12 +1,11 @@
 """Python values, and the files that hold such values: JSON and Parquet."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from typing import Any
 
-from firth._io.archives import Member, rewindable
+from firth._io.archives import Member
 from firth._io.messages import warn
-from firth.errors import InputError
+from firth._io.parquet import open_parquet
 from firth.text.documents import Document, Part
 from firth.text.fields import fields_of
 from firth.text.printed_lists import printed_segments
@@ -78,41 +77,26 @@ def read_json(file: Member, request: Request) -> Iterator[Document]:
     return documents_of(json_values(file, request.reading.codec, has_text), request)
 
 
-@contextmanager
-def parquet_file(file: Member) -> Iterator[Any]:
-    import pyarrow
-    import pyarrow.parquet
-
-    try:
-        with rewindable(file.stream) as whole:
-            yield pyarrow.parquet.ParquetFile(whole, buffer_size=1 << 20, pre_buffer=False)
-    except pyarrow.ArrowException as error:
-        raise InputError(f"cannot read {file.origin} as Parquet: {error}") from None
-
-
-def _flat_table(table: Any) -> Any:
-    while table.column_names != (flat := table.flatten()).column_names:
-        table = flat
-    return table
+def _flat_frame(frame: Any) -> Any:
+    """With the column a.b for what is under b under a."""
+    while nested := [name for name, kind in frame.schema.items() if hasattr(kind, "fields")]:
+        frame = frame.unnest(nested, separator=".")
+    return frame
 
 
 def read_parquet(file: Member, request: Request) -> Iterator[Document]:
-    import pyarrow
-
-    with parquet_file(file) as table:
-        schema = _flat_table(table.schema_arrow.empty_table()).schema
-        if schema.names == ["word", "count", "vector"]:
+    with open_parquet(file.stream, file.origin, _ROWS_AT_ONCE) as table:
+        empty = _flat_frame(table.empty)
+        if empty.columns == ["word", "count", "vector"]:
             warn(f"left out {file.origin}, which holds vectors.")
             return
-        text, others = request.columns(file.origin, schema.names)
-        plain = {name: at for name, at in others.items() if not schema.types[at].num_fields}
+        text, others = request.columns(file.origin, empty.columns)
+        plain = {name: at for name, at in others.items() if not empty.dtypes[at].is_nested()}
         columns, done = Columns(text, plain), 0
-        wanted = [schema.names[at] for at in columns.places]
-        for batch in table.iter_batches(_ROWS_AT_ONCE, columns=wanted, use_threads=False):
-            flat = _flat_table(pyarrow.Table.from_batches([batch]))
-            values = [flat[name].to_pylist() for name in wanted]
+        for frame in map(_flat_frame, table.frames):
+            values = [frame.to_series(at).to_list() for at in columns.places]
             yield from column_documents(file.origin, request, columns, values, done + 1)
-            done += len(batch)
+            done += len(frame)
 
 
 def column_documents(
