@@ -1,6 +1,7 @@
 """Random numbers from counters: any thread can draw any of them, in any order."""
 
 import hashlib
+import math
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ from firth._compiler.kernel import Kernel
 from firth._compiler.numbers import signed, unsigned
 from firth._runtime.arrays import Floats
 
-GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread over [0, 1) more evenly than any other number's.
+GOLDEN = (
+    math.sqrt(5) - 1
+) / 2  # Its multiples spread over [0, 1) more evenly than any other number's.
 _GOLDEN_BITS = 0x9E3779B97F4A7C15
 LOW_HALF = 2**32 - 1
 
@@ -62,9 +65,7 @@ def fill_uniform(matrix: Floats, key: int, bound: float) -> None:
 
 def alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:
     """For each column, the probability (of 2^32) that it stands for itself, and its stand-in."""
-    # Rounding hides the last bit of a power, in which CPUs differ.
-    rounded = weights.astype(np.float32).astype(np.float64)
-    heights = rounded * (len(weights) / rounded.sum())
+    heights = weights * (len(weights) / weights.sum())
     aliases = np.empty((len(weights), 2), np.uint32)
     aliases[:, 0], aliases[:, 1] = 2**32 - 1, np.arange(len(weights))
     _level_columns(heights, np.argsort(heights >= 1, kind="stable"), aliases)

@@ -133,13 +133,34 @@ def inverse(values: Doubles) -> Doubles:
 
 
 def power(values: NDArray[Any], exponent: float) -> Doubles:
-    """For an exponent that is a multiple of 1/8, as square roots round alike everywhere."""
-    eighths = round(8 * exponent)
-    assert eighths == 8 * exponent
+    """Exact to the last digits for a multiple of 1/8, as square roots round alike everywhere.
+
+    For another exponent it is right to five digits, and no less than 2e-9 of the largest.
+    """
+    if (eighths := round(8 * exponent)) != 8 * exponent:
+        powers = np.float32(exponent) * log(values)
+        halvings = round(float(powers.max()) / functions.LN_2)
+        powers = _padded((powers - np.float32(halvings * functions.LN_2))[None], 1, LANES).ravel()
+        _exp_in_place(powers)
+        return np.ldexp(powers[: len(values)].astype(np.float64), halvings) * (values > 0)
     eighth, result = np.sqrt(np.sqrt(np.sqrt(values.astype(np.float64)))), np.ones(values.shape)
     for _ in range(abs(eighths)):
         result *= eighth
     return inverse(result) if eighths < 0 else result
+
+
+def least_squares(gram: Doubles, inputs: int, ridge: float) -> Floats:
+    """The map from a matrix's first columns to its others, given its `gram`."""
+    variances, components = eigenvectors(gram[:inputs, :inputs])
+    return product(
+        product(components * inverse(variances + ridge), components.T), gram[:inputs, inputs:]
+    )
+
+
+@Kernel
+def _exp_in_place(values: Floats) -> None:
+    for at in range(0, len(values), LANES):
+        store_lanes(values, at, functions.exp(load_lanes(values, at)))
 
 
 @Kernel
@@ -153,8 +174,3 @@ def log(values: NDArray[Any]) -> Floats:
     padded = _padded(values[None], 1, LANES).ravel()
     _log_in_place(np.maximum(padded, 1e-30, out=padded))
     return padded[: len(values)]
-
-
-def unit_rows(rows: Floats) -> Floats:
-    lengths = np.sqrt(np.sum(rows * rows, axis=1, keepdims=True))
-    return np.asarray(rows / np.where(lengths > 0, lengths, 1), np.float32)

@@ -11,7 +11,7 @@ from firth._simd.vectors import (
     low_bits_as_exponent,
 )
 
-_LN_2, _ROOT_2 = math.log(2), math.sqrt(2)
+LN_2, _ROOT_2 = 0.6931471805599453, math.sqrt(2)
 _EXPONENT_BIAS = 127
 # Adding this rounds a float to a whole number, and leaves that number's exponent in the low bits.
 _ROUNDER = 1.5 * 2**23 + _EXPONENT_BIAS
@@ -21,7 +21,7 @@ _LOWEST_POWER = -20.0
 
 def exp(x: Vector) -> Vector:
     """e^x for -20 <= x < 88, and e^-20 below, to six digits."""
-    twos = if_less(x, _LOWEST_POWER, _LOWEST_POWER, x) * (1 / _LN_2)
+    twos = if_less(x, _LOWEST_POWER, _LOWEST_POWER, x) * (1 / LN_2)
     rounded = twos + _ROUNDER
     rest = twos - (rounded - _ROUNDER)
     series = fma(rest, 0.00133908865, 0.00966638334)
@@ -42,7 +42,7 @@ def _log_near_one(x: Vector) -> Vector:
 def log(x: Vector) -> Vector:
     """ln x for positive x, to six digits."""
     twos = biased_exponent(x * _ROOT_2) - _EXPONENT_BIAS
-    return fma(twos, _LN_2, _log_near_one(x * low_bits_as_exponent(_ROUNDER - twos)))
+    return fma(twos, LN_2, _log_near_one(x * low_bits_as_exponent(_ROUNDER - twos)))
 
 
 def logistic(margin: Vector) -> tuple[Vector, Vector, Vector]:
@@ -57,4 +57,4 @@ def logistic(margin: Vector) -> tuple[Vector, Vector, Vector]:
 
 def logistic_loss(margin: Vector) -> tuple[Vector, Vector]:
     factor, term, slope = logistic(margin)
-    return _log_near_one(factor * (1 / _ROOT_2)) + _LN_2 / 2 + term, slope
+    return _log_near_one(factor * (1 / _ROOT_2)) + LN_2 / 2 + term, slope

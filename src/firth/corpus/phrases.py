@@ -7,6 +7,7 @@ import numpy as np
 
 from firth._runtime.arrays import Ids, Longs
 from firth._runtime.memory import Budget
+from firth._simd import dense
 from firth.corpus.corpus import ID_BYTES
 from firth.corpus.encoder import Encoder
 from firth.corpus.id_kernels import join_pairs
@@ -63,7 +64,8 @@ def _collocations(encoder: Encoder, fewest: int, budget: Budget) -> Iterator[Lon
         keys, together = np.unique(later[later == keys[: len(later)]], return_counts=True)
         together_share = (together + fewest - 1) / tokens
         expected = (counts[keys >> 32] / tokens) * (counts[keys & 0xFFFFFFFF] / tokens)
-        yield keys[np.log(together_share / expected) > -np.log(together_share) * _LEAST_ASSOCIATION]
+        # That is, ln(share / expected) / -ln(share) > the least, without NumPy's logarithm.
+        yield keys[together_share / expected > dense.power(together_share, -_LEAST_ASSOCIATION)]
 
 
 def _rewrite(encoder: Encoder, keys: Longs, joined: Ids) -> None:

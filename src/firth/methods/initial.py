@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from firth._runtime.arrays import Floats, Longs
-from firth._runtime.blas import one_thread
+from firth._runtime.threads import ThreadPool
+from firth._simd import dense
 from firth._simd.rows import Table
 from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError
@@ -49,11 +50,11 @@ class InitialVectors:
     def in_own_scale(self, vectors: Floats) -> Floats:
         return vectors / np.float32(self._scale)
 
-    def merged(self, trained: Floats) -> dict[str, Any]:
+    def merged(self, trained: Floats, pool: ThreadPool) -> dict[str, Any]:
         """The parts of a model with the earlier words and the new."""
         earlier, vocabulary, known = self._earlier, self._vocabulary, self._is_known
         words = earlier.words + [vocabulary.words[at] for at in np.flatnonzero(~known)]
-        trained = self._carried_back(trained)
+        trained = self._carried_back(trained, pool)
         matrix = np.concatenate([earlier.matrix, trained[~known]])
         if not self._is_frozen:
             matrix[self._rows[known]] = trained[known]
@@ -72,19 +73,18 @@ class InitialVectors:
             "subwords": earlier.subwords,
         }
 
-    def _carried_back(self, trained: Floats) -> Floats:
+    def _carried_back(self, trained: Floats, pool: ThreadPool) -> Floats:
         """The vectors, under the linear map that best returns the known ones to their places.
 
         It undoes the drift of the whole space, and places new words far better than training
         against rows that cannot move.
         """
-        moved = trained[self._is_known].astype(np.float64)
-        shifts = self._earlier.matrix[self._rows[self._is_known]] - moved
-        ridge = (
-            self.adaptation.ridge_words
-            * float(np.median(self._earlier.row_lengths)) ** 2
-            / len(moved.T)
+        known, earlier = trained[self._is_known], self._earlier.matrix[self._rows[self._is_known]]
+        length, dim = float(np.median(self._earlier.row_lengths)), trained.shape[1]
+        if not len(known):
+            return trained
+        gram = dense.gram(
+            pool, lambda own: np.hstack([known[own], earlier[own] - known[own]]), len(known)
         )
-        with one_thread():
-            back = np.linalg.solve(moved.T @ moved + ridge * np.eye(len(moved.T)), moved.T @ shifts)
-            return np.asarray(trained + trained @ back, np.float32)
+        back = dense.least_squares(gram, dim, self.adaptation.ridge_words * length * length / dim)
+        return trained + dense.transform(pool, trained.__getitem__, back, np.empty_like(trained))

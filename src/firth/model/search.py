@@ -9,7 +9,7 @@ from firth._runtime.arrays import Floats
 
 Indices = NDArray[np.intp]
 
-_SCORES_AT_ONCE = 1 << 25
+_SCORES_AT_ONCE, _NUMBERS_IN_CACHE = 1 << 25, 1 << 17
 
 
 def read_only(matrix: Floats) -> Floats:
@@ -28,7 +28,15 @@ def is_read_only(array: object) -> bool:
 
 def lengths(matrix: Floats) -> Floats:
     """Each row's length, or 1 for a row of zeros, whose cosines are then all 0."""
-    result: Floats = np.sqrt(np.einsum("...i,...i->...", matrix, matrix))
+    if matrix.ndim > 1 and matrix.size > _NUMBERS_IN_CACHE and len(matrix) > 1:
+        parts = np.array_split(matrix, min(matrix.size // _NUMBERS_IN_CACHE + 1, len(matrix)))
+        return np.concatenate([_lengths(own) for own in parts])
+    return _lengths(matrix)
+
+
+def _lengths(matrix: Floats) -> Floats:
+    # Unlike `einsum` and BLAS, `sum` adds in one order on every CPU.
+    result: Floats = np.sqrt(np.sum(np.square(matrix, order="C"), axis=-1))
     return np.where(result > 0, result, np.float32(1))
 
 

@@ -6,6 +6,7 @@ from firth._runtime.arrays import Floats, Longs
 from firth._runtime.threads import ThreadPool
 from firth._simd import dense
 from firth.methods.trainer import Vectors
+from firth.model.search import unit
 
 _FEWEST_WORDS, _FEWEST_DIMS = 50, 10  # With fewer, a large share may be the truth.
 _PAIRS = 1000
@@ -19,14 +20,12 @@ _ROUNDS = 3  # Shrinking changes the rows' lengths unevenly, and so the shares.
 
 def _are_parallel(matrix: Floats) -> bool:
     rows = np.arange(_PAIRS) * len(matrix) // _PAIRS
-    first, second = (
-        dense.unit_rows(matrix[own]) for own in (rows, np.arange(_PAIRS) * 7919 % len(matrix))
-    )
+    first, second = (unit(matrix[own]) for own in (rows, np.arange(_PAIRS) * 7919 % len(matrix)))
     return bool(np.mean(np.square(np.sum(first * second, axis=1))) > _TOO_ALIKE)
 
 
 def _follows_frequency(matrix: Floats, direction: dense.Doubles, counts: Longs) -> bool:
-    places, seen = dense.product(dense.unit_rows(matrix), direction)[:, 0], counts > 0
+    places, seen = dense.product(unit(matrix), direction)[:, 0], counts > 0
     first, second = (own - own.mean() for own in (places[seen], dense.log(counts[seen])))
     bound = _FOLLOWS_FREQUENCY**2 * np.sum(first * first) * np.sum(second * second)
     is_uneven = counts.max() >= _LEAST_RANGE * counts[seen].min()
@@ -40,7 +39,7 @@ def evened(vectors: Vectors, counts: Longs, pool: ThreadPool) -> Vectors:
     if words < max(_FEWEST_WORDS, dim // 2) or dim < _FEWEST_DIMS or not _are_parallel(matrix):
         return vectors
     for round_ in range(_ROUNDS):
-        gram = dense.gram(pool, lambda rows: dense.unit_rows(matrix[rows]), len(matrix))
+        gram = dense.gram(pool, lambda rows: unit(matrix[rows]), len(matrix))
         variances, directions = dense.eigenvectors(gram)
         if round_ == 0 and not _follows_frequency(matrix, directions[:, :1], counts):
             break

@@ -148,7 +148,9 @@ class Run:
         vectors |= {"tokenizer": data.tokenizer, "subwords": Subwords.from_arrays(parts)}
         vectors["contexts"] = read_only(parts["contexts"]) if "contexts" in parts else None
         return Model(
-            **self._initial.merged(parts["matrix"]) if self._initial else vectors,
+            **self._initial.merged(parts["matrix"], self._backend.pool)
+            if self._initial
+            else vectors,
             settings=self._recorded,
             constants=self._constants,
             corpus=data.facts,

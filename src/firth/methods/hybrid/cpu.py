@@ -28,8 +28,8 @@ def _count_vectors(job: HybridJob) -> Floats:
     factors = Factorisation(Job(job.data, options, own.svd, None, job.pool, job.budget))
     for _ in range(own.svd.iterations):
         factors.iterate()
-    contexts = own.count_context_share * dense.unit_rows(factors.context_vectors())
-    return np.asarray(dense.unit_rows(factors.vectors()) + contexts, np.float32)
+    contexts = own.count_context_share * unit(factors.context_vectors())
+    return np.asarray(unit(factors.vectors()) + contexts, np.float32)
 
 
 class HybridTrainer(CpuWord2VecTrainer):
@@ -77,8 +77,4 @@ class HybridTrainer(CpuWord2VecTrainer):
         gram = dense.gram(
             self.job.pool, lambda own: np.hstack([inputs[own], matrix[own]]), self.words
         )
-        variances, components = dense.eigenvectors(gram[:dim, :dim])
-        inverse = dense.product(
-            components / (variances + self._own.ridge * (variances[0] or 1)), components.T
-        )
-        return dense.product(inverse, gram[:dim, dim:])
+        return dense.least_squares(gram, dim, self._own.ridge * np.trace(gram[:dim, :dim]))

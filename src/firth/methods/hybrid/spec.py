@@ -75,7 +75,7 @@ class HybridConstants(Word2VecConstants):
     count_window: int | str
     difference_weight: float
     count_context_share: float = 1.0  # Of the SVD's context vector, beside its word vector.
-    ridge: float = 1e-3  # Of the largest variance, in the map that n-grams pass through.
+    ridge: float = 1e-4  # Of the total variance, in the map that n-grams pass through.
     most_count_dims: int = 300
     svd: SvdConstants = _SVD
     svd_seed: int = 0  # The same for every seed, which would only add noise here.

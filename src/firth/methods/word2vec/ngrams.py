@@ -38,11 +38,15 @@ class Ngrams:
         self._buckets, rows = np.unique(buckets, return_inverse=True)
         pairs = np.append(np.arange(words), owners), np.append(np.arange(words), words + rows)
         parts = scipy.sparse.csr_matrix((np.ones(len(pairs[0]), np.float32), pairs))
-        self._spellings, sizes = parts[:, words:], np.bincount(pairs[0])
+        sizes = np.bincount(pairs[0])
+        # Its entries are all 1, and a repeated n-gram has several. Others would be multiplied, in
+        # a way that rounds otherwise on ARM.
+        by_word, ends = rows[np.argsort(owners, kind="stable")], np.append(0, np.cumsum(sizes - 1))
+        ones, shape = np.ones(len(rows), np.float32), (words, len(self._buckets))
+        self._spellings = scipy.sparse.csr_matrix((ones, by_word, ends), shape)
         # A part that many words move takes the mean of their changes, or it would overshoot.
-        load = parts.T @ np.minimum(
-            vocabulary.counts / vocabulary.tokens / constants.settling_share, 1
-        )
+        settled = np.minimum(vocabulary.counts / vocabulary.tokens / constants.settling_share, 1)
+        load = np.bincount(pairs[1], settled[pairs[0]])
         self.to_parts: Any = links_of(
             (scipy.sparse.diags(1 / np.maximum(load, 1)) @ parts.T).tocsr()
         )
@@ -66,10 +70,12 @@ class Ngrams:
     def smoothed(self, vectors: Floats) -> Floats:
         """Draw each vector towards those of the words that share its n-grams."""
         spellings = self._spellings
-        sizes = np.asarray(spellings.sum(axis=0), np.float32).T
+        sizes = np.bincount(spellings.indices, minlength=spellings.shape[1])[:, None]
         sums = spellings.T @ vectors
         sums *= (sizes > 1) / dense.power(sizes, self._constants.smoothing_power)
-        alike: Floats = spellings @ sums / np.maximum(np.asarray(spellings.sum(axis=1)), 1)
+        alike: Floats = (
+            spellings @ sums / np.maximum(np.diff(spellings.indptr), 1).astype(np.float32)[:, None]
+        )
         return vectors + alike * (
             self._constants.smoothing_weight
             * np.median(lengths(vectors))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth._runtime.arrays import Ids, Longs
+from firth._simd import dense
 from firth._simd.counter_rng import GOLDEN, alias_table, coprime_strides, key_for
 from firth.config.groups import WHOLE_SEGMENT
 from firth.corpus.sentinels import BREAK
@@ -82,7 +83,7 @@ class Schedule:
             math.ceil(tokens / self.rounds / STRIP + 1) * self.shared_negatives
         )
 
-        words, weights = len(counts), np.maximum(counts, 1.0) ** options.negative_exponent
+        words, weights = len(counts), dense.power(np.maximum(counts, 1), options.negative_exponent)
         self.sampler = Sampler(
             keep_below=(self.keep_probabilities * (2**32 - 1)).astype(np.uint32),
             aliases=alias_table(weights * (counts > 0)),

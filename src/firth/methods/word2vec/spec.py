@@ -64,7 +64,10 @@ def subsample_by_corpus(count_to_thin: int) -> ByCorpus:
     def rule(counts: Longs) -> float:
         share = min(max(count_to_thin / counts.sum(), _SUBSAMPLE), 10 * _SUBSAMPLE)
         subsample = float(f"{share:.1g}")
-        while counts @ keep_probabilities(counts, subsample) < _LEAST_SHARE_KEPT * counts.sum():
+        while (
+            np.sum(counts * keep_probabilities(counts, subsample))
+            < _LEAST_SHARE_KEPT * counts.sum()
+        ):
             subsample *= 2
         return subsample
 
