@@ -44,6 +44,8 @@ def pause() -> None:
     """Tell the core that this loop only waits."""
     if target().is_x86:
         effect(call("void", "llvm.x86.sse2.pause"))
+    elif target().triple.startswith(("aarch64", "arm64")):
+        effect(call("void", "llvm.aarch64.isb", ("i32", "15")))  # Its `yield` does not wait.
 
 
 def yield_core() -> None:

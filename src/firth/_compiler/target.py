@@ -14,7 +14,7 @@ _X86_LEVELS = {
     "avx2": ("haswell", "avx2"),
     "sse2": ("x86-64", "sse2"),
 }
-_REGISTERS = {"avx512": 32, "avx2": 8, "sse2": 4, "neon": 8}  # Counted in vectors of 16 floats.
+_LANES = {"avx512": 16, "avx2": 8, "sse2": 4, "neon": 4}  # Floats in a register.
 
 
 class Target(NamedTuple):
@@ -28,13 +28,15 @@ class Target(NamedTuple):
         return self.instructions in _X86_LEVELS
 
     @property
-    def registers(self) -> int:
-        return _REGISTERS[self.instructions]
+    def lanes(self) -> int:
+        return _LANES[self.instructions]
 
 
 @functools.cache
 def target() -> Target:
-    triple, features = llvm.get_process_triple(), llvm.get_host_cpu_features()
+    triple = llvm.get_process_triple()
+    # LLVM cannot list the features of every ARM system, but the CPU's name implies them.
+    features = llvm.get_host_cpu_features() if triple.startswith("x86") else llvm.FeatureMap()
     levels = [name for name, (_, flag) in _X86_LEVELS.items() if features.get(flag)] or ["neon"]
     asked = os.environ.get("FIRTH_CPU", "").lower() or levels[0]
     if asked not in levels:

@@ -128,6 +128,24 @@ def store(rows: Any, row: int, vector: Vector) -> None:
     _store(floats_of(rows, row).start, vector)
 
 
+def by_chunks(combine: Callable[..., Vector], *rows: tuple[Any, int]) -> Vector:
+    """`combine(chunk number, a chunk of each row)`, for each chunk in turn.
+
+    Whole rows, loaded first, would not fit in NEON's registers beside the result.
+    """
+    places, results = [floats_of(*own) for own in rows], list[Value]()
+    for at, size in enumerate(_sizes(rows[0][0])):
+        results.extend(combine(at, *(_load(own.address(at * LANES), [size]) for own in places)))
+    return _Vector(results)
+
+
+def add_multiple(vector: Vector, weight: Any, rows: Any, row: int) -> Vector:
+    weights = _spread(weight, _sizes(rows))
+    return by_chunks(
+        lambda at, own: fma(_Vector([weights[at]]), own, _Vector([vector[at]])), (rows, row)
+    )
+
+
 def zero_row(rows: Any) -> Vector:
     return _Vector(_spread(0, _sizes(rows)))
 
@@ -214,16 +232,17 @@ def row_totals(floats: Any, start: int) -> Vector:
     return totals(lambda row: load_lanes(floats, start + LANES * row))
 
 
-def transposed(square: list[Vector]) -> list[Vector]:
-    """Of 16 vectors of 16 lanes."""
-    chunks = [own[0] for own in square]
-    # As in `totals`, each of these is one instruction. A level pairs vectors `apart`.
-    for apart, lanes, gap in (
-        (1, [first + lane for first in (0, 4, 8, 12) for lane in (0, 2, 16, 18)], 1),
-        (2, [first + lane for first in (0, 4, 8, 12) for lane in (0, 2, 16, 18)], 1),
-        (4, [first + lane for first in (0, 16, 8, 24) for lane in range(4)], 4),
-        (8, [*range(8), *range(16, 24)], 8),
-    ):
-        pairs = [(chunks[at & ~apart], chunks[at | apart], bool(at & apart)) for at in range(LANES)]
+def transpose_square(rows: Any, first_row: int, column: int, out: Any, size: int) -> None:
+    """Copy `size` floats of as many rows, so that each column of them lies 16 after the last."""
+    chunks = [
+        _load(floats_of(rows, first_row + at).address(column), [size])[0] for at in range(size)
+    ]
+    within = [first + lane for first in range(0, size, 4) for lane in (0, 2, size, size + 2)]
+    fours = [first + lane for first in (0, size, 8, size + 8)[: size // 4] for lane in range(4)]
+    # As in `totals`, each of these is one instruction. A level pairs chunks that are `apart`.
+    levels = (1, within, 1), (2, within, 1), (4, fours, 4), (8, [*range(8), *range(16, 24)], 8)
+    for apart, lanes, gap in levels[: size.bit_length() - 1]:
+        pairs = [(chunks[at & ~apart], chunks[at | apart], bool(at & apart)) for at in range(size)]
         chunks = [_shuffle(a, b, [own + gap * odd for own in lanes]) for a, b, odd in pairs]
-    return [_Vector([own]) for own in chunks]
+    for at, chunk in enumerate(chunks):
+        _store(out.address(at * LANES), [chunk])

@@ -12,7 +12,9 @@ from firth._simd.functions import logistic_loss
 from firth._simd.rows import LANES, Rows
 from firth._simd.vectors import (
     Vector,
+    add_multiple,
     all_lanes,
+    by_chunks,
     floats_of,
     fma,
     if_less,
@@ -59,7 +61,7 @@ def _find_windows(strip: Strip) -> None:
 @inline
 def _extend(sums: Rows, at: int, vector: Vector, factors: Floats | None) -> None:
     """sums[i] is the sum of the vectors before i. Lanes with factors hold vector i - 1 itself."""
-    following = load(sums, at) + vector
+    following = add_multiple(vector, 1, sums, at)
     store(sums, at + 1, following if factors is None else with_leading(following, vector))
 
 
@@ -69,7 +71,10 @@ def _window_sum(
 ) -> Vector:
     """Of the vectors from start to stop, but for `own`, which may lie outside."""
     before, after = max(min(own, stop), start), max(min(own + 1, stop), start)
-    vector = (load(sums, before) - load(sums, start)) + (load(sums, stop) - load(sums, after))
+    vector = by_chunks(
+        lambda _, a, b, c, d: (b - a) + (d - c),
+        *[(sums, at) for at in (start, before, after, stop)],
+    )
     if factors is None:
         return vector
     leading = all_lanes(0)

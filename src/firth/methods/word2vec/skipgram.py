@@ -4,12 +4,15 @@ A token's neighbours at each distance have two *lines* in `scratch.lanes`, left 
 column for each token. They hold a mask at first, and then the slopes of the loss.
 """
 
+from typing import Any
+
 from firth._compiler.kernel import inline
 from firth._simd.functions import logistic_loss
 from firth._simd.rows import LANES
 from firth._simd.vectors import (
     Vector,
     absolute,
+    add_multiple,
     all_lanes,
     fma,
     if_less,
@@ -44,8 +47,8 @@ def _sides(between: int) -> list[tuple[int, int]]:
     return [(2 * between, -1 - between), (2 * between + 1, 1 + between)]
 
 
-def _neighbour(strip: Strip, position: int) -> Vector:
-    return row(strip, neighbour_slot(strip) + strip.reach + position)
+def _neighbour(strip: Strip, position: int) -> Any:
+    return strip.slot_rows[neighbour_slot(strip) + strip.reach + position]
 
 
 @inline
@@ -58,16 +61,18 @@ def _score_neighbours(strip: Strip, first: int) -> tuple[Vector, Vector]:
         store(hidden, first + lane, centre)
         for between in range(strip.reach):
             for line, offset in _sides(between):
-                sums = partial_dot(centre, _neighbour(strip, first + lane + offset))
+                sums = partial_dot(
+                    centre, load(strip.rows, _neighbour(strip, first + lane + offset))
+                )
                 store_lanes(products, line * _SQUARE + lane * LANES, sums)
     own, losses, pairs = load_lanes(segments, first + strip.reach), all_lanes(0), all_lanes(0)
-    for between in range(strip.reach):
-        for line, offset in _sides(between):
-            other = load_lanes(segments, first + strip.reach + offset)
-            present = if_less(absolute(other - own), 0.5, 1, 0)
-            loss, slope = logistic_loss(row_totals(products, line * _SQUARE))
-            store_lanes(strip.scratch.lanes, line * STRIP + first, present * slope)
-            losses, pairs = fma(present, loss, losses), pairs + present
+    for line in range(2 * strip.reach):
+        offset = (line // 2 + 1) * (line % 2 * 2 - 1)
+        other = load_lanes(segments, first + strip.reach + offset)
+        present = if_less(absolute(other - own), 0.5, 1, 0)
+        loss, slope = logistic_loss(row_totals(products, line * _SQUARE))
+        store_lanes(strip.scratch.lanes, line * STRIP + first, present * slope)
+        losses, pairs = fma(present, loss, losses), pairs + present
     return losses, pairs
 
 
@@ -79,7 +84,9 @@ def _centres_gradients(strip: Strip, first: int) -> None:
         for between in range(strip.reach):
             for line, offset in _sides(between):
                 slope = strip.scratch.lanes[line * STRIP + token]
-                gradient = fma(slope, _neighbour(strip, token + offset), gradient)
+                gradient = add_multiple(
+                    gradient, slope, strip.rows, _neighbour(strip, token + offset)
+                )
         add_gradient(strip, token, gradient)
 
 
@@ -92,7 +99,7 @@ def _neighbours_gradients(strip: Strip, first: int) -> None:
                 token = neighbour - strip.reach - offset
                 if 0 <= token < STRIP:
                     slope = strip.scratch.lanes[line * STRIP + token]
-                    gradient = fma(slope, load(strip.scratch.hidden, token), gradient)
+                    gradient = add_multiple(gradient, slope, strip.scratch.hidden, token)
         add_gradient(strip, neighbour_slot(strip) + neighbour, gradient)
 
 

@@ -18,6 +18,7 @@ from firth._simd.functions import log, logistic
 from firth._simd.rows import LANES, Rows
 from firth._simd.vectors import (
     Vector,
+    add_multiple,
     all_lanes,
     floats_of,
     fma,
@@ -26,7 +27,7 @@ from firth._simd.vectors import (
     prefetch_row,
     store,
     store_lanes,
-    transposed,
+    transpose_square,
     width_of,
     zero_row,
 )
@@ -106,10 +107,10 @@ def begin(strip: Strip) -> None:
 
 @inline
 def _transpose(hidden: Rows, columns: Floats) -> None:
-    for start in range(0, width_of(hidden), LANES):
-        square = [load_lanes(floats_of(hidden, lane), start) for lane in range(GROUP)]
-        for at, column in enumerate(transposed(square)):
-            store_lanes(columns, (start + at) * GROUP, column)
+    size = target().lanes  # A larger square would not fit in the registers.
+    for dim in range(0, width_of(hidden), size):
+        for lane in range(0, GROUP, size):
+            transpose_square(hidden, lane, dim, columns[dim * GROUP + lane :], size)
 
 
 @inline
@@ -118,7 +119,7 @@ def score_negatives(strip: Strip, hidden: Rows, predictions: Vector) -> Vector:
     columns, slopes = strip.scratch.columns, strip.scratch.slopes
     _transpose(hidden, columns)
     # Eight sums hide the delay of a multiplication. Narrower registers split each sum anyway.
-    is_wide = target().registers > 8 and strip.negatives % (2 * NEGATIVES_AT_ONCE) == 0
+    is_wide = target().lanes == LANES and strip.negatives % (2 * NEGATIVES_AT_ONCE) == 0
     at_once = NEGATIVES_AT_ONCE * (1 + is_wide)
     draws, losses = predictions * strip.negative_weight, all_lanes(0)
     for start in range(0, strip.negatives, at_once):
@@ -147,18 +148,20 @@ def add_negatives(strip: Strip, lane: int, vector: Vector) -> Vector:
     for start in range(0, strip.negatives, NEGATIVES_AT_ONCE):
         slopes, rows = strip.scratch.slopes[start * GROUP + lane :], strip.scratch.negatives[start:]
         for at in tuple(range(NEGATIVES_AT_ONCE)):
-            vector = fma(slopes[at * GROUP], load(rows, at), vector)
+            vector = add_multiple(vector, slopes[at * GROUP], rows, at)
     return vector
 
 
 @inline
 def negatives_gradients(strip: Strip, first: int, hidden: Rows) -> None:
     """Add a group's part. The last group hands them in."""
-    sums = strip.scratch.negative_gradients
+    # With four lanes, a row takes nearly every register, and unrolling would spill it.
+    sums, at_once = strip.scratch.negative_gradients, GROUP if target().lanes > 4 else 1
     for negative in range(strip.negatives):
         slopes, gradient = strip.scratch.slopes[negative * GROUP :], load(sums, negative)
-        for lane in tuple(range(GROUP)):
-            gradient = fma(slopes[lane], load(hidden, lane), gradient)
+        for start in range(0, GROUP, at_once):
+            for lane in [start + at for at in range(at_once)]:
+                gradient = add_multiple(gradient, slopes[lane], hidden, lane)
         if first < STRIP - GROUP:
             store(sums, negative, gradient)
             if first == STRIP - 2 * GROUP:
