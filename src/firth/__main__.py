@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 import warnings
 from contextlib import suppress
@@ -20,11 +21,15 @@ def main() -> None:
     atexit.register(gc.freeze)
     warnings.simplefilter("always", FirthWarning)
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
+        for stream in filter(None, (sys.stdout, sys.stderr)):  # A pipe would get cp1252.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         from firth.cli.app import app
 
         with terminating_cleanly():
-            app(prog_name="firth")
+            # Click would expand patterns on Windows, but a pattern may be one side of a comparison.
+            app(prog_name="firth", windows_expand_args=False)
     except SystemExit as stop:
         if stop.code == _INTERRUPTED:  # Typer has caught it.
             _fail("Interrupted.", _INTERRUPTED)

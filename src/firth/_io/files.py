@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from firth.config.paths import usable_path
 from firth.errors import OutputError
 
 StrPath = str | os.PathLike[str]
@@ -29,10 +30,15 @@ def refuse_existing(path: Path) -> OutputError:
     return OutputError(f"{path} exists. Choose another name, or pass --overwrite to replace it.")
 
 
+def _has_link(path: Path) -> bool:
+    return any(map(os.path.islink, (path, *path.parents)))
+
+
 def real_path(path: StrPath) -> Path:
     """Where a link leads, even if nothing is there yet: results go through links, not over them."""
-    real = Path(os.path.realpath(path))
-    if any(map(os.path.islink, (real, *real.parents))):
+    given = usable_path(path).absolute()
+    real = usable_path(os.path.realpath(given) if _has_link(given) else os.path.abspath(given))
+    if _has_link(real):
         raise OutputError(f"cannot write {path}: its symbolic links lead round in a loop.")
     return real
 

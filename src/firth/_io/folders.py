@@ -161,7 +161,11 @@ def _write_named(folder: Path, pattern: str, write: Callable[[Path, Any], None],
     partial = partial_path(folder)
     write(partial, data)
     name = pattern.format(_digest(partial))
-    put_in_place(partial, folder / name)
+    # Windows cannot replace a file that is mapped, as an open model's arrays are.
+    if (folder / name).exists() and _digest(folder / name) in name:
+        partial.unlink()
+    else:
+        put_in_place(partial, folder / name)
     return name
 
 

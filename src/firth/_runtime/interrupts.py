@@ -9,7 +9,8 @@ from typing import Any
 
 # What ends a run from outside, with nothing wrong in it.
 STOPS = (KeyboardInterrupt, SystemExit, BrokenPipeError)
-_TERMINATIONS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_NAMES = "SIGTERM", "SIGHUP", "SIGBREAK"  # The last is Windows's Ctrl-Break.
+_TERMINATIONS = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
 
 Handler = Callable[[int, FrameType | None], object]
 

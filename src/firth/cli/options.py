@@ -1,5 +1,6 @@
 """Arguments that commands share, and the options that the library declares."""
 
+import glob
 import inspect
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -30,6 +31,16 @@ WithMethods = Annotated[bool, typer.Option("--methods", help="Write the paragrap
 
 def addresses(typed: list[str]) -> list[Address]:
     return [Address(name) for name in typed]
+
+
+def expanded(paths: list[Path] | None) -> list[Path]:
+    """Windows's shells leave patterns as they are."""
+    matches = (
+        [] if own.exists() else sorted(map(Path, glob.glob(str(own)))) for own in paths or ()
+    )
+    return [
+        found for own, some in zip(paths or (), matches, strict=True) for found in some or [own]
+    ]
 
 
 def keys(model: Model, typed: list[str]) -> list[Word]:

@@ -7,7 +7,7 @@ import typer
 
 import firth
 from firth._io.files import check_output_file
-from firth.cli.options import ModelPath, Output, Overwrite, with_options, word_list
+from firth.cli.options import ModelPath, Output, Overwrite, expanded, with_options, word_list
 from firth.config.groups import Scoring
 from firth.config.options import options_of
 
@@ -45,7 +45,7 @@ def report(
     """Write one web page about a model, with a map to zoom and search."""
     title = f"Word vectors: {model.resolve().name}"
     firth.write_report(
-        firth.load(model), output, sets or [], title=title, overwrite=overwrite, **options
+        firth.load(model), output, expanded(sets), title=title, overwrite=overwrite, **options
     )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 
 from firth.config.options import BY_METHOD, Given, Option, group_of, recorded
+from firth.config.paths import usable_path
 from firth.config.sizes import parse_size
 
 INPUT_FORMATS = tuple(
@@ -94,7 +95,7 @@ def _as_it_is(value: Any) -> Any:
 def parse_path(value: Any) -> Path:
     if not isinstance(value, str | os.PathLike) or not os.fspath(value):
         raise ValueError("a path")
-    return Path(value)
+    return usable_path(value)
 
 
 @dataclass(frozen=True, kw_only=True)

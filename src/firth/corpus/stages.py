@@ -24,6 +24,7 @@ from firth.config.groups import (
     Tokenizing,
 )
 from firth.config.options import Given, differences, flag, options_of
+from firth.config.paths import usable_path
 from firth.corpus.corpus import Corpus
 from firth.corpus.encode import encode
 from firth.corpus.subsets import subset
@@ -64,7 +65,7 @@ def stage_of(source: SourceOrStage) -> Stage | None:
         return Stage(
             CORPUS if isinstance(source, Corpus) else COUNTS, source.name, source.made_with
         )
-    folders = list(map(Path, paths_in(source) or []))
+    folders = list(map(usable_path, paths_in(source) or []))
     for folder in folders:
         kind = kind_of(folder)
         if is_unfinished(folder):

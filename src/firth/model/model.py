@@ -3,7 +3,6 @@
 import difflib
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from firth._runtime.arrays import Floats
 from firth._runtime.extras import require_extra
 from firth.config.groups import Reading, Selecting, TextOptions
 from firth.config.options import checked, options_of
+from firth.config.paths import usable_path
 from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError, SettingsError, UnknownWordError
 from firth.formats.vectors import WordVectors
@@ -173,7 +173,7 @@ class Model(ModelData):
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Write the model's folder, which `firth.load` opens."""
-        save_model(self, Path(path), overwrite)
+        save_model(self, usable_path(path), overwrite)
 
     def export(
         self,
@@ -189,11 +189,11 @@ class Model(ModelData):
         vectors = WordVectors(self.words, self.matrix, self.counts, self.tokenizer, self.subwords)
         if self.text_weights and format.lower() == "model2vec":  # It takes the mean of the rows.
             vectors = vectors._replace(matrix=self.text_weights.rows(self.matrix))
-        export(vectors, Path(path), format, top, overwrite)
+        export(vectors, usable_path(path), format, top, overwrite)
 
     def to_gensim(self) -> Any:
         """A copy, as gensim's `KeyedVectors`."""
-        require_extra("gensim", "to_gensim", "gensim")
+        require_extra("gensim", "to_gensim")
         from gensim.models import KeyedVectors
 
         vectors = KeyedVectors(self.dim)

@@ -13,6 +13,7 @@ from firth._io.archives import Member, is_hidden, members_of
 from firth._io.decoding import reading
 from firth._io.folders import is_unfinished, kind_of
 from firth._io.messages import warn
+from firth.config.paths import usable_path
 from firth.errors import InputError
 from firth.text import outputs
 from firth.text.documents import Document
@@ -64,7 +65,7 @@ _READERS = {
 
 def as_path(name: str | os.PathLike[str]) -> Any:
     if not is_address(str(name)):
-        return Path(name)
+        return usable_path(name)
     from upath import UPath
 
     try:
@@ -120,14 +121,14 @@ def _glob(pattern: str) -> Iterator[str]:
 
 def _matches(name: str, request: Request) -> list[Any]:
     path = as_path(name)
-    if path.exists() if is_address(name) else os.path.exists(name):
+    if path.exists() if is_address(name) else name and os.path.exists(path):
         return [path]
     if name == "text8":
         return [downloads.fetch("text8.zip", request.quiet)]
     if glob.has_magic(name) and is_address(name):
         found = [path.with_segments(f"{path.protocol}://{at}") for at in path.fs.glob(path.path)]
     else:
-        found = list(map(Path, _glob(os.path.expanduser(name))))
+        found = list(map(usable_path, _glob(os.path.expanduser(name))))
     if not found:
         hint = ' To train on a text itself, pass it in a list: ["..."].' * (" " in name)
         raise InputError(f"there is no file or folder {name[:200]}.{hint}")
