@@ -16,6 +16,7 @@ def row_constants(dim: int) -> dict[str, int]:
         "width": width,
         "stride": stride_for(width),
         "num_warps": warps,
+        "enable_fp_fusion": False,  # Or the compiler would choose where sums are rounded.
     }
 
 

@@ -1,6 +1,7 @@
 """The GPU, and moving arrays to and from it without waiting."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -22,7 +23,7 @@ def find_gpu(needs_triton: bool = True) -> torch.device:
     if needs_triton and os.environ.get("TRITON_INTERPRET") == "1":  # Triton's own debugging mode.
         return torch.device("cpu")
     if not torch.cuda.is_available():
-        cause = "no CUDA GPU was found; check `nvidia-smi`"
+        cause = "no CUDA GPU was found; install NVIDIA's driver, so that `nvidia-smi` shows it"
         if torch.version.cuda is None:
             cause = "this PyTorch was built without CUDA; install a CUDA build"
         raise ResourceError(f"--device cuda cannot run: {cause}, or pass --device cpu.")
@@ -31,12 +32,20 @@ def find_gpu(needs_triton: bool = True) -> torch.device:
             f"{torch.cuda.get_device_name()} is too old for Triton, which needs compute "
             "capability 8.0. Pass --device cpu."
         )
+    if needs_triton and not any(map(shutil.which, (os.environ.get("CC", "gcc"), "clang"))):
+        raise ResourceError(
+            "--device cuda needs a C compiler, for Triton. Install gcc (as with apt install gcc "
+            "python3-dev), or name one in CC."
+        )
     os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # PyTorch needs it to repeat.
     return torch.device("cuda")
 
 
 def free_memory(device: torch.device) -> int:
-    return torch.cuda.mem_get_info()[0] if device.type == "cuda" else 1 << 62
+    if device.type != "cuda":
+        return 1 << 62
+    torch.cuda.empty_cache()  # Or what an earlier run freed would count as used.
+    return torch.cuda.mem_get_info()[0]
 
 
 def check_fit(device: torch.device, dim: int, size: int) -> None:

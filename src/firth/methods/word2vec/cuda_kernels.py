@@ -38,6 +38,12 @@ class Step(NamedTuple):
 
 
 @triton.jit
+def _dot(a: tl.tensor, b: tl.tensor, start: tl.tensor = None) -> tl.tensor:
+    """TF32 keeps ten bits of each factor, which gradients can spare, and runs on tensor cores."""
+    return tl.dot(a, b, start, input_precision="tf32")
+
+
+@triton.jit
 def _spread(key: tl.tensor, counters: tl.tensor) -> tl.tensor:
     return key.to(tl.uint64) + counters.to(tl.uint64) * _GOLDEN_BITS
 
@@ -174,11 +180,11 @@ def gradient_round(
         rows = tl.load(weights.rows + cells, mask, 0.0)
         counts += tl.sum(pairs, axis=1)
         if not cbow:
-            pair_losses, slopes = _logistic_loss(tl.dot(own, tl.trans(rows)))
+            pair_losses, slopes = _logistic_loss(_dot(own, tl.trans(rows)))
             losses += tl.sum(pairs * pair_losses, axis=1)
             pairs *= slopes
-            _add_gradient(weights, cells, mask, tl.dot(tl.trans(pairs), own))
-        total = tl.dot(pairs, rows, total)
+            _add_gradient(weights, cells, mask, _dot(tl.trans(pairs), own))
+        total = _dot(pairs, rows, total)
         first += GROUP
 
     hidden, gradient, predictions = own, total, counts
@@ -195,11 +201,11 @@ def gradient_round(
         tl.store(weights.owners + negatives, length + numbers, is_drawn)
         cells, mask = row_cells(negatives, is_drawn, dim, lanes, stride)
         rows = tl.load(weights.rows + cells, mask, 0.0)
-        pair_losses, slopes = _logistic_loss(-tl.dot(hidden, tl.trans(rows)))
+        pair_losses, slopes = _logistic_loss(-_dot(hidden, tl.trans(rows)))
         shares = tl.where(is_drawn[None, :], draws[:, None], 0.0)
         losses += tl.sum(shares * pair_losses, axis=1)
-        gradient = tl.dot(-shares * slopes, rows, gradient)
-        _add_gradient(weights, cells, mask, tl.dot(tl.trans(-shares * slopes), hidden))
+        gradient = _dot(-shares * slopes, rows, gradient)
+        _add_gradient(weights, cells, mask, _dot(tl.trans(-shares * slopes), hidden))
 
     if cbow:
         gradient /= tl.maximum(counts, 1.0)[:, None]
@@ -207,7 +213,7 @@ def gradient_round(
         while first < start + GROUP + reach:
             others, is_wanted, pairs = _neighbours(step, round_, length, first, at, segments)
             cells, mask = row_cells(others, is_wanted, dim, lanes, stride)
-            _add_gradient(weights, cells, mask, tl.dot(tl.trans(pairs), gradient))
+            _add_gradient(weights, cells, mask, _dot(tl.trans(pairs), gradient))
             first += GROUP
     else:
         _add_gradient(weights, own_cells, own_mask, gradient)
