@@ -40,10 +40,10 @@ def innermost_loops(kernel, arguments, target):
     llvm.initialize_all_asmprinters()
     backend = llvm.Target.from_triple(target.triple)
     with (
-        mock.patch.object(strips, "target", lambda: target),
-        mock.patch.object(instructions, "target", lambda: target),
-        mock.patch.object(machine_code, "target", lambda: target),
-        mock.patch.object(machine_code, "_backend", lambda: backend),
+        mock.patch.object(strips, "target", return_value=target),
+        mock.patch.object(instructions, "target", return_value=target),
+        mock.patch.object(machine_code, "target", return_value=target),
+        mock.patch.object(machine_code, "_backend", return_value=backend),
     ):
         module, machine = machine_code.optimised(kernel.source(*arguments)[0])
     machine.set_asm_verbosity(True)

@@ -1,3 +1,4 @@
+import importlib
 import os
 import signal
 import sys
@@ -6,14 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-import torch
 from corpora import topic_lines
 from hypothesis import HealthCheck, settings
 
 import firth
 from firth.__main__ import main
+from firth._runtime.extras import has_extra
 
-if not torch.cuda.is_available():
+HAS_GPU = has_extra("torch") and importlib.import_module("torch").cuda.is_available()
+if not HAS_GPU:
     os.environ["TRITON_INTERPRET"] = "1"
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
@@ -30,7 +32,7 @@ settings.load_profile("seeded")
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+    if item.get_closest_marker("gpu") and not HAS_GPU:
         pytest.skip("there is no CUDA GPU")
 
 

@@ -4,15 +4,19 @@ A change that means to alter them pins them anew, and says so in the changelog.
 """
 
 import hashlib
-import platform
+import random
 
 import numpy as np
 import pytest
-from corpora import speeches, topic_lines, zipf_lines
+from corpora import speeches, topic_lines
 
 import firth
 
-LINES = zipf_lines(2000, 600) + topic_lines(600)
+_DRAW = random.Random(0).random  # NumPy's Zipf distribution differs on Windows.
+LINES = topic_lines(600) + [
+    " ".join(f"w{int(600 * _DRAW() * _DRAW() * _DRAW() * _DRAW())}" for _ in range(1 + at % 40))
+    for at in range(1200)
+]
 VARIANTS = {
     "cbow": {"method": "cbow"},
     "cbow subwords": {"method": "cbow", "subwords": True},
@@ -22,24 +26,33 @@ VARIANTS = {
     "svd": {"method": "svd"},
     "hybrid": {},
     "hybrid subwords": {"subwords": True},
+    "odd options": {"negative_exponent": 0.3, "phrases": True, "window": "all"},
+    "baskets": {"baskets": True},
+    "init": {
+        "method": "glove",
+        "init": firth.Model(["w1", "a1"], np.arange(32).reshape(2, 16) % 5),
+    },
 }
 DIGESTS = {
-    ("cbow", 16): "3334c333c0227492",
-    ("cbow", 100): "931ea3faa6786ee3",
-    ("cbow subwords", 16): "9ccc0b5f2a09e014",
-    ("cbow subwords", 100): "3c58232c2f269cfd",
-    ("skipgram", 16): "11f92663ff73a318",
-    ("skipgram", 100): "60b1a5c834409029",
-    ("skipgram subwords", 16): "40cf1941f9f4d4c6",
-    ("skipgram subwords", 100): "6ee9dd789224c9ab",
-    ("glove", 16): "d1f18e4d5e83de5e",
-    ("glove", 100): "83eb054e2bd940e3",
-    ("svd", 16): "88b6fa26406f4e05",
-    ("svd", 100): "3f9110d5e631f768",
-    ("hybrid", 16): "8906a7e576d7cf58",
-    ("hybrid", 100): "48ea161cda49504d",
-    ("hybrid subwords", 16): "598ece18cef493dc",
-    ("hybrid subwords", 100): "4aaf1f2cee77eba6",
+    ("cbow", 16): "30402955b6527fff",
+    ("cbow", 100): "0492f9c9a5318c78",
+    ("cbow subwords", 16): "2c09ec80036de042",
+    ("cbow subwords", 100): "6c139b38a280dd94",
+    ("skipgram", 16): "7e6077528708a0b1",
+    ("skipgram", 100): "147c7e8f3f535b9f",
+    ("skipgram subwords", 16): "c2e992fa231b43c7",
+    ("skipgram subwords", 100): "e3a64a8f02513e58",
+    ("glove", 16): "c16f22997732c585",
+    ("glove", 100): "0695844faa135619",
+    ("svd", 16): "0cdc8be44df90b1b",
+    ("svd", 100): "a4eadf70b0d5edca",
+    ("hybrid", 16): "7f83c5896c61180c",
+    ("hybrid", 100): "98a9380e2e51696a",
+    ("hybrid subwords", 16): "8feb978c405d5321",
+    ("hybrid subwords", 100): "059ec8bfea2e30a3",
+    ("odd options", 16): "7d4c55e386ccbbe6",
+    ("baskets", 16): "8600979d74e10c72",
+    ("init", 16): "35d80784e57fbc24",
 }
 KINDS = [  # Model-labelled.
     "france spain germany italy russia austria belgium britain portugal japan".split(),
@@ -50,16 +63,25 @@ KINDS = [  # Model-labelled.
 ]
 
 
+def trained(name, dim):
+    epochs = {} if name == "svd" else {"epochs": 4}
+    return firth.train(LINES, dim=dim, quiet=True, **epochs | VARIANTS[name])
+
+
 def digest(model):
     arrays = [model.matrix, np.array(model.loss_curve)]
     arrays += [model.subwords.rows] if model.subwords else []
+    arrays += [
+        model.context_moments,
+        *model.text_weights.as_arrays().values(),
+        *(model.partners or ()),
+    ]
     return hashlib.sha256(b"".join(own.tobytes() for own in arrays)).hexdigest()[:16]
 
 
-@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="pinned on x86-64")
 @pytest.mark.parametrize(("name", "dim"), DIGESTS)
 def test_a_seed_gives_the_pinned_bytes(name, dim):
-    assert digest(firth.train(LINES, dim=dim, quiet=True, **VARIANTS[name])) == DIGESTS[name, dim]
+    assert digest(trained(name, dim)) == DIGESTS[name, dim]
 
 
 @pytest.fixture(scope="module")

@@ -244,12 +244,12 @@ def _corpus(
 def _backend_for(settings: Settings) -> "Backend":
     local = settings.choice, settings.resources, settings.destination.folder
     if settings.distributing.cluster is not None:
-        require_extra("ray", "--cluster", "ray")
+        require_extra("ray", "--cluster")
         from firth.cluster.backend import ClusterBackend
 
         return ClusterBackend(*local, settings.distributing)
     if settings.choice.recipe:
-        require_extra("torch", "--recipe", "torch")
+        require_extra("torch", "--recipe")
         from firth.torch.recipes import RecipeBackend
 
         return RecipeBackend(*local, settings.steps)

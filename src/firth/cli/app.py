@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from firth.cli import analyses, applications, corpora, demo, evidence, models, pictures
+from firth.cli import analyses, applications, corpora, demo, doctor, evidence, models, pictures
 from firth.version import __version__
 
 app = typer.Typer(
@@ -68,5 +68,6 @@ for command in (
     applications.search,
     applications.recommend,
     demo.demo,
+    doctor.doctor,
 ):
     app.command(cls=_Command)(command)

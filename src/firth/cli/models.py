@@ -17,6 +17,7 @@ from firth.cli.options import (
     Overwrite,
     WithMethods,
     addresses,
+    expanded,
     keys,
     with_options,
 )
@@ -106,7 +107,7 @@ def evaluate(
     from firth._io.downloads import english_sets
 
     vectors = firth.load(model)
-    scores = [firth.evaluate(vectors, path, **options) for path in sets or english_sets()]
+    scores = [firth.evaluate(vectors, path, **options) for path in expanded(sets) or english_sets()]
     if as_json:
         print_json([dataclasses.asdict(score) for score in scores])
     else:

@@ -24,6 +24,7 @@ class Method(Generic[OptionsT, ConstantsT]):
     # For each device. They import their kernels when called, so that a query never does.
     trainers: Mapping[str, "Callable[[Job[OptionsT, ConstantsT]], Trainer]"]
     description: str = ""  # For a paper, with the citations.
+    digest: str = ""  # Of the model that `firth doctor` trains.
     for_baskets: Mapping[str, Any] = field(default_factory=dict)  # Other defaults, for items.
     learns_from_counts: bool = False
     rows_for_a_word: Callable[[OptionsT], int] = field(default=lambda _: 1)  # In the result.

@@ -44,7 +44,7 @@ def require_segmenter(origin: str) -> None:
     job = (
         f"{origin} is in a script without spaces. Unless you segment it and pass --pretokenized, it"
     )
-    require_extra("cjk", job, "icu4py")
+    require_extra("cjk", job)
 
 
 def segmenter_name() -> str:

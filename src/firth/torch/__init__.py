@@ -2,7 +2,7 @@
 
 from firth._runtime.extras import require_extra
 
-require_extra("torch", "firth.torch", "torch")
+require_extra("torch", "firth.torch")
 
 from firth.torch.convert import Lookup, embedding_for, to_embedding, to_model  # noqa: E402
 from firth.torch.data import Cells, Negatives, Pairs, Windows  # noqa: E402

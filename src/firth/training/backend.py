@@ -42,7 +42,7 @@ class Backend:
     def check(self) -> None:
         """Refuse what cannot run here, before any work."""
         if self.choice.device != CPU:
-            require_extra("gpu", "--device cuda", "torch", "triton")
+            require_extra("gpu", "--device cuda")
             from firth.methods.gpu import find_gpu
 
             find_gpu()

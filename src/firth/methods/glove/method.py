@@ -29,6 +29,7 @@ GLOVE = Method(
     constants=lambda *_: spec.GloveConstants(),
     trainers={"cpu": _on_cpu, "cuda": _on_cuda},
     description="GloVe (Pennington, Socher and Manning, 2014)",
+    digest="a8664a2548ead6a1",
     learns_from_counts=True,
     adaptation=spec.ADAPTATION,
     distribution="grid",

@@ -24,5 +24,6 @@ SVD = Method(
     constants=lambda *_: spec.SvdConstants(),
     trainers={"cpu": _on_cpu},
     description="the SVD of positive PMI (Levy, Goldberg and Dagan, 2015)",
+    digest="cc88bd31d757e153",
     learns_from_counts=True,
 )

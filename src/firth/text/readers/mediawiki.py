@@ -11,6 +11,7 @@ from typing import Any
 from firth._io.archives import Member
 from firth._io.decoding import as_text
 from firth._io.messages import warn
+from firth._runtime.extras import require_extra
 from firth._runtime.machine import cores
 from firth.text.documents import Document
 from firth.text.fields import fields_of
@@ -48,6 +49,7 @@ def _parsed(dump: "_Dump", workers: int) -> Iterator[tuple[list[Page], list[str 
     """In processes, as the parser holds Python's lock. Few batches wait, so memory is bounded."""
     import loky
 
+    require_extra("wiki", "reading a MediaWiki dump")
     from firth.text.readers.wikitext import prose_of
 
     batches = dump.batches()

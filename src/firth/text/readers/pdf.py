@@ -40,7 +40,7 @@ def read_pdf(file: Member, request: Request) -> Iterator[Document]:
 
 def _pages(file: Member) -> list[list[str]] | None:
     """The lines of each."""
-    require_extra("pdf", f"reading {file.origin}", "pypdfium2")
+    require_extra("pdf", f"reading {file.origin}")
     import pypdfium2
 
     try:
