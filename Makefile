@@ -2,18 +2,21 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 
-.PHONY: demo docs test test-wheel test-tools peers
+.PHONY: demo docs test test-here test-platforms test-resolving test-wheel test-tools peers
 
 demo: .venv/demo
 	$(BIN)/firth demo
 
-test: .venv/test node_modules
+test: | $(BIN)/uv
+	$(MAKE) --jobs 3 test-resolving test-here
+
+test-here: .venv/test node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 	npm run --silent check
-	$(MAKE) docs test-wheel
+	$(MAKE) --jobs 1 docs test-wheel
 	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # The manual, in site/.
@@ -28,7 +31,16 @@ test-wheel: | $(BIN)/uv
 	dist/venv/bin/firth train docs/*.md -o dist/model --quiet
 	dist/venv/bin/firth similar dist/model words --top 3
 	dist/venv/bin/firth export dist/model -o dist/vectors.txt
+	dist/venv/bin/firth export dist/model -o dist/vectors.parquet --format parquet
 	dist/venv/bin/firth report dist/model -o dist/report.html
+
+# Wheels exist for every platform. It waits on the network, so `test` runs it beside the rest.
+test-resolving: | $(BIN)/uv
+	$(BIN)/python tests/platforms/resolve.py
+
+# ARM and Windows, under emulation. tests/platforms/set_up.sh says what it needs.
+test-platforms: .venv/test
+	PATH="$(abspath $(BIN)):$$PATH" tests/platforms/run.sh .venv/platforms
 
 # Our files in fastText, spaCy and model2vec, which are slow to install.
 test-tools: .venv/test

@@ -3,10 +3,12 @@
 import itertools
 import subprocess
 import sys
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 PROJECT = Path(__file__).parents[2] / "pyproject.toml"
+EXTRAS = tomllib.loads(PROJECT.read_text("utf-8"))["project"]["optional-dependencies"]
 PYTHONS = "3.11", "3.12", "3.13", "3.14"
 PLATFORMS = (
     "x86_64-manylinux_2_28",
@@ -19,19 +21,16 @@ PLATFORMS = (
 
 def fault(target):
     python, platform = target
-    command = [
-        Path(sys.executable).with_name("uv"),
-        "pip",
-        "compile",
-        PROJECT,
-        "--all-extras",
-        "--quiet",
-    ]
+    if target == ("3.14", "x86_64-apple-darwin"):  # llvmlite has no wheels for it.
+        return ""
+    command = [Path(sys.executable).with_name("uv"), "pip", "compile", PROJECT, "--quiet"]
     command += ["--only-binary", ":all:", "--python-version", python, "--python-platform", platform]
+    # The extra wiki is for building from source, where the base install must do without.
+    command += [f"--extra={name}" for name in EXTRAS if name != "wiki"]
     done = subprocess.run(command, capture_output=True, text=True)
     return f"Python {python} on {platform}:\n{done.stderr}" * bool(done.returncode)
 
 
 if __name__ == "__main__":
-    with ThreadPoolExecutor(4) as pool:
+    with ThreadPoolExecutor(10) as pool:
         sys.exit("".join(pool.map(fault, itertools.product(PYTHONS, PLATFORMS))) or None)
