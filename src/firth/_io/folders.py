@@ -256,7 +256,7 @@ def _map_arrays(path: Path) -> Arrays:
     # The library checks the header against the file, but can only hand out copies.
     with safetensors.safe_open(path, "numpy") as checked:
         names = checked.keys()
-    memory = np.asarray(np.memmap(path, np.uint8, "r"))
+    memory = np.asarray(np.memmap(str(path), np.uint8, "r"))
     body = 8 + int(memory[:8].view("<u8")[0])
     header = json.loads(memory[8:body].tobytes())
     arrays = {}

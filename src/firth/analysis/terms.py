@@ -65,7 +65,7 @@ def terms_of(corpus: Corpus, typed: str, option: str) -> list[Term]:
     base = int(np.argmax(sizes > 1 if is_ordered else sizes))
     return [
         Term(
-            f"{field}: {name} - {names[base]}",
+            f"{field}: {name} v {names[base]}",
             np.where(labels < 0, np.nan, labels == at),
             (names[base], name),
             np.isin(labels, (base, at)),
