@@ -20,6 +20,8 @@ nav:
   - Tutorials:
       - first-hour.md
       - tutorial-speeches.md
+      - documents.md
+      - recommending.md
       - tutorial-glove.md
       - tutorial-swedish.md
   - How to:
@@ -29,6 +31,8 @@ nav:
       - large-runs.md
       - queries.md
       - comparing.md
+      - evidence.md
+      - pages.md
       - formats.md
       - migrating.md
       - pytorch.md
@@ -43,6 +47,7 @@ nav:
   - Reference:
       - reference/python.md
       - reference/command.md
+      - platforms.md
       - glossary.md
       - benchmarks.md
       - design.md

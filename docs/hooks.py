@@ -9,14 +9,35 @@ import typer
 import firth
 from firth.analysis.association import Axis, Weat
 from firth.analysis.changes import Change, Comparison
+from firth.analysis.documents import Match
 from firth.analysis.evaluation import Score
+from firth.analysis.hit_rate import HitRate
+from firth.analysis.inference import Inferred
+from firth.analysis.records import Records
+from firth.analysis.regression import Effect
 from firth.cli.app import app
 from firth.config.options import flag, options_of
 from firth.config.signatures import description
 from firth.methods.registry import METHODS
+from firth.sklearn import TextVectorizer
+from firth.text.concordance import Passage
 from firth.training.callbacks import Epoch
 
-RESULTS = [Comparison, Change, Score, Axis, Weat, Epoch]
+RESULTS = [
+    Comparison,
+    Change,
+    Records,
+    Passage,
+    Effect,
+    Inferred,
+    Match,
+    HitRate,
+    Score,
+    Axis,
+    Weat,
+    Epoch,
+    TextVectorizer,
+]
 
 
 def table(headings, rows):

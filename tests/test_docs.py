@@ -40,6 +40,17 @@ def write_stand_ins():
     )
     with zipfile.ZipFile("sou-korp.zip", "w") as archive:
         archive.writestr("sou.xml", f"<text>{f'<sentence>{sentence}</sentence>' * 20}</text>")
+    for at, text in enumerate(list(texts.values())[:40]):
+        folder = Path(
+            f"20news-bydate-{('train', 'test')[at % 2]}", ("sci.med", "rec.autos")[at // 20]
+        )
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / str(102_980 + at)).write_bytes(text.encode("latin-1", "replace"))
+    items = 22423, 47566, 22697, 22699, 23298
+    events = (
+        f"{at // 3},{items[at % 5]},1,2011-{9 + at // 90:02}-01 08:26:00" for at in range(270)
+    )
+    Path("retail.csv").write_text("\n".join(["InvoiceNo,StockCode,Quantity,InvoiceDate", *events]))
     Path("questions-words.txt").write_text(": plurals\nman men nation nations\n")
     Path("simlex999.txt").write_text("war peace 1\narmy navy 6\ntax revenue 7\n")
 
