@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Outside the project, as Wine links to the whole disk, and tools would follow that.
+EMULATORS ?= $(HOME)/.cache/firth-emulators
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 
 .PHONY: demo docs test test-here test-platforms test-resolving test-wheel test-tools peers
@@ -40,7 +42,7 @@ test-resolving: | $(BIN)/uv
 
 # ARM and Windows, under emulation. tests/platforms/set_up.sh says what it needs.
 test-platforms: .venv/test
-	PATH="$(abspath $(BIN)):$$PATH" tests/platforms/run.sh .venv/platforms
+	PATH="$(abspath $(BIN)):$$PATH" tests/platforms/run.sh $(EMULATORS)
 
 # Our files in fastText, spaCy and model2vec, which are slow to install.
 test-tools: .venv/test

@@ -23,6 +23,7 @@ from firth.methods.svd import reference as svd
 from firth.methods.svd.cpu import Factorisation
 from firth.methods.svd.spec import SvdConstants
 from firth.methods.word2vec.spec import CBOW_DEFAULTS
+from firth.model.search import unit
 
 LINES = zipf_lines(2000, 600) + topic_lines(600)
 SMALL = {"dim": 16, "epochs": 3, "quiet": True}
@@ -150,7 +151,7 @@ def test_raw_vectors(method):
 @pytest.mark.parametrize("method", ["hybrid", "cbow", "skipgram", "glove"])
 def test_a_short_run_does_not_leave_its_vectors_parallel(method):
     model = firth.train(speeches(), max_tokens=30_000, method=method, epochs=2)
-    rows = dense.unit_rows(model.matrix)
+    rows = unit(model.matrix)
     assert np.median(np.abs(rows @ rows.T)) < 0.4
 
 

@@ -44,7 +44,7 @@ def interrupt_at(monkeypatch, step):
         ({"method": "cbow", "epochs": 4, "subwords": True}, 33),
         ({"method": "glove", "epochs": 4}, 2),
         ({"method": "glove", "epochs": 4}, 4),
-        ({"method": "glove", "epochs": 4, "resamples": 3}, 10),
+        ({"method": "glove", "epochs": 4, "resamples": 3}, 11),
         ({"method": "glove", "epochs": 2, "device": "cuda", "max_vocab": 9}, 2),
         ({"method": "cbow", "epochs": 1, "device": "cuda", "max_tokens": 400, "subsample": 0}, 3),
         ({"method": "svd"}, 3),

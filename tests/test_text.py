@@ -139,7 +139,9 @@ def test_an_older_model_keeps_its_rules_for_words():
     config |= {"format_version": 1, "tokenizer": {"pretokenized": False, "keep_case": False}}
     Path("model/config.json").write_text(json.dumps(config))
     firth.load("model").save("again")
-    assert firth.load("again").embed(["İstanbul 1,000 ﬁn<br>"]).tolist() == [[0.25] * 4]
+    assert firth.load("again").embed(["İstanbul 1,000 ﬁn<br>"], weights="none").tolist() == [
+        [0.25] * 4
+    ]
 
 
 def test_a_bom_in_every_file_is_no_part_of_a_word():
@@ -342,7 +344,7 @@ def test_phrases_are_joined_kept_and_applied_to_queries():
     model = firth.load("model")
     assert {word for word in model.words if "_" in word} == {"new_york", "new_york_city"}
     assert model.most_similar("New York") == model.most_similar("new_york")
-    assert (model.embed(["New York City!"])[0] == model["new_york_city"]).all()
+    assert (model.embed(["New York City!"], weights="none")[0] == model["new_york_city"]).all()
 
 
 def test_phrases_do_not_depend_on_where_chunks_end(monkeypatch):

@@ -96,11 +96,12 @@ def _on_gpu() -> Iterator[Finding]:
     from firth.methods.gpu import find_gpu
 
     try:
-        is_real = find_gpu().type == "cuda"
+        if find_gpu().type != "cuda":
+            raise ResourceError("not looked for, as TRITON_INTERPRET is set")
     except ResourceError as error:
         yield Finding("GPU", str(error))
         return
-    yield Finding("GPU", torch.cuda.get_device_name() if is_real else "Triton's interpreter")
+    yield Finding("GPU", torch.cuda.get_device_name())
     for name in (name for name, method in METHODS.items() if "cuda" in method.trainers):
         # Each kind of GPU has its own bytes, so a second run is all that there is to check by.
         try:

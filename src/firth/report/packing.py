@@ -20,4 +20,4 @@ def packed(matrix: Floats) -> str:
     pairs = np.append(levels, [half] * (levels.size % 2)).astype(np.int32).reshape(-1, 2)
     numbers = pairs[:, 0] * _LEVELS + pairs[:, 1]
     digits = np.stack([numbers // base**2, numbers // base % base, numbers % base], axis=1)
-    return _ALPHABET[digits].tobytes().decode()
+    return bytes(_ALPHABET[digits]).decode()
