@@ -93,5 +93,5 @@ class Word2VecTrainer(Trainer):
 
     def _mean(self, rows: Floats) -> Floats:
         is_seen = self.job.data.counts > 0
-        mean: Floats = rows.mean(axis=0, dtype=np.float64, where=is_seen[:, None])
+        mean: Floats = (rows if is_seen.all() else rows[is_seen]).mean(axis=0, dtype=np.float64)
         return mean.astype(np.float32) * (self.words >= self.job.constants.fewest_words_to_centre)
