@@ -49,7 +49,9 @@ def search(
     model, given = as_model(model), checked(options, options_of(TextOptions))
     if (
         query is not None
-        and not (vector := model.embed([query], weights=given.get("weights"), quiet=True)[0]).any()
+        and not (
+            vector := model.embed(iter([query]), weights=given.get("weights"), quiet=True)[0]
+        ).any()
     ):
         raise InputError(f"the model has no word of {query!r:.60}.")
     embedded, own = Embedded(model, corpus, given, keeps_names=True), None

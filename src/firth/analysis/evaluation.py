@@ -132,7 +132,7 @@ def _spearman(cosines: Any, ratings: list[float]) -> float | None:
 
 
 def _on_sentences(model: Model, name: str, pairs: list[Any]) -> Score:
-    a, b = (unit(model.embed([own.words[at] for own in pairs], quiet=True)) for at in range(2))
+    a, b = (unit(model.embed((own.words[at] for own in pairs), quiet=True)) for at in range(2))
     score = _spearman(np.sum(a * b, axis=1), [own.rating for own in pairs])
     answered = int(np.sum(a.any(axis=1) & b.any(axis=1)))
     return Score(

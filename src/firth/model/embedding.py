@@ -138,10 +138,8 @@ class Embedded:
         rows.values[1:, dim] = 1
         edges = piece_edges(self._ends, _LONGEST_SUM)
         pieces = np.maximum(-(-np.diff(self._ends, prepend=1) // _LONGEST_SUM), 1)
-        lasts, held = (
-            np.cumsum(pieces),
-            np.zeros((0, dim + 1)),
-        )  # The second: of an unfinished text.
+        lasts = np.cumsum(pieces)
+        held = np.zeros((0, dim + 1))  # The sums of a text that goes on in the next batch.
         with ThreadPool(self._resources.threads) as pool:
             for first, ids, own in batches_of(self._ids, edges):
                 sums = Table(len(own) - 1, dim + 1)

@@ -1,7 +1,6 @@
 """Word vectors, and the questions that they answer."""
 
 import difflib
-import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -128,11 +127,14 @@ class Model(ModelData):
         reading a corpus, such as `column`, and `threads`, `memory` and `quiet`.
         """
         from firth.model.embedding import Embedded
+        from firth.text.paths import are_existing_paths
         from firth.text.sources import Texts
 
         given = checked(options, options_of(TextOptions))
-        has_files = _is_corpus(texts) or bool(
-            given.keys() & {*options_of(Reading), *options_of(Selecting)}
+        has_files = (
+            isinstance(texts, Vocabulary)
+            or are_existing_paths(texts)
+            or bool(given.keys() & {*options_of(Reading), *options_of(Selecting)})
         )
         is_one = isinstance(texts, str) and not has_files
         source = texts if has_files else Texts(texts_in([texts] if is_one else texts))
@@ -254,16 +256,6 @@ class Model(ModelData):
         ]
         close = difflib.get_close_matches(spelling, near_in_length, cutoff=0.7)
         return f" Did you mean: {', '.join(close)}?" if close else ""
-
-
-def _is_corpus(source: Any) -> bool:
-    """Texts may come from strangers, so one in a list never counts as the name of a file."""
-    if isinstance(source, str):
-        return (
-            not {"/", ".", os.sep}.isdisjoint(source) and len(source) > 2 and os.path.exists(source)
-        )
-    first = source[0] if isinstance(source, list | tuple) and source else source
-    return isinstance(first, os.PathLike | Vocabulary)
 
 
 def as_list(queries: Queries) -> list[Any]:

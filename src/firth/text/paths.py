@@ -1,5 +1,6 @@
 """Telling the names of files from texts."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,6 +22,7 @@ _PLAINLY_A_PATH = re.compile(
 )
 _MAY_BE_A_PATH = re.compile(r"\S*(\w[/\\]|[/\\]\w)\S*")
 _PATH_IN_ROW = re.compile(r"(?:^|\s)\S*[/.]\w")
+_PATH_WITH_SEPARATOR = re.compile(r"\w[/\\]|[\w*]\.\w|\./\w")
 _LONGEST_PATH = 1024
 
 
@@ -53,6 +55,22 @@ def name_files(items: Sequence[Any]) -> bool:
         ("." in item or os.sep in item) and os.path.isfile(item) for item in existing
     )
     return unmistakable or 0 < len(existing) == len(items)
+
+
+def are_existing_paths(source: Any) -> bool:
+    """Where a string may as well be a text. Only a plain case counts, and never a URL."""
+
+    def exists(item: Any) -> bool:
+        if not isinstance(item, str):
+            return isinstance(item, os.PathLike)
+        is_spelled_so = len(item) < _LONGEST_PATH and _PATH_WITH_SEPARATOR.search(item)
+        is_pattern = glob.has_magic(item) and "**" not in item and " " not in item
+        return bool(
+            is_spelled_so and (os.path.exists(item) or (is_pattern and any(glob.iglob(item))))
+        )
+
+    items = source[:SAMPLE] if isinstance(source, list | tuple) else [source]
+    return bool(items) and all(map(exists, items))
 
 
 def is_list_of_paths(lines: Iterable[Any]) -> bool:
