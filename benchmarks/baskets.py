@@ -55,10 +55,8 @@ if __name__ == "__main__":
     later = [
         random.permutation(own) for own in rows_of(events.filter(~is_early), model) if len(own) > 1
     ]
-    targets, trials = (
-        [own[0] for own in later],
-        ([own[1:] for own in later], [own[1:2] for own in later]),
-    )
+    targets = [own[0] for own in later]
+    trials = ([own[1:] for own in later], [own[1:2] for own in later])
     print(f"firth trained in {seconds:.1f} s. {len(later):,} baskets are held out.")
     print_heading("Hit rate at 10", "From the rest of the basket", "From one item")
     rates = []

@@ -43,11 +43,9 @@ def work_in_epoch(corpus, trainer, method, dim):
     ):  # A product and two updates for each cell, whose context is read and written.
         return trainer.work_per_epoch * 6 * (dim + 2), trainer.work_per_epoch * 8 * (dim + 2)
     schedule = trainer.schedule
-    tokens, neighbours, shared = (
-        corpus.counts @ schedule.keep_probabilities,
-        schedule.reach + 1,
-        schedule.shared_negatives,
-    )
+    tokens = corpus.counts @ schedule.keep_probabilities
+    neighbours = schedule.reach + 1
+    shared = schedule.shared_negatives
     products = (
         3 * (neighbours + shared) if method == "skipgram" else 2 * neighbours + 3 * (1 + shared)
     )

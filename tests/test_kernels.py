@@ -63,10 +63,8 @@ def test_a_word2vec_step_equals_the_reference(device, method, lines, options):
     before = trainer.table.values[:-1].astype(np.float64)
     values, accumulators = before.copy(), trainer.table.accumulators[:-1].astype(np.float64)
     for step in (1, 2):
-        draws, rates = (
-            schedule.draws(1, step, corpus.stretches),
-            trainer.rate * schedule.remaining(1, step, 2),
-        )
+        draws = schedule.draws(1, step, corpus.stretches)
+        rates = trainer.rate * schedule.remaining(1, step, 2)
         expected = reference.word2vec_step(values, accumulators, trainer, draws, rates)
         assert expected[1] > 0
         assert trainer.step(1, step)() == pytest.approx(expected, rel=CLOSE[device])

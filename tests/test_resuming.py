@@ -119,11 +119,9 @@ def test_a_real_run_is_killed_and_resumed(sign):
 
 def test_a_full_disk_keeps_the_last_checkpoint(monkeypatch):
     options = SMALL | {"method": "glove", "epochs": 5}
-    unbroken, writes, write = (
-        firth.train(topic_lines(), **options | {"output": None}),
-        [],
-        folders.write_arrays,
-    )
+    unbroken = firth.train(topic_lines(), **options | {"output": None})
+    writes = []
+    write = folders.write_arrays
 
     def fill_up(path, arrays):
         write(path, arrays)

@@ -42,13 +42,11 @@ class TextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         normalize: bool = True,
         threads: int | None = None,
     ) -> None:
-        self.model, self.method, self.dim, self.window, self.epochs = (
-            model,
-            method,
-            dim,
-            window,
-            epochs,
-        )
+        self.model = model
+        self.method = method
+        self.dim = dim
+        self.window = window
+        self.epochs = epochs
         self.min_count, self.seed, self.options = min_count, seed, options
         self.weights, self.normalize, self.threads = weights, normalize, threads
 

@@ -99,10 +99,8 @@ def _ranked(words: list[Word], scores: Numbers, *rest: Sequence[Any]) -> dict[Wo
 
 def _untested(words: list[Word], distances: Distances) -> dict[Word, Verdict]:
     """With no control, a word is judged by how far it has moved beyond words like it."""
-    scores, unknown = (
-        distances.values - typical(distances, distances.traits).medians,
-        [None] * len(words),
-    )
+    scores = distances.values - typical(distances, distances.traits).medians
+    unknown = [None] * len(words)
     return _ranked(words, scores, unknown, unknown)
 
 

@@ -55,10 +55,8 @@ def _every(
     source: Any, words: Sequence[str], width: int, settings: CorpusSettings, resources: Resources
 ) -> tuple[str, Tokenizer, Iterable[Passage]]:
     if not settings.tokenizing.phrases and not settings.limits.max_tokens:
-        request, tokenizer = (
-            request_with_fields(settings, resources, ()),
-            tokenizer_for(settings.tokenizing),
-        )
+        request = request_with_fields(settings, resources, ())
+        tokenizer = tokenizer_for(settings.tokenizing)
         name, documents = open_source(source, request)
 
         def in_one_pass() -> Iterator[Passage]:
@@ -96,10 +94,8 @@ def _tell_missing(missing: list[str], asked: int, fault: str) -> None:
 
 def frequent(words: Sequence[str], corpus: Corpus) -> list[str]:
     """As the corpus spells them. The others are named."""
-    known, spelled = (
-        set(map(str, corpus.words)),
-        {own: corpus.tokenizer.spelled(own) for own in words},
-    )
+    known = set(map(str, corpus.words))
+    spelled = {own: corpus.tokenizer.spelled(own) for own in words}
     missing = [
         not_found(word, own, corpus.words) for word, own in spelled.items() if own not in known
     ]

@@ -72,10 +72,8 @@ class Slices:
         self.caveat = self._choose_units_to_deal()
 
     def _encoded(self, sources: Mapping[str, Any], comparing: Comparing) -> Corpus:
-        by, context = (
-            comparing.by,
-            (self._settings.corpus, self._settings.resources, self._backend.budget),
-        )
+        by = comparing.by
+        context = (self._settings.corpus, self._settings.resources, self._backend.budget)
         for name in filter(lambda name: stage_of(sources[name]), sources):
             if comparing.passages:
                 raise InputError(f"{name} is encoded, and has no text to quote. Give the texts.")

@@ -53,10 +53,8 @@ def read_with_text(
     """One that is encoded already has no text."""
     if stage_of(source):
         return open_corpus(source, settings, resources, budget), None
-    request, transcript = (
-        request_with_fields(settings, resources, by),
-        new_transcript(settings, budget),
-    )
+    request = request_with_fields(settings, resources, by)
+    transcript = new_transcript(settings, budget)
     name, documents = open_source(source, request)  # type: ignore[arg-type]
     corpus = encode_documents(
         name, transcript.recording(documents), request, settings, resources, budget

@@ -78,10 +78,8 @@ def encode_on(
     sums = cluster.get(
         [cluster.task(_sum_of_part)(part.ids, part.skip, part.start) for part in parts]
     )
-    size, ids_sum = (
-        parts[-1].start + parts[-1].size,
-        sum(sums) + sum_of_ids([np.array([BREAK], np.int32)]),
-    )
+    size = parts[-1].start + parts[-1].size
+    ids_sum = sum(sums) + sum_of_ids([np.array([BREAK], np.int32)])
     facts = corpus_facts(words, int(counts.sum()), int(all_counts.sum()), size, documents, ids_sum)
     tokenizer = tokenizer_for(settings.tokenizing, saw_text, has_segmented)
     return SpreadCorpus(

@@ -58,10 +58,8 @@ class Scanner:
         size = len(utf8)
         text = np.frombuffer(utf8 + bytes(kernels.PADDING), np.uint8)
         self._scratch = with_room(self._scratch, 3 * (size + 1))  # Fresh pages are slow.
-        edges, runs = (
-            self._scratch[: size + 1],
-            self._scratch[size + 1 :][: 2 * size + 2].reshape(-1, 2),
-        )
+        edges = self._scratch[: size + 1]
+        runs = self._scratch[size + 1 :][: 2 * size + 2].reshape(-1, 2)
         runs = runs[: kernels.find_runs(text, size, self._kinds, edges, runs)]
         if self._joins_runs and any(byte in utf8 for byte in b".,:@"):
             runs = runs[: kernels.join_runs(text, self._kinds, runs)]

@@ -128,10 +128,8 @@ def _map_figure(
     width = max(np.sqrt(_AREA_FOR_A_LABEL * boxes.prod(axis=1).sum() * _ASPECT), _NARROWEST)
     spans = np.maximum(np.ptp(points, axis=0), 1e-9)
     places = labels.spread_out(points / spans * (width, width / _ASPECT), boxes)
-    low, high = (
-        (places - boxes / 2).min(axis=0) - _MARGIN,
-        (places + boxes / 2).max(axis=0) + _MARGIN,
-    )
+    low = (places - boxes / 2).min(axis=0) - _MARGIN
+    high = (places + boxes / 2).max(axis=0) + _MARGIN
     figure = Figure((high - low) / _POINTS_IN_INCH, _DOTS_IN_INCH)
     for text, (x, y), size, colour in zip(
         texts, (places - low) / (high - low), sizes, colours, strict=True

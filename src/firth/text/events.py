@@ -50,11 +50,9 @@ def grouped(name: str, rows: Iterable[Document], request: Request) -> Iterator[D
     for origin, parts, own in rows:
         if "group_by" not in request.used:
             break
-        key, time, item = (
-            own.get(by_field),
-            own.get(order_field) if order_field else "0",
-            list(parts),
-        )
+        key = own.get(by_field)
+        time = own.get(order_field) if order_field else "0"
+        item = list(parts)
         if not (key and time and item):
             lacking[by if not key else "item" if time else str(order)] += 1
             continue

@@ -130,10 +130,8 @@ class Tokenizer:
             is_free = False
             for word, size in items:
                 if is_free and (joined[-1][0], word) in pairs:
-                    joined[-1], is_free = (
-                        (joined[-1][0] + JOINER + word, joined[-1][1] + size),
-                        False,
-                    )
+                    joined[-1] = (joined[-1][0] + JOINER + word, joined[-1][1] + size)
+                    is_free = False
                 else:
                     joined.append((word, size))
                     is_free = True

@@ -209,10 +209,8 @@ CBOW_CONSTANTS = Word2VecConstants(
     rate_accumulator=360_000,
 )
 
-SKIPGRAM_ADAPTATION, CBOW_ADAPTATION = (
-    Adaptation(trained_length=3.0),
-    Adaptation(trained_length=6.0),
-)
+SKIPGRAM_ADAPTATION = Adaptation(trained_length=3.0)
+CBOW_ADAPTATION = Adaptation(trained_length=6.0)
 SOFTMAX_RECIPE = Recipe(
     "skipgram-softmax",
     {"min_count": 1, "window": 2, "dim": 30, "learning_rate": 0.001, "epochs": None, "steps": 5000},

@@ -127,10 +127,8 @@ def score_negatives(strip: Strip, hidden: Rows, predictions: Vector) -> Vector:
         scores = (all_lanes(0),) * at_once
         for dims in range(0, strip.dims, _DIMS_AT_ONCE):
             for dim in [dims + at for at in range(_DIMS_AT_ONCE)]:
-                column, pairs = (
-                    load_lanes(columns, dim * GROUP),
-                    zip(negatives, scores, strict=True),
-                )
+                column = load_lanes(columns, dim * GROUP)
+                pairs = zip(negatives, scores, strict=True)
                 scores = tuple(fma(own[dim], column, score) for own, score in pairs)
         product = all_lanes(1)
         for at, score in enumerate(scores):
