@@ -6,6 +6,7 @@ That one line gives the command's flag, the Python keyword, its type, its defaul
 
 import dataclasses
 import difflib
+import functools
 import inspect
 import math
 import numbers
@@ -82,7 +83,8 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def options_of(group: type) -> dict[str, Option]:
+@functools.cache
+def options_of(group: type) -> Mapping[str, Option]:
     """Also those that it inherits, under the `HEADING` of the group that declares each."""
     options = {}
     for field in dataclasses.fields(group):
