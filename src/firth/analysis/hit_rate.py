@@ -78,7 +78,7 @@ def _sequences(model: Model, source: Any, settings: HitRateOptions) -> Iterator[
     name, documents = open_source(source, request)
     encoder = encoded_by(model.tokenizer, documents, settings.threads, Budget(settings.memory))
     tell_findings(name, request)
-    rows, own, is_open = list(map(model.find, encoder.word_ids)), list[int](), False
+    rows, own, is_open = list(map(model.find, encoder.word_ids.words())), list[int](), False
     for chunk in encoder.ids.chunks(np.int32):
         for word in chunk.tolist():
             if word > BREAK and (row := rows[word]) is not None:

@@ -113,7 +113,7 @@ def read_shard(
     while shard and shard[-1].stop < shard[-1].size and len(ids) and ids[-1] == DOCUMENT_END:
         ids = ids[:-1]
     return ShardVocabulary(
-        list(encoder.word_ids),
+        encoder.word_ids.words(),
         encoder.counts,
         encoder.saw_text,
         encoder.has_segmented,

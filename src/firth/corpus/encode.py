@@ -68,12 +68,12 @@ def encode_documents(
     tell_findings(name, request, is_whole=encoder.tokens != settings.limits.max_tokens)
     tokenizer = tokenizer_for(settings.tokenizing, encoder.saw_text, encoder.has_segmented)
     if settings.tokenizing.phrases and encoder.tokens:
-        if not all(isinstance(word, str) for word in encoder.word_ids):
+        if not all(isinstance(word, str) for word in encoder.word_ids.words()):
             raise SettingsError("--phrases applies to words, not to integers.")
         phrases = join_phrases(encoder, settings.limits.min_count, budget)
         tokenizer = dataclasses.replace(tokenizer, phrases=phrases)
 
-    seen = list(encoder.word_ids)
+    seen = encoder.word_ids.words()
     check_words(name, seen, encoder.counts, encoder.saw_text, request)
     kept = choose_words(name, seen, encoder.counts, settings.limits)
     read = Vocabulary(name, seen, encoder.counts, tokenizer, {}, settings.recorded())

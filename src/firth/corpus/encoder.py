@@ -1,9 +1,8 @@
 """Documents to provisional word ids, in one pass."""
 
-import itertools
 import numbers
 import sys
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, Future
 
@@ -13,8 +12,9 @@ from numpy.typing import NDArray
 from firth._io.decoding import refuse_nul
 from firth._runtime.memory import Budget
 from firth.corpus.id_kernels import tally
-from firth.corpus.scanner import DOCUMENT_END_BYTE, PieceWords, Scan, Scanner, with_room
+from firth.corpus.scanner import DOCUMENT_END_BYTE, Scan, Scanner, with_room
 from firth.corpus.sentinels import BREAK, DOCUMENT_END, DROPPED
+from firth.corpus.word_ids import PieceWords, WordIds
 from firth.errors import InputError
 from firth.text.documents import Annotated, Document, Word
 from firth.text.markup import without_markup
@@ -31,13 +31,13 @@ _BYTES_TO_GROW = 100  # For each distinct word, while its tables double.
 
 
 class _AnnotatedIds(dict[str | None, int]):
-    def __init__(self, tokenizer: Tokenizer, word_ids: dict[Word, int]) -> None:
+    def __init__(self, tokenizer: Tokenizer, word_ids: WordIds) -> None:
         super().__init__({None: BREAK})
         self._tokenizer, self._word_ids = tokenizer, word_ids
 
     def __missing__(self, token: str) -> int:
         word = self._tokenizer.normalize_annotated(token)
-        return self.setdefault(token, DROPPED if word is None else self._word_ids[word])
+        return self.setdefault(token, DROPPED if word is None else self._word_ids.by_word[word])
 
 
 class Encoder:
@@ -52,7 +52,7 @@ class Encoder:
         needs_segmenting: Callable[[str], bool] = needs_segmenting,
     ) -> None:
         """`helper` is one more thread, which scans while this one reads and looks up words."""
-        self.word_ids: defaultdict[Word, int] = defaultdict(itertools.count().__next__)
+        self.word_ids = WordIds()
         self.ids = budget.spool(IDS_SHARE_OF_MEMORY)
         self.ids.write(np.array([BREAK], np.int32))
         self.tokens = 0
@@ -148,7 +148,7 @@ class Encoder:
         if not all(issubclass(kind, str | numbers.Integral) for kind in set(map(type, tokens))):
             odd = next(token for token in tokens if not isinstance(token, str | numbers.Integral))
             raise InputError(f"{origin} holds {odd!r:.40}. A token is a string or an integer.")
-        self._ids.extend(map(self.word_ids.__getitem__, tokens))
+        self._ids.extend(map(self.word_ids.by_word.__getitem__, tokens))
         self._ids.append(BREAK)
         if len(self._ids) >= _BATCH:
             self._flush_ids()

@@ -22,13 +22,13 @@ _BYTES_FOR_A_PAIR = 24
 
 def join_phrases(encoder: Encoder, min_count: int, budget: Budget) -> Phrases:
     """Rewrite the encoder's ids, before rare words leave gaps that would make false neighbours."""
-    rounds = []
+    rounds, ids = [], encoder.word_ids.by_word
     for _ in range(_ROUNDS):
-        words = list(map(str, encoder.word_ids))
+        words = list(map(str, ids))
         found = _collocations(encoder, max(_FEWEST_OCCURRENCES, min_count), budget)
         keys = np.sort(np.concatenate(list(found)))
         pairs = [(words[key >> 32], words[key & 0xFFFFFFFF]) for key in keys.tolist()]
-        joined = np.array([encoder.word_ids[JOINER.join(pair)] for pair in pairs], np.int32)
+        joined = np.array([ids[JOINER.join(pair)] for pair in pairs], np.int32)
         _rewrite(encoder, keys, joined)
         rounds.append(frozenset(pairs))
     return tuple(rounds)
@@ -36,8 +36,8 @@ def join_phrases(encoder: Encoder, min_count: int, budget: Budget) -> Phrases:
 
 def apply_phrases(encoder: Encoder, phrases: Phrases) -> None:
     """Those that another corpus gave."""
-    ids = encoder.word_ids
     for pairs in phrases:
+        ids = encoder.word_ids.by_word
         found = sorted(
             (ids[a] << 32 | ids[b], JOINER.join((a, b))) for a, b in pairs if a in ids and b in ids
         )

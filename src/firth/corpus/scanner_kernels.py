@@ -35,8 +35,8 @@ class PieceTable(NamedTuple):
     salt: int
 
 
-@Kernel
-def find_runs(text: Octets, size: int, kinds: NDArray[np.int8], edges: Ids, runs: Ids) -> int:
+@inline
+def _find_runs(text: Octets, size: int, kinds: NDArray[np.int8], edges: Ids, runs: Ids) -> int:
     """Note the start and end of each run of bytes of one kind, separators aside."""
     count, previous = 0, SEPARATOR
     for position in range(size):
@@ -81,8 +81,8 @@ def _touch(text: Octets, kinds: NDArray[np.int8], runs: Ids, left: int, start: i
     return True
 
 
-@Kernel
-def join_runs(text: Octets, kinds: NDArray[np.int8], runs: Ids) -> int:
+@inline
+def _join_runs(text: Octets, kinds: NDArray[np.int8], runs: Ids) -> int:
     """Make one piece of what may be a number or a link. The tokenizer then decides."""
     kept, is_link = 0, False
     for run in range(len(runs)):
@@ -106,14 +106,22 @@ def join_runs(text: Octets, kinds: NDArray[np.int8], runs: Ids) -> int:
     return kept
 
 
+@Kernel
+def cut_pieces(text: Octets, kinds: NDArray[np.int8], joins: int, edges: Ids, runs: Ids) -> int:
+    count = _find_runs(text, len(text) - PADDING, kinds, edges, runs)
+    if joins:
+        count = _join_runs(text, kinds, runs[:count])
+    return count
+
+
 @inline
 def _leading_bytes(text: Octets, start: int, end: int) -> Any:
     half = 4 * min(max(end - start, 0), 8)  # A shift by all 64 bits is undefined.
     return eight_bytes(text, start) & ~(unsigned(-1) << half << half)
 
 
-@Kernel
-def make_keys(text: Octets, runs: Ids, salt: int, keys: Keys) -> None:
+@inline
+def _make_keys(text: Octets, runs: Ids, salt: int, keys: Keys) -> None:
     """A short piece is its own key. A long one's is a hash that starts with NUL, unlike text."""
     for run in range(len(runs)):
         start, end = runs[run, 0], runs[run, 1]
@@ -163,6 +171,7 @@ def number_pieces(
     numbers: Ids,
 ) -> int:
     """Number each run, adding new pieces to a table of `known`. Returns its new size."""
+    _make_keys(text, runs, table.salt, keys)
     slots, last_slot = table.slots, unsigned(len(table.slots) - 1)
     for run in range(len(runs)):
         coming = min(run + _LOOK_AHEAD, len(runs) - 1)
@@ -191,6 +200,22 @@ def number_pieces(
 
 
 @Kernel
+def part_pieces(
+    spellings: Octets, starts: NDArray[np.int64], plain: Octets, is_plain: Octets, parted: Octets
+) -> tuple[int, int]:
+    """Copy the pieces that have only `plain` bytes to row 1, and the rest to row 0."""
+    others = plains = 0
+    for piece in range(len(is_plain)):
+        flag, spelling = 1, spellings[starts[piece] : starts[piece + 1]]
+        for at, byte in enumerate(spelling):
+            flag &= plain[byte]
+            parted[0, others + at], parted[1, plains + at] = byte, byte
+        is_plain[piece] = flag
+        others, plains = others + (1 - flag) * len(spelling), plains + flag * len(spelling)
+    return others, plains
+
+
+@Kernel
 def move_slots(old: Keys, new: Keys, salt: int) -> None:
     for source in range(len(old)):
         if old[source, 1]:
@@ -204,8 +229,7 @@ def move_slots(old: Keys, new: Keys, salt: int) -> None:
 def expand_pieces(numbers: Ids, meanings: Ids, lists: Ids, out: Ids) -> int:
     """Replace each piece by its words.
 
-    A piece's meaning is its one word; or else `~i`, where `lists[i]` is the number of its words,
-    which follow.
+    A piece's meaning is its one word; or else `~i`, where its words run from `lists[i]` to a break.
     """
     size = 0
     for piece in numbers:
@@ -214,7 +238,8 @@ def expand_pieces(numbers: Ids, meanings: Ids, lists: Ids, out: Ids) -> int:
             out[size] = meaning
             size += 1
         else:
-            for word in lists[-meaning : lists[~meaning] - meaning]:
-                out[size] = word
-                size += 1
+            at = ~meaning
+            while lists[at] >= 0:
+                out[size] = lists[at]
+                size, at = size + 1, at + 1
     return size

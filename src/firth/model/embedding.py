@@ -93,7 +93,7 @@ class Embedded:
         if encoder.saw_text:
             apply_phrases(encoder, tokenizer.phrases)
         self._ids = encoder.ids
-        return list(encoder.word_ids)
+        return encoder.word_ids.words()
 
     def _copy(self, corpus: Corpus) -> list[Any]:
         self._ids = corpus.with_document_ends(self._budget.spool(0.25))

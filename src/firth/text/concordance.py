@@ -127,7 +127,8 @@ class Concordance:
         if tokenizer.pretokenized:
             each = [[piece] for piece in new]
         else:
-            each = tokenizer.split_each("".join(f"{piece} " for piece in new))
+            lines = tokenizer.word_lines("".join(f"{piece} " for piece in new))
+            each = list(map(str.split, lines.split("\n")[:-1]))
         for piece, words in zip(new, each, strict=True):
             if not self._firsts.isdisjoint(words):
                 self._holding[piece] = tokenizer.spans(piece)

@@ -72,12 +72,14 @@ class Tokenizer:
         words = spelling.compiled(spelling.rules(self.rules).word).findall(plain)
         return list(map(self._folded, words))
 
-    def split_plain(self, pieces: str) -> list[str]:
-        """For pieces that are each one word as they stand, and end in a space."""
-        return (pieces if self.keep_case or self.pretokenized else pieces.lower()).split(" ")[:-1]
+    def plain_words(self, pieces: str) -> str:
+        """For pieces that are each one word as they stand."""
+        return pieces if self.keep_case or self.pretokenized else pieces.lower()
 
-    def split_each(self, pieces: str) -> list[list[str]]:
-        """`split` for each of many pieces that end in a space, in a few calls."""
+    def word_lines(self, pieces: str) -> str:
+        """`split` for many pieces that end in a space: a line for each, with spaces round words."""
+        if not pieces:
+            return ""
         if self.reads_untidy_text and _may_have_link(pieces):
             link = spelling.compiled(spelling.LINK)
             each = (
@@ -85,8 +87,11 @@ class Tokenizer:
             )
             pieces = " ".join(each)
         word_or_end = spelling.compiled(f"{spelling.rules(self.rules).word}| ")
-        found = self._folded("\t".join(word_or_end.findall(self._replaced(pieces))))
-        return list(map(str.split, found.split(" ")[:-1]))
+        # By default it would give up the GIL for each match, and wait to get it back.
+        found = self._folded(
+            "\t".join(word_or_end.findall(self._replaced(pieces), concurrent=False))
+        )
+        return found.replace(" ", "\n").replace("\t", " ")
 
     def spans(self, text: str) -> list[tuple[str, int, int]]:
         """`split`, with where each word starts and ends in the text."""
