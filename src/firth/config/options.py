@@ -83,9 +83,13 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-@functools.cache
-def options_of(group: type) -> Mapping[str, Option]:
+def options_of(group: type) -> dict[str, Option]:
     """Also those that it inherits, under the `HEADING` of the group that declares each."""
+    return dict(_declared_options(group))
+
+
+@functools.cache
+def _declared_options(group: Any) -> dict[str, Option]:
     options = {}
     for field in dataclasses.fields(group):
         annotation, option = get_args(field.type)
