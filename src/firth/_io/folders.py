@@ -36,6 +36,7 @@ from firth.errors import FirthError, InputError, OutputError
 from firth.version import __version__
 
 FORMAT_VERSION = 2
+_DIGEST_LETTERS = 16
 CONFIG = "config.json"
 DATA_FILE = re.compile(r"(words|arrays|stream|fields)-[0-9a-f]{16}\.(jsonl?|safetensors|bin)")
 _DTYPES = {"F32": "<f4", "F64": "<f8", "I32": "<i4", "I64": "<i8", "U8": "u1"}
@@ -147,20 +148,27 @@ def write_arrays(path: Path, arrays: dict[str, NDArray[Any]]) -> None:
     path.chmod(mode)
 
 
-def _write_chunks(path: Path, chunks: Chunks) -> None:
-    with path.open("wb") as file:
-        file.writelines(chunk.data for chunk in chunks)
+def _write_chunks(path: Path, chunks: Chunks) -> str:
+    """Returns the file's digest, which takes as long as the writing and so runs beside it."""
+    digest = hashlib.sha256()
+    with path.open("wb") as file, ThreadPoolExecutor(1) as helper:
+        for chunk in chunks:
+            hashing = helper.submit(digest.update, chunk.data)
+            file.write(chunk.data)
+            hashing.result()
+    return digest.hexdigest()[:_DIGEST_LETTERS]
 
 
 def _digest(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+        return hashlib.file_digest(file, "sha256").hexdigest()[:_DIGEST_LETTERS]
 
 
-def _write_named(folder: Path, pattern: str, write: Callable[[Path, Any], None], data: Any) -> str:
+def _write_named(
+    folder: Path, pattern: str, write: Callable[[Path, Any], str | None], data: Any
+) -> str:
     partial = partial_path(folder)
-    write(partial, data)
-    name = pattern.format(_digest(partial))
+    name = pattern.format(write(partial, data) or _digest(partial))
     # Windows cannot replace a file that is mapped, as an open model's arrays are.
     if (folder / name).exists() and _digest(folder / name) in name:
         partial.unlink()
