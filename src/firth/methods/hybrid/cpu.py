@@ -49,7 +49,7 @@ class HybridTrainer(CpuWord2VecTrainer):
             return learnt
         parts = [(1.0, learnt.matrix)]
         if self.job.options.vectors is None:
-            parts.append((own.difference_weight, self._difference()))
+            parts.append((own.difference_weight, self.combined(own.output_share, -1)))
         parts.append((own.count_weight, self.count_vectors))
         centred = [(np.float32(weight), part, self._mean(part)) for weight, part in parts]
 
@@ -63,17 +63,9 @@ class HybridTrainer(CpuWord2VecTrainer):
             dense.transform(pool, rows.__getitem__, self._from_inputs(matrix), rows)
         return learnt
 
-    def _difference(self) -> Floats:
-        inputs, outputs = self.inputs.values, self.outputs.values
-        means, difference = (self._mean(inputs), self._mean(outputs)), np.empty_like(inputs)
-        for rows in dense.blocks(self.words):
-            scaled = self._own.output_share * unit(inputs[rows] - means[0])
-            difference[rows] = scaled - unit(outputs[rows] - means[1])
-        return difference
-
     def _from_inputs(self, matrix: Floats) -> Floats:
         """An unseen word has only an input vector. This map best leads from those to results."""
-        inputs, dim = self.standard(self.inputs.values), self.inputs.dim
+        inputs, dim = self.combined(1, 0), self.inputs.dim
         gram = dense.gram(
             self.job.pool, lambda own: np.hstack([inputs[own], matrix[own]]), self.words
         )

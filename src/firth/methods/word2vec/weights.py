@@ -72,8 +72,7 @@ class Word2VecTrainer(Trainer):
         if options.vectors:
             matrix = inputs + outputs if options.vectors == "sum" else inputs.copy()
             return Vectors(matrix, self.ngrams.subwords(None) if self.ngrams else None, contexts)
-        matrix = self.standard(inputs)
-        matrix += self.job.constants.output_share * self.standard(outputs)
+        matrix = self.combined(1, self.job.constants.output_share)
         if self.job.constants.evens_components:
             pool, block = self.job.pool, matrix.__getitem__
             dense.transform(
@@ -88,8 +87,20 @@ class Word2VecTrainer(Trainer):
             self.ngrams.smoothed(matrix), self.ngrams.subwords(self._mean(inputs)), contexts
         )
 
-    def standard(self, rows: Floats) -> Floats:
-        return unit(rows - self._mean(rows))
+    def combined(self, input_share: float, output_share: float) -> Floats:
+        """Of the centred unit vectors."""
+        inputs, outputs, pool = self.inputs.values, self.outputs.values, self.job.pool
+        means, matrix = (
+            list(pool.executor.map(self._mean, (inputs, outputs))),
+            np.empty_like(inputs),
+        )
+
+        def fill(rows: slice) -> None:
+            first, second = unit(inputs[rows] - means[0]), unit(outputs[rows] - means[1])
+            matrix[rows] = input_share * first + output_share * second
+
+        list(pool.map(fill, dense.blocks(self.words), 2 * pool.size))
+        return matrix
 
     def _mean(self, rows: Floats) -> Floats:
         is_seen = self.job.data.counts > 0
