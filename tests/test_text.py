@@ -98,6 +98,12 @@ def test_the_fast_scanner_agrees_with_the_tokenizer(monkeypatch, texts, pretoken
     assert segments(texts, pretokenized=pretokenized, segment="line", threads=threads) == expected
 
 
+def test_texts_and_token_lists_share_their_words():
+    mixed = ["A cat’s b—c", ["cat's", "d e"], "— c, D f", ["f", "a"]]
+    expected = [["a", "cat's", "b", "c"], ["cat's", "d e"], ["c", "d", "f"], ["f", "a"]]
+    assert segments(mixed) == expected
+
+
 def test_long_words_that_differ_late_are_told_apart():
     words = [f"{'x' * length}{at}" for length in (7, 11, 12, 40) for at in range(3000)]
     assert firth.vocab([" ".join(words * 2)], min_count=1) == Counter(words * 2)
