@@ -132,10 +132,12 @@ def test_the_search_command(cli, saved, reviews):
     assert cli("search", saved, *reviews).refused("give a query")
 
 
-def test_sentence_pairs_are_scored(cli, saved):
-    Path("set.csv").write_text(
-        '"a1 a2, a3 a4",a5 a6 a7,5\na1 a2 a3 b1,b5 b6 a7,3\nc1 c2 c3 c4,d1 d2 d3,0\n'
-    )
+@pytest.mark.parametrize(
+    ("heading", "row"), [("", "{},{}\n"), ("Score,Sentence1,Sentence2,Note\n", "{1},{0},seen\n")]
+)
+def test_sentence_pairs_are_scored(cli, saved, heading, row):
+    pairs = {'"a1 a2, a3 a4",a5 a6 a7': 5, "a1 a2 a3 b1,b5 b6 a7": 3, "c1 c2 c3 c4,d1 d2 d3": 0}
+    Path("set.csv").write_text(heading + "".join(row.format(*own) for own in pairs.items()))
     (score,) = json.loads(cli("evaluate", saved, "set.csv", "--json", code=0).out)
     assert (score["measure"], score["score"]) == ("spearman of sentences", pytest.approx(1))
 

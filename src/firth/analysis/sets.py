@@ -25,7 +25,9 @@ _SCORE = re.compile(r"\b(label|score|sim(ilarity|lex ?999)?|relatedness|rating|g
 _NOT_SCORE = re.compile(r"\b(sd|std|stdev|var|variance|deviation|error|rank|id)\b")
 _ANSWER = re.compile(r"label|answer|expected|target")
 _SECTION = re.compile(r"category|section|type|relation")
-_WORD = re.compile(r"[a-d]|(word|w|pair|term|ord) ?(\d.*|[a-d])|(first|second)( word)?")
+_WORD = re.compile(
+    r"[a-d]|(word|w|pair|term|ord|sentence|text) ?(\d.*|[a-d])|(first|second)( word| sentence)?"
+)
 _PART_OF_SPEECH = re.compile(r"[nvajr]|nn|vb|jj|rb|noun|verb|adj(ective)?|adv(erb)?")
 _MOST_TITLE_ROWS = 5
 
@@ -44,7 +46,9 @@ def read_set(path: Path, encoding: str) -> list[Analogy] | list[Pair]:
     with reading(path, encoding), path.open("rb") as file:
         rows = _rows(str(path), bounded_lines(str(path), as_text(file, encoding)))
     has_ratings = sum(any(map(is_number, row.cells[2:])) for row in rows)
-    items = _pairs(path, rows) if 2 * has_ratings >= len(rows) > 0 else _analogies(path, rows)
+    is_headed = any(_heads_rated_pairs(row.cells) for row in rows[: _MOST_TITLE_ROWS + 1])
+    are_pairs = is_headed or 2 * has_ratings >= len(rows) > 0
+    items = _pairs(path, rows) if are_pairs else _analogies(path, rows)
     if not items:
         raise InputError(
             f"{path} is not a test set. Its lines should hold four words (an analogy), or two "
@@ -93,6 +97,10 @@ def _refuse_unless_titles(path: Path, rows: list[Row], width: int, expected: str
             raise _bad_row(path, row, expected, may_be_title=True)
 
 
+def _heads_rated_pairs(cells: list[str]) -> bool:
+    return len(_columns(cells, _WORD)) == 2 and bool(_score_columns(cells))
+
+
 def _heads_pairs(cells: list[str]) -> bool:
     stems = [name[:-1] for name in _names(cells) if name.endswith(("1", "2"))]
     has_twins = len(stems) == 2 and stems[0] == stems[1]  # As ord1 and ord2.
@@ -101,9 +109,13 @@ def _heads_pairs(cells: list[str]) -> bool:
 
 def _pairs(path: Path, rows: list[Row]) -> list[Pair]:
     expected = "two words and a number"
-    first = next(at for at, row in enumerate(rows) if any(map(is_number, row.cells[2:])))
+    first = next(
+        at
+        for at, row in enumerate(rows)
+        if _heads_rated_pairs(row.cells) or any(map(is_number, row.cells[2:]))
+    )
     above, headings = rows[:first], []
-    if len(_columns(rows[first].cells, _WORD)) == 2 and _score_columns(rows[first].cells):
+    if _heads_rated_pairs(rows[first].cells):
         above.append(rows[first])  # The raters' columns may be headed by numbers.
     for at, row in enumerate(above):
         if _heads_pairs(row.cells):
