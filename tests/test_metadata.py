@@ -70,6 +70,12 @@ def test_where_selects(where, kept):
         ("datefrom=18700101..18700201", "18700304", False),
         ("date=1860-03..1860-05", "1860-05-31", True),
         ("date=1860-03-05..1860-05", "1860-03-04", False),
+        ("date=..2011-10-14", "3/1/2011 8:26", True),
+        ("date=..2011-10-14", "12/25/2011", False),
+        ("date=2011-02", "1.2.2011", True),
+        ("date=1860-03..1860-05", "4 April 1860", True),
+        ("date=2011-10-14 08:00..", "2011-10-14T07:59", False),
+        ("date=1860-03..", "unknown", False),
         ("stars=4", "4.0", True),
         ("stars=9..10", "9,5", True),
         ("author=Mill, John", "mill,  John", True),
@@ -80,6 +86,15 @@ def test_where_selects(where, kept):
 )
 def test_conditions(condition, value, holds):
     assert Condition.of(condition).holds(value) == holds
+
+
+@pytest.mark.parametrize(
+    ("condition", "message"),
+    [("date=..2011-10-14", "its day or its month first"), ("date=1/1/2011..", "as 2011-10-15")],
+)
+def test_a_date_that_could_fall_on_either_side_is_refused(condition, message):
+    with pytest.raises(firth.FirthError, match=message):
+        Condition.of(condition).holds("12/1/2011")
 
 
 def test_where_on_an_encoded_corpus_is_where_on_the_text():

@@ -1,5 +1,6 @@
 """Event tables, and what goes with a basket."""
 
+import datetime
 import json
 import random
 from pathlib import Path
@@ -72,6 +73,19 @@ def test_a_sequence_is_in_the_order_of_its_times():
     assert segments(rows, column="item", group_by="s", order_by="t") == [[8, 9, 7, 8]]
 
 
+@pytest.mark.parametrize(
+    "form",
+    ["%d/%m/%Y %H:%M", "%m/%d/%Y %I:%M %p", "%d.%m.%Y %H:%M", "%Y/%m/%d %H:%M", "%d %b %Y %X"],
+)
+def test_times_may_be_written_in_any_usual_way(form):
+    times = [(2011, 2, 1, 13), (2011, 1, 2, 9), (2011, 2, 1, 2), (2010, 12, 25, 9)]
+    rows = [
+        {"s": 1, "item": at, "t": datetime.datetime(*time).strftime(form)}
+        for at, time in enumerate(times)
+    ]
+    assert segments(rows, column="item", group_by="s", order_by="t") == [[3, 1, 2, 0]]
+
+
 def test_baskets_may_be_lists_and_of_any_length():
     model = firth.train(
         [*baskets(), [f"Thing {own % 3000}" for own in range(20_000)]], baskets=True, **SMALL
@@ -97,7 +111,11 @@ def test_unknown_items(items, model):
         ({"column": "item", "group_by": "order"}, 'no column "order"'),
         ({"column": "item", "order_by": "day"}, "only with --group-by"),
         ({"column": "item", "group_by": "item"}, "holds the items"),
-        (GROUPING | {"order_by": "day"}, "line 2: the day '1/2/2011' has no certain order"),
+        (GROUPING | {"order_by": "day"}, "line 2: the day '1/2/2011' may have its day or"),
+        (
+            GROUPING | {"group_by": "day", "column": "basket", "order_by": "item"},
+            "'a' has no certain",
+        ),
         (GROUPING | {"order_by": "blank"}, "30 rows with no blank"),
     ],
     ids=str,

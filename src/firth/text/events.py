@@ -1,8 +1,6 @@
 """A table of events, with a row for each item, as baskets or sequences."""
 
-import datetime
 import itertools
-import math
 import zlib
 from array import array
 from collections import Counter, defaultdict
@@ -13,27 +11,14 @@ import numpy as np
 
 from firth._io.messages import warn
 from firth.errors import InputError
+from firth.text.dates import Times
 from firth.text.documents import Document
 from firth.text.fields import Fields
 from firth.text.findings import counted
 from firth.text.request import Request
-from firth.text.table_layout import folded, is_number
+from firth.text.table_layout import folded
 
-_EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-
-
-def _time(value: str, origin: str, column: str) -> float:
-    if is_number(value):
-        return float(value.replace(",", "."))
-    try:
-        moment = datetime.datetime.fromisoformat(value)
-    except ValueError:
-        raise InputError(
-            f"{origin}: the {column} {value!r:.40} has no certain order. "
-            "Write times as numbers, or as 2011-10-15 08:26."
-        ) from None
-    return (moment.replace(tzinfo=moment.tzinfo or datetime.UTC) - _EPOCH).total_seconds()
 
 
 def _hashes(keys: Iterable[Any]) -> Any:
@@ -45,7 +30,7 @@ def grouped(name: str, rows: Iterable[Document], request: Request) -> Iterator[D
     by, order = str(request.reading.group_by), request.reading.order_by
     groups: dict[str, int] = defaultdict(itertools.count().__next__)
     items: dict[Any, int] = defaultdict(itertools.count().__next__)
-    fields, events, times, lacking = list[Fields](), array("q"), array("d"), Counter[str]()
+    fields, events, times, lacking = list[Fields](), array("q"), Times(str(order)), Counter[str]()
     by_field, order_field = folded(by), order and folded(order)
     for origin, parts, own in rows:
         if "group_by" not in request.used:
@@ -59,7 +44,7 @@ def grouped(name: str, rows: Iterable[Document], request: Request) -> Iterator[D
         if groups[key] == len(fields):
             fields.append(own)
         events.extend((groups[key], items[item[0][0]]))
-        times.append(_time(time, origin, order) if order else math.nan)
+        times.add(time, origin)
     if "group_by" not in request.used:
         raise InputError(f"--group-by applies to tables, and {name} is none.")
     faults = " and ".join(
@@ -72,7 +57,7 @@ def grouped(name: str, rows: Iterable[Document], request: Request) -> Iterator[D
     keys, spellings = list(groups), list(items)
     pairs = np.frombuffer(events, np.int64).reshape(-1, 2)
     if order:
-        within = np.frombuffer(times)
+        within = times.as_numbers()
     else:
         pairs = np.stack(
             np.divmod(np.unique(pairs[:, 0] * len(items) + pairs[:, 1]), len(items)), axis=1

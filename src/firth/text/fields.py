@@ -7,15 +7,17 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from firth.errors import SettingsError
+from firth.text import dates
 from firth.text.table_layout import folded, is_number
 from firth.text.values import is_missing
 
 Fields = Mapping[str, str]  # The names are folded, and no value is empty.
 
 LONGEST_VALUE = 1000  # Characters. A longer one is a text.
-_YEAR = re.compile(r"(?<![\d])(\d{4})(?!\d)")
 _PACKED_DATE = re.compile(r"([12]\d{3})(0\d|1[0-2])([0-2]\d|3[01])")  # As Korp writes 19180304.
-_ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d)?")
+_ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d( \d\d:[\d:]+)?)?")
+_OTHER_DATE = re.compile(r"\d\d?([./-])\d\d?\1\d{4}|\d{4}([./])\d\d?\2\d\d?")
 
 
 def fields_of(pairs: Iterable[tuple[Any, Any]]) -> dict[str, str]:
@@ -32,7 +34,7 @@ def _value(value: Any) -> str:
 
 
 def year_in(value: str) -> int | None:
-    found = _YEAR.search(value)
+    found = dates.YEAR.search(value)
     return int(found[1]) if found else None
 
 
@@ -43,8 +45,13 @@ def number_in(name: str, value: str) -> float | None:
     return float(value.replace(",", ".")) if is_number(value) else year_in(value)
 
 
-def _as_iso(value: str) -> str:
-    return "-".join(date.groups()) if (date := _PACKED_DATE.fullmatch(value)) else value
+def _as_iso(value: str) -> set[str]:
+    """Each date that it may be."""
+    if date := _PACKED_DATE.fullmatch(value):
+        return {"-".join(date.groups())}
+    if _ISO_DATE.fullmatch(value) or dates.YEAR.fullmatch(value):
+        return {value}
+    return {str(moment) for moment in dates.readings(value.upper()) if moment}
 
 
 @dataclass(frozen=True)
@@ -82,6 +89,11 @@ class Condition:
             most = least if high is None else float(high.replace(",", ".") or "inf")
             return least <= number <= most
         if ends and all(map(_ISO_DATE.fullmatch, ends)):
-            value, high = _as_iso(value), low if high is None else high
-            return low <= value and value[: len(high)] <= high
+            high = low if high is None else high
+            answers = {low <= own and own[: len(high)] <= high for own in _as_iso(value)}
+            if len(answers) > 1:
+                raise dates.unclear(f"for --where, the {self.name}", value)
+            return any(answers)
+        if high is not None and any(map(_OTHER_DATE.match, ends)):
+            raise SettingsError(f"--where {self.name}: write a range's dates as 2011-10-15.")
         return bool(ends) and high is not None and low <= value and (not high or value <= high)
