@@ -1,5 +1,6 @@
 """Språkbanken's Korp and Sparv XML, as a stream."""
 
+import re
 from collections.abc import Iterator
 
 from firth._io.archives import Member
@@ -12,6 +13,10 @@ from firth.text.request import Batch, Request, batched_documents, first_lemma
 SEGMENTS = frozenset(("sentence", "s", "paragraph", "p"))
 _TOKENS = frozenset(("w", "token"))
 _DOCUMENTS = frozenset(("text", "document"))
+_TOKEN_TAGS = {
+    f"<{name}>".encode(): re.compile(rf'<{name}(?: [a-z_]++="[^"<\n]*+")++>'.encode())
+    for name in _TOKENS
+}
 
 
 def read_korp(file: Member, request: Request) -> Iterator[Document]:
@@ -43,6 +48,13 @@ class _Korp(XmlStream):
             )
         if self._wants_lemmas and not self._saw_lemma:
             raise InputError(f"{self.origin} has no lemma or baseform. Use --token word.")
+
+    def prepared(self, chunk: str | bytes) -> str | bytes:
+        """Without the tokens' attributes where none is read, as parsing them takes longest."""
+        if isinstance(chunk, bytes) and not self._wants_lemmas:
+            for bare, tag in _TOKEN_TAGS.items():
+                chunk = tag.sub(bare, chunk)
+        return chunk
 
     def start(self, name: str, attributes: list[str]) -> None:
         if name in _TOKENS and self._open_token is None:  # Nearly always, so this is kept short.

@@ -46,11 +46,14 @@ class XmlStream:
 
     def end(self, name: str) -> None: ...
 
+    def prepared(self, chunk: str | bytes) -> str | bytes:
+        return chunk
+
     def steps(self) -> Iterator[None]:
         """Parse a little more at each."""
         fed = 0
         while True:
-            chunk = self._stream.read(_CHUNK)
+            chunk = self.prepared(self._stream.read(_CHUNK))
             self._parse(chunk if fed else chunk.lstrip() or chunk)
             fed += len(chunk)
             if max(fed - self._expat.CurrentByteIndex, sum(map(len, self.text))) > LONGEST_MARKUP:
