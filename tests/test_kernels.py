@@ -18,13 +18,14 @@ from trainers import trainer_for
 import firth
 from firth._compiler.kernel import Kernel
 from firth._runtime.threads import ThreadPool, claim
-from firth._simd import functions
+from firth._simd import bfloat16, functions
 from firth._simd.counter_rng import alias_table, coprime_strides
 from firth._simd.rows import Table
 from firth._simd.sparse import links_of, sum_rows
-from firth._simd.vectors import load_lanes, store_lanes
+from firth._simd.vectors import load, load_lanes, store, store_lanes
 from firth.cluster import merging
 from firth.cooccurrence import layout
+from firth.methods.word2vec import cpu as word2vec_cpu
 
 # Without a GPU, "cuda" runs the same kernels in Triton's interpreter.
 DEVICES = ["cpu", "cuda"]
@@ -56,8 +57,38 @@ def scramble(trainer, tables, columns, spread=0.4):
     ],
     ids=["short lines", "one line", "whole segments"],
 )
-def test_a_word2vec_step_equals_the_reference(device, method, lines, options):
-    corpus, trainer = small_trainer(lines, method=method, device=device, **options)
+def test_a_word2vec_step_equals_the_reference(device, method, lines, options, monkeypatch):
+    # With gradients passed whole, all the rest can be held to a close tolerance.
+    monkeypatch.setattr(word2vec_cpu.train_rounds, "_variants", {})
+    monkeypatch.setattr(bfloat16, "floats_for", lambda _: 16)
+    monkeypatch.setattr(bfloat16, "store", lambda floats, own: store_lanes(floats, 0, own))
+    monkeypatch.setattr(bfloat16, "load", lambda floats, _: load_lanes(floats, 0))
+    check_word2vec_step(CLOSE[device], lines, method=method, device=device, **options)
+
+
+@pytest.mark.parametrize(("method", "dim"), [("skipgram", 40), ("cbow", 50)])
+def test_gradients_in_16_bits_stay_near_the_reference(method, dim):
+    check_word2vec_step(4e-3, zipf_lines(300), method=method, window=3, subsample=1e-2, dim=dim)
+
+
+@Kernel
+def round_trip(rows, floats):
+    bfloat16.store(floats, load(rows, 0))
+    store(rows, 1, bfloat16.load(floats, rows))
+
+
+@pytest.mark.parametrize("dim", [8, 32, 40, 56])
+def test_bfloat16_rounds_to_the_nearest(dim):
+    table, floats = Table(2, dim), np.full(bfloat16.floats_for(dim) + 1, 7, np.float32)
+    table.values[0] = np.random.RandomState(0).standard_cauchy(dim)
+    round_trip(table.rows, floats)
+    fractions, exponents = np.frexp(table.values[0])
+    assert table.values[1].tolist() == np.ldexp(np.round(fractions * 256) / 256, exponents).tolist()
+    assert floats[-1] == 7
+
+
+def check_word2vec_step(close, lines, **options):
+    corpus, trainer = small_trainer(lines, **options)
     schedule = trainer.schedule
     scramble(trainer, [trainer.table.part(0, 2 * trainer.words)], options["dim"])
     before = trainer.table.values[:-1].astype(np.float64)
@@ -67,11 +98,11 @@ def test_a_word2vec_step_equals_the_reference(device, method, lines, options):
         rates = trainer.rate * schedule.remaining(1, step, 2)
         expected = reference.word2vec_step(values, accumulators, trainer, draws, rates)
         assert expected[1] > 0
-        assert trainer.step(1, step)() == pytest.approx(expected, rel=CLOSE[device])
+        assert trainer.step(1, step)() == pytest.approx(expected, rel=close)
     trainer.state()
     assert np.abs(values - before).max() > 0.05
-    np.testing.assert_allclose(trainer.table.values[:-1], values, atol=CLOSE[device])
-    np.testing.assert_allclose(trainer.table.accumulators[:-1], accumulators, rtol=CLOSE[device])
+    np.testing.assert_allclose(trainer.table.values[:-1], values, atol=close)
+    np.testing.assert_allclose(trainer.table.accumulators[:-1], accumulators, rtol=close)
     assert not trainer.table.values[-1].any()
 
 

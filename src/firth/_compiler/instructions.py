@@ -11,11 +11,11 @@ from firth._compiler.numbers import INT, POINTER, Value, signed
 from firth._compiler.target import target
 
 
-def prefetch(array: Any, index: Any) -> None:
+def prefetch(array: Any, index: Any, to_write: bool = False) -> None:
     """Start loading an item. The index may lie outside the array."""
-    read, keep_close, data = ("i32", "0"), ("i32", "3"), ("i32", "1")
+    purpose, keep_close, data = ("i32", str(int(to_write))), ("i32", "3"), ("i32", "1")
     address = POINTER, array.address(index).name
-    effect(call("void", "llvm.prefetch.p0", address, read, keep_close, data))
+    effect(call("void", "llvm.prefetch.p0", address, purpose, keep_close, data))
 
 
 def array_at(address: Any, dtype: type) -> Any:

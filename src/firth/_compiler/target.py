@@ -43,4 +43,4 @@ def target() -> Target:
         raise SettingsError(f"FIRTH_CPU must be one of {', '.join(levels)} on this CPU.")
     if asked == levels[0]:
         return Target(triple, llvm.get_host_cpu_name(), features.flatten(), asked)
-    return Target(triple, _X86_LEVELS[asked][0], "", asked)
+    return Target(triple, _X86_LEVELS[asked][0], "+prfchw" if features.get("prfchw") else "", asked)

@@ -17,6 +17,7 @@ from firth._compiler.numbers import SINGLE, Value, literal, single
 from firth._simd.rows import LANES, stride_for
 
 Vector = Any  # For kernels' annotations, where it mixes freely with numbers.
+_FRACTION_BITS = 23
 
 
 def _kind(lanes: int, item: str = SINGLE) -> str:
@@ -81,20 +82,38 @@ def _if_less(a: Value, b: Value, then: Value, otherwise: Value) -> str:
     return f"select {_kind(_lanes(a), 'i1')} {is_less}, {then.typed}, {otherwise.typed}"
 
 
-def _shifted(direction: str, conversion: str) -> Callable[..., Vector]:
-    def write(chunk: Value) -> str:
-        ints = _kind(_lanes(chunk), "i32")
-        bits = emit(
-            f"{direction} {ints} {emit(f'bitcast {chunk.typed} to {ints}')}, splat (i32 23)"
-        )
-        return f"{conversion} {ints} {bits} to {chunk.kind}"
+def _on_bits(name: str, conversion: str = "bitcast") -> Callable[..., Vector]:
+    """An operation on the lanes' bits, with another vector's or with a whole number."""
 
-    return _lanewise(write)
+    def write(chunk: Value, other: Value | int) -> str:
+        ints = _kind(_lanes(chunk), "i32")
+        first, second = (
+            emit(f"bitcast {own.typed} to {ints}")
+            if isinstance(own, Value)
+            else f"splat (i32 {own})"
+            for own in (chunk, other)
+        )
+        return f"{conversion} {ints} {emit(f'{name} {ints} {first}, {second}')} to {chunk.kind}"
+
+    def operate(vector: Vector, other: Vector | int) -> Vector:
+        if isinstance(other, int):
+            return _lanewise(lambda chunk: write(chunk, other))(vector)
+        return _lanewise(write)(vector, other)
+
+    return operate
 
 
 fma, sqrt, absolute = _function("fma"), _function("sqrt"), _function("fabs")
 if_less = _lanewise(_if_less)
-low_bits_as_exponent, biased_exponent = _shifted("shl", "bitcast"), _shifted("lshr", "sitofp")
+bits_added, bits_and, bits_or, bits_up, bits_down = map(_on_bits, "add and or shl lshr".split())
+
+
+def low_bits_as_exponent(vector: Vector) -> Vector:
+    return bits_up(vector, _FRACTION_BITS)
+
+
+def biased_exponent(vector: Vector) -> Vector:
+    return _on_bits("lshr", "sitofp")(vector, _FRACTION_BITS)
 
 
 def _load(start: Value, sizes: Iterable[int]) -> Vector:
@@ -158,10 +177,10 @@ def store_accumulator(rows: Any, row: int, value: float) -> None:
     floats_of(rows, row)[width_of(rows)] = value
 
 
-def prefetch_row(rows: Any, row: int) -> None:
+def prefetch_row(rows: Any, row: int, to_write: bool = False) -> None:
     floats = floats_of(rows, row)
     for offset in range(0, stride_for(width_of(rows)), LANES):
-        prefetch(floats, offset)
+        prefetch(floats, offset, to_write)
 
 
 def load_lanes(floats: Any, start: int) -> Vector:
@@ -186,10 +205,25 @@ def with_leading(vector: Vector, lanes: Vector) -> Vector:
     return _Vector([_first_lanes(lanes[0], _lanes(vector[0])), *vector[1:]])
 
 
+def _widened(chunk: Value) -> Value:
+    return _shuffle(chunk, Value(chunk.kind, "zeroinitializer"), range(LANES))
+
+
+def chunks_of(vector: Vector) -> list[Vector]:
+    """Each with 16 lanes."""
+    return [_Vector([own if _lanes(own) == LANES else _widened(own)]) for own in vector]
+
+
+def from_chunks(chunks: list[Vector], like: Any) -> Vector:
+    """As wide as the rows of `like`."""
+    sizes = zip(chunks, _sizes(like), strict=False)
+    return _Vector(_first_lanes(own[0], size) for own, size in sizes)
+
+
 def partial_dot(a: Vector, b: Vector) -> Vector:
     """Sixteen sums whose total is the dot product."""
     (last,) = _Vector(a[-1:]) * _Vector(b[-1:])
-    sums = _Vector([_shuffle(last, Value(last.kind, "zeroinitializer"), range(LANES))])
+    sums = _Vector([_widened(last)])
     for own, other in zip(a[-2::-1], b[-2::-1], strict=True):
         sums = fma(_Vector([own]), _Vector([other]), sums)
     return sums

@@ -27,6 +27,6 @@ HYBRID = Method(
     constants=spec.constants,
     trainers={"cpu": _on_cpu},
     description=f"a blend of {CBOW.description} and {SVD.description}",
-    digest="ff32a7af2a78682a",
+    digest="f5b290e998c34bdd",
     rows_for_a_word=lambda options: CBOW.rows_for_a_word(options) + _PARTS,
 )

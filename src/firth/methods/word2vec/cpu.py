@@ -22,10 +22,11 @@ from firth._runtime.threads import (
     finish_and_claim,
     thread_number,
 )
+from firth._simd import bfloat16
 from firth._simd.adagrad import adagrad_step
 from firth._simd.rows import LANES, Rows, Table
 from firth._simd.sparse import sum_rows
-from firth._simd.vectors import load, prefetch_row
+from firth._simd.vectors import prefetch_row, zero_row
 from firth.methods.trainer import LossSum, Pending
 from firth.methods.word2vec.cbow import cbow_strip
 from firth.methods.word2vec.rounds import (
@@ -43,8 +44,8 @@ from firth.methods.word2vec.spec import GROUP, STRIP, Word2VecConstants, Word2Ve
 from firth.methods.word2vec.strips import Scratch, Strip
 from firth.methods.word2vec.weights import Word2VecJob, Word2VecTrainer
 
-_ROWS_AHEAD = 4
-_FEWEST_TASKS = 16
+_ROWS_AHEAD, _PLACES_AHEAD = 12, 16
+_FEW_THREADS, _TASKS_FOR_A_THREAD, _FEWEST_PLANS = 4, 4, 16
 _PLACES_FOR_A_STEP = 5  # A row's step takes as long as adding this many gradients.
 
 
@@ -58,7 +59,7 @@ class Weights(NamedTuple):
 
 class Workspace(NamedTuple):
     plans: Plan  # For each round of a wave.
-    buffer: Rows
+    buffer: Floats
     planners: PlanScratch  # These two: for each thread of the pool.
     scratch: Scratch
 
@@ -139,7 +140,7 @@ def _work_before(plan: Plan, shared: int) -> Any:
 
 @inline
 def _shared_row_at(plan: Plan, work: int) -> int:
-    """Rows differ a hundredfold in their work, and the heavy ones come last."""
+    """Rows differ a hundredfold in their work, and the heavy ones come first."""
     low, high = 0, plan.sizes[1]
     while low < high:
         middle = (low + high) // 2
@@ -150,16 +151,16 @@ def _shared_row_at(plan: Plan, work: int) -> int:
 
 @inline
 def _apply_shared(
-    weights: Weights, buffer: Rows, plan: Plan, start: int, stop: int, rate: float
+    weights: Weights, buffer: Floats, plan: Plan, start: int, stop: int, rate: float
 ) -> None:
     # AdaGrad sees the sum, which damps a frequent row whose stale gradients all point one way.
     rows = weights.rows
     for shared in range(start, stop):
-        prefetch_row(rows, plan.shared_rows[min(shared + _ROWS_AHEAD, stop - 1)])
-        first = plan.shared_ends[shared]
-        gradient = load(buffer, first) + load(buffer, first + 1)
-        for place in range(first + 2, plan.shared_ends[shared + 1]):
-            gradient = gradient + load(buffer, place)
+        prefetch_row(rows, plan.shared_rows[min(shared + _ROWS_AHEAD, stop - 1)], True)
+        gradient = zero_row(rows)
+        for place in range(plan.shared_ends[shared], plan.shared_ends[shared + 1]):
+            bfloat16.prefetch_vector(buffer[place + _PLACES_AHEAD], rows)
+            gradient = gradient + bfloat16.load(buffer[place], rows)
         adagrad_step(rows, plan.shared_rows[shared], gradient, rate, weights.clipping)
 
 
@@ -196,9 +197,9 @@ class Rounds:
         self._most_strips = math.ceil(schedule.ids_in_round / STRIP)
         # A few threads take several strips at once, as each strip prefetches for the next.
         self._tasks = self._most_strips
-        if 4 * pool.size <= _FEWEST_TASKS:
-            self._tasks = min(_FEWEST_TASKS, self._most_strips)
-        self._wave = min(max(_FEWEST_TASKS, pool.size), self._tasks)
+        if pool.size <= _FEW_THREADS:
+            self._tasks = min(_TASKS_FOR_A_THREAD * pool.size, self._most_strips)
+        self._wave = min(max(_FEWEST_PLANS, pool.size), self._tasks)
         sampler = schedule.sampler._replace(shared_negatives=Fixed(schedule.shared_negatives))
         factors = np.insert(constants.positions(sampler.window, LANES), sampler.window, 0, axis=0)
         weights = Weights(
@@ -243,7 +244,7 @@ class Rounds:
             plans=Plan(
                 ints(wave, 2), aligned_zeros((wave, tokens)), *(ints(wave, slots) for _ in range(4))
             ),
-            buffer=Table(slots, table.dim).rows,
+            buffer=aligned_zeros((slots, bfloat16.floats_for(table.dim))),
             planners=PlanScratch(
                 *(ints(threads, own) for own in (tokens, len(table), slots, slots))
             ),

@@ -32,7 +32,7 @@ SKIPGRAM = Method(
     constants=spec.SKIPGRAM_CONSTANTS.fitted,
     trainers={"cpu": _on_cpu, "cuda": _on_cuda},
     description="skip-gram with negative sampling (Mikolov et al., 2013b)",
-    digest="e479d62b0c7dbba0",
+    digest="67cb1084b1d05445",
     for_baskets=spec.BASKET_DEFAULTS,
     rows_for_a_word=lambda options: 1 + _NGRAMS_FOR_A_WORD * options.subwords,
     adaptation=spec.SKIPGRAM_ADAPTATION,
@@ -44,7 +44,7 @@ CBOW = dataclasses.replace(
     name="cbow",
     description="CBOW with negative sampling (Mikolov et al., 2013a, 2013b)",
     defaults=spec.CBOW_DEFAULTS,
-    digest="ee515bd33f684e51",
+    digest="478ee9c27f9f6f4a",
     constants=spec.CBOW_CONSTANTS.fitted,
     adaptation=spec.CBOW_ADAPTATION,
 )

@@ -144,10 +144,11 @@ def _assign_places(plan: Plan, slots: int, scratch: PlanScratch) -> int:
     for slot in range(slots):
         last = last_slot_of_row[plan.rows[slot]]
         last_slots[slot] = last
-        plan.places[slot] = uses[last]
         uses[last] += 1
     shared = filled = 0
-    for slot in range(slots):
+    # Backwards, so that a row's last slot comes first. Its `uses` becomes the row's next place.
+    for back in range(slots):
+        slot = slots - 1 - back
         count = uses[slot]
         is_shared = count > 1
         plan.shared_rows[shared] = plan.rows[slot]
@@ -155,8 +156,8 @@ def _assign_places(plan: Plan, slots: int, scratch: PlanScratch) -> int:
         uses[slot] = (filled + 1) * is_shared + ON_THE_SPOT
         shared += is_shared
         filled += count * is_shared
+        last = last_slots[slot]
+        place = uses[last]
+        plan.places[slot], uses[last] = place, place + 1
     plan.shared_ends[shared] = filled
-    for slot in range(slots):
-        first_place = uses[last_slots[slot]]
-        plan.places[slot] = first_place + plan.places[slot]
     return shared

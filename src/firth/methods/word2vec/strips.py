@@ -11,8 +11,10 @@ import numpy as np
 
 from firth._compiler.instructions import prefetch
 from firth._compiler.kernel import inline
+from firth._compiler.numbers import greatest
 from firth._compiler.target import target
 from firth._runtime.arrays import Floats
+from firth._simd import bfloat16
 from firth._simd.adagrad import adagrad_step
 from firth._simd.functions import log, logistic
 from firth._simd.rows import LANES, Rows
@@ -54,7 +56,7 @@ class Scratch(NamedTuple):
 
 class Strip(NamedTuple):
     rows: Rows  # The input matrix, then the output matrix.
-    buffer: Rows  # Gradients on shared rows.
+    buffer: Floats  # Gradients on shared rows. In 16 bits, half as much crosses between cores.
     slot_rows: Ints  # From this strip's first slot to the end of the plan.
     places: Ints
     segments: Floats  # From this strip's first neighbour.
@@ -81,11 +83,13 @@ def add_gradient(strip: Strip, slot: int, gradient: Vector) -> None:
     if place == ON_THE_SPOT:
         adagrad_step(strip.rows, strip.slot_rows[slot], gradient, strip.rate, strip.clipping)
     else:
-        store(strip.buffer, place, gradient)
+        bfloat16.store(strip.buffer[place], gradient)
 
 
 def prefetch_slot(strip: Strip, slot: int) -> None:
     prefetch_row(strip.rows, strip.slot_rows[slot])
+    # Another core may hold the place, from summing the last round. The first stands in for none.
+    bfloat16.prefetch_vector(strip.buffer[greatest(strip.places[slot], 0)], strip.rows, True)
 
 
 def prefetch_next_group(strip: Strip, slot: int, first: int) -> None:
