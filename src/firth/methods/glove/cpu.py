@@ -110,8 +110,9 @@ def _train_block(model: Weights, visit: NDArray[np.int64], rate: float, scratch:
         soon = _wrapped(at + lead, count)
         prefetch(packets, _wrapped(soon + lead, count))
         _prefetch_packet(block, packets[soon])
-        loss += _train_packet(model, block, packets[at], rate, scratch)
-        at = _wrapped(at + stride, count)
+        following = _wrapped(at + stride, count)
+        loss += _train_packet(model, block, packets[at], packets[following], rate, scratch)
+        at = following
     return loss / 2
 
 
@@ -126,7 +127,7 @@ def _prefetch_packet(block: _Block, packet: int) -> None:
 
 @inline
 def _train_packet(
-    model: Weights, block: _Block, packet: int, rate: float, scratch: Floats
+    model: Weights, block: _Block, packet: int, following: int, rate: float, scratch: Floats
 ) -> float:
     """One word's cells of 2J = sum f(X_ij) e_ij^2, where e_ij = ln X_ij - w_i . c_j - b_i - b'_j.
 
@@ -134,15 +135,18 @@ def _train_packet(
     """
     word, first, size = unpack(packet)
     rows, vector = block.context_rows, load(block.word_rows, word)
+    logs, direction = load_lanes(block.logs, first), vector * load(model.learned, CONTEXT_SIDE)
+    weights = if_less(logs, model.log_x_max, exp((logs - model.log_x_max) * model.alpha), 1)
+    length = total(partial_dot(direction, direction))
     for lane in range(size):
         context = block.contexts[first + lane]
         store_lanes(scratch, lane * LANES, partial_dot(vector, load(rows, context)))
         scratch[_ACCUMULATORS + lane] = load_accumulator(rows, context)
-    direction = vector * load(model.learned, CONTEXT_SIDE)
-    error: float = _weigh_errors(
-        model, load_lanes(block.logs, first), size, direction, rate, scratch
-    )
+    error: float = _weigh_errors(model, logs, weights, size, length, rate, scratch)
 
+    # While the errors' long chain of arithmetic ends. A fixed count needs no branch.
+    for lane in tuple(range(LANES)):
+        prefetch_row(rows, block.contexts[unpack(following)[1] + lane])
     gradient = zero_row(rows)
     for lane in range(size):
         context = block.contexts[first + lane]
@@ -160,13 +164,17 @@ def _train_packet(
 
 @inline
 def _weigh_errors(
-    model: Weights, logs: Vector, size: int, direction: Vector, rate: float, scratch: Floats
+    model: Weights,
+    logs: Vector,
+    weights: Vector,
+    size: int,
+    length: float,
+    rate: float,
+    scratch: Floats,
 ) -> Any:
     """For each lane: f(X) e, and its context's step size. Returns the sum of f(X) e^2."""
-    weights = if_less(logs, model.log_x_max, exp((logs - model.log_x_max) * model.alpha), 1)
     errors = if_less(lane_numbers(), size, logs - row_totals(scratch, 0), 0)
     weighted = weights * errors
-    length = total(partial_dot(direction, direction))
     accumulators = fma(weighted * weighted, length, load_lanes(scratch, _ACCUMULATORS))
     least = weights * weights * (length * length * model.clipping)
     store_lanes(scratch, _WEIGHTED_ERRORS, weighted)
