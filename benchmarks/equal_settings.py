@@ -33,16 +33,14 @@ def train(method, corpus, threads, work):
 
 
 def side_by_side(args, work):
-    paths, ours = scoring.set_paths(args), {}
+    paths = scoring.set_paths(args)
     peers = {"skipgram": ["gensim-skipgram"], "cbow": ["gensim-cbow"]}
     peers["glove"] = ["stanford-50"] * bool(args.stanford) + ["pip-glove"] * args.pip_glove
     print_heading(
         "Trainer", "Seconds", "Times firth's", "Peak MB", *scoring.headings(paths), "Cost"
     )
     for method in SETTINGS:
-        ours[method] = cost = median(
-            [train(method, args.corpus, args.threads, work) for _ in range(args.runs)]
-        )
+        cost = median([train(method, args.corpus, args.threads, work) for _ in range(args.runs)])
         model = firth.load(work / f"firth-{method}")
         loss = f"{model.losses[-1]:.4f}" if method == "glove" else ""
         print_row(
@@ -74,21 +72,19 @@ def side_by_side(args, work):
                     *scoring.shown(scoring.scores(summed, paths)),
                     "",
                 )
-    return ours
 
 
-def one_thread(args, work, ours):
+def one_thread(args, work):
     print_heading("Method", "Seconds on 1 thread", f"Speed-up on {args.threads}", "Same bytes")
-    for method, cost in ours.items():
-        before = firth.load(work / f"firth-{method}").matrix.tobytes()
-        alone = train(method, args.corpus, 1, work)
-        same = firth.load(work / f"firth-{method}").matrix.tobytes() == before
-        print_row(
-            method,
-            f"{alone.seconds:.1f}",
-            f"{alone.seconds / cost.seconds:.2f}",
-            "yes" if same else "NO",
-        )
+    for method in SETTINGS:
+        rounds, results = [], set()
+        for _ in range(args.runs):
+            rounds.append([])
+            for threads in (1, args.threads):
+                rounds[-1].append(train(method, args.corpus, threads, work).seconds)
+                results.add(firth.load(work / f"firth-{method}").matrix.tobytes())
+        alone, speed_up = median([own[0] for own in rounds]), median([a / b for a, b in rounds])
+        print_row(method, f"{alone:.1f}", f"{speed_up:.2f}", "yes" if len(results) == 1 else "NO")
 
 
 def stop_before_the_last(epoch):
@@ -96,17 +92,24 @@ def stop_before_the_last(epoch):
         raise KeyboardInterrupt
 
 
-def small_costs(args, work):
-    print_heading("Also", "Seconds")
+def afresh_and_resumed(args, work):
     options = ["-o", work / "resumed", "--overwrite", "--method", "glove", *SETTINGS["glove"]]
     command = [*FIRTH, "train", args.corpus, *options, "--threads", args.threads]
-    print_row("GloVe, afresh", f"{run(command, work / 'firth.log').seconds:.1f}")
+    afresh = run(command, work / "firth.log").seconds
     with suppress(KeyboardInterrupt):
         settings = {"method": "glove", "dim": 50, "window": 15, "x_max": 10, "epochs": 15}
         stopping = {"callback": stop_before_the_last, "output": work / "resumed", "overwrite": True}
         firth.train(args.corpus, quiet=True, **settings, **stopping)
-    resumed = run([*command, "--resume"], work / "firth.log")
-    print_row("GloVe, resumed for its last epoch", f"{resumed.seconds:.1f}")
+    return afresh, run([*command, "--resume"], work / "firth.log").seconds
+
+
+def small_costs(args, work):
+    rounds = [afresh_and_resumed(args, work) for _ in range(args.runs)]
+    afresh, resumed = map(median, zip(*rounds, strict=True))
+    share = median([later / first for first, later in rounds])
+    print_heading("Also", "Seconds")
+    print_row("GloVe, afresh", f"{afresh:.1f}")
+    print_row("GloVe, resumed for its last epoch", f"{resumed:.1f} ({share:.2f} of that)")
     query = [*FIRTH, "similar", work / "firth-skipgram", "the"]
     print_row(
         "`firth similar`",
@@ -124,5 +127,6 @@ if __name__ == "__main__":
     parser.add_argument("--runs", type=int, default=3, help="of firth, whose median counts")
     args = parser.parse_args()
     work = scoring.workplace(args)
-    one_thread(args, work, side_by_side(args, work))
+    side_by_side(args, work)
+    one_thread(args, work)
     small_costs(args, work)

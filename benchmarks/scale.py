@@ -59,7 +59,8 @@ if __name__ == "__main__":
         size = sum(path.stat().st_size for path in (work / "korp").rglob("*.xml"))
         reading_speed("Korp XML", work / "korp", size, args, work)
 
-    print_heading("Method", "Seconds, 1x", "Seconds, 10x", "Ratio", "Peak MB, 10x", "Words, 10x")
+    print(f"\nTen times the corpus has {len(firth.vocab(large)):,} words.")
+    print_heading("Method", "Seconds, 1x", "Seconds, 10x", "Ratio", "Peak MB, 10x")
     for method in args.methods:
         options = [
             "-o",
@@ -71,9 +72,11 @@ if __name__ == "__main__":
             "--memory",
             "2GB",
         ]
-        small, big = (
+        # The short run comes before and after the long one, as the machine's speed drifts.
+        *before, big, after, last = (
             run([*FIRTH, "train", path, *options, "--threads", args.threads], work / "firth.log")
-            for path in (args.corpus, large)
+            for path in (args.corpus, args.corpus, large, args.corpus, args.corpus)
         )
-        times = f"{small.seconds:.1f}", f"{big.seconds:.0f}", f"{big.seconds / small.seconds:.1f}"
-        print_row(method, *times, f"{big.megabytes:,.0f}", f"{len(firth.load(work / 'scaled')):,}")
+        small = sum(own.seconds for own in (*before, after, last)) / 4
+        times = f"{small:.1f}", f"{big.seconds:.0f}", f"{big.seconds / small:.1f}"
+        print_row(method, *times, f"{big.megabytes:,.0f}")
