@@ -15,6 +15,7 @@ from firth._runtime.threads import ThreadPool
 from firth._simd import dense
 from firth._simd.rows import Table
 from firth.errors import SettingsError
+from firth.methods.choice import choose
 from firth.methods.declarations import Embedding
 from firth.methods.hybrid import reference, spec
 from firth.methods.job import Job
@@ -101,6 +102,13 @@ def test_another_blas_and_numpy_without_its_simd_give_the_same_bytes():
     command = [sys.executable, "-m", "firth", "train", "ids", "-o", "model", "--dim", "16"]
     subprocess.run(command, env=os.environ | older, check=True, capture_output=True)
     assert same_model(firth.load("model"), firth.train("ids", dim=16))
+
+
+@pytest.mark.parametrize("method", ["hybrid", "cbow"])
+@pytest.mark.parametrize(("tokens", "negatives"), [(2_000_000, 10), (17_000_000, 20)])
+def test_a_large_corpus_gets_more_negatives(method, tokens, negatives):
+    setup = choose({"method": method}).for_corpus(np.full(1000, tokens // 1000))
+    assert setup.options.negatives == negatives
 
 
 def test_the_counts_fade_until_the_hybrid_is_cbow(monkeypatch):

@@ -1,6 +1,6 @@
 """Rounds of skip-gram and CBOW on a GPU.
 
-A program takes sixteen tokens, which share their negatives, so its work is a few small matrix
+A program takes sixteen tokens, with their strip's negatives, so its work is a few small matrix
 products. Gradients are summed in fixed point, as integer atomics give one result in any order.
 """
 

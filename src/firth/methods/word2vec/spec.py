@@ -74,11 +74,15 @@ def subsample_by_corpus(count_to_thin: int) -> ByCorpus:
     return ByCorpus(rule, f"{_SUBSAMPLE}, or more for a small corpus")
 
 
-def rate_by_corpus(small: float) -> ByCorpus:
+def _by_size(usual: float, small: float) -> ByCorpus:
     return ByCorpus(
-        lambda counts: small if counts.sum() < _SMALL_CORPUS else _CBOW_RATE,
-        f"{_CBOW_RATE}, or {small} under {_SMALL_CORPUS // 10**6}M tokens",
+        lambda counts: small if counts.sum() < _SMALL_CORPUS else usual,
+        f"{usual}, or {small} under {_SMALL_CORPUS // 10**6}M tokens",
     )
+
+
+def rate_by_corpus(small: float) -> ByCorpus:
+    return _by_size(_CBOW_RATE, small)
 
 
 _DEFAULTS: dict[str, Any] = {"subsample": subsample_by_corpus(count_to_thin=1600)}
@@ -93,7 +97,7 @@ CBOW_DEFAULTS: dict[str, Any] = _DEFAULTS | {
     "window": 10,
     "epochs": epochs_by_corpus(18, 0.25, fewest=3),
     "learning_rate": rate_by_corpus(small=0.025),
-    "negatives": 10,
+    "negatives": _by_size(20, small=10),  # On 17M tokens, 10 would lose two points of analogies.
     "negative_exponent": 0.5,
 }
 
