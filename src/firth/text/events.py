@@ -25,6 +25,16 @@ def _hashes(keys: Iterable[Any]) -> Any:
     return np.array([zlib.crc32(str(key).encode(errors="replace")) for key in keys], np.uint64)
 
 
+def _tell_lacking(name: str, lacking: Counter[str], has_events: bool) -> None:
+    faults = " and ".join(
+        f"{counted(count, 'rows')} with no {what}" for what, count in lacking.items()
+    )
+    if not has_events:
+        raise InputError(f"{name} has no events{f': it has {faults}' * bool(faults)}.")
+    if faults:
+        warn(f"left out of {name}: {faults}.")
+
+
 def grouped(name: str, rows: Iterable[Document], request: Request) -> Iterator[Document]:
     """A basket has each item once, shuffled. So the order of the table's rows does not matter."""
     by, order = str(request.reading.group_by), request.reading.order_by
@@ -44,16 +54,11 @@ def grouped(name: str, rows: Iterable[Document], request: Request) -> Iterator[D
         if groups[key] == len(fields):
             fields.append(own)
         events.extend((groups[key], items[item[0][0]]))
-        times.add(time, origin)
+        if order:
+            times.add(time, origin)
     if "group_by" not in request.used:
         raise InputError(f"--group-by applies to tables, and {name} is none.")
-    faults = " and ".join(
-        f"{counted(count, 'rows')} with no {what}" for what, count in lacking.items()
-    )
-    if not events:
-        raise InputError(f"{name} has no events{f': it has {faults}' * bool(faults)}.")
-    if faults:
-        warn(f"left out of {name}: {faults}.")
+    _tell_lacking(name, lacking, bool(events))
     keys, spellings = list(groups), list(items)
     pairs = np.frombuffer(events, np.int64).reshape(-1, 2)
     if order:
