@@ -68,7 +68,7 @@ def encode_documents(
     tell_findings(name, request, is_whole=encoder.tokens != settings.limits.max_tokens)
     tokenizer = tokenizer_for(settings.tokenizing, encoder.saw_text, encoder.has_segmented)
     if settings.tokenizing.phrases and encoder.tokens:
-        if not all(isinstance(word, str) for word in encoder.word_ids.words()):
+        if not all(isinstance(word, str) for word in encoder.word_ids.by_word):
             raise SettingsError("--phrases applies to words, not to integers.")
         phrases = join_phrases(encoder, settings.limits.min_count, budget)
         tokenizer = dataclasses.replace(tokenizer, phrases=phrases)
