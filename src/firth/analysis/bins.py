@@ -15,7 +15,7 @@ from firth.errors import InputError, SettingsError
 from firth.text.fields import number_in
 from firth.text.findings import counted, some_of
 from firth.text.selection import no_such_field
-from firth.text.table_layout import folded, is_number
+from firth.text.table_layout import as_number, folded, is_number
 
 if TYPE_CHECKING:
     from firth.corpus.corpus import Corpus
@@ -48,7 +48,7 @@ class Slicing(NamedTuple):
         if self.width is None and not self.starts:
             are_dates = len(numbers) == len(values) > MOST_SLICES
             if are_dates and not any(
-                is_number(own) and float(own.replace(",", ".")) == numbers[own] for own in values
+                is_number(own) and as_number(own) == numbers[own] for own in values
             ):
                 return self._replace(width=1).slices(values)
             return _by_value(values, numbers)

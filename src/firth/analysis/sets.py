@@ -12,6 +12,7 @@ from firth.text.table_layout import (
     SAMPLE,
     Expected,
     Row,
+    as_number,
     bounded_lines,
     find_dialect,
     folded,
@@ -130,10 +131,7 @@ def _pairs(path: Path, rows: list[Row]) -> list[Pair]:
         fits = max(rating, *words) < len(row.cells) <= max(width, len(headings))
         if not fits or not is_number(row.cells[rating]) or not all(row.cells[at] for at in words):
             raise _bad_row(path, row, expected)
-    return [
-        Pair([cells[at] for at in words], float(cells[rating].replace(",", ".")))
-        for _, cells in body
-    ]
+    return [Pair([cells[at] for at in words], as_number(cells[rating])) for _, cells in body]
 
 
 def _pair_columns(

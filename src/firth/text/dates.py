@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth.errors import InputError
-from firth.text.table_layout import is_number
+from firth.text.table_layout import as_number, is_number
 
 Moments = tuple[datetime.datetime | None, datetime.datetime | None]  # Day first, and month first.
 
@@ -64,7 +64,7 @@ class Times:
 
     def add(self, value: str, origin: str) -> None:
         if is_number(value):
-            self._both.extend([float(value.replace(",", "."))] * 2)
+            self._both.extend([as_number(value)] * 2)
             return
         what, moments = f"{origin}: the {self._column}", readings(value)
         if not any(moments):

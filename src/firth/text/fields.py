@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from firth.errors import SettingsError
 from firth.text import dates
-from firth.text.table_layout import folded, is_number
+from firth.text.table_layout import as_number, folded, is_number
 from firth.text.values import is_missing
 
 Fields = Mapping[str, str]  # The names are folded, and no value is empty.
@@ -42,7 +42,7 @@ def number_in(name: str, value: str) -> float | None:
     """A date counts as its year."""
     if "date" in name and (date := _PACKED_DATE.fullmatch(value)):
         return int(date[1])
-    return float(value.replace(",", ".")) if is_number(value) else year_in(value)
+    return as_number(value) if is_number(value) else year_in(value)
 
 
 def _as_iso(value: str) -> set[str]:
@@ -85,8 +85,8 @@ class Condition:
                 return False
             if len(ends[0]) == len(value) == 8 and value.isdecimal():  # Two packed dates.
                 number = int(value)
-            least = float(low.replace(",", ".") or "-inf")
-            most = least if high is None else float(high.replace(",", ".") or "inf")
+            least = as_number(low or "-inf")
+            most = least if high is None else as_number(high or "inf")
             return least <= number <= most
         if ends and all(map(_ISO_DATE.fullmatch, ends)):
             high = low if high is None else high

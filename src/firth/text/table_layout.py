@@ -40,6 +40,10 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()))
 
 
+def as_number(cell: str) -> float:
+    return float(cell.replace(",", "."))
+
+
 def folded(heading: object) -> str:
     return unicodedata.normalize("NFC", " ".join(str(heading).split()).casefold())
 
