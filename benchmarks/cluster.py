@@ -9,7 +9,7 @@ from kernels import SETTINGS
 from measure import print_heading, print_row
 
 import firth
-from firth._simd.rows import row_bytes
+from firth._kernels.rows import row_bytes
 from firth.cluster import backend
 from firth.cluster.replicas import ReplicaTrainer
 

@@ -15,10 +15,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import firth
+from firth._kernels.rows import Table
+from firth._kernels.sparse import Links, sum_rows
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
-from firth._simd.rows import Table
-from firth._simd.sparse import Links, sum_rows
 from firth.cooccurrence import cells, layout
 from firth.corpus.id_kernels import tally
 from firth.corpus.vocabulary import Vocabulary

@@ -10,10 +10,10 @@ from corpora import same_model, speeches, topic_lines, zipf_lines
 from trainers import trainer_for
 
 import firth
+from firth._kernels import dense
+from firth._kernels.rows import Table
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
-from firth._simd import dense
-from firth._simd.rows import Table
 from firth.errors import SettingsError
 from firth.methods.choice import choose
 from firth.methods.declarations import Embedding

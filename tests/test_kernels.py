@@ -17,12 +17,12 @@ from trainers import trainer_for
 
 import firth
 from firth._compiler.kernel import Kernel
+from firth._kernels import bfloat16, functions
+from firth._kernels.counter_rng import alias_table, coprime_strides
+from firth._kernels.rows import Table
+from firth._kernels.sparse import links_of, sum_rows
+from firth._kernels.vectors import load, load_lanes, store, store_lanes
 from firth._runtime.threads import ThreadPool, claim
-from firth._simd import bfloat16, functions
-from firth._simd.counter_rng import alias_table, coprime_strides
-from firth._simd.rows import Table
-from firth._simd.sparse import links_of, sum_rows
-from firth._simd.vectors import load, load_lanes, store, store_lanes
 from firth.cluster import merging
 from firth.cooccurrence import layout
 from firth.methods.word2vec import cpu as word2vec_cpu

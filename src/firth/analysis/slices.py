@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from firth._io.messages import note, warn
+from firth._kernels.counter_rng import key_for
 from firth._runtime.arrays import Longs
-from firth._simd.counter_rng import key_for
 from firth.analysis.bins import labelled, sliced
 from firth.analysis.control import Numbers
 from firth.analysis.uses import new_transcript, request_with_fields

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import ray
 
+from firth._kernels.rows import Table
 from firth._runtime.arrays import Floats, Ids
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
-from firth._simd.rows import Table
 from firth.cluster.actors import ActorPool
 from firth.cluster.connection import Cluster
 from firth.cluster.corpus import Part, SpreadCorpus

@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth._compiler.kernel import Kernel
-from firth._runtime.arrays import Floats
-from firth._simd.rows import Rows
-from firth._simd.vectors import (
+from firth._kernels.rows import Rows
+from firth._kernels.vectors import (
     fma,
     load,
     load_accumulator,
@@ -20,6 +19,7 @@ from firth._simd.vectors import (
     store_accumulator,
     total,
 )
+from firth._runtime.arrays import Floats
 
 
 @Kernel

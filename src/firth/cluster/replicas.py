@@ -12,10 +12,10 @@ import numpy as np
 import ray
 
 from firth._io.spool import Spool
+from firth._kernels.rows import Table
 from firth._runtime.arrays import Floats, Longs
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
-from firth._simd.rows import Table
 from firth.cluster.actors import ActorPool
 from firth.cluster.corpus import Part, SpreadCorpus
 from firth.cluster.merging import add_changes, apply_changes

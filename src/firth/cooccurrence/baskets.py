@@ -8,10 +8,10 @@ count for more than many loose ones.
 
 import numpy as np
 
+from firth._kernels import dense
 from firth._runtime.arrays import Floats, Ids
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
-from firth._simd import dense
 from firth.corpus.corpus import Corpus, piece_edges
 from firth.corpus.sentinels import BREAK
 

@@ -8,11 +8,11 @@ where c_w is the mean vector of the words within six of w.
 import numpy as np
 
 from firth._compiler.kernel import Kernel
+from firth._kernels import dense
+from firth._kernels.rows import Rows, Table
+from firth._kernels.vectors import load, load_accumulator, prefetch_row, store, store_accumulator
 from firth._runtime.arrays import Floats, Ids
 from firth._runtime.threads import ThreadPool
-from firth._simd import dense
-from firth._simd.rows import Rows, Table
-from firth._simd.vectors import load, load_accumulator, prefetch_row, store, store_accumulator
 from firth.corpus.corpus import Corpus
 from firth.corpus.sentinels import BREAK
 from firth.corpus.windows import CONTEXT_REACH

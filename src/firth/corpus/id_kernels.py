@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from firth._compiler.kernel import Kernel
 from firth._compiler.numbers import unsigned
+from firth._kernels.counter_rng import draw
 from firth._runtime.arrays import Ids
-from firth._simd.counter_rng import draw
 from firth.corpus.sentinels import BREAK, DOCUMENT_END, DROPPED
 
 

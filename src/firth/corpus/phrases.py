@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from firth._kernels import dense
 from firth._runtime.arrays import Ids, Longs
 from firth._runtime.memory import Budget
-from firth._simd import dense
 from firth.corpus.corpus import ID_BYTES
 from firth.corpus.encoder import Encoder
 from firth.corpus.id_kernels import join_pairs

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from firth._compiler.instructions import eight_bytes, prefetch
 from firth._compiler.kernel import Kernel, inline
 from firth._compiler.numbers import signed, unsigned
+from firth._kernels.counter_rng import LOW_HALF, draw
 from firth._runtime.arrays import Ids
-from firth._simd.counter_rng import LOW_HALF, draw
 
 # What a byte is. A negative kind is a sentinel, and stands for itself among the numbers.
 SEPARATOR, LETTER = 0, 1

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from firth._simd.rows import Table
+from firth._kernels.rows import Table
 from firth.config.sizes import shown_size
 from firth.errors import ResourceError, SettingsError
 from firth.methods.trainer import LossSum, Pending

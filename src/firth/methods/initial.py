@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from firth._kernels import dense
+from firth._kernels.rows import Table
 from firth._runtime.arrays import Floats, Longs
 from firth._runtime.threads import ThreadPool
-from firth._simd import dense
-from firth._simd.rows import Table
 from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError
 from firth.methods.declarations import Adaptation

@@ -8,11 +8,11 @@ import numpy as np
 
 from firth._io.lines import LineWriter, lines_in
 from firth._io.messages import note
+from firth._kernels.rows import Table
+from firth._kernels.sparse import Links, sum_rows
 from firth._runtime.arrays import Floats
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
-from firth._simd.rows import Table
-from firth._simd.sparse import Links, sum_rows
 from firth.config.groups import Reading, Resources, Selecting, Weighing
 from firth.config.options import Given, flag, group_of, options_of
 from firth.corpus.corpus import Corpus, batches_of, piece_edges

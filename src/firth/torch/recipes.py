@@ -11,8 +11,8 @@ from typing import Any
 import torch
 
 from firth._io.folders import Arrays
+from firth._kernels.counter_rng import key_for
 from firth._runtime.blas import THREAD_LIMIT_LOCK
-from firth._simd.counter_rng import key_for
 from firth.config.groups import Resources
 from firth.methods.choice import CPU, Choice
 from firth.methods.glove.spec import PYTORCH_RECIPE

@@ -7,10 +7,10 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Self, TypeVar
 
+from firth._kernels.rows import row_bytes
 from firth._runtime.extras import require_extra
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
-from firth._simd.rows import row_bytes
 from firth.config.groups import CorpusSettings, Resources
 from firth.cooccurrence.counts import open_counts
 from firth.corpus.stages import open_corpus

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from firth._kernels import dense
 from firth._runtime.arrays import Floats, Longs
 from firth._runtime.threads import ThreadPool
-from firth._simd import dense
 from firth.methods.trainer import Vectors
 from firth.model.search import unit
 

@@ -1,7 +1,7 @@
 """What can be refused before training."""
 
+from firth._kernels.rows import row_bytes
 from firth._runtime.memory import Budget
-from firth._simd.rows import row_bytes
 from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError
 from firth.methods.choice import Setup

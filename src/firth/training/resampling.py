@@ -4,9 +4,9 @@ import itertools
 
 import numpy as np
 
+from firth._kernels.counter_rng import key_for
 from firth._runtime.arrays import Longs
 from firth._runtime.memory import Budget
-from firth._simd.counter_rng import key_for
 from firth.corpus.corpus import Corpus
 from firth.corpus.sentinels import BREAK
 

@@ -11,7 +11,7 @@ import numpy as np
 from firth._io.files import refuse_existing
 from firth._io.folders import check_output_folder, kind_of
 from firth._io.messages import note, warn
-from firth._simd.counter_rng import key_for
+from firth._kernels.counter_rng import key_for
 from firth.corpus.corpus import Corpus
 from firth.corpus.subwords import Subwords
 from firth.corpus.vocabulary import SourceOrStage, Vocabulary

@@ -4,10 +4,10 @@ import numpy as np
 
 from firth._compiler.kernel import Kernel
 from firth._compiler.numbers import root
+from firth._kernels import dense
+from firth._kernels.rows import Rows, Table
+from firth._kernels.vectors import fma, load, partial_dot, store, total, zero_row
 from firth._runtime.arrays import Floats, Ids, Longs
-from firth._simd import dense
-from firth._simd.rows import Rows, Table
-from firth._simd.vectors import fma, load, partial_dot, store, total, zero_row
 from firth.corpus.corpus import Corpus
 from firth.model.search import unit
 from firth.model.text_weights import TextWeights

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from firth._compiler.instructions import array_at
 from firth._compiler.kernel import Kernel, inline
 from firth._compiler.numbers import double
+from firth._kernels.functions import log
+from firth._kernels.rows import LANES
+from firth._kernels.vectors import load_lanes, store_lanes
 from firth._runtime.arrays import Longs
-from firth._simd.functions import log
-from firth._simd.rows import LANES
-from firth._simd.vectors import load_lanes, store_lanes
 from firth.cooccurrence.kernels import SparseRows
 
 PACKETS, CELLS = 0, 1  # The columns of a table of block sizes.

@@ -8,13 +8,11 @@ from numpy.typing import NDArray
 
 from firth._compiler.instructions import prefetch
 from firth._compiler.kernel import Kernel, inline
-from firth._runtime.arrays import Floats, aligned_zeros
-from firth._runtime.threads import TaskQueue, ThreadPool, claim, finish_and_claim, thread_number
-from firth._simd.adagrad import bounded_step
-from firth._simd.counter_rng import coprime_strides
-from firth._simd.functions import exp
-from firth._simd.rows import LANES, Rows, Table
-from firth._simd.vectors import (
+from firth._kernels.adagrad import bounded_step
+from firth._kernels.counter_rng import coprime_strides
+from firth._kernels.functions import exp
+from firth._kernels.rows import LANES, Rows, Table
+from firth._kernels.vectors import (
     Vector,
     fma,
     if_less,
@@ -32,6 +30,8 @@ from firth._simd.vectors import (
     total,
     zero_row,
 )
+from firth._runtime.arrays import Floats, aligned_zeros
+from firth._runtime.threads import TaskQueue, ThreadPool, claim, finish_and_claim, thread_number
 from firth.methods.glove.blocks import CELLS, PACKETS, block_parts, unpack
 from firth.methods.glove.grid import Grid
 from firth.methods.glove.spec import GloveConstants, GloveOptions

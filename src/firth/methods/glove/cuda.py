@@ -9,7 +9,7 @@ import torch
 import triton
 import triton.language as tl
 
-from firth._simd.triton_rows import row_cells, row_constants
+from firth._kernels.triton_rows import row_cells, row_constants
 from firth.methods.glove.blocks import CELLS, block_arrays
 from firth.methods.glove.weights import GloveJob, GloveTrainer, kernel_parameters
 from firth.methods.gpu import DeviceTable, check_fit, find_gpu, free_memory, pending, upload

@@ -12,7 +12,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated
 
-from firth._simd.rows import LANES
+from firth._kernels.rows import LANES
 from firth.config.options import Option
 from firth.methods.declarations import Adaptation, Learning, Recipe, epochs_by_corpus
 

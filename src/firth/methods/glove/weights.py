@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from firth._io.folders import Arrays
+from firth._kernels.counter_rng import fill_uniform, key_for
+from firth._kernels.rows import Table
 from firth._runtime.arrays import Floats, Longs
-from firth._simd.counter_rng import fill_uniform, key_for
-from firth._simd.rows import Table
 from firth.cooccurrence.counts import Counts
 from firth.cooccurrence.layout import Layout
 from firth.methods.glove.blocks import CELLS

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from firth._kernels import dense
 from firth._runtime.arrays import Floats
-from firth._simd import dense
 from firth.methods.declarations import Embedding
 from firth.methods.hybrid.spec import HybridConstants
 from firth.methods.job import Job

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from firth._kernels.rows import LANES
 from firth._runtime.arrays import Longs
-from firth._simd.rows import LANES
 from firth.config.groups import WHOLE_SEGMENT, WIDEST_WINDOW
 from firth.methods.declarations import ByCorpus
 from firth.methods.svd.spec import SvdConstants

@@ -3,10 +3,10 @@
 import numpy as np
 
 from firth._io.folders import Arrays
+from firth._kernels import dense
+from firth._kernels.counter_rng import fill_uniform, key_for
+from firth._kernels.rows import Table, row_bytes
 from firth._runtime.arrays import Floats
-from firth._simd import dense
-from firth._simd.counter_rng import fill_uniform, key_for
-from firth._simd.rows import Table, row_bytes
 from firth.errors import InputError
 from firth.methods.declarations import Embedding
 from firth.methods.job import Job

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth._compiler.kernel import Kernel
+from firth._kernels import dense
+from firth._kernels.rows import Rows, Table
+from firth._kernels.vectors import fma, load, prefetch_row, store, zero_row
 from firth._runtime.arrays import Floats, Ids
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
-from firth._simd import dense
-from firth._simd.rows import Rows, Table
-from firth._simd.vectors import fma, load, prefetch_row, store, zero_row
 from firth.cooccurrence.cells import Cells
 from firth.cooccurrence.kernels import SparseRows
 

@@ -7,10 +7,9 @@ count from the strip's first neighbour, so token t is at t + reach.
 
 from firth._compiler.kernel import inline
 from firth._compiler.numbers import select
-from firth._runtime.arrays import Floats
-from firth._simd.functions import logistic_loss
-from firth._simd.rows import LANES, Rows
-from firth._simd.vectors import (
+from firth._kernels.functions import logistic_loss
+from firth._kernels.rows import LANES, Rows
+from firth._kernels.vectors import (
     Vector,
     add_multiple,
     all_lanes,
@@ -27,6 +26,7 @@ from firth._simd.vectors import (
     total,
     with_leading,
 )
+from firth._runtime.arrays import Floats
 from firth.methods.word2vec.spec import GROUP, STRIP
 from firth.methods.word2vec.strips import (
     Strip,

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from firth._kernels import dense
 from firth._runtime.arrays import Longs
 from firth._runtime.threads import ThreadPool
-from firth._simd import dense
 from firth.methods.word2vec.spec import Word2VecConstants
 
 

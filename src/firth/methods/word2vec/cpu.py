@@ -13,6 +13,11 @@ from numpy.typing import NDArray
 
 from firth._compiler.kernel import Fixed, Kernel, inline, part
 from firth._compiler.numbers import select
+from firth._kernels import bfloat16
+from firth._kernels.adagrad import adagrad_step
+from firth._kernels.rows import LANES, Rows, Table
+from firth._kernels.sparse import sum_rows
+from firth._kernels.vectors import prefetch_row, zero_row
 from firth._runtime.arrays import Floats, aligned_zeros
 from firth._runtime.threads import (
     TaskQueue,
@@ -22,11 +27,6 @@ from firth._runtime.threads import (
     finish_and_claim,
     thread_number,
 )
-from firth._simd import bfloat16
-from firth._simd.adagrad import adagrad_step
-from firth._simd.rows import LANES, Rows, Table
-from firth._simd.sparse import sum_rows
-from firth._simd.vectors import prefetch_row, zero_row
 from firth.methods.trainer import LossSum, Pending
 from firth.methods.word2vec.cbow import cbow_strip
 from firth.methods.word2vec.rounds import (

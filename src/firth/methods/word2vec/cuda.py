@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from triton.runtime.errors import OutOfResources
 
-from firth._simd import triton_rows
-from firth._simd.sparse import Links
+from firth._kernels import triton_rows
+from firth._kernels.sparse import Links
 from firth.corpus.sentinels import BREAK
 from firth.errors import ResourceError
 from firth.methods.gpu import DeviceTable, check_fit, find_gpu, pending, replayable, upload

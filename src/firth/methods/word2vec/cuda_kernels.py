@@ -9,7 +9,7 @@ from typing import NamedTuple
 import triton
 import triton.language as tl
 
-from firth._simd.triton_rows import row_cells
+from firth._kernels.triton_rows import row_cells
 from firth.methods.word2vec import spec
 
 GROUP, STRIP = tl.constexpr(spec.GROUP), tl.constexpr(spec.STRIP)

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from firth._kernels import dense
+from firth._kernels.rows import Table
+from firth._kernels.sparse import links_of
 from firth._runtime.arrays import Floats
-from firth._simd import dense
-from firth._simd.rows import Table
-from firth._simd.sparse import links_of
 from firth.corpus.subwords import Hashing, Subwords
 from firth.corpus.vocabulary import Vocabulary
 from firth.errors import SettingsError

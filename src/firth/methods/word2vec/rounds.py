@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from firth._compiler.instructions import prefetch
 from firth._compiler.kernel import inline
+from firth._kernels.counter_rng import LOW_HALF, draw, weighted_choice
 from firth._runtime.arrays import Floats
-from firth._simd.counter_rng import LOW_HALF, draw, weighted_choice
 from firth.corpus.sentinels import BREAK
 from firth.methods.word2vec.spec import STRIP
 

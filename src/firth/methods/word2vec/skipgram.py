@@ -7,9 +7,9 @@ column for each token. They hold a mask at first, and then the slopes of the los
 from typing import Any
 
 from firth._compiler.kernel import inline
-from firth._simd.functions import logistic_loss
-from firth._simd.rows import LANES
-from firth._simd.vectors import (
+from firth._kernels.functions import logistic_loss
+from firth._kernels.rows import LANES
+from firth._kernels.vectors import (
     Vector,
     absolute,
     add_multiple,

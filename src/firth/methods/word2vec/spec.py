@@ -17,8 +17,8 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._kernels.rows import LANES
 from firth._runtime.arrays import Longs
-from firth._simd.rows import LANES
 from firth.config.options import BY_METHOD, Option
 from firth.methods.declarations import Adaptation, ByCorpus, Learning, Recipe, epochs_by_corpus
 

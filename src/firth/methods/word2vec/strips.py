@@ -13,12 +13,11 @@ from firth._compiler.instructions import prefetch
 from firth._compiler.kernel import inline
 from firth._compiler.numbers import greatest
 from firth._compiler.target import target
-from firth._runtime.arrays import Floats
-from firth._simd import bfloat16
-from firth._simd.adagrad import adagrad_step
-from firth._simd.functions import log, logistic
-from firth._simd.rows import LANES, Rows
-from firth._simd.vectors import (
+from firth._kernels import bfloat16
+from firth._kernels.adagrad import adagrad_step
+from firth._kernels.functions import log, logistic
+from firth._kernels.rows import LANES, Rows
+from firth._kernels.vectors import (
     Vector,
     add_multiple,
     all_lanes,
@@ -33,6 +32,7 @@ from firth._simd.vectors import (
     width_of,
     zero_row,
 )
+from firth._runtime.arrays import Floats
 from firth.methods.word2vec.rounds import ON_THE_SPOT, Ints, slots_in_strip
 from firth.methods.word2vec.spec import GROUP, NEGATIVES_AT_ONCE, STRIP
 

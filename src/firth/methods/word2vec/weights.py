@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from firth._io.folders import Arrays
+from firth._kernels import dense
+from firth._kernels.counter_rng import fill_uniform, key_for
+from firth._kernels.rows import Table
 from firth._runtime.arrays import Floats
-from firth._simd import dense
-from firth._simd.counter_rng import fill_uniform, key_for
-from firth._simd.rows import Table
 from firth.config.groups import is_grouped
 from firth.methods.job import Job
 from firth.methods.trainer import Trainer, Vectors

@@ -14,7 +14,7 @@ from firth._compiler.arrays import flat_array, moved
 from firth._compiler.instructions import prefetch
 from firth._compiler.ir import call, effect, emit
 from firth._compiler.numbers import SINGLE, Value, literal, single
-from firth._simd.rows import LANES, stride_for
+from firth._kernels.rows import LANES, stride_for
 
 Vector = Any  # For kernels' annotations, where it mixes freely with numbers.
 _FRACTION_BITS = 23

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from firth._compiler.kernel import Kernel
 from firth._compiler.numbers import double, root
+from firth._kernels import functions
+from firth._kernels.rows import LANES
+from firth._kernels.vectors import all_lanes, fma, load_lanes, store_lanes, total
 from firth._runtime.arrays import Floats
 from firth._runtime.threads import ThreadPool
-from firth._simd import functions
-from firth._simd.rows import LANES
-from firth._simd.vectors import all_lanes, fma, load_lanes, store_lanes, total
 
 Doubles = NDArray[np.float64]
 Block = Callable[[slice], Floats]  # Some rows of a tall matrix.

@@ -6,8 +6,8 @@ Rounding is done on the bits, so it is the same on every CPU.
 from typing import Any
 
 from firth._compiler.instructions import prefetch
-from firth._simd.rows import LANES, width_for
-from firth._simd.vectors import (
+from firth._kernels.rows import LANES, width_for
+from firth._kernels.vectors import (
     Vector,
     bits_added,
     bits_and,

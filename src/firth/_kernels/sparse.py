@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth._compiler.kernel import Kernel
+from firth._kernels.rows import Rows, Table
+from firth._kernels.vectors import fma, load, prefetch_row, store, zero_row
 from firth._runtime.arrays import Floats
 from firth._runtime.threads import TaskQueue, ThreadPool, claim, finish_and_claim, share_of
-from firth._simd.rows import Rows, Table
-from firth._simd.vectors import fma, load, prefetch_row, store, zero_row
 
 _ROWS_AHEAD = 12
 _TASKS_FOR_A_THREAD = 32

@@ -3,7 +3,7 @@
 import triton
 import triton.language as tl
 
-from firth._simd.rows import stride_for, width_for
+from firth._kernels.rows import stride_for, width_for
 
 
 def row_constants(dim: int) -> dict[str, int]:

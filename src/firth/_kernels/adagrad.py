@@ -3,8 +3,8 @@
 import numpy as np
 
 from firth._compiler.numbers import greatest, root
-from firth._simd.rows import Rows
-from firth._simd.vectors import (
+from firth._kernels.rows import Rows
+from firth._kernels.vectors import (
     Vector,
     fma,
     load,

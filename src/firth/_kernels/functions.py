@@ -2,7 +2,7 @@
 
 import math
 
-from firth._simd.vectors import (
+from firth._kernels.vectors import (
     Vector,
     absolute,
     biased_exponent,
