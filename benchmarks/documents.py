@@ -17,7 +17,7 @@ from sklearn.svm import LinearSVC
 
 import firth
 from firth.sklearn import TextVectorizer
-from firth.text.tokenizer import Tokenizer
+from firth.text.words.tokenizer import Tokenizer
 
 
 def posts(folder):

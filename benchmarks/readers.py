@@ -13,8 +13,8 @@ import fpdf
 from measure import FIRTH, print_heading, print_row, run, timed
 
 import firth
-from firth.text.segmenter import segmenter_name
-from firth.text.tokenizer import Tokenizer
+from firth.text.words.segmenter import segmenter_name
+from firth.text.words.tokenizer import Tokenizer
 
 
 def marked(texts, word="{}"):

@@ -20,7 +20,7 @@ from firth.config.options import flag, options_of
 from firth.config.signatures import description
 from firth.methods.registry import METHODS
 from firth.sklearn import TextVectorizer
-from firth.text.concordance import Passage
+from firth.text.quoting.concordance import Passage
 from firth.training.callbacks import Epoch
 
 RESULTS = [

@@ -13,7 +13,7 @@ from corpora import same_model, segments, topic_lines
 import firth
 from firth.analysis.bins import Slicing
 from firth.errors import FirthWarning, InputError, SettingsError
-from firth.text.fields import Condition
+from firth.text.fields.cells import Condition
 
 NAMES = "{year:d}_{author}_{party:l}.txt"
 ROWS = [

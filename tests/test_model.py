@@ -17,7 +17,7 @@ from corpora import same_model
 
 import firth
 from firth.errors import InputError, OutputError, UnknownWordError
-from firth.text.tokenizer import Tokenizer
+from firth.text.words.tokenizer import Tokenizer
 
 ROYALS = firth.Model(
     ["man", "woman", "king", "queen", "freedom", "freedoms"],

@@ -8,7 +8,7 @@ import pytest
 from corpora import topic_lines
 
 import firth
-from firth.text.tokenizer import Tokenizer
+from firth.text.words.tokenizer import Tokenizer
 
 pytestmark = [pytest.mark.tools, pytest.mark.filterwarnings("ignore::firth.errors.FirthWarning")]
 

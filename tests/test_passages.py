@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import firth
 from firth.errors import FirthWarning, InputError
-from firth.text import blocks
+from firth.text.cleaning import blocks
 
 PIECES = "cat Cat CAT's ﬁsh fish 1,000 1 000 cat—fish www.cat.org cat@fish.org c<b>at</b> &amp; İs"
 TEXTS = st.lists(st.sampled_from([*PIECES.split(), " ", " ", "\n", ",", "\u00a0", "\u00ad", "’"]))

@@ -22,8 +22,8 @@ from firth._io import spool
 from firth.config.groups import EXPORT_FORMATS
 from firth.corpus import encoder
 from firth.errors import FirthWarning, InputError, ResourceError
-from firth.text import blocks
-from firth.text.tokenizer import Tokenizer
+from firth.text.cleaning import blocks
+from firth.text.words.tokenizer import Tokenizer
 
 
 def of_bytes(content, **options):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from corpora import segments
 
-from firth.text import blocks
+from firth.text.cleaning import blocks
 
 WORDS = "a of the and state people liberty opinion government individual is not by which".split()
 

@@ -55,7 +55,7 @@ if TYPE_CHECKING:
     from firth.analysis.regression import Regression
     from firth.cooccurrence.counts import Counts
     from firth.corpus.corpus import Corpus
-    from firth.text.concordance import Passage
+    from firth.text.quoting.concordance import Passage
     from firth.training.backend import Backend
 
 

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from firth._io.messages import warn
+from firth._io.messages import counted, some_of, warn
 from firth._runtime.arrays import Longs
 from firth.config.groups import Comparing
 from firth.errors import InputError, SettingsError
-from firth.text.fields import number_in
-from firth.text.findings import counted, some_of
-from firth.text.selection import no_such_field
-from firth.text.table_layout import as_number, folded, is_number
+from firth.text.fields.cells import number_in
+from firth.text.sources.selection import no_such_field
+from firth.text.tables.layout import as_number, folded, is_number
 
 if TYPE_CHECKING:
     from firth.corpus.corpus import Corpus

@@ -15,8 +15,8 @@ from firth.analysis.sensitivity import Sensitivity
 from firth.errors import UnknownWordError
 from firth.model.model import Model, Words, as_list
 from firth.model.search import unit
-from firth.text.concordance import Passage
 from firth.text.documents import Word
+from firth.text.quoting.concordance import Passage
 
 NEIGHBOURS = 5
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from firth._io.cells import as_cell
 from firth._io.files import PARTIAL_PREFIX, StrPath, check_output_file, whole_file
+from firth._io.messages import some_of
 from firth._runtime.arrays import Floats
 from firth.analysis.records import Records, with_fields
 from firth.config.groups import TextOptions
@@ -21,7 +22,6 @@ from firth.model.embedding import Embedded
 from firth.model.loading import as_model
 from firth.model.model import NEIGHBOURS, Model
 from firth.model.search import best, unit
-from firth.text.findings import some_of
 
 
 @dataclass(frozen=True)

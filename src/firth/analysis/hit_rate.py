@@ -15,8 +15,8 @@ from firth.errors import InputError
 from firth.model.model import Model
 from firth.model.recommending import recommended
 from firth.text.request import Request
-from firth.text.selection import tell_findings
-from firth.text.sources import open_source
+from firth.text.sources.opening import open_source
+from firth.text.sources.selection import tell_findings
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,9 +15,9 @@ from firth.corpus.windows import CONTEXT_REACH, context_map, mean_contexts
 from firth.errors import InputError
 from firth.model.model import NEIGHBOURS, Model
 from firth.text.documents import Source, Word
+from firth.text.quoting.transcript import Tokens, quotable
 from firth.text.request import Request
-from firth.text.sources import open_source
-from firth.text.transcript import Tokens, quotable
+from firth.text.sources.opening import open_source
 
 
 @dataclass(frozen=True)

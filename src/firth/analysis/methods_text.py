@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from firth._io.messages import counted
 from firth.analysis.changes import Comparison
 from firth.analysis.control import BAND, FALSE_DISCOVERY_RATE
 from firth.config.options import options_of
@@ -9,7 +10,6 @@ from firth.corpus.windows import CONTEXT_REACH
 from firth.errors import InputError
 from firth.methods.registry import METHODS
 from firth.model.model import Model
-from firth.text.findings import counted
 
 if TYPE_CHECKING:
     from firth.analysis.regression import Regression

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from firth._io.messages import warn
+from firth._io.messages import some_of, warn
 from firth._runtime.memory import Budget
 from firth.analysis.bins import sliced
 from firth.analysis.records import Records
@@ -17,12 +17,11 @@ from firth.corpus.corpus import Corpus
 from firth.corpus.encode import tokenizer_for
 from firth.corpus.stages import stage_of
 from firth.errors import InputError
-from firth.text.concordance import Concordance, Passage
-from firth.text.findings import some_of
-from firth.text.selection import tell_findings
-from firth.text.sources import open_source
-from firth.text.tokenizer import Tokenizer
-from firth.text.transcript import Transcript, quotable
+from firth.text.quoting.concordance import Concordance, Passage
+from firth.text.quoting.transcript import Transcript, quotable
+from firth.text.sources.opening import open_source
+from firth.text.sources.selection import tell_findings
+from firth.text.words.tokenizer import Tokenizer
 from firth.training.backend import Backend
 from firth.training.checkpoints import Checkpoints
 from firth.training.run import Run

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from firth._io.messages import warn
+from firth._io.messages import some_of, warn
 from firth._runtime.blas import one_thread
 from firth.analysis.clustered import estimate
 from firth.analysis.control import FALSE_DISCOVERY_RATE, adjusted
@@ -21,8 +21,7 @@ from firth.errors import InputError
 from firth.methods.declarations import Embedding
 from firth.model.loading import as_model
 from firth.model.model import Model
-from firth.text.concordance import Passage
-from firth.text.findings import some_of
+from firth.text.quoting.concordance import Passage
 from firth.training.backend import Backend
 from firth.training.checkpoints import Checkpoints
 from firth.training.resampling import generator

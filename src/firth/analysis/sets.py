@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from firth._io.decoding import as_text, reading
 from firth.errors import InputError
-from firth.text.table_layout import (
+from firth.text.tables.layout import (
     ONE_COLUMN,
     SAMPLE,
     Expected,

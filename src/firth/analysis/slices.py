@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from firth._io.messages import note, warn
+from firth._io.messages import counted, note, warn
 from firth._kernels.counter_rng import key_for
 from firth._runtime.arrays import Longs
 from firth.analysis.bins import labelled, sliced
@@ -24,9 +24,8 @@ from firth.methods.declarations import Embedding
 from firth.model.model import Model
 from firth.model.search import read_only
 from firth.text.documents import Document, Word
-from firth.text.findings import counted
-from firth.text.sources import open_source
-from firth.text.transcript import Transcript
+from firth.text.quoting.transcript import Transcript
+from firth.text.sources.opening import open_source
 from firth.training import resampling
 from firth.training.backend import Backend
 from firth.training.checkpoints import Checkpoints

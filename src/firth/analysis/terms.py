@@ -6,14 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from firth._io.messages import warn
+from firth._io.messages import some_of, warn
 from firth.analysis.bins import Slicing, sliced, values_of
 from firth.analysis.control import Numbers
 from firth.corpus.corpus import Corpus
 from firth.errors import InputError
-from firth.text.fields import number_in
-from firth.text.findings import some_of
-from firth.text.table_layout import is_number
+from firth.text.fields.cells import number_in
+from firth.text.tables.layout import is_number
 
 _DATE = re.compile(r"[\d\W]*(?:[^\W\d]{1,9}[\d\W]*)?(?<=[\dZ])")
 _MOST_BENDS, _DOCUMENTS_FOR_A_BEND = 4, 15

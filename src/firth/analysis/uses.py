@@ -20,11 +20,11 @@ from firth.corpus.vocabulary import SourceOrStage
 from firth.corpus.windows import CONTEXT_REACH, context_map, mean_contexts
 from firth.model.model import Model
 from firth.model.search import unit
-from firth.text.concordance import Concordance, Passage
+from firth.text.quoting.concordance import Concordance, Passage
+from firth.text.quoting.transcript import Transcript
 from firth.text.request import Request
-from firth.text.sources import open_source
-from firth.text.table_layout import folded
-from firth.text.transcript import Transcript
+from firth.text.sources.opening import open_source
+from firth.text.tables.layout import folded
 
 MOST_USES = 20_000  # Of one word. More are thinned out evenly.
 _MOST_TOKENS_TO_FIT = 20_000_000

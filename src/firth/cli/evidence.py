@@ -31,7 +31,7 @@ from firth.config.groups import PASSAGE_WIDTH
 
 if TYPE_CHECKING:
     from firth.analysis.regression import Regression
-    from firth.text.concordance import Passage
+    from firth.text.quoting.concordance import Passage
 
 _IN_A_TERMINAL = 45  # Characters on each side.
 

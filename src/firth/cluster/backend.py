@@ -17,8 +17,8 @@ from firth.errors import SettingsError
 from firth.methods.choice import CPU, Choice
 from firth.methods.job import Job
 from firth.methods.trainer import Trainer
-from firth.text.files import STDIN
-from firth.text.sources import paths_in
+from firth.text.sources.files import STDIN
+from firth.text.sources.opening import paths_in
 from firth.training.backend import Backend
 
 

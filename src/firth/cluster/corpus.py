@@ -17,8 +17,8 @@ from firth.corpus.sentinels import BREAK
 from firth.corpus.vocabulary import Vocabulary, corpus_facts
 from firth.errors import InputError
 from firth.text.documents import Word
-from firth.text.selection import tell_findings
-from firth.text.sources import files_of, name_of
+from firth.text.sources.opening import files_of, name_of
+from firth.text.sources.selection import tell_findings
 
 _PATHS_TO_CHECK = 50
 

@@ -22,12 +22,12 @@ from firth.corpus.id_kernels import renumber
 from firth.corpus.sentinels import DOCUMENT_END, DROPPED
 from firth.errors import FirthWarning
 from firth.text.documents import Document, Word
-from firth.text.files import as_path, is_corpus_file, read_file, read_member
 from firth.text.findings import Findings
-from firth.text.input_formats import format_of
 from firth.text.readers.plain import prose
+from firth.text.readers.registry import format_of
 from firth.text.request import Request
-from firth.text.selection import selected
+from firth.text.sources.files import as_path, is_corpus_file, read_file, read_member
+from firth.text.sources.selection import selected
 
 _LARGEST_SHARD, _SMALLEST_SHARD = 1 << 28, 1 << 12  # Bytes.
 _SPACE = re.compile(rb"\s")

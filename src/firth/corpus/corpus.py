@@ -14,7 +14,7 @@ from firth.corpus.id_kernels import checksum, tally
 from firth.corpus.sentinels import BREAK, DOCUMENT_END
 from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError
-from firth.text.fields import Fields
+from firth.text.fields.cells import Fields
 
 ID_BYTES = 4
 IDS_AT_ONCE = 1 << 20

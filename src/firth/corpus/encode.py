@@ -22,10 +22,10 @@ from firth.corpus.vocabulary import Vocabulary, corpus_facts
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Document, Source, Word
 from firth.text.request import Request
-from firth.text.segmenter import segmenter_name
-from firth.text.selection import tell_findings
-from firth.text.sources import open_source
-from firth.text.tokenizer import Tokenizer
+from firth.text.sources.opening import open_source
+from firth.text.sources.selection import tell_findings
+from firth.text.words.segmenter import segmenter_name
+from firth.text.words.tokenizer import Tokenizer
 
 
 def encode(

@@ -16,10 +16,10 @@ from firth.corpus.scanner import DOCUMENT_END_BYTE, Scan, Scanner, with_room
 from firth.corpus.sentinels import BREAK, DOCUMENT_END, DROPPED
 from firth.corpus.word_ids import PieceWords, WordIds
 from firth.errors import InputError
+from firth.text.cleaning.markup import without_markup
 from firth.text.documents import Annotated, Document, Word
-from firth.text.markup import without_markup
-from firth.text.segmenter import needs_segmenting, segmented
-from firth.text.tokenizer import Tokenizer
+from firth.text.words.segmenter import needs_segmenting, segmented
+from firth.text.words.tokenizer import Tokenizer
 
 LONGEST_TOKEN = 1_000_000  # Bytes.
 _BATCH = 1 << 18  # Small enough for the scanner's scratch to stay in cache.

@@ -8,7 +8,7 @@ import numpy as np
 
 from firth._io.lines import lines_in
 from firth._io.spool import Spool
-from firth.text.fields import Fields
+from firth.text.fields.cells import Fields
 
 FIELDS_SHARE_OF_MEMORY = 0.02
 _LINES_AT_ONCE = 1000

@@ -12,7 +12,7 @@ from firth.corpus.corpus import ID_BYTES
 from firth.corpus.encoder import Encoder
 from firth.corpus.id_kernels import join_pairs
 from firth.corpus.sentinels import BREAK
-from firth.text.tokenizer import JOINER, Phrases
+from firth.text.words.tokenizer import JOINER, Phrases
 
 _ROUNDS = 2  # The second can join new_york and city.
 _FEWEST_OCCURRENCES = 10

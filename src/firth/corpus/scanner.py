@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from firth.corpus import scanner_kernels as kernels
 from firth.corpus.sentinels import BREAK, DOCUMENT_END
-from firth.text.tokenizer import Tokenizer
+from firth.text.words.tokenizer import Tokenizer
 
 DOCUMENT_END_BYTE = b"\xff"  # UTF-8 never uses it.
 

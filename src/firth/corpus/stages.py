@@ -30,8 +30,8 @@ from firth.corpus.encode import encode
 from firth.corpus.subsets import subset
 from firth.corpus.vocabulary import SourceOrStage, Vocabulary
 from firth.errors import InputError, SettingsError
-from firth.text.sources import paths_in
-from firth.text.tokenizer import Tokenizer
+from firth.text.sources.opening import paths_in
+from firth.text.words.tokenizer import Tokenizer
 
 CORPUS, COUNTS = "corpus", "counts"
 

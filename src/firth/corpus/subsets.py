@@ -12,7 +12,7 @@ from firth.corpus.field_store import FIELDS_SHARE_OF_MEMORY
 from firth.corpus.id_kernels import tally
 from firth.corpus.sentinels import BREAK, DOCUMENT_END
 from firth.corpus.vocabulary import Vocabulary
-from firth.text.selection import is_selected, tell_findings
+from firth.text.sources.selection import is_selected, tell_findings
 
 
 def subset(

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from firth._runtime.extras import has_extra
 from firth.errors import InputError
 from firth.text.documents import Word
-from firth.text.segmenter import require_segmenter
+from firth.text.words.segmenter import require_segmenter
 
 # Runs longer than nearly any word, in scripts that put no spaces between words.
 _UNSEGMENTED = regex.compile(

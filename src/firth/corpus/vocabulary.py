@@ -9,7 +9,7 @@ from typing import Any
 
 from firth._runtime.arrays import Longs
 from firth.text.documents import Source, Word
-from firth.text.tokenizer import Tokenizer
+from firth.text.words.tokenizer import Tokenizer
 
 
 @dataclass(frozen=True, eq=False)

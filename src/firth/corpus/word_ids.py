@@ -12,7 +12,7 @@ from firth.corpus.scanner import Scan, Scanner
 from firth.corpus.scanner_kernels import expand_pieces
 from firth.corpus.sentinels import BREAK
 from firth.text.documents import Word
-from firth.text.tokenizer import Tokenizer
+from firth.text.words.tokenizer import Tokenizer
 
 
 class WordIds:

@@ -12,7 +12,7 @@ from firth.errors import InputError
 from firth.formats.rows import LONGEST_ROW, Collector, VectorFile, batches, check_finite
 from firth.formats.vectors import WordVectors
 from firth.text.outputs import FASTTEXT_MAGIC
-from firth.text.tokenizer import Tokenizer
+from firth.text.words.tokenizer import Tokenizer
 
 _VERSIONS = (11, 12)
 _SETTINGS = struct.Struct("<4si12id")

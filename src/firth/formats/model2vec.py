@@ -8,9 +8,9 @@ import numpy as np
 
 from firth._io.folders import write_arrays
 from firth.formats.vectors import WordVectors
-from firth.text import spelling
-from firth.text.markup import INLINE_TAG, OTHER_TAG
-from firth.text.tokenizer import Tokenizer
+from firth.text.cleaning.markup import INLINE_TAG, OTHER_TAG
+from firth.text.words import spelling
+from firth.text.words.tokenizer import Tokenizer
 
 FILES = _VECTORS, _TOKENIZER, _CONFIG, _MODULES = (
     "model.safetensors",

@@ -9,7 +9,7 @@ from firth._io.parquet import Parquet, open_parquet
 from firth.errors import InputError
 from firth.formats.rows import Collector, VectorFile
 from firth.formats.vectors import WordVectors
-from firth.text.tokenizer import Tokenizer
+from firth.text.words.tokenizer import Tokenizer
 
 MAGIC = b"PAR1"
 _TOKENIZER = b"firth.tokenizer"

@@ -10,7 +10,7 @@ from firth._io.messages import warn
 from firth._runtime.arrays import Floats
 from firth.errors import InputError
 from firth.formats.vectors import WordVectors
-from firth.text.tokenizer import Tokenizer
+from firth.text.words.tokenizer import Tokenizer
 
 MOST_DIMENSIONS = 65_536
 LONGEST_ROW = 1 << 22  # Bytes.

@@ -11,7 +11,7 @@ from firth.errors import InputError
 from firth.formats.rows import Collector, VectorFile
 from firth.formats.vectors import WordVectors
 from firth.text.outputs import BOM
-from firth.text.table_layout import (
+from firth.text.tables.layout import (
     SAMPLE,
     SEPARATORS,
     Expected,

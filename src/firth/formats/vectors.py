@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from firth._runtime.arrays import Floats, Longs
 from firth.corpus.subwords import Subwords
-from firth.text.tokenizer import Tokenizer
+from firth.text.words.tokenizer import Tokenizer
 
 
 class WordVectors(NamedTuple):

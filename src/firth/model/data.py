@@ -12,7 +12,7 @@ from firth.corpus.subwords import Subwords
 from firth.model.partners import Partners
 from firth.model.text_weights import TextWeights
 from firth.text.documents import Word
-from firth.text.tokenizer import JOINER, Tokenizer
+from firth.text.words.tokenizer import JOINER, Tokenizer
 
 
 class ModelData:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from firth._io.lines import LineWriter, lines_in
-from firth._io.messages import note
+from firth._io.messages import counted, note
 from firth._kernels.rows import Table
 from firth._kernels.sparse import Links, sum_rows
 from firth._runtime.arrays import Floats
@@ -23,10 +23,9 @@ from firth.corpus.stages import opened_stage
 from firth.errors import InputError, SettingsError
 from firth.model.data import ModelData
 from firth.text.documents import Annotated, Document, Part
-from firth.text.findings import counted
 from firth.text.request import Request
-from firth.text.selection import tell_findings
-from firth.text.sources import Texts, open_source
+from firth.text.sources.opening import Texts, open_source
+from firth.text.sources.selection import tell_findings
 
 _LONGEST_SUM = 4096  # Ids that are added in float32.
 _EXCERPT = 200  # Characters.

@@ -10,7 +10,7 @@ from firth.corpus.subwords import Subwords
 from firth.model.data import ModelData
 from firth.model.partners import Partners
 from firth.model.text_weights import TextWeights
-from firth.text.tokenizer import Tokenizer
+from firth.text.words.tokenizer import Tokenizer
 
 MODEL = "model"
 _OPTIONAL = "resamples", "contexts", "context_moments"

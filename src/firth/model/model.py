@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth._io.files import StrPath
+from firth._io.messages import some_of
 from firth._io.notebooks import html_table
 from firth._runtime.arrays import Floats
 from firth._runtime.extras import require_extra
@@ -23,8 +24,7 @@ from firth.model.intervals import Neighbour, neighbours
 from firth.model.recommending import known_rows, recommended
 from firth.model.search import is_read_only, lengths, nearest, unit
 from firth.text.documents import Word
-from firth.text.findings import some_of
-from firth.text.values import texts_in
+from firth.text.tables.values import texts_in
 
 Words = Word | Iterable[Word]
 Query = Word | NDArray[Any]  # A word, or a vector.
@@ -127,8 +127,8 @@ class Model(ModelData):
         reading a corpus, such as `column`, and `threads`, `memory` and `quiet`.
         """
         from firth.model.embedding import Embedded
-        from firth.text.paths import are_existing_paths
-        from firth.text.sources import Texts
+        from firth.text.sources.opening import Texts
+        from firth.text.sources.paths import are_existing_paths
 
         given = checked(options, options_of(TextOptions))
         has_files = (

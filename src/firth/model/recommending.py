@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from firth._io.messages import warn
+from firth._io.messages import some_of, warn
 from firth._runtime.arrays import Floats
 from firth.model.data import ModelData
 from firth.model.search import Indices, best, unit
-from firth.text.findings import some_of
 
 _VECTORS_WEIGHT = 0.1  # They settle near ties, and speak for items that have few partners.
 _SCORES_AT_ONCE = 1 << 23

@@ -3,11 +3,11 @@
 import itertools
 from typing import Any
 
+from firth._io.messages import counted
 from firth.analysis.changes import Comparison
 from firth.analysis.methods_text import describe_methods, listed
 from firth.model.model import Model, Words
 from firth.report.page_parts import quotation, rules_of, significant_digits, word_map
-from firth.text.findings import counted
 
 WORDS_ON_MAP = 1500
 MOST_ENTRIES = 120_000  # Words times slices.

@@ -9,9 +9,9 @@ import numpy as np
 from firth._runtime.arrays import Floats
 from firth.model.search import unit
 from firth.report import projection
-from firth.text import spelling
-from firth.text.concordance import Passage
-from firth.text.tokenizer import Tokenizer
+from firth.text.quoting.concordance import Passage
+from firth.text.words import spelling
+from firth.text.words.tokenizer import Tokenizer
 
 _REGIONS, _WORDS_IN_NAME, _LONGEST_IN_NAME = 16, 3, 14
 _COLOURS, _CHANGED, _UNCHANGED = 7, 1, 7  # Places in the style sheet's palette.

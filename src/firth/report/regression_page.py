@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
+from firth._io.messages import counted, some_of
 from firth.analysis.control import FALSE_DISCOVERY_RATE
 from firth.analysis.methods_text import describe_methods, listed
 from firth.report.page_parts import quotation, rules_of, significant_digits
-from firth.text.findings import counted, some_of
 
 if TYPE_CHECKING:
     from firth.analysis.regression import Effect, Regression

@@ -1,10 +1,7 @@
 """What came to light while a corpus was read, to be told once at the end."""
 
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass, field
-
-_MOST_NAMED = 50
 
 
 @dataclass
@@ -19,12 +16,3 @@ class Findings:
     def add(self, other: "Findings") -> None:
         for name, own in vars(self).items():
             own.update(getattr(other, name))
-
-
-def counted(number: int, things: str) -> str:
-    return f"{number:,} {things.removesuffix('s') if number == 1 else things}"
-
-
-def some_of(names: Collection[str], most: int = _MOST_NAMED) -> str:
-    more = f" and {len(names) - most:,} more" * (len(names) > most)
-    return ", ".join(list(names)[:most]) + more

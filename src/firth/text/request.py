@@ -10,11 +10,11 @@ from firth.config.groups import Reading, Resources, Selecting
 from firth.config.options import flag
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Annotated, Document, Lemma, Part
-from firth.text.fields import Condition, Fields
+from firth.text.fields.cells import Condition, Fields
+from firth.text.fields.metadata import Metadata
 from firth.text.findings import Findings
-from firth.text.metadata import Metadata
-from firth.text.table_layout import Expected, folded
-from firth.text.values import TEXT_HEADINGS, listed, text_column
+from firth.text.tables.layout import Expected, folded
+from firth.text.tables.values import TEXT_HEADINGS, listed, text_column
 
 _IDLE = ("token", "word"), ("segment", "auto"), ("segment", "line")
 _NO_LEMMA = ("", "_", "__UNDEF__", "<unknown>")  # As CoNLL-U, CWB and TreeTagger write it.

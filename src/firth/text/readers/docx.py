@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from firth._io.archives import Member
 from firth.text.documents import Document
-from firth.text.readers.packages import UnreadableError, opened_package, part_of
 from firth.text.readers.plain import book
-from firth.text.readers.xml_stream import XmlStream, local_name
+from firth.text.readers.support.packages import UnreadableError, opened_package, part_of
+from firth.text.readers.support.xml_stream import XmlStream, local_name
 from firth.text.request import Request
 
 _BODY = re.compile(r"word/document\d*\.xml")

@@ -7,9 +7,9 @@ from urllib.parse import unquote
 
 from firth._io.archives import Member
 from firth.text.documents import Document
-from firth.text.fields import fields_of
-from firth.text.readers.packages import Elements, UnreadableError, opened_package, part_of
+from firth.text.fields.cells import fields_of
 from firth.text.readers.plain import book
+from firth.text.readers.support.packages import Elements, UnreadableError, opened_package, part_of
 from firth.text.readers.web_pages import page_text
 from firth.text.request import Request
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from firth._io.archives import Member
 from firth.errors import InputError
 from firth.text.documents import Annotated, Document
-from firth.text.readers.scope import Scope
-from firth.text.readers.xml_stream import XmlStream, attribute, pairs
+from firth.text.readers.support.scope import Scope
+from firth.text.readers.support.xml_stream import XmlStream, attribute, pairs
 from firth.text.request import Batch, Request, batched_documents, first_lemma
 
 SEGMENTS = frozenset(("sentence", "s", "paragraph", "p"))

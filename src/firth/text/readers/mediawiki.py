@@ -14,10 +14,10 @@ from firth._io.messages import warn
 from firth._runtime.extras import require_extra
 from firth._runtime.machine import cores
 from firth.text.documents import Document
-from firth.text.fields import fields_of
-from firth.text.readers.xml_stream import XmlStream, attribute
+from firth.text.fields.cells import fields_of
+from firth.text.readers.support.xml_stream import XmlStream, attribute
 from firth.text.request import Batch, Request, batched_documents
-from firth.text.table_layout import bounded_lines
+from firth.text.tables.layout import bounded_lines
 
 _UNREAD_NAMESPACES = ("-2", "6", "14")  # Media, files and categories, which each wiki names itself.
 _PAGE_PARTS = ("title", "ns", "id", "timestamp", "text", "redirect")
@@ -50,7 +50,7 @@ def _parsed(dump: "_Dump", workers: int) -> Iterator[tuple[list[Page], list[str 
     import loky
 
     require_extra("wiki", "reading a MediaWiki dump")
-    from firth.text.readers.wikitext import prose_of
+    from firth.text.readers.support.wikitext import prose_of
 
     batches = dump.batches()
     for pages in itertools.islice(batches, None if workers == 1 else _BATCHES_ALONE):

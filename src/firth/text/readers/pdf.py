@@ -7,15 +7,14 @@ from contextlib import closing
 from typing import Any
 
 from firth._io.archives import Member, rewindable
-from firth._io.messages import warn
+from firth._io.messages import counted, some_of, warn
 from firth._runtime.extras import require_extra
+from firth.text.cleaning.wrapping import lines_of, unwrapped, wrapping_of
 from firth.text.documents import Document
-from firth.text.findings import counted, some_of
 from firth.text.outputs import PLOT_CREATOR
-from firth.text.readers.packages import UnreadableError
 from firth.text.readers.plain import book
+from firth.text.readers.support.packages import UnreadableError
 from firth.text.request import Request
-from firth.text.wrapping import lines_of, unwrapped, wrapping_of
 
 _MARGIN_LINES = 2  # At the top and at the foot of a page.
 _FEWEST_REPEATS = 3

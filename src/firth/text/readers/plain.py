@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from firth._io.archives import Member
 from firth._io.decoding import as_text
-from firth.text import blocks
+from firth.text.cleaning import blocks
+from firth.text.cleaning.gutenberg import without_licence
+from firth.text.cleaning.wrapping import FEWEST_LINES, Wrapping, unwrapped, wrapping_of
 from firth.text.documents import Document
-from firth.text.gutenberg import without_licence
 from firth.text.request import Request
-from firth.text.wrapping import FEWEST_LINES, Wrapping, unwrapped, wrapping_of
 
 
 def read_text(file: Member, request: Request) -> Iterator[Document]:

@@ -7,12 +7,12 @@ from firth._io.archives import Member
 from firth._io.messages import warn
 from firth._io.parquet import open_parquet
 from firth.text.documents import Document, Part
-from firth.text.fields import fields_of
-from firth.text.printed_lists import printed_segments
-from firth.text.readers.json_values import DEEPEST_VALUE, json_values
+from firth.text.fields.cells import fields_of
 from firth.text.readers.plain import text_parts
 from firth.text.request import Columns, Request
-from firth.text.values import is_missing, key_parts, segments_of, text_column
+from firth.text.tables.json_values import DEEPEST_VALUE, json_values
+from firth.text.tables.printed_lists import printed_segments
+from firth.text.tables.values import is_missing, key_parts, segments_of, text_column
 
 EXPECTED = "Give paths, or an iterable of texts or of token lists."
 _ROWS_AT_ONCE = 512

@@ -11,11 +11,10 @@ from firth._io.decoding import as_text
 from firth._io.messages import warn
 from firth.errors import FirthError, FirthWarning, InputError
 from firth.text.documents import Document, Part
-from firth.text.fields import fields_of
-from firth.text.printed_lists import printed_segments
+from firth.text.fields.cells import fields_of
 from firth.text.readers.plain import cell_parts
 from firth.text.request import Columns, Request
-from firth.text.table_layout import (
+from firth.text.tables.layout import (
     SAMPLE,
     SEPARATORS,
     Row,
@@ -24,7 +23,8 @@ from firth.text.table_layout import (
     heading_row,
     width_of,
 )
-from firth.text.values import key_parts
+from firth.text.tables.printed_lists import printed_segments
+from firth.text.tables.values import key_parts
 
 _MOST_WORDS_IN_HEADING = 4
 _QUANTITY = re.compile(r"[-+]?\d[-\d.,:/ T]*")  # A number, a date or a time.

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from firth._io.archives import Member
 from firth.errors import InputError
+from firth.text.cleaning.hyphens import HYPHENS, WRAP, rejoined
+from firth.text.cleaning.markup import on_one_line
 from firth.text.documents import Document
-from firth.text.fields import fields_of, year_in
-from firth.text.hyphens import HYPHENS, WRAP, rejoined
-from firth.text.markup import on_one_line
-from firth.text.readers.scope import Scope
-from firth.text.readers.xml_stream import XmlStream, attribute, local_name, pairs
+from firth.text.fields.cells import fields_of, year_in
+from firth.text.readers.support.scope import Scope
+from firth.text.readers.support.xml_stream import XmlStream, attribute, local_name, pairs
 from firth.text.request import Batch, Request, batched_documents, first_lemma
 
 _DOCUMENTS = frozenset(("TEI", "TEI.2"))

@@ -9,8 +9,8 @@ from firth._io.decoding import as_text
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Annotated, Document
 from firth.text.readers.korp import SEGMENTS
-from firth.text.readers.scope import Scope
-from firth.text.readers.xml_stream import DEEPEST_ELEMENT
+from firth.text.readers.support.scope import Scope
+from firth.text.readers.support.xml_stream import DEEPEST_ELEMENT
 from firth.text.request import (
     Batch,
     Request,
@@ -18,7 +18,7 @@ from firth.text.request import (
     find_column,
     first_lemma,
 )
-from firth.text.table_layout import bounded_lines, folded
+from firth.text.tables.layout import bounded_lines, folded
 
 _TOKENS_IN_BATCH = 1 << 14
 _CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")

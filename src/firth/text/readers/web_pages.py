@@ -9,13 +9,13 @@ from firth._io.archives import Member
 from firth._io.decoding import refuse_nul
 from firth.config.sizes import shown_size
 from firth.errors import InputError
+from firth.text.cleaning.markup import INLINE_TAGS, on_one_line
+from firth.text.cleaning.wrapping import unwrapped, wrapping_of
 from firth.text.documents import Document
-from firth.text.fields import Fields, fields_of
-from firth.text.markup import INLINE_TAGS, on_one_line
+from firth.text.fields.cells import Fields, fields_of
 from firth.text.readers.plain import book
-from firth.text.readers.xml_stream import DEEPEST_ELEMENT
+from firth.text.readers.support.xml_stream import DEEPEST_ELEMENT
 from firth.text.request import Request
-from firth.text.wrapping import unwrapped, wrapping_of
 
 LARGEST_PAGE = 100_000_000  # Bytes. Its tree takes about ten times that.
 _NOT_THE_TEXT = (

@@ -11,15 +11,15 @@ from typing import Any
 from firth._io.archives import members_of
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Document, Source
-from firth.text.events import grouped
-from firth.text.files import find_files, identity, read_file
-from firth.text.metadata import Metadata
-from firth.text.paths import SAMPLE, checked_for_paths, name_files
-from firth.text.readers.metadata_tables import metadata_rows
+from firth.text.fields.metadata import Metadata
 from firth.text.readers.records import EXPECTED, column_documents, documents_of
 from firth.text.request import Request
-from firth.text.selection import name_pattern, selected
-from firth.text.values import headings_of, values_of
+from firth.text.sources.events import grouped
+from firth.text.sources.files import find_files, identity, read_file
+from firth.text.sources.metadata_tables import metadata_rows
+from firth.text.sources.paths import SAMPLE, checked_for_paths, name_files
+from firth.text.sources.selection import name_pattern, selected
+from firth.text.tables.values import headings_of, values_of
 
 
 class Texts:

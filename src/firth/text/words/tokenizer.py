@@ -6,9 +6,10 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Any, Self
 
-from firth.text import spelling
-from firth.text.markup import without_markup
-from firth.text.segmenter import segmented
+from firth.text.cleaning.markup import without_markup
+from firth.text.patterns import compiled
+from firth.text.words import spelling
+from firth.text.words.segmenter import segmented
 
 JOINER = "_"
 _UNBROKEN = re.compile(r"\S+", re.ASCII)
@@ -65,11 +66,11 @@ class Tokenizer:
         if self.pretokenized:
             return [word.decode() for word in text.encode().split()]  # Bytes split on ASCII only.
         if self.reads_untidy_text and _may_have_link(text):
-            text = spelling.compiled(spelling.LINK).sub(" ", text)
+            text = compiled(spelling.LINK).sub(" ", text)
         plain = self._replaced(text)
         if plain.isalpha():
             return [self._folded(plain)]
-        words = spelling.compiled(spelling.rules(self.rules).word).findall(plain)
+        words = compiled(spelling.rules(self.rules).word).findall(plain)
         return list(map(self._folded, words))
 
     def plain_words(self, pieces: str) -> str:
@@ -81,12 +82,12 @@ class Tokenizer:
         if not pieces:
             return ""
         if self.reads_untidy_text and _may_have_link(pieces):
-            link = spelling.compiled(spelling.LINK)
+            link = compiled(spelling.LINK)
             each = (
                 link.sub("\t", own) if _may_have_link(own) else own for own in pieces.split(" ")
             )
             pieces = " ".join(each)
-        word_or_end = spelling.compiled(f"{spelling.rules(self.rules).word}| ")
+        word_or_end = compiled(f"{spelling.rules(self.rules).word}| ")
         # By default it would give up the GIL for each match, and wait to get it back.
         found = self._folded(
             "\t".join(word_or_end.findall(self._replaced(pieces), concurrent=False))
@@ -98,13 +99,13 @@ class Tokenizer:
         if self.pretokenized:
             return [(own[0], *own.span()) for own in _UNBROKEN.finditer(text)]
         if self.reads_untidy_text and _may_have_link(text):
-            text = spelling.compiled(spelling.LINK).sub(lambda link: " " * len(link[0]), text)
+            text = compiled(spelling.LINK).sub(lambda link: " " * len(link[0]), text)
         plain, places = self._replaced(text), list(range(len(text)))
         if plain != text:
             places = [at for at, letter in enumerate(text) for _ in self._replaced(letter)]
         return [
             (self._folded(own[0]), places[own.start()], places[own.end() - 1] + 1)
-            for own in spelling.compiled(spelling.rules(self.rules).word).finditer(plain)
+            for own in compiled(spelling.rules(self.rules).word).finditer(plain)
         ]
 
     def normalize(self, word: str) -> str:

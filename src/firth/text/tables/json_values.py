@@ -10,7 +10,7 @@ import ijson
 from firth._io.archives import Member
 from firth._io.decoding import as_text
 from firth.errors import InputError
-from firth.text.table_layout import LONGEST_LINE, bounded_lines
+from firth.text.tables.layout import LONGEST_LINE, bounded_lines
 
 DEEPEST_VALUE = 256
 _STEPS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}

@@ -5,7 +5,7 @@ A model keeps the version that it was trained with, so a released version never 
 
 import functools
 import unicodedata
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 CURRENT = 2
 
@@ -71,10 +71,3 @@ def rules(version: int, rare_variants: bool = True) -> Rules:
 @functools.cache
 def translation(version: int) -> dict[int, str]:
     return str.maketrans(rules(version).replacements)
-
-
-@functools.cache
-def compiled(pattern: str) -> Any:
-    import regex  # Slow to import, and most queries never need it.
-
-    return regex.compile(pattern)

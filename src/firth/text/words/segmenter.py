@@ -3,11 +3,9 @@
 import re
 
 from firth._runtime.extras import has_extra, require_extra
-from firth.text.spelling import compiled
+from firth.text.patterns import compiled
+from firth.text.scripts import CJK, SOUTHEAST_ASIAN, UNSPACED
 
-_CJK = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰﾞﾟ"
-_SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_SCRIPTS = _CJK + _SOUTHEAST_ASIAN
 _MAY_BE_UNSPACED = re.compile("[^\0-\u0dff\u1a00-\u2e7f]")  # A quicker, looser test.
 _SAMPLE = 1000  # Characters, from each of three places.
 _LEAST_SHARE = 1 / 3  # Of a text's letters. A few such words in other text are left as they are.
@@ -20,20 +18,16 @@ def _letters(kind: str, text: str) -> int:
     return sum(map(len, compiled(f"[{kind}]+").findall(text)))
 
 
-def is_unspaced(letter: str) -> bool:
-    return not letter.isascii() and bool(compiled(f"[{_SCRIPTS}，。、]").match(letter))
-
-
 def needs_segmenting(text: str) -> bool:
     """Whether the text is mostly in such a script, and has not been segmented before."""
     if text.isascii():
         return False
     step = max(len(text) // 3, _SAMPLE)
     sample = "".join(text[at : at + _SAMPLE] for at in range(0, len(text), step))
-    if not (_MAY_BE_UNSPACED.search(sample) and compiled(f"[{_SCRIPTS}]").search(sample)):
+    if not (_MAY_BE_UNSPACED.search(sample) and compiled(f"[{UNSPACED}]").search(sample)):
         return False
-    cjk, other = _letters(_CJK, sample), _letters(_SOUTHEAST_ASIAN, sample)
-    spaces = len(compiled(rf"[{_SCRIPTS}][ \t](?=[{_SCRIPTS}])").findall(sample))
+    cjk, other = _letters(CJK, sample), _letters(SOUTHEAST_ASIAN, sample)
+    spaces = len(compiled(rf"[{UNSPACED}][ \t](?=[{UNSPACED}])").findall(sample))
     is_unspaced = cjk / _LONGEST_CJK_WORD + other / _LONGEST_OTHER_WORD > spaces
     if not is_unspaced or cjk + other < _LEAST_SHARE * _letters(r"\p{L}\p{M}", sample):
         return False
@@ -56,7 +50,7 @@ def segmenter_name() -> str:
 
 def segmented(text: str, origin: str, space: str = " ") -> str:
     """The text with a space round each word of these scripts."""
-    runs = compiled(rf"[{_SCRIPTS}][{_SCRIPTS}\p{{M}}]*")
+    runs = compiled(rf"[{UNSPACED}][{UNSPACED}\p{{M}}]*")
     if text.isascii() or not runs.search(text):
         return text
     require_segmenter(origin)

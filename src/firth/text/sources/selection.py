@@ -6,12 +6,11 @@ from typing import Any
 
 import parse
 
-from firth._io.messages import note, warn
+from firth._io.messages import counted, note, some_of, warn
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Document
-from firth.text.fields import Fields, fields_of
-from firth.text.findings import counted, some_of
-from firth.text.metadata import spellings
+from firth.text.fields.cells import Fields, fields_of
+from firth.text.fields.metadata import spellings
 from firth.text.request import Request
 
 _EXAMPLES = 8

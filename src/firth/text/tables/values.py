@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
 from firth.errors import InputError
-from firth.text.table_layout import folded
+from firth.text.tables.layout import folded
 
 TEXT_HEADINGS = ("text", "tokens")
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from firth.text.blocks import in_blocks
-from firth.text.hyphens import WRAP, rejoined
-from firth.text.segmenter import is_unspaced
+from firth.text.cleaning.blocks import in_blocks
+from firth.text.cleaning.hyphens import WRAP, rejoined
+from firth.text.scripts import is_unspaced
 
 FEWEST_LINES = 4
 _NARROWEST, _WIDEST = 30, 250  # Margins, in characters.

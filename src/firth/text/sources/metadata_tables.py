@@ -7,11 +7,11 @@ from firth._io.archives import Member
 from firth._io.decoding import as_text, reading
 from firth._io.parquet import open_parquet
 from firth.errors import InputError
-from firth.text.fields import Fields, fields_of
-from firth.text.readers.json_values import json_values
+from firth.text.fields.cells import Fields, fields_of
 from firth.text.readers.records import flattened
 from firth.text.readers.tables import sheets_of
-from firth.text.table_layout import SAMPLE, Expected, Row, delimited_rows, folded, heading_row
+from firth.text.tables.json_values import json_values
+from firth.text.tables.layout import SAMPLE, Expected, Row, delimited_rows, folded, heading_row
 
 _EXPECTED = Expected(lambda heading: folded(heading) in ("file", "filename", "file name"))
 

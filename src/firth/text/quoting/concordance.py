@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from firth.text.tokenizer import JOINER, Tokenizer
-from firth.text.transcript import WORD_GAP, Quotable, Tokens
+from firth.text.quoting.transcript import WORD_GAP, Quotable, Tokens
+from firth.text.words.tokenizer import JOINER, Tokenizer
 
 Span = tuple[str, int, int]  # A word, and its place in a block of text.
 

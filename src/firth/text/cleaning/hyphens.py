@@ -2,7 +2,7 @@
 
 import re
 
-from firth.text.segmenter import is_unspaced
+from firth.text.scripts import is_unspaced
 
 WRAP = "\v"  # Stands where a line ended inside a paragraph.
 _OPTIONAL_HYPHENS = ("\xad", "¬", "\ufffe", "\x02")  # Unicode's, OCR's, and two of PDFium's.

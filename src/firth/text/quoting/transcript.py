@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from firth._io.lines import LineWriter, lines_in
 from firth._io.spool import Spool
+from firth.text.cleaning.markup import without_markup
 from firth.text.documents import Annotated, Document, Part
-from firth.text.fields import Fields
-from firth.text.markup import without_markup
-from firth.text.segmenter import needs_segmenting, segmented
-from firth.text.tokenizer import Tokenizer
+from firth.text.fields.cells import Fields
+from firth.text.words.segmenter import needs_segmenting, segmented
+from firth.text.words.tokenizer import Tokenizer
 
 WORD_GAP = "\x1f"  # Separates the words of a script without spaces, and is not shown.
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from firth._io.archives import Member, checked_zip, rewindable
 from firth.errors import InputError
-from firth.text.readers.xml_stream import XmlStream, local_name, pairs
+from firth.text.readers.support.xml_stream import XmlStream, local_name, pairs
 
 _OFFICE_CONTAINER = b"\xd0\xcf\x11\xe0"
 

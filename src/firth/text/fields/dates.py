@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth.errors import InputError
-from firth.text.table_layout import as_number, is_number
+from firth.text.tables.layout import as_number, is_number
 
 Moments = tuple[datetime.datetime | None, datetime.datetime | None]  # Day first, and month first.
 

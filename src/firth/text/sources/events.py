@@ -9,14 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from firth._io.messages import warn
+from firth._io.messages import counted, warn
 from firth.errors import InputError
-from firth.text.dates import Times
 from firth.text.documents import Document
-from firth.text.fields import Fields
-from firth.text.findings import counted
+from firth.text.fields.cells import Fields
+from firth.text.fields.dates import Times
 from firth.text.request import Request
-from firth.text.table_layout import folded
+from firth.text.tables.layout import folded
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 from firth._io.archives import is_packed
+from firth._io.messages import some_of
 from firth.errors import InputError
-from firth.text.fields import Fields
-from firth.text.findings import some_of
+from firth.text.fields.cells import Fields
 
 _NAMES_A_FILE = re.compile(r"file|path|name|doc")
 

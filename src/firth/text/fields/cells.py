@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from firth.errors import SettingsError
-from firth.text import dates
-from firth.text.table_layout import as_number, folded, is_number
-from firth.text.values import is_missing
+from firth.text.fields import dates
+from firth.text.tables.layout import as_number, folded, is_number
+from firth.text.tables.values import is_missing
 
 Fields = Mapping[str, str]  # The names are folded, and no value is empty.
 

@@ -17,14 +17,6 @@ from firth.config.paths import usable_path
 from firth.errors import InputError
 from firth.text import outputs
 from firth.text.documents import Document
-from firth.text.input_formats import UNREADABLE, format_of
-from firth.text.paths import (
-    HOW_TO_PASS_FILES,
-    SAMPLE,
-    checked_for_paths,
-    is_address,
-    is_list_of_paths,
-)
 from firth.text.readers import (
     docx,
     epub,
@@ -38,9 +30,17 @@ from firth.text.readers import (
     vertical,
     web_pages,
 )
-from firth.text.readers.packages import UnreadableError
+from firth.text.readers.registry import UNREADABLE, format_of
+from firth.text.readers.support.packages import UnreadableError
 from firth.text.request import Request
-from firth.text.selection import with_file_fields
+from firth.text.sources.paths import (
+    HOW_TO_PASS_FILES,
+    SAMPLE,
+    checked_for_paths,
+    is_address,
+    is_list_of_paths,
+)
+from firth.text.sources.selection import with_file_fields
 
 STDIN = "-"
 _READERS = {

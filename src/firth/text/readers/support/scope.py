@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from firth.text.fields import Fields, fields_of
+from firth.text.fields.cells import Fields, fields_of
 from firth.text.request import Request
 
 

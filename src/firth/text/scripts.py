@@ -1,0 +1,11 @@
+"""The scripts that put no spaces between words."""
+
+from firth.text.patterns import compiled
+
+CJK = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰﾞﾟ"
+SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+UNSPACED = CJK + SOUTHEAST_ASIAN
+
+
+def is_unspaced(letter: str) -> bool:
+    return not letter.isascii() and bool(compiled(f"[{UNSPACED}，。、]").match(letter))

@@ -1,0 +1,1 @@
+"""Whatever a user passes as a corpus, as one stream of documents."""

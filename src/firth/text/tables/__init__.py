@@ -1,0 +1,1 @@
+"""How rows and columns lie in a file or in a Python object."""

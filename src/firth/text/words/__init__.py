@@ -1,0 +1,1 @@
+"""What a word is: the tokenizer, its rules of spelling, and the segmenter."""
