@@ -7,14 +7,14 @@ import latex2mathml.converter
 import typer
 
 import firth
-from firth.analysis.association import Axis, Weat
-from firth.analysis.changes import Change, Comparison
-from firth.analysis.documents import Match
-from firth.analysis.evaluation import Score
-from firth.analysis.hit_rate import HitRate
-from firth.analysis.inference import Inferred
+from firth.analysis.change.changes import Change, Comparison
+from firth.analysis.change.regression import Effect
+from firth.analysis.concepts.association import Axis, Weat
+from firth.analysis.concepts.inference import Inferred
+from firth.analysis.evaluate.evaluation import Score
+from firth.analysis.evaluate.hit_rate import HitRate
 from firth.analysis.records import Records
-from firth.analysis.regression import Effect
+from firth.analysis.retrieval.documents import Match
 from firth.cli.app import app
 from firth.config.options import flag, options_of
 from firth.config.signatures import description

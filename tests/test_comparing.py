@@ -11,7 +11,7 @@ from corpora import purity, topic_lines
 from scipy.stats import ortho_group
 
 import firth
-from firth.analysis.control import Distances, judge
+from firth.analysis.statistics.control import Distances, judge
 from firth.errors import FirthWarning, InputError
 
 SMALL = {"dim": 16, "epochs": 5, "quiet": True}

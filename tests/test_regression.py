@@ -11,8 +11,8 @@ from scipy.stats import false_discovery_control
 
 import firth
 from firth._runtime.threads import ThreadPool
-from firth.analysis.clustered import estimate
-from firth.analysis.control import adjusted
+from firth.analysis.statistics.clustered import estimate
+from firth.analysis.statistics.control import adjusted
 from firth.cooccurrence.contexts import context_moments
 from firth.errors import FirthWarning, InputError
 

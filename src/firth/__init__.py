@@ -33,13 +33,13 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from firth.analysis.alignment import align
-    from firth.analysis.association import axis, weat
-    from firth.analysis.documents import search
-    from firth.analysis.evaluation import evaluate
-    from firth.analysis.hit_rate import hit_rate
-    from firth.analysis.inference import infer
+    from firth.analysis.change.alignment import align
+    from firth.analysis.concepts.association import axis, weat
+    from firth.analysis.concepts.inference import infer
+    from firth.analysis.evaluate.evaluation import evaluate
+    from firth.analysis.evaluate.hit_rate import hit_rate
     from firth.analysis.methods_text import describe_methods
+    from firth.analysis.retrieval.documents import search
     from firth.api import compare, count, encode, passages, regress, train, vocab
     from firth.model.loading import load
     from firth.model.model import Model
@@ -48,25 +48,25 @@ if TYPE_CHECKING:
 else:
     _HOMES = {
         "Model": "model.model",
-        "align": "analysis.alignment",
-        "axis": "analysis.association",
+        "align": "analysis.change.alignment",
+        "axis": "analysis.concepts.association",
         "compare": "api",
         "count": "api",
         "describe_methods": "analysis.methods_text",
         "encode": "api",
-        "evaluate": "analysis.evaluation",
-        "hit_rate": "analysis.hit_rate",
-        "infer": "analysis.inference",
+        "evaluate": "analysis.evaluate.evaluation",
+        "hit_rate": "analysis.evaluate.hit_rate",
+        "infer": "analysis.concepts.inference",
         "load": "model.loading",
         "passages": "api",
         "plot": "report.plots",
         "plot_effects": "report.plots",
         "plot_paths": "report.plots",
         "regress": "api",
-        "search": "analysis.documents",
+        "search": "analysis.retrieval.documents",
         "train": "api",
         "vocab": "api",
-        "weat": "analysis.association",
+        "weat": "analysis.concepts.association",
         "write_report": "report.page",
     }
 

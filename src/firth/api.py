@@ -50,9 +50,9 @@ from firth.training.settings import (
 
 if TYPE_CHECKING:
     from firth._runtime.memory import Budget
-    from firth.analysis.changes import Comparison
+    from firth.analysis.change.changes import Comparison
+    from firth.analysis.change.regression import Regression
     from firth.analysis.records import Records
-    from firth.analysis.regression import Regression
     from firth.cooccurrence.counts import Counts
     from firth.corpus.corpus import Corpus
     from firth.text.quoting.concordance import Passage
@@ -174,7 +174,7 @@ def compare(sides: tuple[Any, ...], given: Given) -> "Comparison":
 
     One dict of sides gives them names. Models take no option but `labels` and `quiet`.
     """
-    from firth.analysis.comparison import compare_sides
+    from firth.analysis.change.comparison import compare_sides
 
     return compare_sides(sides, given)
 
@@ -182,7 +182,7 @@ def compare(sides: tuple[Any, ...], given: Given) -> "Comparison":
 @takes_options(_Passages, options_of(_Passages))
 def passages(source: SourceOrStage, given: Given) -> "Records[Passage]":
     """Each use of these words in its context; or with `by`, each slice's most typical uses."""
-    from firth.analysis.passages import find_passages
+    from firth.analysis.retrieval.passages import find_passages
 
     words, settings = _required(given, "words"), resolve(given, DEFAULT_FOR_COMPARING)
     return find_passages(source, words, group_of(Quoting, given), settings)
@@ -194,7 +194,7 @@ def passages(source: SourceOrStage, given: Given) -> "Records[Passage]":
 )
 def regress(source: SourceOrStage, given: Given) -> "Regression":
     """Test whether the contexts of words differ with the fields of their documents."""
-    from firth.analysis.regression import regress_words
+    from firth.analysis.change.regression import regress_words
 
     words, _ = _required(given, "words"), _required(given, "by")
     for name in given.keys() & {"method", *method_options()} - {"seed"} if "model" in given else ():

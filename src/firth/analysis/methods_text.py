@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from firth._io.messages import counted
-from firth.analysis.changes import Comparison
-from firth.analysis.control import BAND, FALSE_DISCOVERY_RATE
+from firth.analysis.change.changes import Comparison
+from firth.analysis.statistics.control import BAND, FALSE_DISCOVERY_RATE
 from firth.config.options import options_of
 from firth.corpus.windows import CONTEXT_REACH
 from firth.errors import InputError
@@ -12,7 +12,7 @@ from firth.methods.registry import METHODS
 from firth.model.model import Model
 
 if TYPE_CHECKING:
-    from firth.analysis.regression import Regression
+    from firth.analysis.change.regression import Regression
 
 _CONTROL = (
     f"the false discovery rate was held at {FALSE_DISCOVERY_RATE:.0%} "

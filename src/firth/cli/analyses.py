@@ -31,7 +31,7 @@ from firth.cli.pictures import check_page_or_picture
 from firth.errors import SettingsError
 
 if TYPE_CHECKING:
-    from firth.analysis.changes import Change, Comparison
+    from firth.analysis.change.changes import Change, Comparison
 
 _CHANGES, _PATHS, _WORDS_AT_EACH_END = 30, 6, 10
 

@@ -35,7 +35,7 @@ def embed(
     **options: Any,
 ) -> None:
     """Write a vector for each document, as .parquet, .csv or .npy."""
-    from firth.analysis.documents import save_embedded
+    from firth.analysis.retrieval.documents import save_embedded
 
     start = time.monotonic()
     count = save_embedded(firth.load(model), addresses(corpus), output, overwrite, **options)

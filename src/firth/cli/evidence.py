@@ -30,7 +30,7 @@ from firth.cli.pictures import check_page_or_picture
 from firth.config.groups import PASSAGE_WIDTH
 
 if TYPE_CHECKING:
-    from firth.analysis.regression import Regression
+    from firth.analysis.change.regression import Regression
     from firth.text.quoting.concordance import Passage
 
 _IN_A_TERMINAL = 45  # Characters on each side.

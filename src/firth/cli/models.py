@@ -36,7 +36,7 @@ from firth.config.options import options_of
 from firth.model.model import NEIGHBOURS, Model
 
 if TYPE_CHECKING:
-    from firth.analysis.evaluation import Score
+    from firth.analysis.evaluate.evaluation import Score
 
 
 def similar(

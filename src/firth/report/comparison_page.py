@@ -4,7 +4,7 @@ import itertools
 from typing import Any
 
 from firth._io.messages import counted
-from firth.analysis.changes import Comparison
+from firth.analysis.change.changes import Comparison
 from firth.analysis.methods_text import describe_methods, listed
 from firth.model.model import Model, Words
 from firth.report.page_parts import quotation, rules_of, significant_digits, word_map

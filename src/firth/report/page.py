@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 
 from firth._io.files import StrPath, check_output_file, whole_file
-from firth.analysis.changes import Comparison
-from firth.analysis.evaluation import evaluate
+from firth.analysis.change.changes import Comparison
+from firth.analysis.evaluate.evaluation import evaluate
 from firth.model.model import Model, Words
 from firth.report.comparison_page import about_comparison
 from firth.report.model_page import about_model
@@ -18,7 +18,7 @@ from firth.report.regression_page import about_regression
 from firth.version import __version__
 
 if TYPE_CHECKING:
-    from firth.analysis.regression import Regression
+    from firth.analysis.change.regression import Regression
 
 
 def write_report(

@@ -20,8 +20,8 @@ from firth.report.projection import PALETTE
 from firth.text.outputs import PLOT_CREATOR
 
 if TYPE_CHECKING:
-    from firth.analysis.changes import Change
-    from firth.analysis.regression import Effect
+    from firth.analysis.change.changes import Change
+    from firth.analysis.change.regression import Effect
 
 MOST_LABELS = 3000
 MOST_PATHS, MOST_EFFECTS = 20, 200

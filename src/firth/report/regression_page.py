@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 from firth._io.messages import counted, some_of
-from firth.analysis.control import FALSE_DISCOVERY_RATE
 from firth.analysis.methods_text import describe_methods, listed
+from firth.analysis.statistics.control import FALSE_DISCOVERY_RATE
 from firth.report.page_parts import quotation, rules_of, significant_digits
 
 if TYPE_CHECKING:
-    from firth.analysis.regression import Effect, Regression
+    from firth.analysis.change.regression import Effect, Regression
 
 
 def about_regression(result: "Regression", passages: int | None) -> dict[str, Any]:

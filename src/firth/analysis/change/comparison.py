@@ -11,11 +11,11 @@ import numpy as np
 
 from firth._io.folders import kind_of
 from firth._io.messages import note, warn
-from firth.analysis.alignment import align, shared_rows
 from firth.analysis.bins import labelled
-from firth.analysis.changes import Comparison, Step, Verdict, distance
-from firth.analysis.control import Distances, Numbers, judge, pooled, typical
-from firth.analysis.sensitivity import sensitivity
+from firth.analysis.change.alignment import align, shared_rows
+from firth.analysis.change.changes import Comparison, Step, Verdict, distance
+from firth.analysis.statistics.control import Distances, Numbers, judge, pooled, typical
+from firth.analysis.statistics.sensitivity import sensitivity
 from firth.config.groups import PASSAGE_WIDTH, Comparing
 from firth.config.options import Given, flag, group_of
 from firth.errors import InputError, SettingsError
@@ -27,7 +27,7 @@ from firth.text.documents import Word
 from firth.training.settings import Settings, method_for_comparing, resolve
 
 if TYPE_CHECKING:
-    from firth.analysis.slices import Side, Slices
+    from firth.analysis.change.slices import Side, Slices
     from firth.training.backend import Backend
 
 _DEALS_FOR_A_BAND = 2
@@ -157,9 +157,9 @@ def _controls(slices: "Slices", backend: "Backend", deals: int) -> list[list[Dis
 def _compare_corpora(
     sources: dict[str, Any], comparing: Comparing, settings: Settings
 ) -> Comparison:
-    from firth.analysis.passages import typical_passages
-    from firth.analysis.slices import Slices
-    from firth.analysis.uses import UseVectors
+    from firth.analysis.change.slices import Slices
+    from firth.analysis.retrieval.passages import typical_passages
+    from firth.analysis.retrieval.uses import UseVectors
     from firth.training.backend import Backend
 
     def side(backend: Backend, at: int) -> "Side":

@@ -11,7 +11,13 @@ from firth._io.messages import some_of, warn
 from firth._runtime.memory import Budget
 from firth.analysis.bins import sliced
 from firth.analysis.records import Records
-from firth.analysis.uses import UseVectors, not_found, quoted, read_with_text, request_with_fields
+from firth.analysis.retrieval.uses import (
+    UseVectors,
+    not_found,
+    quoted,
+    read_with_text,
+    request_with_fields,
+)
 from firth.config.groups import CorpusSettings, Quoting, Resources
 from firth.corpus.corpus import Corpus
 from firth.corpus.encode import tokenizer_for

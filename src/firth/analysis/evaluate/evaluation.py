@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from firth._io.files import StrPath
-from firth.analysis.sets import Analogy, Pair, read_set
+from firth.analysis.evaluate.sets import Analogy, Pair, read_set
 from firth.config.groups import Scoring, is_grouped
 from firth.config.options import parsed
 from firth.model.model import Model
@@ -141,7 +141,7 @@ def _on_sentences(model: Model, name: str, pairs: list[Any]) -> Score:
 
 
 def _on_baskets(model: Model, path: Path, options: dict[str, Any]) -> Score:
-    from firth.analysis.hit_rate import hit_rate
+    from firth.analysis.evaluate.hit_rate import hit_rate
 
     found = hit_rate(model, path, **options)
     sizes = found.answered, found.total

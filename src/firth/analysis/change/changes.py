@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from firth._io.notebooks import IN_A_NOTEBOOK, html_table
-from firth.analysis.control import FALSE_DISCOVERY_RATE
 from firth.analysis.records import Records
-from firth.analysis.sensitivity import Sensitivity
+from firth.analysis.statistics.control import FALSE_DISCOVERY_RATE
+from firth.analysis.statistics.sensitivity import Sensitivity
 from firth.errors import UnknownWordError
 from firth.model.model import Model, Words, as_list
 from firth.model.search import unit

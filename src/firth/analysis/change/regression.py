@@ -9,12 +9,12 @@ import numpy as np
 
 from firth._io.messages import some_of, warn
 from firth._runtime.blas import one_thread
-from firth.analysis.clustered import estimate
-from firth.analysis.control import FALSE_DISCOVERY_RATE, adjusted
-from firth.analysis.passages import frequent
+from firth.analysis.change.terms import Design, Term
 from firth.analysis.records import Records
-from firth.analysis.terms import Design, Term
-from firth.analysis.uses import Uses, UseVectors, quoted, read_with_text
+from firth.analysis.retrieval.passages import frequent
+from firth.analysis.retrieval.uses import Uses, UseVectors, quoted, read_with_text
+from firth.analysis.statistics.clustered import estimate
+from firth.analysis.statistics.control import FALSE_DISCOVERY_RATE, adjusted
 from firth.config.groups import PASSAGE_WIDTH, Regressing
 from firth.config.options import group_of
 from firth.errors import InputError

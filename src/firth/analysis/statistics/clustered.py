@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firth.analysis.control import Numbers
+from firth.analysis.statistics.control import Numbers
 
 _MOST_CLUSTERS = 1000  # More documents are dealt into this many bundles.
 _DRAWS, _MOST_FLIPS, _ENOUGH_BEYOND = 1000, 20_000, 20

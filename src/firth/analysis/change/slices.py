@@ -11,8 +11,8 @@ from firth._io.messages import counted, note, warn
 from firth._kernels.counter_rng import key_for
 from firth._runtime.arrays import Longs
 from firth.analysis.bins import labelled, sliced
-from firth.analysis.control import Numbers
-from firth.analysis.uses import new_transcript, request_with_fields
+from firth.analysis.retrieval.uses import new_transcript, request_with_fields
+from firth.analysis.statistics.control import Numbers
 from firth.config.groups import Comparing
 from firth.config.options import group_of
 from firth.corpus.corpus import Corpus

@@ -8,7 +8,7 @@ import numpy as np
 
 from firth._io.messages import some_of, warn
 from firth.analysis.bins import Slicing, sliced, values_of
-from firth.analysis.control import Numbers
+from firth.analysis.statistics.control import Numbers
 from firth.corpus.corpus import Corpus
 from firth.errors import InputError
 from firth.text.fields.cells import number_in

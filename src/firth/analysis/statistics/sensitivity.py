@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firth._runtime.arrays import Longs
-from firth.analysis.control import Numbers
+from firth.analysis.statistics.control import Numbers
 
 _FEWEST_USES = 1, 20, 100, 1000  # Where each range starts.
 _FEWEST_WORDS = 20

@@ -1,0 +1,1 @@
+"""Axes between poles, tests of association, and vectors for new words."""

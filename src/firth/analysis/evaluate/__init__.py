@@ -1,0 +1,1 @@
+"""Scoring a model on analogies, rated pairs and held-out baskets."""

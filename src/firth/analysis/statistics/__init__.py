@@ -1,0 +1,1 @@
+"""Null distributions, tests and intervals, for all the analyses."""
