@@ -19,7 +19,7 @@ from firth._compiler.instructions import array_at
 from firth._compiler.numbers import INT, Value, signed
 from firth._runtime import threads
 from firth._runtime.arrays import aligned_zeros
-from firth.config.groups import Resources
+from firth._runtime.options import ResourceOptions
 from firth.methods.choice import choose
 from firth.methods.glove import cpu as glove
 from firth.methods.word2vec import cpu as word2vec
@@ -62,7 +62,7 @@ def makespan(task_seconds, cores):
 
 def bound(corpus, method, cores):
     choice = choose({"method": method, **SETTINGS[method]})
-    with Backend(choice, Resources(threads=2)) as backend:
+    with Backend(choice, ResourceOptions(threads=2)) as backend:
         backend.pool = pool = OneCore(2)
         pool.size = cores
         trainer = backend.trainer(backend.job(corpus, choice.for_corpus(corpus.counts), None))

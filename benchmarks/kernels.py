@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 import firth
 from firth._runtime import machine
-from firth.config.groups import Resources
+from firth._runtime.options import ResourceOptions
 from firth.methods.choice import choose
 from firth.training.backend import Backend
 
@@ -26,7 +26,7 @@ SETTINGS = {
 def epoch_seconds(corpus, method, **options):
     """The median of three epochs after the first, and the trainer."""
     choice = choose({"method": method, **SETTINGS[method], **options})
-    with Backend(choice, Resources(threads=options.get("threads"))) as backend:
+    with Backend(choice, ResourceOptions(threads=options.get("threads"))) as backend:
         job = backend.job(corpus, choice.for_corpus(corpus.counts), None)
         trainer, ends = backend.trainer(job), []
         for epoch in range(4):

@@ -10,7 +10,7 @@ from measure import print_heading, print_row
 
 import firth
 from firth import torch as ft
-from firth.config.groups import Resources
+from firth._runtime.options import ResourceOptions
 from firth.methods.choice import choose, with_recipe
 from firth.torch.recipes import RecipeBackend
 
@@ -48,7 +48,7 @@ if __name__ == "__main__":
     args = scoring.arguments(__doc__).parse_args()
     torch.set_num_threads(args.threads)
     choice = choose(with_recipe({"recipe": "glove-pytorch"}))
-    backend = RecipeBackend(choice, Resources(), output=None, steps=None)
+    backend = RecipeBackend(choice, ResourceOptions(), output=None, steps=None)
     counts = firth.count(
         args.corpus, pretokenized=True, max_tokens=10_000_000, min_count=1, window=5
     )

@@ -20,7 +20,7 @@ from ray.cluster_utils import Cluster
 
 import firth
 from firth.cluster import backend, connection, ray_settings, shards
-from firth.config.groups import CorpusSettings
+from firth.corpus.options import CorpusSettings
 from firth.errors import InputError, ResourceError, SettingsError
 from firth.text.request import Request
 from firth.training.checkpoints import Checkpoints

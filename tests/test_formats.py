@@ -20,11 +20,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import firth
-from firth.config.groups import EXPORT_FORMATS
 from firth.corpus.subwords import Hashing, Subwords
 from firth.errors import FirthWarning, InputError, OutputError
 from firth.formats import export, word2vec
 from firth.formats.load import READERS
+from firth.formats.names import EXPORT_FORMATS
 
 WRITTEN_AND_READ = [name for name in READERS if name in EXPORT_FORMATS]
 # It leaves a file open if that has no header.

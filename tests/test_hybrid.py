@@ -16,7 +16,7 @@ from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
 from firth.errors import SettingsError
 from firth.methods.choice import choose
-from firth.methods.declarations import Embedding
+from firth.methods.declarations import MethodOptions
 from firth.methods.hybrid import reference, spec
 from firth.methods.job import Job
 from firth.methods.svd import pmi
@@ -166,7 +166,7 @@ def test_a_short_run_does_not_leave_its_vectors_parallel(method):
 def test_the_context_vectors_complete_the_factorisation():
     counts = firth.count(topic_lines(), window=4)
     with ThreadPool(2) as pool:
-        job = Job(counts, Embedding(window=4), SvdConstants(), None, pool, Budget())
+        job = Job(counts, MethodOptions(window=4), SvdConstants(), None, pool, Budget())
         factors = Factorisation(job)
         factors.iterate()
         found = factors.vectors() @ factors.context_vectors().T

@@ -19,9 +19,9 @@ from hypothesis import strategies as st
 
 import firth
 from firth._io import spool
-from firth.config.groups import EXPORT_FORMATS
 from firth.corpus import encoder
 from firth.errors import FirthWarning, InputError, ResourceError
+from firth.formats.names import EXPORT_FORMATS
 from firth.text.cleaning import blocks
 from firth.text.words.tokenizer import Tokenizer
 

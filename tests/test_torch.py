@@ -7,7 +7,7 @@ from torch.nn import functional
 
 import firth
 from firth import torch as ft
-from firth.config.groups import Resources
+from firth._runtime.options import ResourceOptions
 from firth.methods.choice import choose, with_recipe
 from firth.torch.recipes import RecipeBackend
 
@@ -77,7 +77,7 @@ def test_the_glove_recipe_equals_a_dense_loop():
     model, choice = firth.train(lines, quiet=True, **options), choose(with_recipe(options))
     counts, backend = (
         firth.count(lines, window=5, min_count=1),
-        RecipeBackend(choice, Resources(), None, None),
+        RecipeBackend(choice, ResourceOptions(), None, None),
     )
     recipe = backend.trainer(backend.job(counts, choice.for_corpus(counts.counts), None))
     dense = ft.GloVe(len(model), 12, x_max=100, alpha=0.75)

@@ -6,13 +6,13 @@ from typing import Annotated
 import numpy as np
 
 from firth.config.options import Option
-from firth.methods.declarations import Embedding
+from firth.methods.declarations import MethodOptions
 from firth.methods.method import Method
 from firth.methods.trainer import LossSum, Trainer, Vectors
 
 
 @dataclass(frozen=True, kw_only=True)
-class ToyOptions(Embedding):
+class ToyOptions(MethodOptions):
     power: Annotated[float, Option("What each count is raised to.", positive=True)] = 0.5
 
 

@@ -5,28 +5,19 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from firth._io.folders import check_output_folder
+from firth._io.options import OutputOptions
 from firth._runtime.extras import require_extra
 from firth._runtime.interrupts import terminating_cleanly
-from firth.config.groups import (
-    Asking,
-    Comparing,
-    Context,
-    CorpusSettings,
-    Destination,
-    Distributing,
-    Limits,
-    Quoting,
-    Reading,
-    Regressing,
-    Resources,
-    Selecting,
-    Tokenizing,
-)
+from firth._runtime.options import ResourceOptions
+from firth.analysis.change.options import ComparisonOptions, RegressionOptions
+from firth.analysis.options import QueryOptions
+from firth.analysis.retrieval.options import PassageOptions
 from firth.config.options import Given, Option, flag, group_of, options_of
 from firth.config.signatures import Options, takes_options, takes_sides_and_options
+from firth.corpus.options import CorpusSettings, VocabularyOptions, WindowOptions
 from firth.corpus.vocabulary import SourceOrStage
 from firth.errors import SettingsError
-from firth.methods.choice import Choosing, Reproducing, method_options, with_recipe
+from firth.methods.choice import MethodChoiceOptions, RecipeOptions, method_options, with_recipe
 from firth.methods.registry import (
     DEFAULT,
     DEFAULT_FOR_COMPARING,
@@ -36,11 +27,14 @@ from firth.methods.registry import (
 from firth.model.folder import MODEL
 from firth.model.model import Model
 from firth.text.documents import Word
+from firth.text.options import ReadingOptions, SelectionOptions
+from firth.text.words.options import TokenizerOptions
 from firth.training.settings import (
-    Adapting,
-    Resampling,
+    BootstrapOptions,
+    ClusterOptions,
+    RunOptions,
     Settings,
-    Watching,
+    UpdateOptions,
     check_combinations,
     default_method,
     method_for_comparing,
@@ -61,40 +55,44 @@ if TYPE_CHECKING:
 
 # Each job's keywords are those of the groups that it inherits, the last first.
 @dataclass(frozen=True, kw_only=True)
-class _Vocab(Resources, Limits, Tokenizing, Selecting, Reading): ...
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Encode(Destination, _Vocab): ...
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Count(_Encode, Context): ...
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Train(
-    Distributing,
-    Watching,
-    _Encode,
-    Reproducing,
-    Resampling,
-    Adapting,
-    EveryMethodsOptions,
-    Choosing,
+class _Vocab(
+    ResourceOptions, VocabularyOptions, TokenizerOptions, SelectionOptions, ReadingOptions
 ): ...
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Compare(_Vocab, EveryMethodsOptions, Choosing, Comparing): ...
+class _Encode(OutputOptions, _Vocab): ...
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Passages(_Vocab, Quoting, Asking): ...
+class _Count(_Encode, WindowOptions): ...
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Regress(_Vocab, EveryMethodsOptions, Choosing, Regressing, Asking): ...
+class _Train(
+    ClusterOptions,
+    RunOptions,
+    _Encode,
+    RecipeOptions,
+    BootstrapOptions,
+    UpdateOptions,
+    EveryMethodsOptions,
+    MethodChoiceOptions,
+): ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Compare(_Vocab, EveryMethodsOptions, MethodChoiceOptions, ComparisonOptions): ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Passages(_Vocab, PassageOptions, QueryOptions): ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Regress(
+    _Vocab, EveryMethodsOptions, MethodChoiceOptions, RegressionOptions, QueryOptions
+): ...
 
 
 def _with_default(options: dict[str, Option], name: str, value: object, shown: object) -> Options:
@@ -185,7 +183,7 @@ def passages(source: SourceOrStage, given: Given) -> "Records[Passage]":
     from firth.analysis.retrieval.passages import find_passages
 
     words, settings = _required(given, "words"), resolve(given, DEFAULT_FOR_COMPARING)
-    return find_passages(source, words, group_of(Quoting, given), settings)
+    return find_passages(source, words, group_of(PassageOptions, given), settings)
 
 
 @takes_options(
@@ -200,7 +198,7 @@ def regress(source: SourceOrStage, given: Given) -> "Regression":
     for name in given.keys() & {"method", *method_options()} - {"seed"} if "model" in given else ():
         raise SettingsError(f"{flag(name)} applies to training, and --model is trained already.")
     settings = resolve(_adopted(source, given), method_for_comparing(given))
-    return regress_words(source, words, group_of(Regressing, given), settings)
+    return regress_words(source, words, group_of(RegressionOptions, given), settings)
 
 
 def _required(given: Given, name: str) -> Any:
@@ -209,9 +207,9 @@ def _required(given: Given, name: str) -> Any:
     return given[name]
 
 
-def _check_output(given: Given, kind: str) -> Destination:
+def _check_output(given: Given, kind: str) -> OutputOptions:
     """Before any work."""
-    destination = group_of(Destination, given)
+    destination = group_of(OutputOptions, given)
     if destination.folder:
         check_output_folder(
             destination.folder, kind, destination.overwrite or bool(given.get("resume"))
@@ -238,7 +236,7 @@ def _corpus(
     from firth.corpus.stages import open_corpus
 
     settings = CorpusSettings.of(_adopted(source, given))
-    return open_corpus(source, settings, group_of(Resources, given), budget, keeps_fields)
+    return open_corpus(source, settings, group_of(ResourceOptions, given), budget, keeps_fields)
 
 
 def _backend_for(settings: Settings) -> "Backend":

@@ -10,7 +10,6 @@ import numpy as np
 
 from firth._io.messages import counted, some_of, warn
 from firth._runtime.arrays import Longs
-from firth.config.groups import Comparing
 from firth.errors import InputError, SettingsError
 from firth.text.fields.cells import number_in
 from firth.text.sources.selection import no_such_field
@@ -96,16 +95,6 @@ def _natural(value: str) -> list[tuple[int, str]]:
         (len(part.lstrip("0")) * part.isdecimal(), part.lstrip("0"))
         for part in re.split(r"(\d+)", value)
     ]
-
-
-def labelled(names: list[str], comparing: Comparing) -> list[str]:
-    """What the sides are called."""
-    labels = list(comparing.labels or names)
-    if len(labels) != len(names):
-        raise SettingsError(
-            f"--labels has {len(labels)} names for {len(names)} sides: {', '.join(names)}."
-        )
-    return labels
 
 
 def values_of(corpus: "Corpus", by: str) -> tuple[Slicing, list[str]]:

@@ -20,10 +20,10 @@ from firth.cli.options import (
     with_options,
 )
 from firth.cli.output import one_format, print_csv, print_json, print_table, printed_as_data
-from firth.config.groups import TextOptions
 from firth.config.options import options_of
 from firth.errors import SettingsError
 from firth.model.model import NEIGHBOURS
+from firth.model.options import TextOptions
 
 
 @with_options(options_of(TextOptions))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import firth
+from firth.analysis.retrieval.options import PASSAGE_WIDTH
 from firth.cli.options import (
     AsCsv,
     AsJson,
@@ -27,7 +28,6 @@ from firth.cli.output import (
     write,
 )
 from firth.cli.pictures import check_page_or_picture
-from firth.config.groups import PASSAGE_WIDTH
 
 if TYPE_CHECKING:
     from firth.analysis.change.regression import Regression

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import firth
+from firth.analysis.evaluate.options import EvaluationOptions, HoldoutOptions
 from firth.cli.options import (
     AsCsv,
     AsJson,
@@ -31,9 +32,10 @@ from firth.cli.output import (
     printed_as_data,
     write,
 )
-from firth.config.groups import EXPORT_FORMATS, HoldingOut, Reading, Scoring, Selecting
 from firth.config.options import options_of
+from firth.formats.names import EXPORT_FORMATS
 from firth.model.model import NEIGHBOURS, Model
+from firth.text.options import ReadingOptions, SelectionOptions
 
 if TYPE_CHECKING:
     from firth.analysis.evaluate.evaluation import Score
@@ -89,10 +91,10 @@ _OF_BASKETS = "column", "group_by", "order_by", "baskets"
 
 
 @with_options(
-    options_of(Scoring)
-    | {name: options_of(Reading)[name] for name in _OF_BASKETS}
-    | {"where": options_of(Selecting)["where"]}
-    | options_of(HoldingOut)
+    options_of(EvaluationOptions)
+    | {name: options_of(ReadingOptions)[name] for name in _OF_BASKETS}
+    | {"where": options_of(SelectionOptions)["where"]}
+    | options_of(HoldoutOptions)
 )
 def evaluate(
     model: ModelPath,
@@ -125,7 +127,7 @@ def _print_scores(scores: list["Score"]) -> None:
     write(f"\nProtocol: {scores[0].protocol}")
 
 
-@with_options(options_of(Reading))
+@with_options(options_of(ReadingOptions))
 def infer(
     model: ModelPath,
     word: Annotated[str, typer.Argument(metavar="WORD", help="Or a phrase.")],

@@ -7,8 +7,8 @@ import typer
 
 import firth
 from firth._io.files import check_output_file
+from firth.analysis.evaluate.options import EvaluationOptions
 from firth.cli.options import ModelPath, Output, Overwrite, expanded, with_options, word_list
-from firth.config.groups import Scoring
 from firth.config.options import options_of
 
 
@@ -32,7 +32,7 @@ def plot(
     firth.plot(vectors, output, kind=kind, top=top, words=asked, overwrite=overwrite)
 
 
-@with_options(options_of(Scoring))
+@with_options(options_of(EvaluationOptions))
 def report(
     model: ModelPath,
     output: Output,

@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from firth._io.messages import note
+from firth._runtime.options import ResourceOptions
 from firth.cluster.actors import ActorPool
 from firth.cluster.connection import Cluster
 from firth.cluster.corpus import SpreadCorpus, encode_on
 from firth.cluster.grid import GridTrainer, count_on
 from firth.cluster.replicas import ReplicaTrainer
-from firth.config.groups import WHOLE_SEGMENT, CorpusSettings, Distributing, Resources
 from firth.cooccurrence.layout import layout_for
+from firth.corpus.options import WHOLE_SEGMENT, CorpusSettings
 from firth.corpus.stages import stage_of
 from firth.corpus.vocabulary import SourceOrStage, Vocabulary
 from firth.errors import SettingsError
@@ -20,11 +21,16 @@ from firth.methods.trainer import Trainer
 from firth.text.sources.files import STDIN
 from firth.text.sources.opening import paths_in
 from firth.training.backend import Backend
+from firth.training.settings import ClusterOptions
 
 
 class ClusterBackend(Backend):
     def __init__(
-        self, choice: Choice, resources: Resources, output: Path | None, distributing: Distributing
+        self,
+        choice: Choice,
+        resources: ResourceOptions,
+        output: Path | None,
+        distributing: ClusterOptions,
     ) -> None:
         super().__init__(choice, resources, output)
         self._distributing = distributing
@@ -60,7 +66,7 @@ class ClusterBackend(Backend):
         self._actors, quiet = ActorPool(cluster, __name__), self.resources.quiet
         note(f"cluster ready: {cluster.workers} workers x {cluster.threads} threads", quiet)
         self._for_actors, self._for_tasks = (
-            Resources(threads=cluster.threads, memory=share, quiet=quiet)
+            ResourceOptions(threads=cluster.threads, memory=share, quiet=quiet)
             for share in cluster.memory_shares(self.resources.memory)
         )
         margin = int(self.choice.values["window"]) + 1

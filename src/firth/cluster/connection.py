@@ -11,8 +11,8 @@ from typing import Any
 from firth._runtime import machine
 from firth._runtime.memory import default_memory
 from firth.cluster.ray_settings import LOOPBACK, NO_UPLOAD, NO_USAGE_REPORTS, ONE_TRY, applied
-from firth.config.groups import Distributing
 from firth.errors import FirthError, ResourceError, SettingsError
+from firth.training.settings import ClusterOptions
 from firth.version import __version__
 
 LOCAL = "local"
@@ -23,7 +23,7 @@ _QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 
 class Cluster:
-    def __init__(self, settings: Distributing, threads: int | None) -> None:
+    def __init__(self, settings: ClusterOptions, threads: int | None) -> None:
         import ray
 
         self.ray: Any = ray

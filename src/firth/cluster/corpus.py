@@ -8,11 +8,12 @@ import numpy as np
 
 from firth._io.messages import warn
 from firth._runtime.arrays import Ids
+from firth._runtime.options import ResourceOptions
 from firth.cluster import shards
 from firth.cluster.connection import Cluster
-from firth.config.groups import CorpusSettings, Resources
 from firth.corpus.corpus import sum_of_ids
 from firth.corpus.encode import check_words, choose_words, request_for, tokenizer_for
+from firth.corpus.options import CorpusSettings
 from firth.corpus.sentinels import BREAK
 from firth.corpus.vocabulary import Vocabulary, corpus_facts
 from firth.errors import InputError
@@ -40,7 +41,11 @@ class SpreadCorpus(Vocabulary):
 
 
 def encode_on(
-    cluster: Cluster, paths: list[str], settings: CorpusSettings, resources: Resources, margin: int
+    cluster: Cluster,
+    paths: list[str],
+    settings: CorpusSettings,
+    resources: ResourceOptions,
+    margin: int,
 ) -> SpreadCorpus:
     name, request = name_of(paths), request_for(settings, resources)
     cut = shards.cut_shards(files_of(paths, request), cluster.workers, request)

@@ -12,11 +12,11 @@ import ray
 from firth._kernels.rows import Table
 from firth._runtime.arrays import Floats, Ids
 from firth._runtime.memory import Budget
+from firth._runtime.options import ResourceOptions
 from firth._runtime.threads import ThreadPool
 from firth.cluster.actors import ActorPool
 from firth.cluster.connection import Cluster
 from firth.cluster.corpus import Part, SpreadCorpus
-from firth.config.groups import Resources
 from firth.cooccurrence.cells import Cells
 from firth.cooccurrence.counter import Counter, added
 from firth.cooccurrence.kernels import SparseRows
@@ -35,12 +35,12 @@ class Assignment(NamedTuple):
     layout: Layout
     options: GloveOptions
     constants: GloveConstants
-    resources: Resources
+    resources: ResourceOptions
     span: int  # The groups in a class.
     counts: list[list[Any]]  # For each shard and group, a reference to its rows.
 
 
-def _count_part(ids: Ids, part: Part, layout: Layout, resources: Resources) -> Any:
+def _count_part(ids: Ids, part: Part, layout: Layout, resources: ResourceOptions) -> Any:
     """Yields each group's rows, which Ray stores as they come."""
     with ThreadPool(resources.threads) as pool:
         counter = Counter(np.concatenate([part.before, ids[part.skip :], part.after]), layout, pool)
@@ -106,7 +106,7 @@ def _fetched(reference: Any) -> SparseRows:
 
 
 def count_on(
-    cluster: Cluster, corpus: SpreadCorpus, layout: Layout, resources: Resources
+    cluster: Cluster, corpus: SpreadCorpus, layout: Layout, resources: ResourceOptions
 ) -> list[list[Any]]:
     # Ray takes a generator only for two results or more.
     count = cluster.task(_count_part if layout.groups > 1 else _count_one_group, layout.groups)
@@ -125,7 +125,7 @@ class GridTrainer(GloveTrainer):
         job: GloveJob,
         layout: Layout,
         counts: list[list[Any]],
-        resources: Resources,
+        resources: ResourceOptions,
         actors: ActorPool,
     ) -> None:
         super().__init__(job, layout)

@@ -15,11 +15,11 @@ from firth._io.spool import Spool
 from firth._kernels.rows import Table
 from firth._runtime.arrays import Floats, Longs
 from firth._runtime.memory import Budget
+from firth._runtime.options import ResourceOptions
 from firth._runtime.threads import ThreadPool
 from firth.cluster.actors import ActorPool
 from firth.cluster.corpus import Part, SpreadCorpus
 from firth.cluster.merging import add_changes, apply_changes
-from firth.config.groups import Resources
 from firth.corpus.corpus import stretches_of
 from firth.methods.trainer import LossSum, Pending
 from firth.methods.word2vec.cpu import Rounds
@@ -38,7 +38,7 @@ class Assignment(NamedTuple):
     size: int  # Ids for each replica.
     options: Word2VecOptions
     constants: Word2VecConstants
-    resources: Resources
+    resources: ResourceOptions
     rate: float
     dim: int
     edges: list[int]  # Of the shares of the rows.
@@ -115,7 +115,7 @@ class Replica:
 
 class ReplicaTrainer(Word2VecTrainer):
     def __init__(
-        self, job: Word2VecJob, corpus: SpreadCorpus, resources: Resources, actors: ActorPool
+        self, job: Word2VecJob, corpus: SpreadCorpus, resources: ResourceOptions, actors: ActorPool
     ) -> None:
         super().__init__(job)
         self.actors, table, size = actors, self.table, math.ceil(corpus.size / actors.size)

@@ -15,10 +15,10 @@ from firth._io.archives import Member, is_packed, members_of
 from firth._io.decoding import reading
 from firth._runtime.arrays import Ids, Longs
 from firth._runtime.memory import Budget
-from firth.config.groups import CorpusSettings
 from firth.corpus.encode import read_documents
 from firth.corpus.encoder import LONGEST_TOKEN
 from firth.corpus.id_kernels import renumber
+from firth.corpus.options import CorpusSettings
 from firth.corpus.sentinels import DOCUMENT_END, DROPPED
 from firth.errors import FirthWarning
 from firth.text.documents import Document, Word

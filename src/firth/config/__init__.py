@@ -1,1 +1,1 @@
-"""How options are declared and checked, and the groups that no method owns."""
+"""How options are declared and checked. Each group of options lives beside its feature."""

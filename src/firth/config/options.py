@@ -10,7 +10,7 @@ import functools
 import inspect
 import math
 import numbers
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_args
 
@@ -143,3 +143,8 @@ def differences(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> str:
         for name in {**stored, **asked}
         if stored.get(name) != asked.get(name)
     )
+
+
+def comma_separated(value: Any) -> str:
+    is_several = isinstance(value, Iterable) and not isinstance(value, str)
+    return ",".join(map(str, value)) if is_several else str(value)

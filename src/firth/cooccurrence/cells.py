@@ -12,12 +12,12 @@ from firth._io.spool import Spool
 from firth._runtime.arrays import Longs
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
-from firth.config.groups import WHOLE_SEGMENT
 from firth.cooccurrence import counter
 from firth.cooccurrence.counter import BYTES_FOR_A_CELL, Counter
 from firth.cooccurrence.kernels import SparseRows
 from firth.cooccurrence.layout import Layout, layout_for
 from firth.corpus.corpus import Corpus
+from firth.corpus.options import WHOLE_SEGMENT
 
 T = TypeVar("T")
 

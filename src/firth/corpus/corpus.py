@@ -8,9 +8,9 @@ import numpy as np
 
 from firth._io.spool import Spool
 from firth._runtime.arrays import Ids, Longs
-from firth.config.groups import WHOLE_SEGMENT, WIDEST_WINDOW
 from firth.corpus.field_store import fields_in
 from firth.corpus.id_kernels import checksum, tally
+from firth.corpus.options import WHOLE_SEGMENT, WIDEST_WINDOW
 from firth.corpus.sentinels import BREAK, DOCUMENT_END
 from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError

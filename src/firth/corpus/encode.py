@@ -10,20 +10,23 @@ from firth._io.lines import LineWriter
 from firth._io.spool import Spool
 from firth._runtime.arrays import Ids, Longs
 from firth._runtime.memory import Budget
-from firth.config.groups import CorpusSettings, Limits, Resources, Tokenizing, is_grouped
+from firth._runtime.options import ResourceOptions
 from firth.corpus.corpus import ID_BYTES, Corpus, sum_of_ids
 from firth.corpus.encoder import Encoder
 from firth.corpus.field_store import FIELDS_SHARE_OF_MEMORY, keep_only
 from firth.corpus.id_kernels import renumber
+from firth.corpus.options import CorpusSettings, VocabularyOptions
 from firth.corpus.phrases import join_phrases
 from firth.corpus.sentinels import DOCUMENT_END, DROPPED
 from firth.corpus.validation import refuse_non_words
 from firth.corpus.vocabulary import Vocabulary, corpus_facts
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Document, Source, Word
+from firth.text.options import is_grouped
 from firth.text.request import Request
 from firth.text.sources.opening import open_source
 from firth.text.sources.selection import tell_findings
+from firth.text.words.options import TokenizerOptions
 from firth.text.words.segmenter import segmenter_name
 from firth.text.words.tokenizer import Tokenizer
 
@@ -31,7 +34,7 @@ from firth.text.words.tokenizer import Tokenizer
 def encode(
     source: Source,
     settings: CorpusSettings,
-    resources: Resources,
+    resources: ResourceOptions,
     budget: Budget,
     keeps_fields: bool,
 ) -> Corpus:
@@ -40,7 +43,7 @@ def encode(
 
 
 def request_for(
-    settings: CorpusSettings, resources: Resources, keeps_fields: bool = False
+    settings: CorpusSettings, resources: ResourceOptions, keeps_fields: bool = False
 ) -> Request:
     """Fields cost time, so they are read only for a job that uses them."""
     keeps_fields |= any(vars(settings.selecting).values())
@@ -59,7 +62,7 @@ def encode_documents(
     documents: Iterable[Document],
     request: Request,
     settings: CorpusSettings,
-    resources: Resources,
+    resources: ResourceOptions,
     budget: Budget,
 ) -> Corpus:
     writer = LineWriter(budget.spool(FIELDS_SHARE_OF_MEMORY)) if request.keeps_fields else None
@@ -106,7 +109,7 @@ def finished(read: Vocabulary, kept: list[int], ids: Spool, writer: LineWriter |
 
 
 def tokenizer_for(
-    settings: Tokenizing, saw_text: bool = True, has_segmented: bool = False
+    settings: TokenizerOptions, saw_text: bool = True, has_segmented: bool = False
 ) -> Tokenizer:
     """Token lists are taken as they are, so queries to their model must be too."""
     segmenter = segmenter_name() if has_segmented else None
@@ -152,7 +155,9 @@ def check_words(
             refuse_non_words(name, words, counts, from_text)
 
 
-def choose_words(name: str, words: list[Word], counts: Longs, limits: Limits) -> list[int]:
+def choose_words(
+    name: str, words: list[Word], counts: Longs, limits: VocabularyOptions
+) -> list[int]:
     """Ties go by spelling, so the choice does not depend on the order of the documents."""
     if not counts.any():
         raise InputError(f"there are no words in {name}.")

@@ -14,23 +14,18 @@ from firth._io.folders import (
 )
 from firth._io.spool import Spool
 from firth._runtime.memory import Budget
-from firth.config.groups import (
-    Context,
-    CorpusSettings,
-    Limits,
-    Reading,
-    Resources,
-    Selecting,
-    Tokenizing,
-)
+from firth._runtime.options import ResourceOptions
 from firth.config.options import Given, differences, flag, options_of
 from firth.config.paths import usable_path
 from firth.corpus.corpus import Corpus
 from firth.corpus.encode import encode
+from firth.corpus.options import CorpusSettings, VocabularyOptions, WindowOptions
 from firth.corpus.subsets import subset
 from firth.corpus.vocabulary import SourceOrStage, Vocabulary
 from firth.errors import InputError, SettingsError
+from firth.text.options import ReadingOptions, SelectionOptions
 from firth.text.sources.opening import paths_in
+from firth.text.words.options import TokenizerOptions
 from firth.text.words.tokenizer import Tokenizer
 
 CORPUS, COUNTS = "corpus", "counts"
@@ -45,13 +40,18 @@ class Stage(NamedTuple):
 
     def adopted(self, given: Given) -> Given:
         """The options with the stage's own, which those that were given may not contradict."""
-        groups = Reading, Tokenizing, Limits, *[Context] * (self.kind == COUNTS)
+        groups = (
+            ReadingOptions,
+            TokenizerOptions,
+            VocabularyOptions,
+            *[WindowOptions] * (self.kind == COUNTS),
+        )
         asked = {name: given[name] for own in groups for name in options_of(own) if name in given}
         if changes := differences({name: self.made_with.get(name) for name in asked}, asked):
             raise SettingsError(
                 f"{self.name} was made with {changes}. Make it again, or do without."
             )
-        for name in given.keys() & set(options_of(Selecting)) - (
+        for name in given.keys() & set(options_of(SelectionOptions)) - (
             {"where"} if self.kind == CORPUS else set()
         ):
             raise SettingsError(
@@ -83,7 +83,7 @@ def stage_of(source: SourceOrStage) -> Stage | None:
 def open_corpus(
     source: SourceOrStage,
     settings: CorpusSettings,
-    resources: Resources,
+    resources: ResourceOptions,
     budget: Budget,
     keeps_fields: bool = False,
 ) -> Corpus:

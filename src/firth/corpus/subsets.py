@@ -4,19 +4,20 @@ import numpy as np
 
 from firth._io.lines import LineWriter
 from firth._runtime.memory import Budget
-from firth.config.groups import CorpusSettings, Resources
+from firth._runtime.options import ResourceOptions
 from firth.corpus.corpus import IDS_AT_ONCE, Corpus
 from firth.corpus.encode import choose_words, finished, request_for
 from firth.corpus.encoder import IDS_SHARE_OF_MEMORY
 from firth.corpus.field_store import FIELDS_SHARE_OF_MEMORY
 from firth.corpus.id_kernels import tally
+from firth.corpus.options import CorpusSettings
 from firth.corpus.sentinels import BREAK, DOCUMENT_END
 from firth.corpus.vocabulary import Vocabulary
 from firth.text.sources.selection import is_selected, tell_findings
 
 
 def subset(
-    corpus: Corpus, settings: CorpusSettings, resources: Resources, budget: Budget
+    corpus: Corpus, settings: CorpusSettings, resources: ResourceOptions, budget: Budget
 ) -> Corpus:
     """Its vocabulary is chosen anew, as if only these documents had been read."""
     request = request_for(settings, resources)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from firth._io.archives import members_of
 from firth._io.decoding import reading
-from firth.config.groups import Decoding
+from firth._io.options import EncodingOptions
 from firth.config.options import parsed
 from firth.errors import InputError, SettingsError
 from firth.formats import fasttext, parquet, table, word2vec
@@ -37,7 +37,7 @@ _SPARSE_ROW = re.compile(rb"\S+([ \t]+\d+:[-+]?[\d.][-+\w.]*)+\s*")
 def load_file(path: Path, format: str | None, limit: int | None, encoding: str) -> WordVectors:
     if format is not None and format.lower() not in READERS:
         raise SettingsError(f"format must be one of {', '.join(READERS)}, not {format!r}.")
-    encoding, size = parsed(Decoding, {"encoding": encoding}).codec, path.stat().st_size
+    encoding, size = parsed(EncodingOptions, {"encoding": encoding}).codec, path.stat().st_size
     with closing(members_of(path)) as members:
         for member in itertools.islice(members, 1):
             with reading(member.origin):

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 from firth._runtime.arrays import Longs
-from firth.config.groups import WHOLE_SEGMENT, is_grouped
 from firth.config.options import Given, Option, flag, group_of, options_of, recorded
+from firth.corpus.options import WHOLE_SEGMENT
 from firth.errors import SettingsError
 from firth.methods.declarations import ByCorpus, Recipe
 from firth.methods.method import Method
 from firth.methods.registry import DEFAULT, METHODS
+from firth.text.options import is_grouped
 
 RECIPES = {recipe.name: recipe for method in METHODS.values() for recipe in method.recipes}
 CPU = "cpu"
@@ -20,7 +21,7 @@ AnyMethod = Method[Any, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choosing:
+class MethodChoiceOptions:
     HEADING = "Training"
 
     method: Annotated[str, Option("How to learn.", choices=METHODS)] = DEFAULT.name
@@ -28,7 +29,7 @@ class Choosing:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reproducing:
+class RecipeOptions:
     HEADING = "Training"
 
     recipe: Annotated[
@@ -122,7 +123,10 @@ def with_recipe(given: Given) -> Given:
 
 def choose(given: Given, default: AnyMethod = DEFAULT) -> Choice:
     method = METHODS[given.get("method", default.name)]
-    device, recipe = group_of(Choosing, given).device, RECIPES.get(given.get("recipe", ""))
+    device, recipe = (
+        group_of(MethodChoiceOptions, given).device,
+        RECIPES.get(given.get("recipe", "")),
+    )
     asked = {name: given[name] for name in method_options() if given.get(name, False) is not False}
     if recipe:
         _check_recipe(recipe, method, asked)

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
 from firth._runtime.arrays import Longs
-from firth.config.groups import Context
 from firth.config.options import BY_METHOD, Option
+from firth.corpus.options import WindowOptions
 
 _REFERENCE_TOKENS = 17_000_000
 _MOST_EPOCHS = 200
 
 
 @dataclass(frozen=True, kw_only=True)
-class Embedding(Context):
+class MethodOptions(WindowOptions):
     """The options of every method."""
 
     dim: Annotated[int, Option("Numbers in each vector.", least=1, most=2048)] = 100
@@ -21,7 +21,7 @@ class Embedding(Context):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Learning(Embedding):
+class GradientOptions(MethodOptions):
     """The options of every method that follows a gradient."""
 
     epochs: Annotated[

@@ -11,10 +11,10 @@ from firth.cooccurrence.counts import Counts, count_corpus
 from firth.cooccurrence.layout import Layout
 from firth.corpus.corpus import Corpus
 from firth.corpus.vocabulary import Vocabulary
-from firth.methods.declarations import Embedding
+from firth.methods.declarations import MethodOptions
 from firth.methods.initial import InitialVectors
 
-OptionsT = TypeVar("OptionsT", bound=Embedding)
+OptionsT = TypeVar("OptionsT", bound=MethodOptions)
 ConstantsT = TypeVar("ConstantsT")
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from firth._runtime.arrays import Longs
-from firth.methods.declarations import Adaptation, Embedding, Recipe
+from firth.methods.declarations import Adaptation, MethodOptions, Recipe
 
 if TYPE_CHECKING:
     from firth.methods.job import Job
     from firth.methods.trainer import Trainer
 
-OptionsT = TypeVar("OptionsT", bound=Embedding)
+OptionsT = TypeVar("OptionsT", bound=MethodOptions)
 ConstantsT = TypeVar("ConstantsT")
 
 

@@ -12,8 +12,8 @@ from firth._kernels.rows import Table
 from firth._kernels.sparse import Links, sum_rows
 from firth._runtime.arrays import Floats
 from firth._runtime.memory import Budget
+from firth._runtime.options import ResourceOptions
 from firth._runtime.threads import ThreadPool
-from firth.config.groups import Reading, Resources, Selecting, Weighing
 from firth.config.options import Given, flag, group_of, options_of
 from firth.corpus.corpus import Corpus, batches_of, piece_edges
 from firth.corpus.encode import encoded_by, renumber_in_place
@@ -22,7 +22,9 @@ from firth.corpus.sentinels import DROPPED
 from firth.corpus.stages import opened_stage
 from firth.errors import InputError, SettingsError
 from firth.model.data import ModelData
+from firth.model.options import WeightOptions
 from firth.text.documents import Annotated, Document, Part
+from firth.text.options import ReadingOptions, SelectionOptions
 from firth.text.request import Request
 from firth.text.sources.opening import Texts, open_source
 from firth.text.sources.selection import tell_findings
@@ -43,8 +45,10 @@ class Embedded:
     def __init__(
         self, model: ModelData, source: Any, given: Given, keeps_names: bool = False
     ) -> None:
-        self._model, self._resources = model, group_of(Resources, given)
-        self._weights = None if group_of(Weighing, given).weights == "none" else model.text_weights
+        self._model, self._resources = model, group_of(ResourceOptions, given)
+        self._weights = (
+            None if group_of(WeightOptions, given).weights == "none" else model.text_weights
+        )
         self._budget = Budget(self._resources.memory, given.get("output"))
         self._names = LineWriter(self._budget.spool(0.02)) if keeps_names else None
         words = self._read(source, given)
@@ -70,16 +74,19 @@ class Embedded:
         if isinstance(source, Texts):
             documents, request = source.as_they_are(), None
         elif corpus := opened_stage(source):
-            for name in given.keys() & {*options_of(Reading), *options_of(Selecting)}:
+            for name in given.keys() & {*options_of(ReadingOptions), *options_of(SelectionOptions)}:
                 raise SettingsError(
                     f"{flag(name)} cannot be applied to {corpus.name}, which is encoded."
                 )
             return self._copy(corpus)
         else:
-            selecting, is_plain = group_of(Selecting, given), self._model.tokenizer.pretokenized
+            selecting, is_plain = (
+                group_of(SelectionOptions, given),
+                self._model.tokenizer.pretokenized,
+            )
             keeps_fields = bool(self._names or selecting.where)
             request = Request(
-                group_of(Reading, given), selecting, self._resources, is_plain, keeps_fields
+                group_of(ReadingOptions, given), selecting, self._resources, is_plain, keeps_fields
             )
             request.keeps_empty = True
             name, documents = open_source(source, request)

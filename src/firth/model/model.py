@@ -12,7 +12,6 @@ from firth._io.messages import some_of
 from firth._io.notebooks import html_table
 from firth._runtime.arrays import Floats
 from firth._runtime.extras import require_extra
-from firth.config.groups import Reading, Selecting, TextOptions
 from firth.config.options import checked, options_of
 from firth.config.paths import usable_path
 from firth.corpus.vocabulary import Vocabulary
@@ -21,9 +20,11 @@ from firth.formats.vectors import WordVectors
 from firth.model.data import ModelData
 from firth.model.folder import save_model
 from firth.model.intervals import Neighbour, neighbours
+from firth.model.options import TextOptions
 from firth.model.recommending import known_rows, recommended
 from firth.model.search import is_read_only, lengths, nearest, unit
 from firth.text.documents import Word
+from firth.text.options import ReadingOptions, SelectionOptions
 from firth.text.tables.values import texts_in
 
 Words = Word | Iterable[Word]
@@ -134,7 +135,7 @@ class Model(ModelData):
         has_files = (
             isinstance(texts, Vocabulary)
             or are_existing_paths(texts)
-            or bool(given.keys() & {*options_of(Reading), *options_of(Selecting)})
+            or bool(given.keys() & {*options_of(ReadingOptions), *options_of(SelectionOptions)})
         )
         is_one = isinstance(texts, str) and not has_files
         source = texts if has_files else Texts(texts_in([texts] if is_one else texts))

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from firth.config.groups import Reading, Resources, Selecting
+from firth._runtime.options import ResourceOptions
 from firth.config.options import flag
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Annotated, Document, Lemma, Part
 from firth.text.fields.cells import Condition, Fields
 from firth.text.fields.metadata import Metadata
 from firth.text.findings import Findings
+from firth.text.options import ReadingOptions, SelectionOptions
 from firth.text.tables.layout import Expected, folded
 from firth.text.tables.values import TEXT_HEADINGS, listed, text_column
 
@@ -31,9 +32,9 @@ class Columns(NamedTuple):
 
 @dataclass
 class Request:
-    reading: Reading
-    selecting: Selecting = field(default_factory=Selecting)
-    resources: Resources = field(default_factory=Resources)
+    reading: ReadingOptions
+    selecting: SelectionOptions = field(default_factory=SelectionOptions)
+    resources: ResourceOptions = field(default_factory=ResourceOptions)
     pretokenized: bool = False
     keeps_fields: bool = False
     keeps_empty: bool = False  # A row without a text is a document too.

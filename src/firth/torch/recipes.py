@@ -13,7 +13,7 @@ import torch
 from firth._io.folders import Arrays
 from firth._kernels.counter_rng import key_for
 from firth._runtime.blas import THREAD_LIMIT_LOCK
-from firth.config.groups import Resources
+from firth._runtime.options import ResourceOptions
 from firth.methods.choice import CPU, Choice
 from firth.methods.glove.spec import PYTORCH_RECIPE
 from firth.methods.gpu import find_gpu, fitting
@@ -43,7 +43,7 @@ def _repeatable() -> Iterator[None]:
 
 class RecipeBackend(Backend):
     def __init__(
-        self, choice: Choice, resources: Resources, output: Path | None, steps: int | None
+        self, choice: Choice, resources: ResourceOptions, output: Path | None, steps: int | None
     ) -> None:
         super().__init__(choice, resources, output)
         self._steps = steps

@@ -10,9 +10,10 @@ from typing import Any, Self, TypeVar
 from firth._kernels.rows import row_bytes
 from firth._runtime.extras import require_extra
 from firth._runtime.memory import Budget
+from firth._runtime.options import ResourceOptions
 from firth._runtime.threads import ThreadPool
-from firth.config.groups import CorpusSettings, Resources
 from firth.cooccurrence.counts import open_counts
+from firth.corpus.options import CorpusSettings
 from firth.corpus.stages import open_corpus
 from firth.corpus.vocabulary import SourceOrStage, Vocabulary
 from firth.methods.choice import CPU, Choice, Setup
@@ -28,7 +29,9 @@ _BYTES_FOR_A_TOKEN, _ROWS_FOR_A_WORD = 120, 8  # From above: the counts; the wei
 
 
 class Backend:
-    def __init__(self, choice: Choice, resources: Resources, output: Path | None = None) -> None:
+    def __init__(
+        self, choice: Choice, resources: ResourceOptions, output: Path | None = None
+    ) -> None:
         self.choice, self.resources = choice, resources
         self.check()
         self.budget, self.pool = Budget(resources.memory, output), ThreadPool(resources.threads)

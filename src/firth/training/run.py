@@ -17,7 +17,7 @@ from firth.corpus.subwords import Subwords
 from firth.corpus.vocabulary import SourceOrStage, Vocabulary
 from firth.errors import DivergenceError, InputError
 from firth.methods.choice import Setup
-from firth.methods.declarations import Learning
+from firth.methods.declarations import GradientOptions
 from firth.methods.initial import InitialVectors
 from firth.methods.trainer import Trainer
 from firth.model.folder import MODEL
@@ -135,7 +135,7 @@ class Run:
         vectors, options = trainer.vectors(), self._setup.options
         vectors.matrix[data.counts == 0] = 0  # A draw of documents may lack a word.
         is_raw = self._initial or self._setup.choice.recipe or getattr(options, "vectors", None)
-        if isinstance(options, Learning) and not is_raw:
+        if isinstance(options, GradientOptions) and not is_raw:
             vectors = evened(vectors, data.counts, self._backend.pool)
         matrix, subwords, contexts = vectors
         parts = {"matrix": matrix, "losses": history.losses, "loss_curve": history.loss_curve}

@@ -5,29 +5,26 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from firth._io.messages import note
-from firth.config.groups import (
-    CorpusSettings,
-    Destination,
-    Distributing,
-    Resources,
-    is_grouped,
-    parse_path,
-)
+from firth._io.options import OutputOptions
+from firth._runtime.options import ResourceOptions
 from firth.config.options import Given, Option, checked, flag, group_of, options_of
+from firth.config.paths import parse_path
+from firth.corpus.options import CorpusSettings
 from firth.errors import SettingsError
 from firth.methods.choice import (
     CPU,
     AnyMethod,
     Choice,
-    Choosing,
-    Reproducing,
+    MethodChoiceOptions,
+    RecipeOptions,
     choose,
     method_options,
 )
-from firth.methods.declarations import Embedding
+from firth.methods.declarations import MethodOptions
 from firth.methods.registry import DEFAULT, DEFAULT_FOR_COMPARING, METHODS, PLAIN_DEFAULT
 from firth.model.loading import as_model
 from firth.model.model import Model
+from firth.text.options import is_grouped
 from firth.training.callbacks import Callback
 
 
@@ -42,7 +39,7 @@ def _function(value: Any) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Adapting:
+class UpdateOptions:
     HEADING = "Training"
 
     init: Annotated[
@@ -55,7 +52,7 @@ class Adapting:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Resampling:
+class BootstrapOptions:
     HEADING = "Training"
 
     resamples: Annotated[
@@ -64,12 +61,23 @@ class Resampling:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Watching:
+class RunOptions:
     HEADING = "Running"
 
     resume: Annotated[bool, Option("Go on from the output's checkpoint.")] = False
     callback: Annotated[
         Callback | None, Option("A function to call after each epoch.", parse=_function)
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClusterOptions:
+    HEADING = "Running"
+
+    cluster: Annotated[str | None, Option("A Ray cluster's address, or local.")] = None
+    workers: Annotated[
+        int | None,
+        Option("By default, one for each node, or 2 on a local cluster.", least=1, most=512),
     ] = None
 
 
@@ -81,10 +89,10 @@ class Settings:
     earlier: Model | None  # That of --init.
     freeze: bool
     resamples: int | None
-    watching: Watching
-    destination: Destination
-    resources: Resources
-    distributing: Distributing
+    watching: RunOptions
+    destination: OutputOptions
+    resources: ResourceOptions
+    distributing: ClusterOptions
 
 
 _NOT_WITH_INIT = "subwords", "resamples", "vectors", "keep_contexts"
@@ -112,7 +120,7 @@ def with_earlier(given: Given) -> Given:
     return {
         **case,
         **given,
-        **checked({"dim": earlier.dim}, options_of(Embedding)),
+        **checked({"dim": earlier.dim}, options_of(MethodOptions)),
         "init": earlier,
     }
 
@@ -128,7 +136,7 @@ def default_method(given: Given) -> AnyMethod:
     if not causes or "method" in given:
         return DEFAULT
     message = f"with {causes[0]}, the method is {PLAIN_DEFAULT.name} and not {DEFAULT.name}"
-    note(message, group_of(Resources, given).quiet)
+    note(message, group_of(ResourceOptions, given).quiet)
     return PLAIN_DEFAULT
 
 
@@ -140,14 +148,14 @@ def resolve(given: Given, default: AnyMethod) -> Settings:
     return Settings(
         corpus=CorpusSettings.of(given),
         choice=choice,
-        steps=group_of(Reproducing, given).steps,
+        steps=group_of(RecipeOptions, given).steps,
         earlier=given.get("init"),
-        freeze=group_of(Adapting, given).freeze,
-        resamples=group_of(Resampling, given).resamples,
-        watching=group_of(Watching, given),
-        destination=group_of(Destination, given),
-        resources=group_of(Resources, given),
-        distributing=group_of(Distributing, given),
+        freeze=group_of(UpdateOptions, given).freeze,
+        resamples=group_of(BootstrapOptions, given).resamples,
+        watching=group_of(RunOptions, given),
+        destination=group_of(OutputOptions, given),
+        resources=group_of(ResourceOptions, given),
+        distributing=group_of(ClusterOptions, given),
     )
 
 
@@ -155,5 +163,7 @@ def method_for_comparing(given: Given) -> AnyMethod:
     """An option or a device that the usual method lacks asks for training's."""
     usual = DEFAULT_FOR_COMPARING
     lacked = method_options().keys() - options_of(usual.options).keys()
-    fits = not lacked & given.keys() and group_of(Choosing, given).device in usual.trainers
+    fits = (
+        not lacked & given.keys() and group_of(MethodChoiceOptions, given).device in usual.trainers
+    )
     return usual if fits else default_method(given)

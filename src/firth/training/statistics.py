@@ -6,13 +6,13 @@ import numpy as np
 
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
-from firth.config.groups import is_grouped
 from firth.cooccurrence.baskets import partners_in
 from firth.cooccurrence.contexts import context_moments
 from firth.corpus.corpus import Corpus
 from firth.model.model import Model
 from firth.model.partners import Partners
 from firth.model.text_weights import TextWeights
+from firth.text.options import is_grouped
 from firth.training.weighting import text_weights
 
 _TOKENS_TO_SAMPLE = 500_000

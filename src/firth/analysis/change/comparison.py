@@ -11,12 +11,12 @@ import numpy as np
 
 from firth._io.folders import kind_of
 from firth._io.messages import note, warn
-from firth.analysis.bins import labelled
 from firth.analysis.change.alignment import align, shared_rows
 from firth.analysis.change.changes import Comparison, Step, Verdict, distance
+from firth.analysis.change.options import ComparisonOptions, labelled
+from firth.analysis.retrieval.options import PASSAGE_WIDTH
 from firth.analysis.statistics.control import Distances, Numbers, judge, pooled, typical
 from firth.analysis.statistics.sensitivity import sensitivity
-from firth.config.groups import PASSAGE_WIDTH, Comparing
 from firth.config.options import Given, flag, group_of
 from firth.errors import InputError, SettingsError
 from firth.formats.load import is_vector_file
@@ -43,7 +43,7 @@ def compare_sides(sides: Sequence[Any], given: Given) -> Comparison:
 
 
 def _compared(sides: Sequence[Any], given: Given) -> Comparison:
-    comparing = group_of(Comparing, given)
+    comparing = group_of(ComparisonOptions, given)
     named = dict(sides[0]) if len(sides) == 1 and isinstance(sides[0], Mapping) else _named(sides)
     if len(named) < 2 and not (named and comparing.by):
         raise SettingsError("a comparison needs two corpora or models, or one corpus and --by.")
@@ -155,7 +155,7 @@ def _controls(slices: "Slices", backend: "Backend", deals: int) -> list[list[Dis
 
 
 def _compare_corpora(
-    sources: dict[str, Any], comparing: Comparing, settings: Settings
+    sources: dict[str, Any], comparing: ComparisonOptions, settings: Settings
 ) -> Comparison:
     from firth.analysis.change.slices import Slices
     from firth.analysis.retrieval.passages import typical_passages

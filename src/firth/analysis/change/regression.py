@@ -9,16 +9,17 @@ import numpy as np
 
 from firth._io.messages import some_of, warn
 from firth._runtime.blas import one_thread
+from firth.analysis.change.options import RegressionOptions
 from firth.analysis.change.terms import Design, Term
 from firth.analysis.records import Records
+from firth.analysis.retrieval.options import PASSAGE_WIDTH
 from firth.analysis.retrieval.passages import frequent
 from firth.analysis.retrieval.uses import Uses, UseVectors, quoted, read_with_text
 from firth.analysis.statistics.clustered import estimate
 from firth.analysis.statistics.control import FALSE_DISCOVERY_RATE, adjusted
-from firth.config.groups import PASSAGE_WIDTH, Regressing
 from firth.config.options import group_of
 from firth.errors import InputError
-from firth.methods.declarations import Embedding
+from firth.methods.declarations import MethodOptions
 from firth.model.loading import as_model
 from firth.model.model import Model
 from firth.text.quoting.concordance import Passage
@@ -61,7 +62,11 @@ class Regression(Records[Effect]):
     """An `Effect` for each word and term."""
 
     def __init__(
-        self, effects: Iterable[Effect], model: Model, corpus: dict[str, Any], asked: Regressing
+        self,
+        effects: Iterable[Effect],
+        model: Model,
+        corpus: dict[str, Any],
+        asked: RegressionOptions,
     ) -> None:
         super().__init__(effects)
         self.model, self.corpus = model, corpus  # The second holds its facts.
@@ -69,7 +74,7 @@ class Regression(Records[Effect]):
 
 
 def regress_words(
-    source: Any, words: Sequence[str], asked: Regressing, settings: Settings
+    source: Any, words: Sequence[str], asked: RegressionOptions, settings: Settings
 ) -> Regression:
     by, adjust = asked.by or (), asked.adjust or ()
     given = None if asked.model is None else as_model(asked.model)
@@ -83,7 +88,7 @@ def regress_words(
         raise InputError(
             f"--model has only {share:.0%} of the tokens of {corpus.name}. Leave it out."
         )
-    seed = group_of(Embedding, settings.choice.values).seed
+    seed = group_of(MethodOptions, settings.choice.values).seed
     effects, chosen, faults = list[Effect](), [], []
     with one_thread():
         for word, positions in vectors.positions(spelled).items():

@@ -10,17 +10,17 @@ import numpy as np
 from firth._io.messages import counted, note, warn
 from firth._kernels.counter_rng import key_for
 from firth._runtime.arrays import Longs
-from firth.analysis.bins import labelled, sliced
+from firth.analysis.bins import sliced
+from firth.analysis.change.options import ComparisonOptions, labelled
 from firth.analysis.retrieval.uses import new_transcript, request_with_fields
 from firth.analysis.statistics.control import Numbers
-from firth.config.groups import Comparing
 from firth.config.options import group_of
 from firth.corpus.corpus import Corpus
 from firth.corpus.encode import encode_documents
 from firth.corpus.sentinels import BREAK
 from firth.corpus.stages import open_corpus, stage_of
 from firth.errors import InputError
-from firth.methods.declarations import Embedding
+from firth.methods.declarations import MethodOptions
 from firth.model.model import Model
 from firth.model.search import read_only
 from firth.text.documents import Document, Word
@@ -45,10 +45,14 @@ class Side(NamedTuple):
 
 class Slices:
     def __init__(
-        self, sources: Mapping[str, Any], comparing: Comparing, settings: Settings, backend: Backend
+        self,
+        sources: Mapping[str, Any],
+        comparing: ComparisonOptions,
+        settings: Settings,
+        backend: Backend,
     ) -> None:
         self._settings, self._backend = settings, backend
-        self._seed: int = group_of(Embedding, settings.choice.values).seed
+        self._seed: int = group_of(MethodOptions, settings.choice.values).seed
         self.transcript: Transcript | None = None
         self.corpus = self._encoded(sources, comparing)
         if comparing.by:
@@ -70,7 +74,7 @@ class Slices:
         self.names = shown
         self.caveat = self._choose_units_to_deal()
 
-    def _encoded(self, sources: Mapping[str, Any], comparing: Comparing) -> Corpus:
+    def _encoded(self, sources: Mapping[str, Any], comparing: ComparisonOptions) -> Corpus:
         by = comparing.by
         context = (self._settings.corpus, self._settings.resources, self._backend.budget)
         for name in filter(lambda name: stage_of(sources[name]), sources):

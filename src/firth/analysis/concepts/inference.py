@@ -8,13 +8,13 @@ import numpy as np
 
 from firth._runtime.arrays import Floats
 from firth.analysis.records import Records
-from firth.config.groups import Reading
 from firth.config.options import parsed
 from firth.corpus.sentinels import BREAK
 from firth.corpus.windows import CONTEXT_REACH, context_map, mean_contexts
 from firth.errors import InputError
 from firth.model.model import NEIGHBOURS, Model
 from firth.text.documents import Source, Word
+from firth.text.options import ReadingOptions
 from firth.text.quoting.transcript import Tokens, quotable
 from firth.text.request import Request
 from firth.text.sources.opening import open_source
@@ -41,7 +41,7 @@ def infer(
     """
     tokenizer = model.tokenizer
     wanted, windows = tokenizer.tokenize(word), []
-    request = Request(parsed(Reading, reading), pretokenized=tokenizer.pretokenized)
+    request = Request(parsed(ReadingOptions, reading), pretokenized=tokenizer.pretokenized)
     name, documents = open_source(texts, request)
     for document in quotable(documents, tokenizer):
         for words in _segments(list(document.parts), model):

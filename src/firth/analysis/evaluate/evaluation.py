@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from firth._io.files import StrPath
+from firth.analysis.evaluate.options import EvaluationOptions
 from firth.analysis.evaluate.sets import Analogy, Pair, read_set
-from firth.config.groups import Scoring, is_grouped
 from firth.config.options import parsed
 from firth.model.model import Model
 from firth.model.search import nearest, unit
+from firth.text.options import is_grouped
 
 _SENTENCES = "spearman of sentences"
 _FEWEST_SPACES = 5  # In a typical pair of sentences.
@@ -54,7 +55,7 @@ class Score(Section):
 class _Candidates:
     """The top words. Of those that differ only in case, the most frequent stands for all."""
 
-    def __init__(self, model: Model, settings: Scoring) -> None:
+    def __init__(self, model: Model, settings: EvaluationOptions) -> None:
         self._case_sensitive = settings.case_sensitive
         self.matrix = model.matrix[: settings.top]
         self.lengths = model.row_lengths[: settings.top]
@@ -79,7 +80,7 @@ def evaluate(model: Model, path: StrPath, **options: Any) -> Score:
     options = {name: own for name, own in options.items() if own is not None}
     if is_grouped(options):
         return _on_baskets(model, Path(path), options)
-    settings = parsed(Scoring, options)
+    settings = parsed(EvaluationOptions, options)
     items = read_set(Path(path), settings.codec)
     if (
         isinstance(items[0], Pair)

@@ -7,20 +7,22 @@ from typing import Any
 import numpy as np
 
 from firth._runtime.memory import Budget
-from firth.config.groups import HoldingOut, Reading, Resources, Selecting
+from firth._runtime.options import ResourceOptions
+from firth.analysis.evaluate.options import HoldoutOptions
 from firth.config.options import checked, group_of, options_of
 from firth.corpus.encode import encoded_by
 from firth.corpus.sentinels import BREAK
 from firth.errors import InputError
 from firth.model.model import Model
 from firth.model.recommending import recommended
+from firth.text.options import ReadingOptions, SelectionOptions
 from firth.text.request import Request
 from firth.text.sources.opening import open_source
 from firth.text.sources.selection import tell_findings
 
 
 @dataclass(frozen=True, kw_only=True)
-class HitRateOptions(Resources, HoldingOut, Selecting, Reading): ...
+class HitRateOptions(ResourceOptions, HoldoutOptions, SelectionOptions, ReadingOptions): ...
 
 
 @dataclass(frozen=True)

@@ -15,12 +15,12 @@ from firth._io.files import PARTIAL_PREFIX, StrPath, check_output_file, whole_fi
 from firth._io.messages import some_of
 from firth._runtime.arrays import Floats
 from firth.analysis.records import Records, with_fields
-from firth.config.groups import TextOptions
 from firth.config.options import checked, options_of
 from firth.errors import InputError, SettingsError
 from firth.model.embedding import Embedded
 from firth.model.loading import as_model
 from firth.model.model import NEIGHBOURS, Model
+from firth.model.options import TextOptions
 from firth.model.search import best, unit
 
 

@@ -9,8 +9,10 @@ import numpy as np
 
 from firth._io.messages import some_of, warn
 from firth._runtime.memory import Budget
+from firth._runtime.options import ResourceOptions
 from firth.analysis.bins import sliced
 from firth.analysis.records import Records
+from firth.analysis.retrieval.options import PassageOptions
 from firth.analysis.retrieval.uses import (
     UseVectors,
     not_found,
@@ -18,9 +20,9 @@ from firth.analysis.retrieval.uses import (
     read_with_text,
     request_with_fields,
 )
-from firth.config.groups import CorpusSettings, Quoting, Resources
 from firth.corpus.corpus import Corpus
 from firth.corpus.encode import tokenizer_for
+from firth.corpus.options import CorpusSettings
 from firth.corpus.stages import stage_of
 from firth.errors import InputError
 from firth.text.quoting.concordance import Concordance, Passage
@@ -37,7 +39,7 @@ TYPICAL = 5  # For each slice.
 
 
 def find_passages(
-    source: Any, words: Sequence[str], quoting: Quoting, settings: Settings
+    source: Any, words: Sequence[str], quoting: PassageOptions, settings: Settings
 ) -> Records[Passage]:
     if stage := stage_of(source):
         raise InputError(f"{stage.name} is encoded, and has no text to quote. Give the texts.")
@@ -57,7 +59,11 @@ def find_passages(
 
 
 def _every(
-    source: Any, words: Sequence[str], width: int, settings: CorpusSettings, resources: Resources
+    source: Any,
+    words: Sequence[str],
+    width: int,
+    settings: CorpusSettings,
+    resources: ResourceOptions,
 ) -> tuple[str, Tokenizer, Iterable[Passage]]:
     if not settings.tokenizing.phrases and not settings.limits.max_tokens:
         request = request_with_fields(settings, resources, ())
@@ -110,7 +116,7 @@ def frequent(words: Sequence[str], corpus: Corpus) -> list[str]:
 
 
 def _typical(
-    source: Any, words: Sequence[str], quoting: Quoting, settings: Settings
+    source: Any, words: Sequence[str], quoting: PassageOptions, settings: Settings
 ) -> Records[Passage]:
     assert quoting.by
     with Backend(settings.choice, settings.resources) as backend:

@@ -9,12 +9,13 @@ import numpy as np
 
 from firth._runtime.arrays import Floats, Longs
 from firth._runtime.memory import Budget
+from firth._runtime.options import ResourceOptions
 from firth._runtime.threads import ThreadPool
 from firth.analysis.bins import Slicing
-from firth.config.groups import CorpusSettings, Resources
 from firth.cooccurrence.contexts import context_moments
 from firth.corpus.corpus import Corpus
 from firth.corpus.encode import encode_documents, request_for, tokenizer_for
+from firth.corpus.options import CorpusSettings
 from firth.corpus.stages import open_corpus, stage_of
 from firth.corpus.vocabulary import SourceOrStage
 from firth.corpus.windows import CONTEXT_REACH, context_map, mean_contexts
@@ -32,7 +33,7 @@ _SHARE_OF_MEMORY = 0.1
 
 
 def request_with_fields(
-    settings: CorpusSettings, resources: Resources, by: Iterable[str]
+    settings: CorpusSettings, resources: ResourceOptions, by: Iterable[str]
 ) -> Request:
     request = request_for(settings, resources, keeps_fields=True)
     request.by = frozenset(name for own in by for name in (folded(own), Slicing.of(own).field))
@@ -46,7 +47,7 @@ def new_transcript(settings: CorpusSettings, budget: Budget) -> Transcript:
 def read_with_text(
     source: SourceOrStage,
     settings: CorpusSettings,
-    resources: Resources,
+    resources: ResourceOptions,
     budget: Budget,
     by: Iterable[str],
 ) -> tuple[Corpus, Transcript | None]:

@@ -14,11 +14,11 @@ from typing import Annotated
 
 from firth._kernels.rows import LANES
 from firth.config.options import Option
-from firth.methods.declarations import Adaptation, Learning, Recipe, epochs_by_corpus
+from firth.methods.declarations import Adaptation, GradientOptions, Recipe, epochs_by_corpus
 
 
 @dataclass(frozen=True, kw_only=True)
-class GloveOptions(Learning):
+class GloveOptions(GradientOptions):
     x_max: Annotated[
         float, Option("The count at which a pair gets full weight.", positive=True)
     ] = 15.0

@@ -6,7 +6,7 @@ import numpy as np
 
 from firth._kernels import dense
 from firth._runtime.arrays import Floats
-from firth.methods.declarations import Embedding
+from firth.methods.declarations import MethodOptions
 from firth.methods.hybrid.spec import HybridConstants
 from firth.methods.job import Job
 from firth.methods.svd.cpu import Factorisation
@@ -24,7 +24,7 @@ def _count_vectors(job: HybridJob) -> Floats:
         return job.precomputed.arrays["count_vectors"].copy()
     own = job.constants
     dim = min(job.options.dim, own.most_count_dims)
-    options = Embedding(window=own.count_window, dim=dim, seed=own.svd_seed)
+    options = MethodOptions(window=own.count_window, dim=dim, seed=own.svd_seed)
     factors = Factorisation(Job(job.data, options, own.svd, None, job.pool, job.budget))
     for _ in range(own.svd.iterations):
         factors.iterate()

@@ -17,7 +17,7 @@ import numpy as np
 
 from firth._kernels.rows import LANES
 from firth._runtime.arrays import Longs
-from firth.config.groups import WHOLE_SEGMENT, WIDEST_WINDOW
+from firth.corpus.options import WHOLE_SEGMENT, WIDEST_WINDOW
 from firth.methods.declarations import ByCorpus
 from firth.methods.svd.spec import SvdConstants
 from firth.methods.word2vec.spec import (

@@ -8,7 +8,7 @@ from firth._kernels.counter_rng import fill_uniform, key_for
 from firth._kernels.rows import Table, row_bytes
 from firth._runtime.arrays import Floats
 from firth.errors import InputError
-from firth.methods.declarations import Embedding
+from firth.methods.declarations import MethodOptions
 from firth.methods.job import Job
 from firth.methods.svd.pmi import PositivePmi
 from firth.methods.svd.spec import SvdConstants
@@ -16,7 +16,7 @@ from firth.methods.trainer import LossSum, Pending, Trainer, Vectors
 
 _LEAST_ENERGY = 1e-10  # For each cell. Rounding leaves about this where the PMI is 0.
 
-SvdJob = Job[Embedding, SvdConstants]
+SvdJob = Job[MethodOptions, SvdConstants]
 
 
 class Factorisation:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from firth.methods.declarations import Embedding
+from firth.methods.declarations import MethodOptions
 from firth.methods.method import Method
 from firth.methods.svd import spec
 
@@ -19,7 +19,7 @@ def _on_cpu(job: "SvdJob") -> "Trainer":
 
 SVD = Method(
     "svd",
-    Embedding,
+    MethodOptions,
     spec.DEFAULTS,
     constants=lambda *_: spec.SvdConstants(),
     trainers={"cpu": _on_cpu},

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from firth._kernels import dense
 from firth._kernels.counter_rng import GOLDEN, alias_table, coprime_strides, key_for
 from firth._runtime.arrays import Ids, Longs
-from firth.config.groups import WHOLE_SEGMENT
+from firth.corpus.options import WHOLE_SEGMENT
 from firth.corpus.sentinels import BREAK
 from firth.methods.word2vec.rounds import Draws, Sampler
 from firth.methods.word2vec.spec import (

@@ -20,11 +20,17 @@ from numpy.typing import NDArray
 from firth._kernels.rows import LANES
 from firth._runtime.arrays import Longs
 from firth.config.options import BY_METHOD, Option
-from firth.methods.declarations import Adaptation, ByCorpus, Learning, Recipe, epochs_by_corpus
+from firth.methods.declarations import (
+    Adaptation,
+    ByCorpus,
+    GradientOptions,
+    Recipe,
+    epochs_by_corpus,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Word2VecOptions(Learning):
+class Word2VecOptions(GradientOptions):
     negatives: Annotated[
         int, Option("Random words to tell each true one from.", least=1, most=1000)
     ] = BY_METHOD

@@ -9,7 +9,6 @@ from firth._kernels import dense
 from firth._kernels.counter_rng import fill_uniform, key_for
 from firth._kernels.rows import Table
 from firth._runtime.arrays import Floats
-from firth.config.groups import is_grouped
 from firth.methods.job import Job
 from firth.methods.trainer import Trainer, Vectors
 from firth.methods.word2vec.components import projection
@@ -17,6 +16,7 @@ from firth.methods.word2vec.ngrams import Ngrams
 from firth.methods.word2vec.schedule import Schedule, repeats_in_round
 from firth.methods.word2vec.spec import Word2VecConstants, Word2VecOptions
 from firth.model.search import unit
+from firth.text.options import is_grouped
 
 Word2VecJob = Job[Word2VecOptions, Word2VecConstants]
 

@@ -1,0 +1,27 @@
+"""The options that say how much of the machine a job may use."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from firth.config.options import Option
+from firth.config.sizes import parse_size
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResourceOptions:
+    """These never change a result."""
+
+    HEADING = "Running"
+
+    threads: Annotated[
+        int | None,
+        Option("By default, one for each core. The result is the same.", least=1, most=1024),
+    ] = None
+    memory: Annotated[
+        int | str | None,
+        Option(
+            "The most memory to use, such as 2GB. By default, 60% of what there is.",
+            parse=parse_size,
+        ),
+    ] = None
+    quiet: Annotated[bool, Option("Show no progress.")] = False

@@ -1,0 +1,66 @@
+"""The options that shape an encoded corpus, and the window that is slid over it."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple, Self
+
+from firth.config.options import BY_METHOD, Given, Option, group_of, recorded
+from firth.text.options import ReadingOptions, SelectionOptions
+from firth.text.words.options import TokenizerOptions
+
+WHOLE_SEGMENT = "all"
+WIDEST_WINDOW = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class VocabularyOptions:
+    """From words to a vocabulary."""
+
+    HEADING = "Words"
+
+    max_tokens: Annotated[
+        int | None, Option("Read only this many tokens.", least=1, most=10**15)
+    ] = None
+    min_count: Annotated[
+        int, Option("Leave out words that occur less often.", least=1, most=10**15)
+    ] = 5
+    max_vocab: Annotated[int | None, Option("Keep only the most frequent words.", least=1)] = None
+
+
+class CorpusSettings(NamedTuple):
+    """All that shapes an encoded corpus."""
+
+    reading: ReadingOptions
+    tokenizing: TokenizerOptions
+    limits: VocabularyOptions
+    selecting: SelectionOptions
+
+    @classmethod
+    def of(cls, given: Given) -> Self:
+        return cls(*(group_of(group, given) for group in cls.__annotations__.values()))
+
+    def recorded(self) -> dict[str, Any]:
+        """Without the metadata's path, as a model is passed on."""
+        where = {"where": self.selecting.where} if self.selecting.where else {}
+        return recorded(self.reading, self.tokenizing, self.limits) | where
+
+
+def _window(value: Any) -> int | str:
+    text = str(value).lower()
+    if text == WHOLE_SEGMENT:
+        return text
+    if not text.isdecimal() or not 1 <= int(text) <= WIDEST_WINDOW:
+        raise ValueError(f"a whole number from 1 to {WIDEST_WINDOW:,}, or {WHOLE_SEGMENT}")
+    return int(text)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WindowOptions:
+    HEADING = "Training"
+
+    window: Annotated[
+        int | str,
+        Option(
+            "How many words on each side are a word's context; or all, for the whole sequence.",
+            parse=_window,
+        ),
+    ] = BY_METHOD

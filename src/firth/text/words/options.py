@@ -1,0 +1,19 @@
+"""The options that say what a word is."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from firth.config.options import Option
+
+
+@dataclass(frozen=True, kw_only=True)
+class TokenizerOptions:
+    """From documents to words."""
+
+    HEADING = "Words"
+
+    pretokenized: Annotated[
+        bool, Option("Split on ASCII white space, and change nothing else.")
+    ] = False
+    keep_case: Annotated[bool, Option("Do not lower-case the words.")] = False
+    phrases: Annotated[bool, Option("Join collocations, such as new_york.")] = False
