@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pytest
 from corpora import topic_lines
 from hypothesis import HealthCheck, settings
+from places import DATA, RELEASED
 
 import firth
 from firth.__main__ import main
@@ -46,21 +47,20 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def outside_folder(name, variable):
-    folder = Path(os.environ.get(variable, Path(__file__).parents[2] / "shared" / name))
+def outside_folder(folder, variable):
     if not folder.is_dir():
-        pytest.skip(f"the folder {name} is absent; {variable} names it")
+        pytest.skip(f"the folder {folder.name} is absent; {variable} names it")
     return folder
 
 
 @pytest.fixture(scope="session")
 def data():
-    return outside_folder("data", "FIRTH_DATA")
+    return outside_folder(DATA, "FIRTH_DATA")
 
 
 @pytest.fixture(scope="session")
 def released():
-    return outside_folder("released", "FIRTH_RELEASED")
+    return outside_folder(RELEASED, "FIRTH_RELEASED")
 
 
 @pytest.fixture

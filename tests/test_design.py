@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from corpora import topic_lines
+from places import SUPPORT
 
 import firth
 from firth.config.options import options_of
@@ -25,7 +26,7 @@ JOBS = [firth.train, firth.count, firth.encode, firth.vocab, firth.compare]
 
 def test_a_method_takes_one_new_file_and_one_registration(topics):
     shutil.copytree(PACKAGE, "copy/firth")
-    shutil.copy(Path(__file__).with_name("toy_method.py"), "copy/firth/methods/toy.py")
+    shutil.copy(SUPPORT / "toy_method.py", "copy/firth/methods/toy.py")
     registry = Path("copy/firth/methods/registry.py")
     listed = registry.read_text().replace("GLOVE, SVD", "GLOVE, SVD, TOY")
     registry.write_text(listed.replace("\n_ALL", "from firth.methods.toy import TOY\n_ALL"))

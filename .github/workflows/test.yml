@@ -47,5 +47,6 @@ jobs:
       - run: firth doctor
       # The others need POSIX signals, Ray, Triton or a browser.
       - run: >-
-          pytest tests/test_{pinned,platforms,compiler,text,wrapping,passages,regression}.py
-          tests/test_{embedding,recommending,references}.py
+          pytest tests/test_platforms.py tests/_compiler tests/text/{words,cleaning}
+          tests/methods/test_{pinned,references}.py tests/model/test_{embedding,recommending}.py
+          tests/analysis/retrieval/test_passages.py tests/analysis/change/test_regression.py

@@ -7,7 +7,8 @@ emulators=$(cd "$1" && pwd)
 export FIRTH_EXCHANGE=$emulators/models
 rm -rf "$FIRTH_EXCHANGE"
 
-pytest=(-m pytest -q -p no:cacheprovider tests/test_{pinned,platforms,compiler,released}.py)
+pytest=(-m pytest -q -p no:cacheprovider tests/test_{platforms,released}.py)
+pytest+=(tests/methods/test_pinned.py tests/_compiler)
 pythons=(.venv/bin/python "$emulators"/{windows,arm}/python)
 for python in "${pythons[@]}"; do
   "$python" "${pytest[@]}" -k "not real_text"

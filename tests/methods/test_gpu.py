@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import torch
 from corpora import purity, same_model, topic_lines
+from places import SUPPORT
 
 import firth
 from firth.errors import ResourceError, SettingsError
@@ -76,7 +77,7 @@ def test_weights_that_do_not_fit_are_refused_with_the_figures(monkeypatch):
 @pytest.mark.parametrize("capability", [80, 90])
 def test_every_kernel_compiles(capability):
     compiled = subprocess.run(
-        [sys.executable, Path(__file__).with_name("compile_gpu.py"), str(capability)],
+        [sys.executable, SUPPORT / "compile_gpu.py", str(capability)],
         env=os.environ | {"TRITON_INTERPRET": "0", "TRITON_CACHE_DIR": "triton"},
         capture_output=True,
         text=True,

@@ -9,15 +9,16 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from corpora import topic_lines
+from corpora import dated_documents, topic_lines
+from places import PROJECT
 from playwright.sync_api import expect, sync_playwright
 from test_pictures import HOSTILE, random_model
-from test_regression import SMALL, documents
 
 import firth
 from firth.report import model_page
 
-AXE = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
+SMALL = {"dim": 16, "quiet": True}
+AXE = PROJECT / "node_modules/axe-core/axe.min.js"
 SCREENS = {
     "desktop": {"viewport": {"width": 1280, "height": 900}},
     "phone": {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True},
@@ -68,7 +69,7 @@ def large():
 @pytest.fixture(scope="module")
 def pages(large, model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
-    source = list(documents(1, lambda year, _: "ab"[year >= 40]))
+    source = list(dated_documents(1, lambda year, _: "ab"[year >= 40]))
     comparison = firth.compare(source, by="year:1920,1940", passages=1, **SMALL)
     regression = firth.regress(source, words="bank,c1", by="year:1940", **SMALL)
     (folder / "pairs.txt").write_text("word1 word21 9\nword1 word2 1\nword3 word23 8\n")
@@ -283,7 +284,7 @@ def test_a_page_holds_no_paths_and_no_text_and_prints_whole(cli, visit):
     import pypdfium2
 
     Path("private").mkdir()
-    for at, own in enumerate(documents(0, count=20)):
+    for at, own in enumerate(dated_documents(0, count=20)):
         Path("private", f"x{at}.txt").write_text(own["text"] + "\nsecret" * (at == 0))
     sides = [Path("private", "x*").absolute()] * 2
     cli("compare", *sides, "--dim", 16, "--top", 3, "-o", "out.html", code=0)
@@ -310,7 +311,7 @@ def test_the_regression(pages, visit):
     assert page.locator("#details blockquote").count() == 2
     look_up(page, "c1")
     assert page.inner_text("#details .finding").startswith("No difference")
-    result = firth.regress(documents(0), words="bank", by="group", **SMALL)
+    result = firth.regress(dated_documents(0), words="bank", by="group", **SMALL)
     firth.write_report(result, "plain.html")
     assert visit("plain.html").locator("blockquote").count() == 0
 

@@ -15,13 +15,14 @@ import polars as pl
 import pytest
 from corpora import segments
 from PIL import Image
-from test_wrapping import paragraphs
+from places import DATA
+from prose import paragraphs
 
 import firth
 from firth.errors import FirthWarning, InputError, ResourceError
 from firth.text.readers import mediawiki
 
-SOURCES = Path(__file__).parents[2] / "shared" / "data" / "sources"
+SOURCES = DATA / "sources"
 needs_sources = pytest.mark.skipif(not SOURCES.is_dir(), reason="../shared/data is absent")
 TEXTS = [*paragraphs(count=40), "Café naïve, the end."]
 

@@ -16,6 +16,7 @@ import pytest
 import ray
 import trustme
 from corpora import purity, same_model, topic_lines, zipf_lines
+from places import PROJECT
 from ray.cluster_utils import Cluster
 
 import firth
@@ -216,7 +217,7 @@ def own_ray():
 def test_the_manual_s_lines_start_a_cluster_with_a_token_and_tls(own_ray, text):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = str(free.getsockname()[1])
-    (page,) = Path(__file__).parents[1].glob("docs/**/cluster.md")
+    (page,) = PROJECT.glob("docs/**/cluster.md")
     lines = page.read_text().partition("```sh\n")[2].partition("```")[0]
     for old, new in {"6379": port, "HEAD": "127.0.0.2", "s3://bucket/corpus/": text}.items():
         lines = lines.replace(old, new)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from corpora import TOPICS, topic_lines
+from corpora import TOPICS, dated_documents, topic_lines
 from scipy.stats import false_discovery_control
 
 import firth
@@ -18,17 +18,6 @@ from firth.errors import FirthWarning, InputError
 
 WORDS = [f"{topic}{number}" for topic in TOPICS for number in range(10)]
 SMALL = {"dim": 16, "quiet": True}
-
-
-def documents(seed, company=lambda year, group: "a", later_share=lambda year: 0.5, count=80):
-    """`bank` keeps the company of one topic in each document."""
-    rng = random.Random(seed)
-    for year in range(count):
-        group = "xy"[rng.random() < later_share(year)]
-        own = company(year, group)
-        banks = [f"{own}{rng.randrange(10)} bank {own}{rng.randrange(10)}" for _ in range(4)]
-        text = "\n".join(topic_lines(25, seed * 1000 + year) + banks)
-        yield {"text": text, "year": 1900 + year, "group": group, "same": 1, "twin": group.upper()}
 
 
 @pytest.mark.parametrize("size", [0, 0.5])
@@ -52,12 +41,14 @@ def test_the_false_discovery_rate_is_scipy_s():
 
 
 def test_groups_dealt_at_random_seldom_differ():
-    runs = (firth.regress(documents(seed), words=WORDS, by="group", **SMALL) for seed in range(5))
+    runs = (
+        firth.regress(dated_documents(seed), words=WORDS, by="group", **SMALL) for seed in range(5)
+    )
     assert 0.02 < np.mean([own.p_value < 0.05 for run in runs for own in run]) < 0.08
 
 
 def test_a_planted_difference_is_found_and_explained():
-    source = documents(0, lambda _, group: "ab"[group == "y"])
+    source = dated_documents(0, lambda _, group: "ab"[group == "y"])
     result = firth.regress(source, words=["bank", *WORDS[20:40]], by="group", **SMALL)
     (bank,) = [own for own in result if own.significant]
     assert (bank.word, bank.term[:5]) == ("bank", "group")
@@ -70,7 +61,7 @@ def test_a_planted_difference_is_found_and_explained():
 def test_a_difference_that_comes_through_the_years_goes_when_they_are_held():
     def flagged(seed, **options):
         rng = random.Random(seed)
-        source = documents(
+        source = dated_documents(
             seed, lambda year, _: "ab"[rng.random() < year / 80], lambda year: year / 80, 120
         )
         return firth.regress(source, words="bank", **options | SMALL)[0].p_value < 0.05
@@ -94,14 +85,14 @@ def test_a_difference_that_comes_through_the_years_goes_when_they_are_held():
     ids=str,
 )
 def test_bad_questions_are_named(options, message):
-    source = list(documents(0))
+    source = list(dated_documents(0))
     source[0]["text"] += " a1 rare" * 6
     with pytest.raises(InputError, match=message):
         firth.regress(source, **{"words": "bank", "by": "group"} | options | SMALL)
 
 
 def test_the_command(cli, saved):
-    lines = map(json.dumps, documents(0, lambda _, group: "ab"[group == "y"]))
+    lines = map(json.dumps, dated_documents(0, lambda _, group: "ab"[group == "y"]))
     Path("in.jsonl").write_text("\n".join(lines))
     command = "regress", "in.jsonl", "--words", "bank,a1", "--by", "group,year", "--model", saved
     rows = json.loads(cli(*command, "--json", "-o", "effects.svg", code=0).out)
@@ -117,7 +108,7 @@ def test_the_command(cli, saved):
 
 
 def test_chance_steps_stay_in_the_band_and_a_real_one_leaves_it():
-    source = list(documents(1, lambda year, _: "ab"[year >= 60]))
+    source = list(dated_documents(1, lambda year, _: "ab"[year >= 60]))
     result = firth.compare(source, by="year/20", **SMALL)
     steps = [own for change in result.paths(WORDS) for own in change.beyond_chance[1:]]
     assert 0.9 <= 1 - np.mean(steps) <= 0.995
@@ -166,7 +157,7 @@ def test_a_new_word_or_phrase_lands_among_its_company(cli, model, saved):
     assert cli("infer", saved, "wug", "uses.txt").refused("does not occur")
     with pytest.warns(FirthWarning, match="not tested"):
         firth.regress(
-            [*documents(0), {"text": "a1 rare " * 6, "group": "x"}],
+            [*dated_documents(0), {"text": "a1 rare " * 6, "group": "x"}],
             words="bank,rare",
             by="group",
             **SMALL,
