@@ -23,7 +23,7 @@ from firth.corpus.sentinels import DOCUMENT_END, DROPPED
 from firth.errors import FirthWarning
 from firth.text.documents import Document, Word
 from firth.text.findings import Findings
-from firth.text.readers.plain import prose
+from firth.text.readers.plain import TEXT, prose
 from firth.text.readers.registry import format_of
 from firth.text.request import Request
 from firth.text.sources.files import as_path, is_corpus_file, read_file, read_member
@@ -80,7 +80,9 @@ def _can_be_cut(file: Any, request: Request) -> bool:
         return False
     with closing(members_of(file)) as members:
         member = next(members)
-        if format_of(member, request) != "text" or not is_corpus_file(member, request):
+        if format_of(member, request.reading.input_format) is not TEXT or not is_corpus_file(
+            member, request
+        ):
             return False
         head = member.head().decode(errors="ignore")
     return "".join(prose([head], dataclasses.replace(request, findings=Findings()), "")) == head

@@ -1,16 +1,14 @@
 """What a reader is asked for."""
 
 import functools
-import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from firth._runtime.options import ResourceOptions
 from firth.config.options import flag
 from firth.errors import InputError, SettingsError
-from firth.text.documents import Annotated, Document, Lemma, Part
-from firth.text.fields.cells import Condition, Fields
+from firth.text.fields.cells import Condition
 from firth.text.fields.metadata import Metadata
 from firth.text.findings import Findings
 from firth.text.options import ReadingOptions, SelectionOptions
@@ -18,7 +16,6 @@ from firth.text.tables.layout import Expected, folded
 from firth.text.tables.values import TEXT_HEADINGS, listed, text_column
 
 _IDLE = ("token", "word"), ("segment", "auto"), ("segment", "line")
-_NO_LEMMA = ("", "_", "__UNDEF__", "<unknown>")  # As CoNLL-U, CWB and TreeTagger write it.
 
 
 class Columns(NamedTuple):
@@ -43,6 +40,10 @@ class Request:
     named_files: set[str] = field(default_factory=set)  # Not those found in a folder.
     used: set[str] = field(default_factory=set)  # The options that some reader has looked at.
     findings: Findings = field(default_factory=Findings)
+
+    @property
+    def threads(self) -> int | None:
+        return self.resources.threads
 
     @property
     def quiet(self) -> bool:
@@ -122,33 +123,3 @@ def find_column(origin: str, headings: Sequence[object], name: str) -> int:
         return int(name) - 1
     fault = "several columns" if found else "no column"
     raise InputError(f'{origin} has {fault} "{name}". {listed(headings)}')
-
-
-class Batch(NamedTuple):
-    document: int
-    fields: Fields
-    part: Part
-
-
-def batched_documents(origin: str, batches: Iterable[Batch]) -> Iterator[Document]:
-    for _, own in itertools.groupby(batches, key=lambda batch: batch.document):
-        rest = itertools.dropwhile(_is_empty, own)
-        if first := next(rest, None):
-            parts = (batch.part for batch in itertools.chain([first], rest))
-            yield Document(origin, parts, first.fields)
-
-
-def _is_empty(batch: Batch) -> bool:
-    part = batch.part
-    return not (any(part.tokens) if isinstance(part, Annotated) else str(part).strip())
-
-
-def first_lemma(lemmas: str, word: str) -> str:
-    """Korp writes a set, such as |a|b c:04|. A phrase in it belongs to several tokens."""
-    if lemmas.startswith("|"):
-        lemmas = next((lemma for lemma in lemmas.split("|") if lemma and " " not in lemma), "")
-    if lemmas in _NO_LEMMA or lemmas == word:
-        return word
-    lemma = Lemma(lemmas)
-    lemma.form = word
-    return lemma

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from firth._io.archives import Member
 from firth.text.documents import Document
+from firth.text.readers.format import Format
 from firth.text.readers.plain import book
+from firth.text.readers.settings import ReaderSettings
 from firth.text.readers.support.packages import UnreadableError, opened_package, part_of
 from firth.text.readers.support.xml_stream import XmlStream, local_name
-from firth.text.request import Request
 
 _BODY = re.compile(r"word/document\d*\.xml")
 _NOTES = ("word/footnotes.xml", "word/endnotes.xml")
@@ -18,7 +19,7 @@ _NOT_THE_TEXT = frozenset(("Fallback", "moveFrom", "del", "rt", "oMath", "pPr"))
 _MARKS = {"p": "\n", "tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-", "txbxContent": "\n"}
 
 
-def read_docx(file: Member, request: Request) -> Iterator[Document]:
+def read_docx(file: Member, settings: ReaderSettings) -> Iterator[Document]:
     pieces: list[str] = []
     with opened_package(file, "Word file") as archive:
         for name in _parts(archive):
@@ -27,7 +28,7 @@ def read_docx(file: Member, request: Request) -> Iterator[Document]:
                 pieces += _Paragraphs(part).pieces()
     if not any(map(str.strip, pieces)):
         raise UnreadableError(f"{file.origin} has no text. If it is a scan, run OCR on it first.")
-    yield Document(file.origin, book(pieces, request))
+    yield Document(file.origin, book(pieces, settings))
 
 
 def _parts(archive: zipfile.ZipFile) -> list[str]:
@@ -64,3 +65,6 @@ class _Paragraphs(XmlStream):
         self._skipped_from *= self._depth != self._skipped_from
         self._depth -= 1
         self.text.clear()
+
+
+DOCX = Format("docx", read_docx, suffixes=(".docx",))

@@ -8,16 +8,17 @@ from urllib.parse import unquote
 from firth._io.archives import Member
 from firth.text.documents import Document
 from firth.text.fields.cells import fields_of
+from firth.text.readers.format import Format
 from firth.text.readers.plain import book
+from firth.text.readers.settings import ReaderSettings
 from firth.text.readers.support.packages import Elements, UnreadableError, opened_package, part_of
 from firth.text.readers.web_pages import page_text
-from firth.text.request import Request
 
 _FIELDS = {"title": "title", "creator": "author", "date": "date", "language": "language"}
 _ENCRYPTION = "META-INF/encryption.xml"
 
 
-def read_epub(file: Member, request: Request) -> Iterator[Document]:
+def read_epub(file: Member, settings: ReaderSettings) -> Iterator[Document]:
     with opened_package(file, "EPUB book") as archive:
         container = Elements(part_of(file, archive, "META-INF/container.xml"))
         path = [*container.named("rootfile"), {}][0]["full-path"]
@@ -33,7 +34,7 @@ def read_epub(file: Member, request: Request) -> Iterator[Document]:
     known = (
         (field, own["text"]) for name, field in _FIELDS.items() for own in package.named(name)[:1]
     )
-    yield Document(file.origin, book(pages, request), fields_of(known))
+    yield Document(file.origin, book(pages, settings), fields_of(known))
 
 
 def _chapters(package: Elements, folder: str) -> list[str]:
@@ -55,3 +56,6 @@ def _refuse_locked(file: Member, archive: zipfile.ZipFile, chapters: list[str]) 
         references = Elements(part_of(file, archive, _ENCRYPTION)).named("CipherReference")
         if not references or {unquote(own["URI"]) for own in references}.intersection(chapters):
             raise UnreadableError(f"{file.origin} is locked with DRM, so its text is encrypted.")
+
+
+EPUB = Format("epub", read_epub, suffixes=(".epub",))

@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from firth._io.archives import Member
 from firth.errors import InputError
 from firth.text.documents import Annotated, Document
+from firth.text.readers.format import Format
+from firth.text.readers.settings import ReaderSettings
+from firth.text.readers.support.batches import Batch, batched_documents
+from firth.text.readers.support.lemmas import first_lemma
 from firth.text.readers.support.scope import Scope
 from firth.text.readers.support.xml_stream import XmlStream, attribute, pairs
-from firth.text.request import Batch, Request, batched_documents, first_lemma
 
 SEGMENTS = frozenset(("sentence", "s", "paragraph", "p"))
 _TOKENS = frozenset(("w", "token"))
@@ -19,16 +22,15 @@ _TOKEN_TAGS = {
 }
 
 
-def read_korp(file: Member, request: Request) -> Iterator[Document]:
-    request.used.add("token")
-    return batched_documents(file.origin, _Korp(file, request).batches())
+def read_korp(file: Member, settings: ReaderSettings) -> Iterator[Document]:
+    return batched_documents(file.origin, _Korp(file, settings).batches())
 
 
 class _Korp(XmlStream):
-    def __init__(self, file: Member, request: Request) -> None:
-        super().__init__(file, request.reading.encoding)
-        self._wants_lemmas = request.reading.token == "lemma"
-        self._scope = Scope(request, _DOCUMENTS, SEGMENTS)  # All open elements but the token.
+    def __init__(self, file: Member, settings: ReaderSettings) -> None:
+        super().__init__(file, settings.reading.encoding)
+        self._wants_lemmas = settings.reading.token == "lemma"
+        self._scope = Scope(settings, _DOCUMENTS, SEGMENTS)  # All open elements but the token.
         self._open_token: list[str] | None = None  # Its attributes.
         self._inside_token = 0  # Elements that are open within it.
         self._tokens: list[str | None] = []
@@ -102,3 +104,6 @@ class _Korp(XmlStream):
     def _next_document(self) -> None:
         self._hand_over()
         self._document, self._fields = self._document + 1, self._scope.fields
+
+
+KORP = Format("korp", read_korp, options=("token",))

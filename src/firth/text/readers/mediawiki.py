@@ -15,8 +15,11 @@ from firth._runtime.extras import require_extra
 from firth._runtime.machine import cores
 from firth.text.documents import Document
 from firth.text.fields.cells import fields_of
+from firth.text.readers.format import Format
+from firth.text.readers.settings import ReaderSettings
+from firth.text.readers.support.batches import Batch, batched_documents
+from firth.text.readers.support.root_element import root_element
 from firth.text.readers.support.xml_stream import XmlStream, attribute
-from firth.text.request import Batch, Request, batched_documents
 from firth.text.tables.layout import bounded_lines
 
 _UNREAD_NAMESPACES = ("-2", "6", "14")  # Media, files and categories, which each wiki names itself.
@@ -29,9 +32,9 @@ _DOC_ATTRIBUTE = re.compile(r'\s(id|title)="(.*?)"(?=\s\w+="|>)')
 Page = dict[str, str]
 
 
-def read_mediawiki(file: Member, request: Request) -> Iterator[Document]:
-    dump = _Dump(file, request.reading.encoding)
-    for pages, texts in _parsed(dump, request.resources.threads or cores()):
+def read_mediawiki(file: Member, settings: ReaderSettings) -> Iterator[Document]:
+    dump = _Dump(file, settings.reading.encoding)
+    for pages, texts in _parsed(dump, settings.threads or cores()):
         for page, text in zip(pages, texts, strict=True):
             origin = f"{file.origin}, page {page.get('title')}"
             if text is None:
@@ -121,13 +124,13 @@ class _Dump(XmlStream):
         return is_main and bool(text) and "redirect" not in page and text[:9].lower() != "#redirect"
 
 
-def read_wikiextractor(file: Member, request: Request) -> Iterator[Document]:
-    return batched_documents(file.origin, _extracted(file, request))
+def read_wikiextractor(file: Member, settings: ReaderSettings) -> Iterator[Document]:
+    return batched_documents(file.origin, _extracted(file, settings))
 
 
-def _extracted(file: Member, request: Request) -> Iterator[Batch]:
+def _extracted(file: Member, settings: ReaderSettings) -> Iterator[Batch]:
     document, fields, title = 0, {}, None
-    for line in bounded_lines(file.origin, as_text(file.stream, request.reading.codec)):
+    for line in bounded_lines(file.origin, as_text(file.stream, settings.reading.codec)):
         if line.startswith("<doc "):
             fields = fields_of(
                 (name, html.unescape(own)) for name, own in _DOC_ATTRIBUTE.findall(line[:2000])
@@ -137,3 +140,12 @@ def _extracted(file: Member, request: Request) -> Iterator[Batch]:
             if not title or html.unescape(line.strip()) != title:  # The first line repeats it.
                 yield Batch(document, fields, line)
             title = None
+
+
+def _starts_as_extracted(head: bytes) -> bool:
+    root = root_element(head)
+    return root.name == "doc" and " title=" in root.attributes and " url=" in root.attributes
+
+
+MEDIAWIKI = Format("mediawiki", read_mediawiki, root_elements=("mediawiki",))
+WIKIEXTRACTOR = Format("wikiextractor", read_wikiextractor, has_start=_starts_as_extracted)

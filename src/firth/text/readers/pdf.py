@@ -12,9 +12,10 @@ from firth._runtime.extras import require_extra
 from firth.text.cleaning.wrapping import lines_of, unwrapped, wrapping_of
 from firth.text.documents import Document
 from firth.text.outputs import PLOT_CREATOR
+from firth.text.readers.format import Format
 from firth.text.readers.plain import book
+from firth.text.readers.settings import ReaderSettings
 from firth.text.readers.support.packages import UnreadableError
-from firth.text.request import Request
 
 _MARGIN_LINES = 2  # At the top and at the foot of a page.
 _FEWEST_REPEATS = 3
@@ -25,15 +26,14 @@ _PAGE_NUMBER = re.compile(r"\W*(?:page |p\. ?)?#(?: ?(?:of|/) ?#)?\W*")
 _JOINED_AT_HYPHEN = str.maketrans({"\x02": "-\n", "\ufffe": "-\n", "\0": ""})
 
 
-def read_pdf(file: Member, request: Request) -> Iterator[Document]:
-    request.used.add("segment")
+def read_pdf(file: Member, settings: ReaderSettings) -> Iterator[Document]:
     if (pages := _pages(file)) is None:
         warn(f"left out {file.origin}, which holds a plot.")
         return
-    blocks = list(book(("\n".join([*page, ""]) for page in _without_margins(pages)), request))
+    blocks = list(book(("\n".join([*page, ""]) for page in _without_margins(pages)), settings))
     wrapping = wrapping_of("".join(blocks[:1]), is_typeset=True)
-    if wrapping and request.reading.segment != "line":
-        blocks = list(unwrapped(blocks, wrapping, not request.pretokenized))
+    if wrapping and settings.reading.segment != "line":
+        blocks = list(unwrapped(blocks, wrapping, not settings.pretokenized))
     yield Document(file.origin, blocks)
 
 
@@ -96,3 +96,10 @@ def _without_margins(pages: list[list[str]]) -> Iterator[list[str]]:
                 if page and is_margin(page[end]):
                     del page[end]
         yield page
+
+
+def _starts_as_pdf(head: bytes) -> bool:
+    return head.startswith(b"%PDF-")
+
+
+PDF = Format("pdf", read_pdf, suffixes=(".pdf",), has_start=_starts_as_pdf, options=("segment",))

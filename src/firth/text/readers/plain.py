@@ -9,17 +9,18 @@ from firth.text.cleaning import blocks
 from firth.text.cleaning.gutenberg import without_licence
 from firth.text.cleaning.wrapping import FEWEST_LINES, Wrapping, unwrapped, wrapping_of
 from firth.text.documents import Document
+from firth.text.readers.format import Format
+from firth.text.readers.settings import ReaderSettings
 from firth.text.request import Request
 
 
 def read_text(file: Member, request: Request) -> Iterator[Document]:
-    request.used.add("segment")
     text = as_text(file.stream, request.reading.codec, "")
     pieces = iter(lambda: text.read(blocks.BLOCK), "")
     yield Document(file.origin, prose(pieces, request, "files"))
 
 
-def book(pieces: Iterable[str], request: Request) -> Iterator[str]:
+def book(pieces: Iterable[str], request: ReaderSettings | Request) -> Iterator[str]:
     """Blocks of the author's own text."""
     text = blocks.in_blocks(pieces)
     return (
@@ -54,3 +55,6 @@ def cell_parts(text: str, request: Request) -> tuple[str, ...]:
     if request.reading.segment == "line" or ("\n" not in text and "\r" not in text):
         return (text,)
     return tuple(unwrapped(book([text], request), Wrapping("empty line"), not request.pretokenized))
+
+
+TEXT = Format("text", read_text, options=("segment",))

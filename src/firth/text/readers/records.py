@@ -1,5 +1,6 @@
 """Python values, and the files that hold such values: JSON and Parquet."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -8,6 +9,7 @@ from firth._io.messages import warn
 from firth._io.parquet import open_parquet
 from firth.text.documents import Document, Part
 from firth.text.fields.cells import fields_of
+from firth.text.readers.format import Format
 from firth.text.readers.plain import text_parts
 from firth.text.request import Columns, Request
 from firth.text.tables.json_values import DEEPEST_VALUE, json_values
@@ -108,3 +110,18 @@ def column_documents(
         where, fields = f"{origin}, row {row}", fields_of(zip(columns.others, others, strict=True))
         if request.keeps_empty or not is_missing(text):
             yield Document(where, _parts(where, text, request), fields)
+
+
+_EXTRACTED_JSON = re.compile(
+    rb'\{"(?:id|url)": "[^"\n]*", (?:"\w+": "[^\n]{0,500}?", ){1,4}"text": '
+)
+
+
+def _starts_as_extracted(head: bytes) -> bool:
+    return bool(_EXTRACTED_JSON.match(head))
+
+
+JSON = Format(
+    "jsonl", read_json, suffixes=(".jsonl", ".json", ".ndjson"), has_start=_starts_as_extracted
+)
+PARQUET = Format("parquet", read_parquet, suffixes=(".parquet",))

@@ -12,6 +12,7 @@ from firth._io.messages import warn
 from firth.errors import FirthError, FirthWarning, InputError
 from firth.text.documents import Document, Part
 from firth.text.fields.cells import fields_of
+from firth.text.readers.format import Format
 from firth.text.readers.plain import cell_parts
 from firth.text.request import Columns, Request
 from firth.text.tables.layout import (
@@ -173,3 +174,8 @@ def _sheet_rows(sheet: Any) -> Iterator[Row]:
 
 def _unescaped(cell: str) -> str:
     return cell.replace("_x000D_", "\r")
+
+
+CSV = Format("csv", read_csv, suffixes=(".csv",), options=("segment",))
+TSV = Format("tsv", read_tsv, suffixes=(".tsv",), options=("segment",))
+EXCEL = Format("excel", read_excel, suffixes=(".xlsx", ".xlsm"), options=("segment",))

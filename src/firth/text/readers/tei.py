@@ -8,9 +8,12 @@ from firth.text.cleaning.hyphens import HYPHENS, WRAP, rejoined
 from firth.text.cleaning.markup import on_one_line
 from firth.text.documents import Document
 from firth.text.fields.cells import fields_of, year_in
+from firth.text.readers.format import Format
+from firth.text.readers.settings import ReaderSettings
+from firth.text.readers.support.batches import Batch, batched_documents
+from firth.text.readers.support.lemmas import first_lemma
 from firth.text.readers.support.scope import Scope
 from firth.text.readers.support.xml_stream import XmlStream, attribute, local_name, pairs
-from firth.text.request import Batch, Request, batched_documents, first_lemma
 
 _DOCUMENTS = frozenset(("TEI", "TEI.2"))
 _BLOCKS = frozenset(
@@ -31,9 +34,8 @@ _PARAGRAPH_END = "\x03"
 _BLOCK = 1 << 22  # Characters. It is the evidence on broken words.
 
 
-def read_tei(file: Member, request: Request) -> Iterator[Document]:
-    request.used.add("token")
-    return batched_documents(file.origin, _Tei(file, request).batches())
+def read_tei(file: Member, settings: ReaderSettings) -> Iterator[Document]:
+    return batched_documents(file.origin, _Tei(file, settings).batches())
 
 
 def _running_text(pieces: list[str]) -> str:
@@ -46,10 +48,10 @@ def _running_text(pieces: list[str]) -> str:
 
 
 class _Tei(XmlStream):
-    def __init__(self, file: Member, request: Request) -> None:
-        super().__init__(file, request.reading.encoding)
-        self._wants_lemmas, self._saw_lemma = request.reading.token == "lemma", False
-        self._scope = Scope(request, _DOCUMENTS, _BLOCKS - {"text"})
+    def __init__(self, file: Member, settings: ReaderSettings) -> None:
+        super().__init__(file, settings.reading.encoding)
+        self._wants_lemmas, self._saw_lemma = settings.reading.token == "lemma", False
+        self._scope = Scope(settings, _DOCUMENTS, _BLOCKS - {"text"})
         self._open: list[tuple[str, list[str]]] = []  # Names and attributes.
         self._skipped_from = 0  # The depth of the outermost open element that is not text.
         self._chosen: set[int] = set()  # The depths of the choices that have had their reading.
@@ -155,3 +157,12 @@ class _Tei(XmlStream):
         self._ready.append(Batch(self._document, fields, _running_text(self._pieces)))
         self._pieces, self._size = [], 0
         self._document += ends_document
+
+
+TEI = Format(
+    "tei",
+    read_tei,
+    suffixes=(".tei",),
+    root_elements=("tei", "tei.2", "teicorpus"),
+    options=("token",),
+)

@@ -8,16 +8,14 @@ from firth._io.archives import Member
 from firth._io.decoding import as_text
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Annotated, Document
+from firth.text.readers.format import Format
 from firth.text.readers.korp import SEGMENTS
+from firth.text.readers.settings import ReaderSettings
+from firth.text.readers.support.batches import Batch, batched_documents
+from firth.text.readers.support.lemmas import first_lemma
 from firth.text.readers.support.scope import Scope
 from firth.text.readers.support.xml_stream import DEEPEST_ELEMENT
-from firth.text.request import (
-    Batch,
-    Request,
-    batched_documents,
-    find_column,
-    first_lemma,
-)
+from firth.text.request import find_column
 from firth.text.tables.layout import bounded_lines, folded
 
 _TOKENS_IN_BATCH = 1 << 14
@@ -31,18 +29,16 @@ _DOCUMENTS = frozenset(("text", "doc", "document"))
 _ENTITY = re.compile(r"&#?\w{1,10};")
 
 
-def read_conllu(file: Member, request: Request) -> Iterator[Document]:
-    request.used.update(("token", "column"))
-    return batched_documents(file.origin, _conllu_batches(file, request))
+def read_conllu(file: Member, settings: ReaderSettings) -> Iterator[Document]:
+    return batched_documents(file.origin, _conllu_batches(file, settings))
 
 
-def read_vrt(file: Member, request: Request) -> Iterator[Document]:
-    request.used.update(("token", "column"))
-    return batched_documents(file.origin, _vrt_batches(file, request))
+def read_vrt(file: Member, settings: ReaderSettings) -> Iterator[Document]:
+    return batched_documents(file.origin, _vrt_batches(file, settings))
 
 
-def _lines(file: Member, request: Request) -> Iterator[tuple[int, str]]:
-    lines = bounded_lines(file.origin, as_text(file.stream, request.reading.codec))
+def _lines(file: Member, settings: ReaderSettings) -> Iterator[tuple[int, str]]:
+    lines = bounded_lines(file.origin, as_text(file.stream, settings.reading.codec))
     return enumerate((line.rstrip("\n") for line in lines), 1)
 
 
@@ -50,24 +46,24 @@ def _named(names: list[str], wanted: tuple[str, ...]) -> int | None:
     return next((at for at, name in enumerate(names) if folded(name) in wanted), None)
 
 
-def _columns(origin: str, names: list[str], request: Request) -> tuple[int, int, bool]:
+def _columns(origin: str, names: list[str], settings: ReaderSettings) -> tuple[int, int, bool]:
     """The words' column, the one to read, and whether that holds lemmas."""
-    settings, word = request.reading, _named(names, _WORD_NAMES) or 0
-    if settings.column is not None:
-        at = find_column(origin, names, str(settings.column))
-        return word, at, settings.token == "lemma" or folded(names[at]) in _LEMMA_NAMES
-    if settings.token == "word":
+    reading, word = settings.reading, _named(names, _WORD_NAMES) or 0
+    if reading.column is not None:
+        at = find_column(origin, names, str(reading.column))
+        return word, at, reading.token == "lemma" or folded(names[at]) in _LEMMA_NAMES
+    if reading.token == "word":
         return word, word, False
     if (lemma := _named(names, _LEMMA_NAMES)) is None:
         raise SettingsError(f"{origin} names no lemma column. Give its number with --column.")
     return word, lemma, True
 
 
-def _conllu_batches(file: Member, request: Request) -> Iterator[Batch]:
-    word, column, is_lemma = _columns(file.origin, list(_CONLLU_COLUMNS), request)
+def _conllu_batches(file: Member, settings: ReaderSettings) -> Iterator[Batch]:
+    word, column, is_lemma = _columns(file.origin, list(_CONLLU_COLUMNS), settings)
     document = 0
     tokens: list[str | None] = []
-    for number, line in _lines(file, request):
+    for number, line in _lines(file, settings):
         if line.startswith("# newdoc") or len(tokens) >= _TOKENS_IN_BATCH:
             yield Batch(document, {}, Annotated(tokens))
             document, tokens = document + line.startswith("# newdoc"), []
@@ -87,8 +83,8 @@ def _conllu_batches(file: Member, request: Request) -> Iterator[Batch]:
 class _Structure:
     """What the tags of a VRT file have said so far."""
 
-    def __init__(self, request: Request) -> None:
-        self._scope = Scope(request, _DOCUMENTS, SEGMENTS)
+    def __init__(self, settings: ReaderSettings) -> None:
+        self._scope = Scope(settings, _DOCUMENTS, SEGMENTS)
         self.names: list[str] = []
         self.document, self.fields = 0, self._scope.fields
 
@@ -109,10 +105,10 @@ class _Structure:
         return name in SEGMENTS
 
 
-def _vrt_batches(file: Member, request: Request) -> Iterator[Batch]:
-    structure, columns, indentation = _Structure(request), None, " "
+def _vrt_batches(file: Member, settings: ReaderSettings) -> Iterator[Batch]:
+    structure, columns, indentation = _Structure(settings), None, " "
     tokens: list[str | None] = []
-    for number, line in _lines(file, request):
+    for number, line in _lines(file, settings):
         here, bare = (structure.document, structure.fields), line.strip(" \t")
         if bare.endswith(">") and "\t" not in bare and (tag := _TAG.match(bare)):
             if line.startswith("\t"):  # Otherwise a tab ends an empty first column.
@@ -123,7 +119,7 @@ def _vrt_batches(file: Member, request: Request) -> Iterator[Batch]:
             cells = line.lstrip(indentation).split("\t")
             if columns is None:
                 names = structure.names or ["word", *[""] * (len(cells) - 1)]
-                columns = _columns(file.origin, names, request)
+                columns = _columns(file.origin, names, settings)
             word, column, is_lemma = columns
             if len(cells) <= (last := max(word, column)):
                 raise InputError(f"{file.origin}, line {number}: there is no column {last + 1}.")
@@ -137,3 +133,7 @@ def _vrt_batches(file: Member, request: Request) -> Iterator[Batch]:
 
 def _unescaped(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+
+VRT = Format("vrt", read_vrt, suffixes=(".vrt",), options=("token", "column"))
+CONLLU = Format("conllu", read_conllu, suffixes=(".conllu",), options=("token", "column"))

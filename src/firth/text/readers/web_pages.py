@@ -13,9 +13,10 @@ from firth.text.cleaning.markup import INLINE_TAGS, on_one_line
 from firth.text.cleaning.wrapping import unwrapped, wrapping_of
 from firth.text.documents import Document
 from firth.text.fields.cells import Fields, fields_of
+from firth.text.readers.format import Format
 from firth.text.readers.plain import book
+from firth.text.readers.settings import ReaderSettings
 from firth.text.readers.support.xml_stream import DEEPEST_ELEMENT
-from firth.text.request import Request
 
 LARGEST_PAGE = 100_000_000  # Bytes. Its tree takes about ten times that.
 _NOT_THE_TEXT = (
@@ -43,9 +44,9 @@ _INLINE = frozenset(map(str.encode, [*INLINE_TAGS, "p"]))
 _DEEPEST_TAG = 8 * DEEPEST_ELEMENT  # Old pages leave many tags open.
 
 
-def read_html(file: Member, request: Request) -> Iterator[Document]:
-    text, fields = page_text(file.origin, file.stream, request.reading.encoding)
-    yield Document(file.origin, book([text], request), fields)
+def read_html(file: Member, settings: ReaderSettings) -> Iterator[Document]:
+    text, fields = page_text(file.origin, file.stream, settings.reading.encoding)
+    yield Document(file.origin, book([text], settings), fields)
 
 
 def page_text(origin: str, stream: IO[bytes], encoding: str | None) -> tuple[str, Fields]:
@@ -108,3 +109,6 @@ def _check_depth(origin: str, page: bytes) -> None:
             counts[name] += 1
             if len(open_) > _DEEPEST_TAG:
                 raise InputError(f"{origin}: tags are nested over {_DEEPEST_TAG:,} deep.")
+
+
+HTML = Format("html", read_html, suffixes=(".html", ".htm", ".xhtml"), root_elements=("html",))

@@ -18,17 +18,7 @@ from firth.errors import InputError
 from firth.text import outputs
 from firth.text.documents import Document
 from firth.text.readers import (
-    docx,
-    epub,
-    korp,
-    mediawiki,
-    pdf,
     plain,
-    records,
-    tables,
-    tei,
-    vertical,
-    web_pages,
 )
 from firth.text.readers.registry import UNREADABLE, format_of
 from firth.text.readers.support.packages import UnreadableError
@@ -43,24 +33,6 @@ from firth.text.sources.paths import (
 from firth.text.sources.selection import with_file_fields
 
 STDIN = "-"
-_READERS = {
-    "text": plain.read_text,
-    "csv": tables.read_csv,
-    "tsv": tables.read_tsv,
-    "excel": tables.read_excel,
-    "jsonl": records.read_json,
-    "parquet": records.read_parquet,
-    "korp": korp.read_korp,
-    "vrt": vertical.read_vrt,
-    "conllu": vertical.read_conllu,
-    "tei": tei.read_tei,
-    "html": web_pages.read_html,
-    "epub": epub.read_epub,
-    "docx": docx.read_docx,
-    "pdf": pdf.read_pdf,
-    "mediawiki": mediawiki.read_mediawiki,
-    "wikiextractor": mediawiki.read_wikiextractor,
-}
 
 
 def as_path(name: str | os.PathLike[str]) -> Any:
@@ -209,7 +181,7 @@ def is_corpus_file(file: Member, request: Request) -> bool:
 
 
 def _is_prose(file: Member, request: Request) -> bool:
-    return format_of(file, request) == "text" and not request.pretokenized
+    return format_of(file, request.reading.input_format) is plain.TEXT and not request.pretokenized
 
 
 def _lines(head: bytes) -> list[str]:
@@ -217,17 +189,18 @@ def _lines(head: bytes) -> list[str]:
 
 
 def read_member(file: Member, request: Request) -> Iterator[Document]:
-    name, encoding = format_of(file, request), request.reading.codec
-    if name is None:
+    format_, encoding = format_of(file, request.reading.input_format), request.reading.codec
+    if format_ is None:
         _name_left_out([file.origin])
         return
+    request.used.update(format_.options)
 
     def guarded(parts: Any) -> Iterator[Any]:
         with reading(file.origin, encoding):
             yield from parts
 
     with reading(file.origin, encoding):
-        documents = checked_for_paths(_READERS[name](file, request), request)
+        documents = checked_for_paths(format_.read(file, request), request)
         if request.keeps_fields:
             documents = with_file_fields(file.origin, documents, request)
         for document in documents:

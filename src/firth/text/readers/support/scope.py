@@ -3,15 +3,17 @@
 from collections.abc import Iterable
 
 from firth.text.fields.cells import Fields, fields_of
-from firth.text.request import Request
+from firth.text.readers.settings import ReaderSettings
 
 
 class Scope:
     """It takes all attributes down to a document's element, and below only those asked for."""
 
-    def __init__(self, request: Request, documents: frozenset[str], inner: frozenset[str]) -> None:
-        self._request, self._documents, self._inner = request, documents, inner
-        self._asked = request.asked_fields
+    def __init__(
+        self, settings: ReaderSettings, documents: frozenset[str], inner: frozenset[str]
+    ) -> None:
+        self._settings, self._documents, self._inner = settings, documents, inner
+        self._asked = settings.asked_fields
         self._open: list[tuple[str, Fields]] = []
         self._depth_inside = 0
 
@@ -21,7 +23,7 @@ class Scope:
 
     def own_fields(self, name: str, attributes: Iterable[tuple[str, str]]) -> Fields:
         is_inner = name not in self._documents and (self._depth_inside or name in self._inner)
-        if not self._request.keeps_fields or (is_inner and not self._asked):
+        if not self._settings.keeps_fields or (is_inner and not self._asked):
             return {}
         fields = fields_of(own for own in attributes if not own[0].startswith("xmlns"))
         fields = {key.removeprefix("xml:"): value for key, value in fields.items()} | {

@@ -1,0 +1,20 @@
+"""What a file format is to firth, and what its reader is told."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from firth._io.archives import Member
+from firth.text.documents import Document
+
+
+@dataclass(frozen=True)
+class Format:
+    """One kind of file. Each is declared beside its reader, and listed in `registry.py`."""
+
+    name: str  # What --input-format calls it.
+    read: Callable[[Member, Any], Iterator[Document]]
+    suffixes: tuple[str, ...] = ()  # A file with one of these has this format.
+    root_elements: tuple[str, ...] = ()  # So has other XML with one of these, in lower case.
+    has_start: Callable[[bytes], bool] | None = None  # So has any other file that starts thus.
+    options: tuple[str, ...] = ()  # Which of "column", "token" and "segment" its reader obeys.
