@@ -3,7 +3,9 @@
 import ctypes
 import functools
 import itertools
+import os
 import struct
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
@@ -20,7 +22,25 @@ R = TypeVar("R")
 T = TypeVar("T")
 
 _RESULTS = 2  # The most that a kernel returns. They come back in front of its arguments.
-_LOCK = threading.Lock()
+_LOCK = threading.Lock()  # Held while a kernel is compiled.
+
+
+def _pause_compiling() -> None:
+    _LOCK.acquire()
+    machine_code.LLVM_LOCK.__enter__()
+
+
+def _resume_compiling() -> None:
+    machine_code.LLVM_LOCK.__exit__(None, None, None)
+    _LOCK.release()
+
+
+# A forked child has only the thread that forked. A lock that another thread held would stay locked
+# for ever, and LLVM would be left in the middle of a change. So a fork waits for both locks.
+if sys.platform != "win32":
+    os.register_at_fork(
+        before=_pause_compiling, after_in_parent=_resume_compiling, after_in_child=_resume_compiling
+    )
 
 
 def inline(function: Callable[P, R]) -> Callable[P, R]:

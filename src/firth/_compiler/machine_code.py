@@ -19,6 +19,9 @@ from firth.errors import OutputError
 _SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_char_p)  # A call releases the GIL.
 _DIGEST_BYTES = 32
 
+# llvmlite holds this during every call into LLVM, whoever makes it. It has no public name.
+LLVM_LOCK = llvm.ffi.lib._lock
+
 
 def kernel_folder() -> Path:
     return cache_folder() / "kernels"
