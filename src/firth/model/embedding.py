@@ -20,6 +20,7 @@ from firth.corpus.encode import encoded_by, renumber_in_place
 from firth.corpus.phrases import apply_phrases
 from firth.corpus.sentinels import DROPPED
 from firth.corpus.stages import opened_stage
+from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError, SettingsError
 from firth.model.data import ModelData
 from firth.model.options import WeightOptions
@@ -27,7 +28,9 @@ from firth.text.documents import Annotated, Document, Part
 from firth.text.options import ReadingOptions, SelectionOptions
 from firth.text.request import Request
 from firth.text.sources.opening import Texts, open_source
+from firth.text.sources.paths import are_existing_paths
 from firth.text.sources.selection import tell_findings
+from firth.text.tables.values import texts_in
 
 _LONGEST_SUM = 4096  # Ids that are added in float32.
 _EXCERPT = 200  # Characters.
@@ -164,3 +167,16 @@ class Embedded:
         for batch in self.batches():
             matrix[done : done + len(batch)], done = batch, done + len(batch)
         return matrix
+
+
+def embed_texts(model: ModelData, texts: Any, given: Given) -> Floats:
+    has_files = (
+        isinstance(texts, Vocabulary)
+        or are_existing_paths(texts)
+        or bool(given.keys() & {*options_of(ReadingOptions), *options_of(SelectionOptions)})
+    )
+    is_one = isinstance(texts, str) and not has_files
+    source = texts if has_files else Texts(texts_in([texts] if is_one else texts))
+    embedded = Embedded(model, source, given)
+    embedded.tell_empty()
+    return np.array(embedded.matrix()[0]) if is_one else embedded.matrix()

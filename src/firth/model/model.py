@@ -14,7 +14,6 @@ from firth._runtime.arrays import Floats
 from firth._runtime.extras import require_extra
 from firth.config.options import checked, options_of
 from firth.config.paths import usable_path
-from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError, SettingsError, UnknownWordError
 from firth.formats.vectors import WordVectors
 from firth.model.data import ModelData
@@ -24,8 +23,6 @@ from firth.model.options import TextOptions
 from firth.model.recommending import known_rows, recommended
 from firth.model.search import is_read_only, lengths, nearest, unit
 from firth.text.documents import Word
-from firth.text.options import ReadingOptions, SelectionOptions
-from firth.text.tables.values import texts_in
 
 Words = Word | Iterable[Word]
 Query = Word | NDArray[Any]  # A word, or a vector.
@@ -127,21 +124,9 @@ class Model(ModelData):
         `weights="none"` gives the plain mean of the words' vectors. The other options are those of
         reading a corpus, such as `column`, and `threads`, `memory` and `quiet`.
         """
-        from firth.model.embedding import Embedded
-        from firth.text.sources.opening import Texts
-        from firth.text.sources.paths import are_existing_paths
+        from firth.model.embedding import embed_texts
 
-        given = checked(options, options_of(TextOptions))
-        has_files = (
-            isinstance(texts, Vocabulary)
-            or are_existing_paths(texts)
-            or bool(given.keys() & {*options_of(ReadingOptions), *options_of(SelectionOptions)})
-        )
-        is_one = isinstance(texts, str) and not has_files
-        source = texts if has_files else Texts(texts_in([texts] if is_one else texts))
-        embedded = Embedded(self, source, given)
-        embedded.tell_empty()
-        return np.array(embedded.matrix()[0]) if is_one else embedded.matrix()
+        return embed_texts(self, texts, checked(options, options_of(TextOptions)))
 
     def recommend(self, items: Words, topn: int = NEIGHBOURS) -> Ranking:
         """What goes with these items, best first. Unknown ones are named in a warning."""
