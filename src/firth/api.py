@@ -180,10 +180,10 @@ def compare(sides: tuple[Any, ...], given: Given) -> "Comparison":
 @takes_options(_Passages, options_of(_Passages))
 def passages(source: SourceOrStage, given: Given) -> "Records[Passage]":
     """Each use of these words in its context; or with `by`, each slice's most typical uses."""
+    from firth.analysis.records import Records
     from firth.analysis.retrieval.passages import find_passages
 
-    words, settings = _required(given, "words"), resolve(given, DEFAULT_FOR_COMPARING)
-    return find_passages(source, words, group_of(PassageOptions, given), settings)
+    return Records(find_passages(source, given))
 
 
 @takes_options(

@@ -20,11 +20,13 @@ from firth.analysis.retrieval.uses import (
     read_with_text,
     request_with_fields,
 )
+from firth.config.options import Given, group_of
 from firth.corpus.corpus import Corpus
 from firth.corpus.encode import tokenizer_for
 from firth.corpus.options import CorpusSettings
 from firth.corpus.stages import stage_of
-from firth.errors import InputError
+from firth.errors import InputError, SettingsError
+from firth.methods.registry import DEFAULT_FOR_COMPARING
 from firth.text.quoting.concordance import Concordance, Passage
 from firth.text.quoting.transcript import Transcript, quotable
 from firth.text.sources.opening import open_source
@@ -33,20 +35,21 @@ from firth.text.words.tokenizer import Tokenizer
 from firth.training.backend import Backend
 from firth.training.checkpoints import Checkpoints
 from firth.training.run import Run
-from firth.training.settings import Settings
+from firth.training.settings import Settings, resolve
 
 TYPICAL = 5  # For each slice.
 
 
-def find_passages(
-    source: Any, words: Sequence[str], quoting: PassageOptions, settings: Settings
-) -> Records[Passage]:
+def find_passages(source: Any, given: Given) -> Records[Passage]:
+    if "words" not in given:
+        raise SettingsError("--words is needed.")
+    words, quoting = given["words"], group_of(PassageOptions, given)
     if stage := stage_of(source):
         raise InputError(f"{stage.name} is encoded, and has no text to quote. Give the texts.")
     if quoting.by:
-        return _typical(source, words, quoting, settings)
+        return _typical(source, words, quoting, resolve(given, DEFAULT_FOR_COMPARING))
     name, tokenizer, passages = _every(
-        source, words, quoting.width, settings.corpus, settings.resources
+        source, words, quoting.width, CorpusSettings.of(given), group_of(ResourceOptions, given)
     )
     by_word: dict[str, list[Passage]] = {}
     for passage in passages:
