@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from firth._io.messages import counted
 from firth.analysis.change.changes import Comparison
+from firth.analysis.change.titles import condition_without_paths
 from firth.analysis.statistics.control import BAND, FALSE_DISCOVERY_RATE
 from firth.config.options import options_of
 from firth.corpus.windows import CONTEXT_REACH
@@ -51,10 +52,7 @@ def _words(model: Model) -> str:
     steps += ["lower-cased"] * (not tokenizer.pretokenized and not tokenizer.keep_case)
     steps += [f"segmented with {tokenizer.segmenter}"] * bool(tokenizer.segmenter)
     steps += ["joined into phrases by normalised PMI"] * bool(tokenizer.phrases)
-    # A condition on files may name folders of this machine.
-    conditions = [
-        own.split("=")[0] if {"/", "\\"} & set(own) else own for own in settings.get("where", ())
-    ]
+    conditions = list(map(condition_without_paths, settings.get("where", ())))
     where = f"Documents were selected by {listed(conditions)}. " * bool(conditions)
     limit = (
         f", up to the {settings['max_vocab']:,} most frequent" if "max_vocab" in settings else ""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import firth
-from firth._io.messages import warn
+from firth._io.messages import note, warn
 from firth.cli.options import (
     AsCsv,
     AsJson,
@@ -73,7 +73,7 @@ def compare(
         if asked or top or not is_noise:
             (_print_paths if follows else _print_changes)(result, changes)
             write("")
-        print_paragraph("* " * bool(result.significant) + result.summary())
+        print_paragraph("* " * bool(result.significant) + result.summary(result.names))
         if methods:
             write("")
             print_paragraph(firth.describe_methods(result))
@@ -81,7 +81,16 @@ def compare(
         firth.write_report(result, output, words=asked, top=top, overwrite=overwrite)
     elif output:
         firth.plot_paths(
-            result.names, changes if words else changes[:_PATHS], output, overwrite=overwrite
+            result.titles, changes if words else changes[:_PATHS], output, overwrite=overwrite
+        )
+    if output and result.titles != result.names:
+        sides = [
+            f"{title} is {name}" for title, name in zip(result.titles, result.names, strict=True)
+        ]
+        note(
+            f"{output} leaves out the names of files and folders, so {', '.join(sides)}. "
+            "Give --labels to name the sides.",
+            bool(options["quiet"]),
         )
 
 

@@ -1,6 +1,7 @@
 """One web page, which needs no network, about a model, a comparison or a regression."""
 
 import base64
+import dataclasses
 from collections.abc import Iterable
 from importlib import resources
 from pathlib import Path
@@ -10,7 +11,7 @@ import jinja2
 
 from firth._io.files import StrPath, check_output_file, whole_file
 from firth.analysis.change.changes import Comparison
-from firth.analysis.evaluate.evaluation import evaluate
+from firth.analysis.evaluate.evaluation import Score, evaluate
 from firth.model.model import Model, Words
 from firth.report.comparison_page import about_comparison
 from firth.report.model_page import about_model
@@ -39,7 +40,7 @@ def write_report(
     """
     check_output_file(Path(path), overwrite)
     if isinstance(subject, Model):
-        scores = [evaluate(subject, own, **scoring) for own in sets]
+        scores = _scores(subject, sets, scoring)
         parts = about_model(subject) | {"scores": scores}
     elif isinstance(subject, Comparison):
         parts = about_comparison(subject, words, scoring.get("top"))
@@ -54,6 +55,16 @@ def write_report(
     page = templates.get_template(f"{parts['kind']}.html").render(parts)
     with whole_file(path, overwrite) as partial:
         partial.write_bytes(page.encode(errors="backslashreplace"))
+
+
+def _scores(model: Model, sets: Iterable[StrPath], options: dict[str, Any]) -> list[Score]:
+    scores = []
+    for number, path in enumerate(sets, 1):
+        score = evaluate(model, path, **options)
+        if not Path(path).is_file():  # Baskets may come in a folder, which a page does not name.
+            score = dataclasses.replace(score, name=f"set {number}")
+        scores.append(score)
+    return scores
 
 
 def _scripts() -> dict[str, str]:

@@ -1,7 +1,8 @@
 """What the pages share: the map, the rules for words, and quotations."""
 
+import re
 from collections.abc import Collection
-from pathlib import PurePosixPath
+from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -74,9 +75,17 @@ def rules_of(tokenizer: Tokenizer) -> dict[str, Any]:
 
 
 def quotation(passage: Passage) -> dict[str, Any]:
-    """Its source has the file's name, but not its folders."""
+    """Give a passage as `scripts/quotations.js` reads it."""
     shown = {name: getattr(passage, name) for name in ("before", "match", "after", "slice")}
-    return shown | {"source": PurePosixPath(passage.document.replace("\\", "/")).name}
+    return shown | {"source": _source(passage)}
+
+
+def _source(passage: Passage) -> str:
+    """Cite a passage by its file's name and its place there, but never by a folder."""
+    # `document` alone will not do: for a basket of rows, it starts with the corpus's folder.
+    file_name = PureWindowsPath(str(passage.fields.get("file", passage.document))).name
+    with_place = re.search(rf"{re.escape(file_name)}, [^/\\]*$", passage.document)
+    return with_place[0] if with_place else file_name
 
 
 def significant_digits(number: float | None) -> float | None:

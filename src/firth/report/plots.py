@@ -12,6 +12,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from firth._io.files import StrPath, check_output_file, whole_file
+from firth.analysis.change.titles import effects_without_paths
 from firth.errors import InputError, SettingsError
 from firth.model.model import Model, Words, as_list
 from firth.report import labels, projection
@@ -215,6 +216,7 @@ def plot_effects(
     """Each effect of a regression, with its interval."""
     if not 1 <= len(effects) <= MOST_EFFECTS:
         raise SettingsError(f"a picture shows 1 to {MOST_EFFECTS} effects.")
+    effects = effects_without_paths(effects)
     terms = list(dict.fromkeys(own.term for own in effects))
     ordered = sorted(effects, key=lambda own: (terms.index(own.term), -own.effect))
     texts = [

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from firth._io.messages import counted, some_of
+from firth.analysis.change.titles import effects_without_paths
 from firth.analysis.methods_text import describe_methods, listed
 from firth.analysis.statistics.control import FALSE_DISCOVERY_RATE
 from firth.report.page_parts import quotation, rules_of, significant_digits
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def about_regression(result: "Regression", passages: int | None) -> dict[str, Any]:
-    effects = sorted(result, key=lambda own: (own.p_value, -own.effect))
+    effects = sorted(effects_without_paths(result), key=lambda own: (own.p_value, -own.effect))
     words, differing = (
         {own.word: None for own in effects if own.significant or is_any} for is_any in (True, False)
     )

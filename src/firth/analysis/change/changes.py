@@ -1,9 +1,7 @@
 """The result of a comparison."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -92,13 +90,10 @@ class Comparison:
 
     @property
     def titles(self) -> list[str]:
-        """The names as others may see them: without this machine's folders, or patterns."""
-        if not self.are_paths:
-            return self.names
-        stems = [PureWindowsPath(name).stem for name in self.names]  # It takes either separator.
-        if len(set(stems) - {"", ".."}) == len(stems) and not re.search(r"[*?\[]", "".join(stems)):
-            return stems
-        return [f"side {at}" for at in range(1, len(stems) + 1)]
+        """What pages and pictures call the slices: "side 1" and so on, if `names` are paths."""
+        if self.are_paths:
+            return [f"side {number}" for number in range(1, len(self.names) + 1)]
+        return self.names
 
     @property
     def significant(self) -> list[Word]:
@@ -144,9 +139,10 @@ class Comparison:
         """Whether no change at all could have stood out from chance."""
         return bool(self.sensitivity and self.sensitivity.is_blind and not self.significant)
 
-    def summary(self) -> str:
-        """The finding, in plain words."""
-        shared = f"{len(self.verdicts):,} words that {self.titles[0]} and {self.titles[-1]} share"
+    def summary(self, names: list[str] | None = None) -> str:
+        """State the finding in plain words, calling the slices by `names` or else by `titles`."""
+        names = names or self.titles
+        shared = f"{len(self.verdicts):,} words that {names[0]} and {names[-1]} share"
         if not self.sensitivity:
             return f"The {shared} can be ranked, but not tested. {self.caveat}"
         if self.is_too_small:

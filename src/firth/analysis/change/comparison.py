@@ -14,6 +14,7 @@ from firth._io.messages import note, warn
 from firth.analysis.change.alignment import align, shared_rows
 from firth.analysis.change.changes import Comparison, Step, Verdict, distance
 from firth.analysis.change.options import ComparisonOptions, labelled
+from firth.analysis.change.titles import reveals_paths
 from firth.analysis.retrieval.options import PASSAGE_WIDTH
 from firth.analysis.statistics.control import Distances, Numbers, judge, pooled, typical
 from firth.analysis.statistics.sensitivity import sensitivity
@@ -38,8 +39,14 @@ _TOO_SMALL = (
 
 
 def compare_sides(sides: Sequence[Any], given: Given) -> Comparison:
-    are_named = given.keys() & {"by", "labels"} or isinstance(next(iter(sides), None), Mapping)
-    return dataclasses.replace(_compared(sides, given), are_paths=not are_named)
+    result = _compared(sides, given)
+    if "labels" in given:
+        return result
+    if "by" in given:
+        are_paths = reveals_paths(given["by"], result.names)
+    else:
+        are_paths = not isinstance(sides[0], Mapping)
+    return dataclasses.replace(result, are_paths=are_paths)
 
 
 def _compared(sides: Sequence[Any], given: Given) -> Comparison:
