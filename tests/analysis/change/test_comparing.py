@@ -250,3 +250,8 @@ def test_an_axis_orders_words_and_names_the_missing(cli):
     assert result["missing"] == ["gone"]
     assert "not in the model: gone" in outcome.err
     assert cli("axis", "flat", "--from", "p q", "--to", "b1").refused("no word of the first pole")
+
+
+@pytest.mark.parametrize("flag", ["--json", "--csv"])
+def test_the_methods_paragraph_is_not_dropped_in_silence(cli, saved, flag):
+    assert cli("compare", saved, saved, flag, "--methods").refused("in a run of its own")
