@@ -49,9 +49,10 @@ def estimate(
 
 
 def _student(documents: float) -> float:
-    """The 97.5% point of t, for so many documents of equal weight, from its series."""
-    freedom = max(documents - 1, 2)
-    return 1.96 + 2.372 / freedom + 2.82 / freedom**2 + 2.6 / freedom**3
+    """Give the 97.5% point of Student's t, for so many documents of equal weight."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(max(documents - 1, 2), 0.975))
 
 
 def _p_value(scores: Numbers, random: np.random.RandomState) -> float:
