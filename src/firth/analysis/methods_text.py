@@ -1,7 +1,9 @@
 """The paragraph for a paper's methods section."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
+from firth._io.files import StrPath
 from firth._io.messages import counted
 from firth.analysis.change.changes import Comparison
 from firth.analysis.change.titles import condition_without_paths
@@ -10,6 +12,7 @@ from firth.config.options import options_of
 from firth.corpus.windows import CONTEXT_REACH
 from firth.errors import InputError
 from firth.methods.registry import METHODS
+from firth.model.loading import as_model
 from firth.model.model import Model
 
 if TYPE_CHECKING:
@@ -21,8 +24,10 @@ _CONTROL = (
 )
 
 
-def describe_methods(subject: "Model | Comparison | Regression") -> str:
+def describe_methods(subject: "Model | StrPath | Comparison | Regression") -> str:
     """A paragraph for a paper: the corpus, the settings, the version, and whom to cite."""
+    if isinstance(subject, str | os.PathLike):
+        subject = as_model(subject)
     if isinstance(subject, Model):
         if "method" not in subject.settings:
             raise InputError("these vectors have no record of their training to describe.")

@@ -2,6 +2,7 @@
 
 import base64
 import dataclasses
+import os
 from collections.abc import Iterable
 from importlib import resources
 from pathlib import Path
@@ -12,6 +13,7 @@ import jinja2
 from firth._io.files import StrPath, check_output_file, whole_file
 from firth.analysis.change.changes import Comparison
 from firth.analysis.evaluate.evaluation import Score, evaluate
+from firth.model.loading import as_model
 from firth.model.model import Model, Words
 from firth.report.comparison_page import about_comparison
 from firth.report.model_page import about_model
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def write_report(
-    subject: "Model | Comparison | Regression",
+    subject: "Model | StrPath | Comparison | Regression",
     path: StrPath,
     sets: Iterable[StrPath] = (),
     *,
@@ -39,6 +41,8 @@ def write_report(
     `compare` was asked for them. A regression's has up to `passages` for each group.
     """
     check_output_file(Path(path), overwrite)
+    if isinstance(subject, str | os.PathLike):
+        subject = as_model(subject)
     if isinstance(subject, Model):
         scores = _scores(subject, sets, scoring)
         parts = about_model(subject) | {"scores": scores}

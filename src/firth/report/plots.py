@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from firth._io.files import StrPath, check_output_file, whole_file
 from firth.analysis.change.titles import effects_without_paths
 from firth.errors import InputError, SettingsError
+from firth.model.loading import as_model
 from firth.model.model import Model, Words, as_list
 from firth.report import labels, projection
 from firth.report.curve import loss_points
@@ -81,7 +82,7 @@ def _drawn(
 
 
 def plot(
-    model: Model,
+    model: Model | StrPath,
     path: StrPath | None = None,
     *,
     kind: str = "tsne",
@@ -92,6 +93,7 @@ def plot(
     """Draw a map of the `top` words, or of `words` with their neighbours; or the loss curve."""
     if path is not None:
         check_picture(Path(path), overwrite)
+    model = as_model(model)
     if kind.lower() == "loss":
         if top is not None or words is not None:
             raise SettingsError("--top and --words apply to maps, not to --kind loss.")

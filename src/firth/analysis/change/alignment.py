@@ -6,8 +6,10 @@ import dataclasses
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._io.files import StrPath
 from firth._runtime.arrays import Floats
 from firth.errors import InputError
+from firth.model.loading import as_model
 from firth.model.model import Model
 from firth.model.search import read_only, unit
 
@@ -32,8 +34,9 @@ def shared_rows(first: Model, second: Model) -> NDArray[np.intp]:
     return np.array(sorted(pairs, key=max)).T
 
 
-def align(model: Model, target: Model) -> Model:
+def align(model: Model | StrPath, target: Model | StrPath) -> Model:
     """A copy of `model`, rotated so that the frequent words that both have lie closest."""
+    model, target = as_model(model), as_model(target)
     own, others = shared_rows(model, target)[:, :_MOST_ANCHORS]
     left, _, right = np.linalg.svd(
         unit(model.matrix[own]).T.astype(np.float64) @ unit(target.matrix[others])

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._io.files import StrPath
 from firth._runtime.arrays import Floats
 from firth.errors import InputError
 from firth.model.intervals import directions, intervals
+from firth.model.loading import as_model
 from firth.model.model import Model, Words, as_list
 from firth.model.search import unit
 from firth.text.documents import Word
@@ -72,8 +74,9 @@ def _difference(matrix: Floats, start: list[int], end: list[int]) -> Any:
     return _mean(directions(matrix, end)) - _mean(directions(matrix, start))
 
 
-def axis(model: Model, start: Words, end: Words, words: Words | None = None) -> Axis:
+def axis(model: Model | StrPath, start: Words, end: Words, words: Words | None = None) -> Axis:
     """Place words, by default the frequent ones, on the line between two poles' means."""
+    model = as_model(model)
     asked = {} if words is None else {"those to place": words}
     (first, last, *placed), missing = _find(
         model, {"the first pole": start, "the second pole": end, **asked}
@@ -92,8 +95,9 @@ def axis(model: Model, start: Words, end: Words, words: Words | None = None) -> 
     return Axis(sorted(positions, key=lambda place: place.position), missing)
 
 
-def weat(model: Model, x: Words, y: Words, a: Words, b: Words, *, seed: int = 1) -> Weat:
+def weat(model: Model | StrPath, x: Words, y: Words, a: Words, b: Words, *, seed: int = 1) -> Weat:
     """The word-embedding association test: do the targets X lean to A, and Y to B?"""
+    model = as_model(model)
     (xs, ys, to_a, to_b), missing = _find(model, {"X": x, "Y": y, "A": a, "B": b})
 
     def associations(matrix: Floats) -> Any:

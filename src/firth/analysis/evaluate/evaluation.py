@@ -13,6 +13,7 @@ from firth._io.files import StrPath
 from firth.analysis.evaluate.options import EvaluationOptions
 from firth.analysis.evaluate.sets import Analogy, Pair, read_set
 from firth.config.options import parsed
+from firth.model.loading import as_model
 from firth.model.model import Model
 from firth.model.search import nearest, unit
 from firth.text.options import is_grouped
@@ -72,11 +73,12 @@ class _Candidates:
         return found if all(found) else []
 
 
-def evaluate(model: Model, path: StrPath, **options: Any) -> Score:
+def evaluate(model: Model | StrPath, path: StrPath, **options: Any) -> Score:
     """Score a model on one file. The options are `top`, `case_sensitive` and `encoding`.
 
     With `group_by` or `baskets`, the file holds baskets, and the options are those of `hit_rate`.
     """
+    model = as_model(model)
     options = {name: own for name, own in options.items() if own is not None}
     if is_grouped(options):
         return _on_baskets(model, Path(path), options)
