@@ -11,7 +11,7 @@ from firth.methods.hybrid.spec import HybridConstants
 from firth.methods.job import Job
 from firth.methods.svd.cpu import Factorisation
 from firth.methods.trainer import Precomputed, Vectors
-from firth.methods.word2vec.components import projection
+from firth.methods.word2vec.components import whitening_projection
 from firth.methods.word2vec.cpu import CpuWord2VecTrainer
 from firth.methods.word2vec.spec import Word2VecOptions
 from firth.model.search import unit
@@ -56,7 +56,9 @@ class HybridTrainer(CpuWord2VecTrainer):
         def joined(rows: slice) -> Floats:  # By the block, as whole copies would double the memory.
             return np.hstack([weight * unit(part[rows] - mean) for weight, part, mean in centred])
 
-        leading = projection(pool, joined, self.job.data.counts, own)[:, : self.inputs.dim]
+        leading = whitening_projection(pool, joined, self.job.data.counts, own)[
+            :, : self.inputs.dim
+        ]
         matrix = dense.transform(pool, joined, leading, learnt.matrix)
         if learnt.subwords:
             rows = learnt.subwords.rows

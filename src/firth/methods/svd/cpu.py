@@ -8,6 +8,7 @@ from firth._kernels.counter_rng import fill_uniform, key_for
 from firth._kernels.rows import Table, row_bytes
 from firth._runtime.arrays import Floats
 from firth.errors import InputError
+from firth.methods import eigen
 from firth.methods.declarations import MethodOptions
 from firth.methods.job import Job
 from firth.methods.svd.pmi import PositivePmi
@@ -47,7 +48,7 @@ class Factorisation:
     def _orthonormalise(self, columns: Floats) -> tuple[dense.Doubles, dense.Doubles]:
         """Turn them into their left singular vectors. Returns the values, and the right ones."""
         gram = dense.gram(self._pool, columns.__getitem__, len(columns))
-        squares, rotation = dense.eigenvectors(gram)
+        squares, rotation = eigen.eigenvectors(gram, self._pool)
         values = np.sqrt(squares)
         dense.transform(self._pool, columns.__getitem__, rotation * dense.inverse(values), columns)
         return values, rotation

@@ -11,7 +11,7 @@ from firth._kernels.rows import Table
 from firth._runtime.arrays import Floats
 from firth.methods.job import Job
 from firth.methods.trainer import Trainer, Vectors
-from firth.methods.word2vec.components import projection
+from firth.methods.word2vec.components import whitening_projection
 from firth.methods.word2vec.ngrams import Ngrams
 from firth.methods.word2vec.schedule import Schedule, repeats_in_round
 from firth.methods.word2vec.spec import Word2VecConstants, Word2VecOptions
@@ -78,7 +78,7 @@ class Word2VecTrainer(Trainer):
             dense.transform(
                 pool,
                 block,
-                projection(pool, block, self.job.data.counts, self.job.constants),
+                whitening_projection(pool, block, self.job.data.counts, self.job.constants),
                 matrix,
             )
         if self.ngrams is None:
