@@ -5,6 +5,7 @@ A change that means to alter them pins them anew, and says so in the changelog.
 
 import hashlib
 import random
+import sys
 
 import numpy as np
 import pytest
@@ -109,3 +110,12 @@ def test_real_text_puts_words_of_a_kind_together(addresses, options, floor):
         for near, _ in model.most_similar(word, topn=3)
     ]
     assert np.mean(found) > floor
+
+
+@pytest.mark.parametrize("method", ["hybrid", "cbow"])
+def test_subwords_leave_no_order_of_summation_to_scipy(method, monkeypatch):
+    """The order of a sparse product's entries differs between SciPy's versions."""
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "scipy.sparse", None)  # Importing it now fails.
+        model = trained(f"{method} subwords", 16)
+    assert digest(model) == DIGESTS[f"{method} subwords", 16]

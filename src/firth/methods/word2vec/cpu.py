@@ -178,7 +178,7 @@ class CpuWord2VecTrainer(Word2VecTrainer):
     def _train(self, draws: Draws, rates: Floats) -> LossSum:
         if self.ngrams is None:
             return self._rounds.train(draws, rates)
-        with self.ngrams.learning(functools.partial(sum_rows, self.job.pool)):
+        with self.ngrams.passing_changes_to_parts(functools.partial(sum_rows, self.job.pool)):
             return self._rounds.train(draws, rates)
 
 

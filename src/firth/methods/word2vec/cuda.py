@@ -115,7 +115,7 @@ class CudaWord2VecTrainer(Word2VecTrainer):
             (self._step.rates, rates),
         ):
             buffer[: len(values)] = upload(values, self._device)
-        with self._ngrams.learning(sum_rows) if self._ngrams else nullcontext():
+        with self._ngrams.passing_changes_to_parts(sum_rows) if self._ngrams else nullcontext():
             self._run_step()
         return pending(self._step.tallies.sum(dim=(0, 1), dtype=torch.float64))
 

@@ -1,8 +1,12 @@
-"""Learning character n-grams.
+"""Character n-grams, as in fastText (Bojanowski et al. 2017).
 
-A word's input vector is the mean of a row of its own and its n-grams' rows. The kernels train
-those means as if they were plain rows. After each step, a word's change is handed to its parts,
-and the means are taken again. So n-grams cost a pass over the vocabulary, not work for each token.
+A word's input vector is the mean of its *parts*: one row for the word itself, and one row for each
+of its n-grams. fastText takes that mean for every token. Here the kernels train the means as if
+they were ordinary rows. After each step of training, every word's change is added to its parts, and
+the means are taken again. So n-grams cost one pass over the vocabulary for each step.
+
+Floating-point sums depend on their order. The sparse matrices here spell that order out, and
+firth's own kernel follows it, so that no library's version can change a model's bytes.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,55 +15,70 @@ from typing import Any
 
 import numpy as np
 
-from firth._kernels import dense
+from firth._kernels import dense, sparse
 from firth._kernels.rows import Table
-from firth._kernels.sparse import links_of
-from firth._runtime.arrays import Floats
+from firth._kernels.sparse import Links
+from firth._runtime.arrays import Floats, Longs
+from firth._runtime.threads import ThreadPool
 from firth.corpus.subwords import Hashing, Subwords
 from firth.corpus.vocabulary import Vocabulary
 from firth.errors import SettingsError
 from firth.methods.word2vec.spec import Word2VecConstants
 from firth.model.search import lengths
 
-SumRows = Callable[[Any, Any, Any, bool], None]  # Links, sources, targets, and whether to add.
+# A device's sparse product. It takes links, sources, targets, and whether to add to the targets.
+SumRows = Callable[[Any, Any, Any, bool], None]
+
+
+def _links(targets: Longs, sources: Longs, weights: dense.Doubles, target_count: int) -> Links:
+    """Return a sparse matrix in which each target adds up its sources in the order given."""
+    order = np.argsort(targets, kind="stable")
+    ends = np.append(0, np.cumsum(np.bincount(targets, minlength=target_count)))
+    return Links(ends, sources[order].astype(np.int32), weights[order].astype(np.float32))
 
 
 class Ngrams:
-    def __init__(self, vocabulary: Vocabulary, constants: Word2VecConstants, inputs: Table) -> None:
-        import scipy.sparse
+    """The rows of the words' parts, and the sparse matrices between words and parts."""
 
+    def __init__(self, vocabulary: Vocabulary, constants: Word2VecConstants, inputs: Table) -> None:
         if not isinstance(vocabulary.words[0], str):
             raise SettingsError("--subwords applies to words, not to integers.")
-        self._words = words = len(vocabulary.words)
+        self._word_count = word_count = len(vocabulary.words)
         self._constants = constants
-        size = min(constants.most_buckets, constants.buckets_for_a_word * words)
-        self._hashing = Hashing(constants.shortest_ngram, constants.longest_ngram, size)
-        owners, buckets = self._hashing.buckets_of(list(map(str, vocabulary.words)))
-        self._buckets, rows = np.unique(buckets, return_inverse=True)
-        pairs = np.append(np.arange(words), owners), np.append(np.arange(words), words + rows)
-        parts = scipy.sparse.csr_matrix((np.ones(len(pairs[0]), np.float32), pairs))
-        sizes = np.bincount(pairs[0])
-        # Its entries are all 1, and a repeated n-gram has several. Others would be multiplied, in
-        # a way that rounds otherwise on ARM.
-        by_word, ends = rows[np.argsort(owners, kind="stable")], np.append(0, np.cumsum(sizes - 1))
-        ones, shape = np.ones(len(rows), np.float32), (words, len(self._buckets))
-        self._spellings = scipy.sparse.csr_matrix((ones, by_word, ends), shape)
-        # A part that many words move takes the mean of their changes, or it would overshoot.
-        settled = np.minimum(vocabulary.counts / vocabulary.tokens / constants.settling_share, 1)
-        load = np.bincount(pairs[1], settled[pairs[0]])
-        self.to_parts: Any = links_of(
-            (scipy.sparse.diags(1 / np.maximum(load, 1)) @ parts.T).tocsr()
-        )
-        self.to_words: Any = links_of((scipy.sparse.diags(1 / sizes) @ parts).tocsr())
+        bucket_count = min(constants.most_buckets, constants.buckets_for_a_word * word_count)
+        self._hashing = Hashing(constants.shortest_ngram, constants.longest_ngram, bucket_count)
+        # Each n-gram of each word has an entry in these. Only buckets in use get a row.
+        self._word_of_ngram, buckets = self._hashing.buckets_of(list(map(str, vocabulary.words)))
+        self._used_buckets, self._row_of_ngram = np.unique(buckets, return_inverse=True)
 
+        # Each part of each word has an entry in these. The words' rows come before the n-grams'.
+        words = np.append(np.arange(word_count), self._word_of_ngram)
+        parts = np.append(np.arange(word_count), word_count + self._row_of_ngram)
+        part_count = word_count + len(self._used_buckets)
+        parts_in_word = np.bincount(words)
+        # A part that many words move takes the mean of their changes, as their sum would overshoot.
+        # A rare word counts for less than one of them, since it moves little in a step.
+        activity = np.minimum(vocabulary.counts / vocabulary.tokens / constants.settling_share, 1)
+        active_words_in_part = np.maximum(np.bincount(parts, activity[words]), 1)
+
+        # An n-gram that a word repeats becomes one heavier link. Sums run from the last row down.
+        pairs, repeats = np.unique(words * part_count + parts, return_counts=True)
+        words, parts = np.divmod(pairs[::-1], part_count)
+        repeats = repeats[::-1]
+        # A GPU's trainer replaces these five with their copies on the device.
+        self.to_parts: Any = _links(
+            parts, words, repeats * (1 / active_words_in_part)[parts], part_count
+        )
+        self.to_words: Any = _links(words, parts, repeats * (1 / parts_in_word)[words], word_count)
         self.inputs: Any = inputs
-        self.changes: Any = Table(words, inputs.dim)
-        self.table: Any = Table(parts.shape[1], inputs.dim)
-        self.table.values[:words] = inputs.values * sizes[:, None]
+        self.changes: Any = Table(word_count, inputs.dim)
+        self.table: Any = Table(part_count, inputs.dim)
+        # The n-grams start at zero, so this makes each mean equal the word's starting vector.
+        self.table.values[:word_count] = inputs.values * parts_in_word[:, None]
 
     @contextmanager
-    def learning(self, sum_rows: SumRows) -> Iterator[None]:
-        """Round a step. The tables may be on any device."""
+    def passing_changes_to_parts(self, sum_rows: SumRows) -> Iterator[None]:
+        """Wrap a step of training: add its changes to the parts, and take the means again."""
         self.changes.values[...] = self.inputs.values
         yield
         self.changes.values[...] -= self.inputs.values
@@ -67,25 +86,38 @@ class Ngrams:
         sum_rows(self.to_parts, self.changes, self.table, True)
         sum_rows(self.to_words, self.table, self.inputs, False)
 
-    def smoothed(self, vectors: Floats) -> Floats:
-        """Draw each vector towards those of the words that share its n-grams."""
-        spellings = self._spellings
-        sizes = np.bincount(spellings.indices, minlength=spellings.shape[1])[:, None]
-        sums = spellings.T @ vectors
-        sums *= (sizes > 1) / dense.power(sizes, self._constants.smoothing_power)
-        alike: Floats = (
-            spellings @ sums / np.maximum(np.diff(spellings.indptr), 1).astype(np.float32)[:, None]
-        )
-        return vectors + alike * (
-            self._constants.smoothing_weight
-            * np.median(lengths(vectors))
-            / np.median(lengths(alike))
-        )
+    def smooth(self, vectors: Floats, pool: ThreadPool) -> Floats:
+        """Return the vectors, each drawn a little towards the words that share its n-grams."""
+        by_word = np.argsort(self._word_of_ngram, kind="stable")
+        words, ngrams = self._word_of_ngram[by_word], self._row_of_ngram[by_word]
+        ones = np.ones(len(words))
+        word_rows = Table(self._word_count, vectors.shape[1])
+        ngram_rows = Table(len(self._used_buckets), vectors.shape[1])
+
+        word_rows.values[:] = vectors
+        to_ngrams = _links(ngrams, words, ones, len(ngram_rows))
+        sparse.sum_rows(pool, to_ngrams, word_rows, ngram_rows, False)
+        words_in_ngram = np.diff(to_ngrams.ends)[:, None]
+        is_shared = words_in_ngram > 1
+        divisors = dense.power(words_in_ngram, self._constants.smoothing_power)
+        ngram_rows.values *= np.where(is_shared, 1 / divisors, 0)
+
+        to_words = _links(words, ngrams, ones, len(word_rows))
+        sparse.sum_rows(pool, to_words, ngram_rows, word_rows, False)
+        ngrams_in_word = np.maximum(np.diff(to_words.ends), 1).astype(np.float32)
+        spelled_alike = word_rows.values / ngrams_in_word[:, None]
+        pull = self._constants.smoothing_weight * np.median(lengths(vectors))
+        smoothed: Floats = vectors + spelled_alike * (pull / np.median(lengths(spelled_alike)))
+        return smoothed
 
     def subwords(self, mean: Floats | None) -> Subwords:
-        """With a mean, centred and scaled as the input vectors are in the result."""
+        """Return the n-grams' rows, from which a model builds the vectors of unseen words.
+
+        Given the mean input vector, they are centred and scaled as the model's own vectors are.
+        """
+        ngram_rows = self.table.values[self._word_count :]
         if mean is None:
-            return Subwords(self._hashing, self._buckets, self.table.values[self._words :].copy())
-        rows = self.table.values[self._words :] - mean
-        rows /= np.median(lengths(self.inputs.values - mean))
-        return Subwords(self._hashing, self._buckets, rows)
+            return Subwords(self._hashing, self._used_buckets, ngram_rows.copy())
+        centred = ngram_rows - mean
+        centred /= np.median(lengths(self.inputs.values - mean))
+        return Subwords(self._hashing, self._used_buckets, centred)

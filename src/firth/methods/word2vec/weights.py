@@ -84,7 +84,9 @@ class Word2VecTrainer(Trainer):
         if self.ngrams is None:
             return Vectors(matrix, None, contexts)
         return Vectors(
-            self.ngrams.smoothed(matrix), self.ngrams.subwords(self._mean(inputs)), contexts
+            self.ngrams.smooth(matrix, self.job.pool),
+            self.ngrams.subwords(self._mean(inputs)),
+            contexts,
         )
 
     def combined(self, input_share: float, output_share: float) -> Floats:
