@@ -6,14 +6,14 @@ import sys
 from pathlib import Path
 
 import pytest
-import torch
 from corpora import purity, same_model, topic_lines
 from places import SUPPORT
 
 import firth
 from firth.errors import ResourceError, SettingsError
-from firth.methods import gpu
-from firth.methods.glove import cuda as glove
+
+pytest.importorskip("torch.cuda")
+pytest.importorskip("triton")
 
 SMALL = {"dim": 16, "device": "cuda", "quiet": True, "min_count": 1}
 
@@ -50,13 +50,13 @@ def test_subwords_learn_as_on_the_cpu():
 def test_strata_that_do_not_fit_are_streamed_with_the_same_result(monkeypatch):
     lines, options = topic_lines(40, topics="a"), SMALL | {"method": "glove", "epochs": 2}
     resident = firth.train(lines, **options)
-    monkeypatch.setattr(glove, "free_memory", lambda _: 0)
+    monkeypatch.setattr("firth.methods.glove.cuda.free_memory", lambda _: 0)
     assert same_model(firth.train(lines, **options), resident)
 
 
 def test_without_a_gpu_there_is_an_error_and_no_fall_back(cli, topics, monkeypatch):
     monkeypatch.delenv("TRITON_INTERPRET", raising=False)
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
     assert cli("train", topics, "-o", "m", "--device", "cuda").refused("CUDA", "--device cpu")
     assert not Path("m").exists()
 
@@ -69,7 +69,7 @@ def test_without_the_extra_the_error_names_it(cli, topics, monkeypatch):
 def test_weights_that_do_not_fit_are_refused_with_the_figures(monkeypatch):
     with pytest.raises(SettingsError, match="--dim is at most"):
         firth.train(topic_lines(), **SMALL | {"dim": 2000})
-    monkeypatch.setattr(gpu, "free_memory", lambda _: 0)
+    monkeypatch.setattr("firth.methods.gpu.free_memory", lambda _: 0)
     with pytest.raises(ResourceError, match=r"need \d+ MB, and the GPU has 0 MB"):
         firth.train(topic_lines(), **SMALL)
 

@@ -1,6 +1,5 @@
 """Every kernel against a plain reference, on each device."""
 
-import itertools
 import os
 import subprocess
 import sys
@@ -22,13 +21,14 @@ from firth._kernels.counter_rng import alias_table, coprime_strides
 from firth._kernels.rows import Table
 from firth._kernels.sparse import links_of, sum_rows
 from firth._kernels.vectors import load, load_lanes, store, store_lanes
+from firth._runtime.extras import has_extra
 from firth._runtime.threads import ThreadPool, claim
-from firth.cluster import merging
 from firth.cooccurrence import layout
 from firth.methods.word2vec import cpu as word2vec_cpu
 
 # Without a GPU, "cuda" runs the same kernels in Triton's interpreter.
-DEVICES = ["cpu", "cuda"]
+NEEDS_TRITON = pytest.mark.skipif(not has_extra("triton"), reason="Triton is missing")
+DEVICES = ["cpu", pytest.param("cuda", marks=NEEDS_TRITON)]
 CLOSE = {"cpu": 1e-4, "cuda": 1e-4 if os.environ.get("TRITON_INTERPRET") else 1e-2}
 
 
@@ -46,7 +46,14 @@ def scramble(trainer, tables, columns, spread=0.4):
 
 
 @pytest.mark.parametrize(
-    ("device", "method"), [*itertools.product(DEVICES, ["skipgram", "cbow"]), ("cpu", "hybrid")]
+    ("device", "method"),
+    [
+        ("cpu", "skipgram"),
+        ("cpu", "cbow"),
+        ("cpu", "hybrid"),
+        pytest.param("cuda", "skipgram", marks=NEEDS_TRITON),
+        pytest.param("cuda", "cbow", marks=NEEDS_TRITON),
+    ],
 )
 @pytest.mark.parametrize(
     ("lines", "options"),
@@ -142,6 +149,9 @@ def test_sums_of_rows_equal_a_sparse_product(device, add):
 
 
 def test_replicas_add_what_differs_and_temper_what_agrees():
+    pytest.importorskip("ray")
+    from firth.cluster import merging
+
     base, merged, energies = Table(3, 16), Table(3, 16), np.zeros(3, np.float32)
     base.memory[:] = 1
     for replica in range(4):

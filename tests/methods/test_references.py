@@ -1,21 +1,33 @@
 """Each method's plain reference against autograd, and its steps against their bounds."""
 
+import importlib
+
 import numpy as np
 import pytest
-import torch
 
 from firth.methods.glove import reference as glove
 from firth.methods.glove.spec import GloveOptions
 from firth.methods.word2vec import reference as word2vec
-from firth.torch import CBOW, GloVe, SkipGram
+
+
+@pytest.fixture
+def torch():
+    pytest.importorskip("torch.autograd")  # A bare "torch" could be the folder tests/torch.
+    return importlib.import_module("torch")
 
 
 @pytest.mark.parametrize(
-    ("kind", "given"), [(SkipGram, [[1], [4]]), (CBOW, [[1, 1, 2], [0, 4, 3]])]
+    ("kind", "given"), [("SkipGram", [[1], [4]]), ("CBOW", [[1, 1, 2], [0, 4, 3]])]
 )
-def test_word2vec_s_gradients_equal_autograd(kind, given):
+def test_word2vec_s_gradients_equal_autograd(kind, given, torch):
+    import firth.torch
+
     torch.manual_seed(0)
-    module, targets, negatives = kind(5, 3).double(), [2, 4], [[0, 2, 2], [1, 3, 4]]
+    module, targets, negatives = (
+        getattr(firth.torch, kind)(5, 3).double(),
+        [2, 4],
+        [[0, 2, 2], [1, 3, 4]],
+    )
     batch = torch.tensor(given).squeeze(1), torch.tensor(targets), torch.tensor(negatives)
     loss = 2 * module(*batch)
     expected = torch.autograd.grad(-loss, list(module.parameters()))
@@ -25,7 +37,9 @@ def test_word2vec_s_gradients_equal_autograd(kind, given):
         np.testing.assert_allclose(own, other)
 
 
-def test_glove_s_gradient_equals_autograd():
+def test_glove_s_gradient_equals_autograd(torch):
+    from firth.torch import GloVe
+
     torch.manual_seed(0)
     module, counts = GloVe(3, 4, x_max=5, alpha=0.5).double(), np.array([0.5, 2, 40])
     for biases in (module.word_biases, module.context_biases):
