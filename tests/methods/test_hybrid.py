@@ -16,7 +16,7 @@ from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
 from firth.errors import SettingsError
 from firth.methods.choice import choose
-from firth.methods.declarations import MethodOptions
+from firth.methods.declarations import CorpusProfile, MethodOptions
 from firth.methods.hybrid import reference, spec
 from firth.methods.job import Job
 from firth.methods.svd import pmi
@@ -114,7 +114,7 @@ def test_a_large_corpus_gets_more_negatives(method, tokens, negatives):
 def test_the_counts_fade_until_the_hybrid_is_cbow(monkeypatch):
     shares = [spec.balance_for(np.array([10**power])).count_weight for power in range(5, 10)]
     assert shares[0] == shares[1] > shares[2] > shares[3] == shares[4] == 0
-    large = np.full(10**5, 10**3)
+    large = CorpusProfile(np.full(10**5, 10**3))
     for name, value in CBOW_DEFAULTS.items():
         own = spec.DEFAULTS[name]
         own, usual = (each.rule(large) if hasattr(each, "rule") else each for each in (own, value))

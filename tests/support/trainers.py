@@ -8,4 +8,4 @@ from firth.training.backend import Backend
 def trainer_for(corpus, **options):
     choice = choose(options)
     backend = Backend(choice, ResourceOptions(threads=2))
-    return backend.trainer(backend.job(corpus, choice.for_corpus(corpus.counts), None))
+    return backend.trainer(backend.job(corpus, choice.for_data(corpus), None))

@@ -8,9 +8,11 @@ from typing import Annotated, Any, Self
 from firth._runtime.arrays import Longs
 from firth.config.options import Given, Option, flag, group_of, options_of, recorded
 from firth.corpus.options import WHOLE_SEGMENT
+from firth.corpus.vocabulary import Vocabulary
 from firth.errors import SettingsError
-from firth.methods.declarations import ByCorpus, Recipe
+from firth.methods.declarations import ByCorpus, CorpusProfile, Recipe
 from firth.methods.method import Method
+from firth.methods.neighbours import mean_neighbours
 from firth.methods.registry import DEFAULT, METHODS
 from firth.text.options import is_grouped
 
@@ -72,9 +74,16 @@ class Choice:
     recipe: Recipe | None
     values: Mapping[str, Any]  # Some may still be `ByCorpus`.
 
-    def for_corpus(self, counts: Longs) -> "Setup":
+    def for_data(self, data: Vocabulary) -> "Setup":
+        """Settle the defaults for a corpus, or for its co-occurrence counts."""
+        neighbours = mean_neighbours(data, self.values["window"], self.method.learns_from_counts)
+        return self.for_corpus(data.counts, neighbours)
+
+    def for_corpus(self, counts: Longs, neighbours: float = 0) -> "Setup":
+        """Settle the defaults from the words' counts and a token's mean number of neighbours."""
+        corpus = CorpusProfile(counts, neighbours)
         values = {
-            name: value.rule(counts) if isinstance(value, ByCorpus) else value
+            name: value.rule(corpus) if isinstance(value, ByCorpus) else value
             for name, value in self.values.items()
         }
         options = group_of(self.method.options, values)

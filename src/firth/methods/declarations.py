@@ -27,8 +27,8 @@ class GradientOptions(MethodOptions):
     epochs: Annotated[
         int,
         Option(
-            f"Passes over the corpus. The defaults are for {_REFERENCE_TOKENS // 10**6}M tokens, "
-            "and grow as it shrinks.",
+            f"Passes over the corpus. The defaults are for {_REFERENCE_TOKENS // 10**6}M tokens. "
+            "A smaller corpus gets more, and a very wide window fewer.",
             least=1,
             most=100_000,
         ),
@@ -46,22 +46,40 @@ class GradientOptions(MethodOptions):
     keep_contexts: Annotated[bool, Option("Keep the output vectors too.")] = False
 
 
-class ByCorpus(NamedTuple):
-    """A default that follows from the words' counts."""
+class CorpusProfile(NamedTuple):
+    """What a default may depend on."""
 
-    rule: Callable[[Longs], Any]
+    counts: Longs  # Of each word.
+    neighbours: float = 0  # Of a token, on average, with the run's window.
+
+    @property
+    def tokens(self) -> int:
+        return int(self.counts.sum())
+
+
+class ByCorpus(NamedTuple):
+    """A default that a rule computes from the corpus. Help texts show its description."""
+
+    rule: Callable[[CorpusProfile], Any]
     description: str
 
     def __str__(self) -> str:
         return self.description
 
 
-def epochs_by_corpus(usual: int, power: float, fewest: int) -> ByCorpus:
-    """The epochs grow by this power as the corpus shrinks."""
+def epochs_by_corpus(usual: int, power: float, fewest: int, usual_neighbours: int) -> ByCorpus:
+    """Return a default for --epochs that follows the work of an epoch.
 
-    def rule(counts: Longs) -> int:
-        epochs = round(usual * (_REFERENCE_TOKENS / counts.sum()) ** power)
-        return int(min(max(epochs, fewest), _MOST_EPOCHS))
+    A corpus of the reference size gets the `usual` epochs. As a corpus shrinks, they grow by the
+    given power of the ratio. Where a token has more than `usual_neighbours`, an epoch takes longer
+    and teaches more, so they fall in proportion.
+    """
+
+    def rule(corpus: CorpusProfile) -> int:
+        epochs: float = min(usual * (_REFERENCE_TOKENS / corpus.tokens) ** power, _MOST_EPOCHS)
+        if corpus.neighbours > usual_neighbours:
+            epochs *= usual_neighbours / corpus.neighbours
+        return min(max(round(epochs), fewest), _MOST_EPOCHS)
 
     return ByCorpus(rule, str(usual))
 

@@ -27,7 +27,11 @@ class GloveOptions(GradientOptions):
     ] = 0.75
 
 
-DEFAULTS = {"window": 40, "epochs": epochs_by_corpus(15, 0.25, fewest=10), "learning_rate": 0.175}
+DEFAULTS = {
+    "window": 40,
+    "epochs": epochs_by_corpus(15, 0.25, fewest=10, usual_neighbours=80),
+    "learning_rate": 0.175,
+}
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ import numpy as np
 from firth._kernels.rows import LANES
 from firth._runtime.arrays import Longs
 from firth.corpus.options import WHOLE_SEGMENT, WIDEST_WINDOW
-from firth.methods.declarations import ByCorpus
+from firth.methods.declarations import ByCorpus, CorpusProfile
 from firth.methods.svd.spec import SvdConstants
 from firth.methods.word2vec.spec import (
     CBOW_CONSTANTS,
@@ -57,9 +57,9 @@ def balance_for(counts: Longs) -> Balance:
     return Balance._make(round(float(np.interp(size, sizes, own)), 2) for own in columns)
 
 
-def _epochs(counts: Longs) -> int:
-    usual: int = CBOW_DEFAULTS["epochs"].rule(counts)
-    return max(round(usual * balance_for(counts).epoch_share), 1)
+def _epochs(corpus: CorpusProfile) -> int:
+    usual: int = CBOW_DEFAULTS["epochs"].rule(corpus)
+    return max(round(usual * balance_for(corpus.counts).epoch_share), 1)
 
 
 DEFAULTS = CBOW_DEFAULTS | {

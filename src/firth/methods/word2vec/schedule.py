@@ -20,6 +20,10 @@ from firth.methods.word2vec.spec import (
     keep_probabilities,
 )
 
+# A kernel pays for a round's whole reach, even where the segments are shorter. Beyond this window,
+# it is worth measuring the segments first.
+_WIDEST_USUAL_WINDOW = 40
+
 Reader = Callable[[Longs, int], Ids]  # The stretches of a length that start at these positions.
 
 
@@ -120,14 +124,21 @@ class Schedule:
         return 1 - (epoch * self.rounds + self.rounds_in(step)) / (epochs * self.rounds)
 
     def _reaches(self, numbers: Longs, ids: Ids) -> Longs:
-        if self._is_flat:  # As far as the round's longest segment.
-            places = np.arange(1, self.stretch + 1)
-            lengths = places - np.maximum.accumulate(places * (ids == BREAK), axis=2)
-            return np.asarray(np.clip(lengths.max(axis=(1, 2)) - 1, 1, self.reach), np.int64)
+        if self._is_flat:
+            return self._longest_distances(ids)
         # The original tool draws a reach for each token. One for each round gives every pair the
         # same chance, and loops of one length.
         spread = (numbers + key_for(self._seed, "reach") % 1000) * GOLDEN % 1
-        return 1 + (spread * self.reach).astype(np.int64)
+        reaches = 1 + (spread * self.reach).astype(np.int64)
+        if self.reach > _WIDEST_USUAL_WINDOW:
+            return np.minimum(reaches, self._longest_distances(ids))
+        return reaches
+
+    def _longest_distances(self, ids: Ids) -> Longs:
+        """Return, for each round, how far apart two tokens of one segment can be in a window."""
+        positions = np.arange(1, self.stretch + 1)
+        since_break = positions - np.maximum.accumulate(positions * (ids == BREAK), axis=2)
+        return np.asarray(np.clip(since_break.max(axis=(1, 2)) - 1, 1, self.reach), np.int64)
 
     def _shuffled(self, positions: Longs, key: int) -> Longs:
         count = self.rounds * self.stretches_in_round

@@ -23,6 +23,7 @@ from firth.config.options import BY_METHOD, Option
 from firth.methods.declarations import (
     Adaptation,
     ByCorpus,
+    CorpusProfile,
     GradientOptions,
     Recipe,
     epochs_by_corpus,
@@ -67,7 +68,8 @@ def keep_probabilities(counts: Longs, subsample: float) -> NDArray[np.float64]:
 def subsample_by_corpus(count_to_thin: int) -> ByCorpus:
     """A small corpus cannot spare the tokens of words that are rarer than this."""
 
-    def rule(counts: Longs) -> float:
+    def rule(corpus: CorpusProfile) -> float:
+        counts = corpus.counts
         share = min(max(count_to_thin / counts.sum(), _SUBSAMPLE), 10 * _SUBSAMPLE)
         subsample = float(f"{share:.1g}")
         while (
@@ -82,7 +84,7 @@ def subsample_by_corpus(count_to_thin: int) -> ByCorpus:
 
 def _by_size(usual: float, small: float) -> ByCorpus:
     return ByCorpus(
-        lambda counts: small if counts.sum() < _SMALL_CORPUS else usual,
+        lambda corpus: small if corpus.tokens < _SMALL_CORPUS else usual,
         f"{usual}, or {small} under {_SMALL_CORPUS // 10**6}M tokens",
     )
 
@@ -94,14 +96,15 @@ def rate_by_corpus(small: float) -> ByCorpus:
 _DEFAULTS: dict[str, Any] = {"subsample": subsample_by_corpus(count_to_thin=1600)}
 SKIPGRAM_DEFAULTS = _DEFAULTS | {
     "window": 8,
-    "epochs": epochs_by_corpus(10, 0.35, fewest=2),
+    "epochs": epochs_by_corpus(10, 0.35, fewest=2, usual_neighbours=64),
     "learning_rate": 0.05,
     "negatives": 5,
     "negative_exponent": 0.75,
 }
 CBOW_DEFAULTS: dict[str, Any] = _DEFAULTS | {
     "window": 10,
-    "epochs": epochs_by_corpus(18, 0.25, fewest=3),
+    # A neighbour costs CBOW far less than it costs skip-gram, and teaches it less.
+    "epochs": epochs_by_corpus(18, 0.25, fewest=3, usual_neighbours=250),
     "learning_rate": rate_by_corpus(small=0.025),
     "negatives": _by_size(20, small=10),  # On 17M tokens, 10 would lose two points of analogies.
     "negative_exponent": 0.5,
