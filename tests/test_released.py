@@ -3,6 +3,7 @@
 import hashlib
 import json
 
+import numpy as np
 import pytest
 
 import firth
@@ -12,6 +13,10 @@ def near(values):
     return pytest.approx(values, abs=2e-5)
 
 
+def sha256(matrix):
+    return hashlib.sha256(np.ascontiguousarray(matrix, "<f4")).hexdigest()
+
+
 def check_vocabulary(model, expected):
     assert len(model) == expected.pop("words")
     assert model.words[:5] == expected.pop("first_words")
@@ -19,7 +24,7 @@ def check_vocabulary(model, expected):
 
 
 def check_answers(model, expected):
-    assert hashlib.sha256(model.matrix.astype("<f4")).hexdigest() == expected.pop("matrix_sha256")
+    assert sha256(model.matrix) == expected.pop("matrix_sha256")
     assert model.losses == near(expected.pop("losses"))
     ranking = [(word, near(cosine)) for word, cosine in expected.pop("most_similar")]
     assert model.most_similar(expected.pop("query"), topn=len(ranking)) == ranking
@@ -44,4 +49,29 @@ def test_every_released_folder_gives_its_recorded_answers(released):
             else:
                 model = firth.train(folder, dim=16, epochs=1, quiet=True)
             check_vocabulary(model, expected)
+            assert not expected, "a recorded answer was not checked"
+
+
+def check_statistics(model, expected):
+    if asked := expected.pop("recommend", None):
+        ranking = [(item, near(score)) for item, score in asked["answer"]]
+        assert model.recommend(asked["items"], topn=len(ranking)) == ranking
+    if asked := expected.pop("infer", None):
+        inferred = firth.infer(model, asked["word"], asked["texts"])
+        assert inferred.vector.tolist() == near(asked["vector"])
+    if digest := expected.pop("contexts_sha256", None):
+        assert sha256(model.contexts) == digest
+
+
+def test_what_format_2_stores_besides_gives_its_recorded_answers(released):
+    releases = sorted(released.glob("*/more.json"))
+    assert releases
+    for record in releases:
+        for name, expected in json.loads(record.read_text("utf-8")).items():
+            folder = record.parent / name
+            if where := expected.pop("where", None):
+                model = firth.train(folder, where=where, dim=16, epochs=1, quiet=True)
+                check_vocabulary(model, expected)
+            else:
+                check_statistics(firth.load(folder), expected)
             assert not expected, "a recorded answer was not checked"
