@@ -1,11 +1,14 @@
 """Queries, and the model's folder."""
 
 import copy
+import difflib
 import json
+import multiprocessing
 import os
 import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,7 +16,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from corpora import same_model
+from corpora import same_model, topic_lines
+from gensim.models import KeyedVectors
 
 import firth
 from firth.errors import InputError, OutputError, UnknownWordError
@@ -39,6 +43,67 @@ def test_queries():
 def test_an_unknown_word_gets_the_nearest_spellings():
     with pytest.raises(UnknownWordError, match=r"Did you mean: freedom, freedoms\?"):
         ROYALS.most_similar("freedon")
+
+
+def test_spellings_are_sought_only_when_the_message_is_read(monkeypatch):
+    sought = []
+    monkeypatch.setattr(difflib, "get_close_matches", lambda word, *_, **__: sought.append(word))
+    with pytest.raises(KeyError) as caught:
+        ROYALS["freedon"]
+    assert sought == []
+    assert str(caught.value) == '"freedon" is not in the model.'
+    assert sought == ["freedon"]
+
+
+def test_a_copy_of_the_error_has_the_whole_message():
+    """An error that leaves a worker process is copied in this way."""
+    with pytest.raises(UnknownWordError) as caught:
+        ROYALS["freedon"]
+    assert str(copy.deepcopy(caught.value)).endswith("Did you mean: freedom, freedoms?")
+
+
+def test_no_topn_means_all_words():
+    assert ROYALS.most_similar("man", topn=None) == ROYALS.most_similar("man", topn=5)
+    assert [len(ranking) for ranking in ROYALS.most_similar_batch(["man", "king"], None)] == [5, 5]
+    assert len(ROYALS.analogy("man", "king", "woman", topn=None)) == 3
+    options = {"dim": 8, "epochs": 1, "quiet": True}
+    shop = firth.train([["tea", "milk"], ["bread", "jam"]] * 20, baskets=True, **options)
+    assert {item for item, _ in shop.recommend("tea", topn=None)} == {"milk", "bread", "jam"}
+    resampled = firth.train(topic_lines(), resamples=2, **options)
+    assert len(resampled.most_similar_with_intervals("a1", topn=None)) == 59
+
+
+def test_gensim_gives_unseen_words_the_same_vectors_also_after_saving():
+    lines = [line.replace("a", "kitchen").replace("b", "żółw") for line in topic_lines()]
+    model = firth.train(lines, subwords=True, dim=16, epochs=2, quiet=True)
+    model.to_gensim().save("vectors.kv")
+    words = ["kitchens", "żółwie", *model.words]
+    for vectors in (model.to_gensim(), KeyedVectors.load("vectors.kv")):
+        np.testing.assert_allclose(vectors[words], model[words], atol=1e-4)
+        assert vectors.most_similar("kitchens")[0][0] == model.most_similar("kitchens")[0][0]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+def test_a_child_that_is_forked_during_a_first_look_up_can_look_words_up():
+    is_indexing, is_forked = threading.Event(), threading.Event()
+
+    class SlowWord(str):
+        def __hash__(self):
+            is_indexing.set()
+            is_forked.wait()
+            return super().__hash__()
+
+    slow = firth.Model([SlowWord("a")], [[1]])
+    child = multiprocessing.get_context("fork").Process(
+        target=firth.Model(["b"], [[1]]).index, args=("b",), daemon=True
+    )
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(slow.find, "a")
+        is_indexing.wait()
+        child.start()
+        is_forked.set()
+    child.join(60)
+    assert child.exitcode == 0
 
 
 def test_embed_averages_the_known_words():
@@ -84,21 +149,24 @@ def test_embed_refuses_what_it_would_misread(texts):
 def test_answers_follow_a_change_to_the_matrix(model):
     with pytest.raises(ValueError, match="read-only"):
         model.matrix[0] *= 100
-    own = model.matrix.copy()
-    view = own[:]
+    matrix = model.matrix.copy()
+    view = matrix[:]
     view.setflags(write=False)
-    changing = [firth.Model(model.words, own), firth.Model(model.words, view), copy.copy(model)]
-    before = [dict(each.most_similar("a1", topn=59)) for each in changing]
-    own[7] *= 100
-    changing[2].matrix = own
-    assert [dict(each.most_similar("a1", topn=59)) for each in changing] == [
-        pytest.approx(each, abs=1e-6) for each in before
-    ]
+    reassigned = copy.copy(model)
+    variants = [firth.Model(model.words, matrix), firth.Model(model.words, view), reassigned]
+    before = [dict(variant.most_similar("a1", topn=None)) for variant in variants]
+    matrix[7] *= 100
+    reassigned.matrix = matrix
+    for variant, cosines in zip(variants, before, strict=True):
+        assert dict(variant.most_similar("a1", topn=None)) == pytest.approx(cosines, abs=1e-6)
 
 
 def test_neighbours_agree_with_gensim_one_by_one_and_in_a_batch():
-    model = firth.Model([f"w{at}" for at in range(5000)], np.random.RandomState(0).randn(5000, 20))
-    peer, words = model.to_gensim(), model.words[::250]
+    model = firth.Model(
+        [f"w{row}" for row in range(5000)], np.random.RandomState(0).randn(5000, 20)
+    )
+    peer = model.to_gensim()
+    words = model.words[::250]
     for word, ranking in zip(words, model.most_similar_batch(words), strict=True):
         assert dict(ranking) == pytest.approx(dict(peer.most_similar(word)), abs=1e-5)
     query = ["w1", "w2"], ["w3"]
@@ -201,8 +269,8 @@ def test_saves_at_once_leave_one_whole_model_and_a_reader_always_finds_one(saved
 
 def test_of_two_saves_to_a_new_folder_only_the_first_succeeds():
     with ThreadPoolExecutor(4) as pool:
-        errors = [pool.submit(ROYALS.save, "model") for _ in range(4)]
-    assert sum(isinstance(own.exception(), OutputError) for own in errors) == 3
+        saves = [pool.submit(ROYALS.save, "model") for _ in range(4)]
+    assert sum(isinstance(save.exception(), OutputError) for save in saves) == 3
     assert same_model(firth.load("model"), ROYALS)
 
 

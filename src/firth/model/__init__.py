@@ -1,1 +1,1 @@
-"""Trained vectors: questions to them, and their folder on disk."""
+"""Trained word vectors, the queries that they answer, and their folder on disk."""

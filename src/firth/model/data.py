@@ -1,7 +1,6 @@
 """What a model consists of."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,15 @@ from numpy.typing import ArrayLike, NDArray
 from firth._runtime.arrays import Floats
 from firth.corpus.subwords import Subwords
 from firth.model.partners import Partners
+from firth.model.tallies import Tallies
 from firth.model.text_weights import TextWeights
 from firth.text.documents import Word
 from firth.text.words.tokenizer import JOINER, Tokenizer
 
 
 class ModelData:
+    """The arrays and records of a model, and the look-up of its words. `Model` adds the queries."""
+
     def __init__(
         self,
         words: Sequence[Word],
@@ -35,6 +37,7 @@ class ModelData:
         context_moments: Floats | None = None,
         text_weights: TextWeights | None = None,
         partners: Partners | None = None,
+        tallies: Tallies | None = None,
     ) -> None:
         self.words: list[Any] = list(words)
         self.matrix: Floats = np.ascontiguousarray(matrix, np.float32)
@@ -43,7 +46,7 @@ class ModelData:
         self.counts = np.zeros(len(words), np.int64) if counts is None else counts
         self.tokenizer = tokenizer or Tokenizer(pretokenized=True)
         self.settings = dict(settings or {})
-        self.constants = dict(constants or {})  # The method's own, which no option sets.
+        self.constants = dict(constants or {})  # Values of the method that no option sets.
         self.corpus = dict(corpus or {})
         self.trained_by = trained_by  # The version of firth.
         self.losses = list(map(float, losses))
@@ -52,33 +55,58 @@ class ModelData:
         self.resamples = resamples  # A matrix for each; zeros where a draw lacked the word.
         self.contexts = contexts  # The raw output vectors, if they were kept.
         self.context_moments = context_moments  # What `firth.infer` learns its map from.
-        if context_moments is not None and context_moments.shape != (self.dim, 2 * self.dim):
+        self.text_weights = text_weights
+        self.partners = partners
+        self.tallies = tallies
+        self._known_rows: dict[Word, int] | None = None
+        self._check_shapes()
+
+    def _check_shapes(self) -> None:
+        moments = self.context_moments
+        if moments is not None and moments.shape != (self.dim, 2 * self.dim):
             raise ValueError("the contexts' moments do not fit the vectors")
-        self.text_weights, self.partners = text_weights, partners
-        if not all(own.fits(self.matrix) for own in (text_weights, partners) if own):
-            raise ValueError("the corpus's statistics do not fit the words")
-        if contexts is not None and contexts.shape != self.matrix.shape:
+        for statistics in (self.text_weights, self.partners, self.tallies):
+            if statistics and not statistics.fits(self.matrix):
+                raise ValueError("the corpus's statistics do not fit the words")
+        if self.contexts is not None and self.contexts.shape != self.matrix.shape:
             raise ValueError("the contexts do not fit the words")
-        shapes = self.counts.shape, None if resamples is None else resamples.shape[1:]
-        if shapes[0] != (len(self.words),) or shapes[1] not in (None, self.matrix.shape):
-            raise ValueError("the counts or the resamples do not fit the words")
+        if self.counts.shape != (len(self.words),):
+            raise ValueError("the counts do not fit the words")
+        if self.resamples is not None and self.resamples.shape[1:] != self.matrix.shape:
+            raise ValueError("the resamples do not fit the words")
 
     @property
     def dim(self) -> int:
+        """How many numbers each vector has."""
         return int(self.matrix.shape[1])
 
     def find(self, word: Word) -> int | None:
-        """The word's row, if it has one as it is typed or as training would have spelled it."""
+        """Look up a word's row, as it is typed or else as training would have spelled it.
+
+        Args:
+            word: A word, a phrase or an item.
+
+        Returns:
+            Its row in `matrix` and its index in `words`, or None if the model lacks it.
+
+        Example:
+            >>> model.find("The"), model.find("freedon")
+            (0, None)
+        """
         row = self._rows.get(word)
         if row is None and isinstance(word, str):
             return self._rows.get(self._spelling(word))
         return row
 
-    @cached_property
+    @property
     def _rows(self) -> dict[Word, int]:
-        return dict(zip(self.words, range(len(self.words)), strict=True))
+        # Python 3.11's `cached_property` takes a lock, which a forked child may inherit held.
+        if self._known_rows is None:
+            self._known_rows = dict(zip(self.words, range(len(self.words)), strict=True))
+        return self._known_rows
 
     def _spelling(self, word: str) -> str:
+        """The word as training would have spelled it: "New York" may be new_york."""
         spelling = self.tokenizer.normalize(word)
         if self.tokenizer.phrases and spelling not in self._rows:
             return JOINER.join(self.tokenizer.split(word))

@@ -1,4 +1,4 @@
-"""A model's folder."""
+"""Writing and reading a model's folder."""
 
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,13 +9,14 @@ from firth._io.folders import Contents, read_folder, write_folder
 from firth.corpus.subwords import Subwords
 from firth.model.data import ModelData
 from firth.model.partners import Partners
+from firth.model.tallies import Tallies
 from firth.model.text_weights import TextWeights
 from firth.text.words.tokenizer import Tokenizer
 
 MODEL = "model"
-_OPTIONAL = "resamples", "contexts", "context_moments"
+_OPTIONAL_ARRAYS = ("resamples", "contexts", "context_moments")
 
-M = TypeVar("M", bound=ModelData)
+ModelT = TypeVar("ModelT", bound=ModelData)
 
 
 def save_model(model: ModelData, folder: Path, overwrite: bool) -> None:
@@ -32,18 +33,21 @@ def save_model(model: ModelData, folder: Path, overwrite: bool) -> None:
         "vectors": model.matrix,
         "counts": model.counts,
         "loss_curve": np.array(model.loss_curve, np.float64),
-        **(model.subwords.as_arrays() if model.subwords else {}),
     }
-    arrays |= {name: own for name in _OPTIONAL if (own := getattr(model, name)) is not None}
-    for statistics in (model.text_weights, model.partners):
-        arrays |= statistics.as_arrays() if statistics else {}
+    for name in _OPTIONAL_ARRAYS:
+        if getattr(model, name) is not None:
+            arrays[name] = getattr(model, name)
+    for part in (model.subwords, model.text_weights, model.partners, model.tallies):
+        if part:
+            arrays |= part.as_arrays()
     lists = {"words": model.words, "phrases": phrases}
     write_folder(folder, MODEL, Contents(config, lists, arrays), overwrite)
 
 
-def read_model(kind: type[M], folder: Path, limit: int | None) -> M:
+def read_model(model_class: type[ModelT], folder: Path, limit: int | None) -> ModelT:
+    """Open the first `limit` words of a saved model. Its arrays are mapped, not copied."""
     with read_folder(folder, MODEL) as (config, lists, arrays, *_):
-        return kind(
+        return model_class(
             lists["words"][:limit],
             arrays["vectors"][:limit],
             counts=arrays["counts"][:limit],
@@ -60,4 +64,5 @@ def read_model(kind: type[M], folder: Path, limit: int | None) -> M:
             context_moments=arrays.get("context_moments"),
             text_weights=TextWeights.from_arrays(arrays, limit),
             partners=Partners.from_arrays(arrays, limit),
+            tallies=Tallies.from_arrays(arrays, limit),
         )

@@ -1,4 +1,4 @@
-"""Error bars from a model's resamples."""
+"""Bootstrap confidence intervals, from a model's resamples."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -14,16 +14,18 @@ from firth.text.documents import Word
 Interval = tuple[float, float] | tuple[None, None]
 
 _CONFIDENCE = 0.95
-_LARGEST_EFFECT = 2  # About, where a measure has no bound.
+_LARGEST_EFFECT = 2  # It stands in for the bound of a measure that has none.
 _TOP = 10
 
 
 class Neighbour(NamedTuple):
+    """A word near a query, and how far that can be trusted."""
+
     word: Word
     cosine: float
     low: float | None  # The 95% interval.
     high: float | None
-    top_ten_share: float  # Of all resamples, also those that lack the query.
+    top_ten_share: float  # The share of all resamples in which it is among the ten nearest.
 
 
 def directions(matrix: Floats, rows: Iterable[int]) -> NDArray[np.float64]:
@@ -35,21 +37,27 @@ def directions(matrix: Floats, rows: Iterable[int]) -> NDArray[np.float64]:
 def intervals(
     model: ModelData, measure: Callable[[Floats], Any], estimates: Sequence[float], bound: float = 1
 ) -> list[Interval]:
-    """`measure` gives the estimates anew from a resample's matrix, with NaN where it cannot.
+    """A 95% interval round each estimate, within plus or minus `bound`.
 
-    A resample lacks a third of the documents, which blurs it. So it tells only the spread.
+    `measure` computes the estimates anew from a resample's matrix, with NaN where it cannot.
+
+    Each bootstrap sample leaves out about a third of the documents, which lowers its cosines. So
+    the width of an interval comes from the samples, and its centre from the full model.
     """
     if model.resamples is None:
         return [(None, None)] * len(estimates)
     from scipy.special import stdtrit
 
-    count, centres = len(model.resamples), np.asarray(estimates, np.float64)
-    draws = np.ma.masked_invalid(np.reshape(list(map(measure, model.resamples)), (count, -1)))
-    squares = ((draws - draws.mean(axis=0)) ** 2).sum(axis=0).filled(0)
-    # A draw that lacks a word says that the value could be anywhere in its range.
-    unknown = centres**2 + min(bound, _LARGEST_EFFECT) ** 2 / 3
-    deviations = np.sqrt((squares + (count - draws.count(axis=0)) * unknown) / (count - 1))
-    margins = stdtrit(count - 1, (1 + _CONFIDENCE) / 2) * deviations
+    samples = len(model.resamples)
+    centres = np.asarray(estimates, np.float64)
+    measured = np.reshape([measure(matrix) for matrix in model.resamples], (samples, -1))
+    values = np.ma.masked_invalid(measured)
+    squared_errors = ((values - values.mean(axis=0)) ** 2).sum(axis=0).filled(0)
+    # A sample that lacks a word counts as a value that is uniform over the measure's range.
+    missing = samples - values.count(axis=0)
+    squared_error_if_missing = centres**2 + min(bound, _LARGEST_EFFECT) ** 2 / 3
+    deviations = np.sqrt((squared_errors + missing * squared_error_if_missing) / (samples - 1))
+    margins = stdtrit(samples - 1, (1 + _CONFIDENCE) / 2) * deviations
     lows, highs = np.clip([centres - margins, centres + margins], -bound, bound).tolist()
     return list(zip(lows, highs, strict=True))
 
@@ -57,24 +65,27 @@ def intervals(
 def neighbours(
     model: ModelData, ranking: dict[int, float], added: list[int], subtracted: list[int]
 ) -> list[Neighbour]:
-    """`ranking` has the cosines of the rows that are nearest to this query in the model itself."""
-    assert model.resamples is not None
-    rows, given = list(ranking), added + subtracted
-    signs = np.repeat([1, -1], [len(added), len(subtracted)])
-    in_top = np.zeros(len(rows))
+    """Add intervals to `ranking`, which has the cosine of each row that is near the query.
 
-    def cosines(matrix: Floats) -> Any:
-        query = signs @ directions(matrix, given)
+    The query is the sum of the `added` rows, less the `subtracted` ones.
+    """
+    assert model.resamples is not None
+    rows = list(ranking)
+    query_rows = added + subtracted
+    signs = np.repeat([1, -1], [len(added), len(subtracted)])
+    times_in_top = np.zeros(len(rows))
+
+    def measure_cosines(matrix: Floats) -> Any:
+        query = signs @ directions(matrix, query_rows)
         if np.isnan(query).any():
             return np.full(len(rows), np.nan)
-        ((best, _),) = nearest(
-            matrix, lengths(matrix), query[None].astype(np.float32), _TOP, [given]
-        )
-        in_top[np.isin(rows, best) & matrix[rows].any(axis=1)] += 1
+        queries = query[None].astype(np.float32)
+        top_rows, _ = nearest(matrix, lengths(matrix), queries, _TOP, [query_rows])[0]
+        times_in_top[np.isin(rows, top_rows) & matrix[rows].any(axis=1)] += 1
         return directions(matrix, rows) @ unit(query)
 
-    bounds = intervals(model, cosines, list(ranking.values()))
-    shares = (in_top / len(model.resamples)).tolist()
+    bounds = intervals(model, measure_cosines, list(ranking.values()))
+    shares = (times_in_top / len(model.resamples)).tolist()
     return [
         Neighbour(model.words[row], ranking[row], low, high, share)
         for row, (low, high), share in zip(rows, bounds, shares, strict=True)

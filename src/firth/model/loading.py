@@ -15,10 +15,22 @@ from firth.model.search import read_only
 def load(
     path: StrPath, *, format: str | None = None, limit: int | None = None, encoding: str = "utf-8"
 ) -> Model:
-    """Open a saved model, whose vectors are then mapped read-only, or another tool's vector file.
+    """Open a saved model, or another tool's file of vectors.
 
-    `limit` keeps only the first words. `format` settles what a file is, and `encoding` how its
-    words are spelled.
+    Args:
+        path: A model's folder; or a file in word2vec's, GloVe's or fastText's format, or a table.
+        format: The file's format, where its first bytes do not tell: word2vec, word2vec-binary,
+            glove, fasttext, parquet or csv.
+        limit: How many words to keep, from the first, which are the most frequent.
+        encoding: The encoding of the file's words.
+
+    Returns:
+        The model. A folder's vectors are mapped read-only, so processes share their memory.
+
+    Example:
+        >>> model.save("speeches-model", overwrite=True)
+        >>> firth.load("speeches-model", limit=1000)
+        <firth.Model: 1,000 words, 100 dimensions>
     """
     if limit is not None and (not isinstance(limit, int | np.integer) or limit < 1):
         raise SettingsError(f"limit must be a whole number from 1, not {limit!r}.")
@@ -34,4 +46,5 @@ def load(
 
 
 def as_model(model: Model | StrPath) -> Model:
+    """The model itself, or the one that a path names."""
     return model if isinstance(model, Model) else load(model)

@@ -21,7 +21,7 @@ from firth.model.folder import save_model
 from firth.model.intervals import Neighbour, neighbours
 from firth.model.options import TextOptions
 from firth.model.recommending import known_rows, recommended
-from firth.model.search import is_read_only, lengths, nearest, unit
+from firth.model.search import Indices, is_read_only, lengths, nearest, unit
 from firth.text.documents import Word
 
 Words = Word | Iterable[Word]
@@ -31,37 +31,52 @@ Ranking = list[tuple[Any, float]]
 
 NEIGHBOURS = 10
 _WORDS_TO_SUGGEST_FROM = 100_000
+_EXAMPLES_IN_A_NOTEBOOK = 8
 
 
 class Model(ModelData):
-    """`matrix` has a float32 row for each of `words`, most frequent first.
+    """A vocabulary with a vector for each word, in which words that are used alike lie close.
 
-    It is read-only in the models that firth makes. To change it, assign a copy to it first.
+    `firth.train` and `firth.load` return one. Its words may also be the items of baskets, as
+    strings or integers. It remembers how its corpus was cut into words, and reads queries and
+    texts in the same way. `len(model)`, `word in model` and `model[word]` work as for a dict.
+
+    Attributes:
+        words: The vocabulary, most frequent first.
+        matrix: A float32 row for each word. It is read-only in the models that firth makes. To
+            change it, assign a copy to it first.
+        counts: How often each word occurred, or zeros where that is not known.
+        settings: The options that it was trained with.
+        losses: The mean loss of each epoch.
+
+    Example:
+        >>> model
+        <firth.Model: 12,329 words, 100 dimensions>
+        >>> firth.Model(["east", "north"], [[1, 0], [0, 1]]).similarity("east", "north")
+        0.0
     """
 
-    _measured: tuple[Floats, Floats] | None = None  # A matrix, and its rows' lengths.
+    _cached_lengths: tuple[Floats, Floats] | None = None  # A matrix, and its rows' lengths.
 
     def __repr__(self) -> str:
         return f"<firth.Model: {len(self):,} words, {self.dim} dimensions>"
 
     def _repr_html_(self) -> str:
-        rows = np.unique(np.geomspace(len(self) // 200 + 1, len(self) // 4 + 1, 8).astype(int) - 1)
-        words = [self.words[row] for row in rows]
-        examples = zip(
-            words, self.counts[rows].tolist(), self.most_similar_batch(words, 6), strict=True
-        )
+        """In a notebook, show the neighbours of a few words, from frequent to fairly rare."""
+        ranks = np.geomspace(len(self) // 200 + 1, len(self) // 4 + 1, _EXAMPLES_IN_A_NOTEBOOK)
+        rows = np.unique(ranks.astype(int) - 1)
+        rankings = self.most_similar_batch([self.words[row] for row in rows], topn=6)
+        examples = [
+            {
+                "word": self.words[row],
+                "uses": int(self.counts[row]) or None,
+                "nearest": ", ".join(str(word) for word, _ in ranking),
+            }
+            for row, ranking in zip(rows, rankings, strict=True)
+        ]
         method = f", by {self.settings['method']}" if "method" in self.settings else ""
-        return html_table(
-            f"firth.Model: {len(self):,} words in {self.dim} dimensions{method}.",
-            [
-                {
-                    "word": word,
-                    "uses": count or None,
-                    "nearest": ", ".join(str(own) for own, _ in near),
-                }
-                for word, count, near in examples
-            ],
-        )
+        caption = f"firth.Model: {len(self):,} words in {self.dim} dimensions{method}."
+        return html_table(caption, examples)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -73,86 +88,235 @@ class Model(ModelData):
         return self.find(word) is not None
 
     def __getitem__(self, words: Words) -> Floats:
-        """A word's vector, or a matrix for a list of words."""
+        """Look up a word's vector, or those of several words.
+
+        Args:
+            words: A word, or a list of words. With subwords, an unseen word has a vector too.
+
+        Returns:
+            A copy of the vector, or a matrix with a row for each word.
+
+        Raises:
+            KeyError: The model lacks a word.
+
+        Example:
+            >>> model["army"].shape, model[["army", "navy"]].shape
+            ((100,), (2, 100))
+        """
         if isinstance(words, str) or not isinstance(words, Iterable):
             return self._vector(words)
         return self._vectors(list(words))
 
     def index(self, word: Word) -> int:
-        """As `find`, but an unknown word raises a `KeyError` with the nearest spellings."""
+        """Look up the row of a word that the model must have. `find` allows for one that it lacks.
+
+        Args:
+            word: A word, a phrase or an item.
+
+        Returns:
+            Its row in `matrix`, and its index in `words`.
+
+        Raises:
+            KeyError: The model lacks the word. The message has the nearest spellings.
+
+        Example:
+            >>> model.words[model.index("Army")]
+            'army'
+        """
         row = self.find(word)
         if row is None:
-            raise UnknownWordError(f'"{word}" is not in the model.{self._suggestions(word)}')
+            message = f'"{word}" is not in the model.'
+            raise UnknownWordError(message, lambda: self._near_spellings(word))
         return row
 
     def most_similar(
-        self, positive: Queries = (), negative: Queries = (), topn: int = NEIGHBOURS
+        self, positive: Queries = (), negative: Queries = (), topn: int | None = NEIGHBOURS
     ) -> Ranking:
-        """The words nearest to the sum of `positive` less `negative`, with their cosines."""
+        """Find the words whose vectors are nearest to a word's.
+
+        Args:
+            positive: A word, a vector, or several whose unit vectors are added up.
+            negative: Words or vectors to subtract from that sum.
+            topn: How many words to return, or None for all.
+
+        Returns:
+            Pairs of a word and its cosine, nearest first. The query's words are left out.
+
+        Example:
+            >>> [word for word, cosine in model.most_similar("cotton", topn=2)]
+            ['wheat', 'corn']
+        """
         added, subtracted = as_list(positive), as_list(negative)
         if not added and not subtracted:
             raise InputError("most_similar needs at least one word.")
         query = unit(self._vectors(added)).sum(axis=0) - unit(self._vectors(subtracted)).sum(axis=0)
         return self._rank(query[None], [added + subtracted], topn)[0]
 
-    def most_similar_batch(self, queries: Queries, topn: int = NEIGHBOURS) -> list[Ranking]:
-        """`most_similar` for each of many words or vectors, far faster than a loop."""
+    def most_similar_batch(self, queries: Queries, topn: int | None = NEIGHBOURS) -> list[Ranking]:
+        """Find the nearest words to each of many queries, far faster than a loop would.
+
+        Args:
+            queries: Words or vectors, each of which is a query by itself.
+            topn: How many words to return for each, or None for all.
+
+        Returns:
+            For each query, what `most_similar` gives.
+
+        Example:
+            >>> rankings = model.most_similar_batch(["cotton", "spain"], topn=1)
+            >>> [word for ranking in rankings for word, cosine in ranking]
+            ['wheat', 'france']
+        """
         queries = as_list(queries)
         return self._rank(self._vectors(queries), [[query] for query in queries], topn)
 
     def most_similar_with_intervals(
-        self, positive: Words = (), negative: Words = (), topn: int = NEIGHBOURS
+        self, positive: Words = (), negative: Words = (), topn: int | None = NEIGHBOURS
     ) -> list[Neighbour]:
-        """For a model with resamples: how far each neighbour can be trusted."""
+        """Find the nearest words, and how far each can be trusted. The model needs resamples.
+
+        Args:
+            positive: A word, or several whose unit vectors are added up.
+            negative: Words to subtract from that sum.
+            topn: How many words to return, or None for all.
+
+        Returns:
+            For each word, nearest first: its `cosine`, the `low` and `high` ends of its 95%
+            bootstrap interval, and `top_ten_share`, the share of the resamples in which it is
+            among the ten nearest.
+
+        Example:
+            >>> resampled = firth.train(speeches, method="svd", max_tokens=200_000, resamples=3)
+            >>> nearest = resampled.most_similar_with_intervals("army")[0]
+            >>> nearest.low < nearest.cosine < nearest.high
+            True
+        """
         if self.resamples is None:
             raise InputError("this model has no resamples. Train it with --resamples.")
         added, subtracted = as_list(positive), as_list(negative)
-        ranking = {
-            self.index(word): cosine for word, cosine in self.most_similar(added, subtracted, topn)
-        }
+        ranking = self.most_similar(added, subtracted, topn)
         return neighbours(
-            self, ranking, *([self.index(word) for word in own] for own in (added, subtracted))
+            self,
+            {self.index(word): cosine for word, cosine in ranking},
+            [self.index(word) for word in added],
+            [self.index(word) for word in subtracted],
         )
 
-    def analogy(self, a: Word, b: Word, c: Word, topn: int = NEIGHBOURS) -> Ranking:
-        """`a` is to `b` as `c` is to ..."""
+    def analogy(self, a: Word, b: Word, c: Word, topn: int | None = NEIGHBOURS) -> Ranking:
+        """Complete "`a` is to `b` as `c` is to ...", with the words nearest to b - a + c.
+
+        Args:
+            a: The first word of the known pair.
+            b: Its second word.
+            c: The first word of the pair to complete.
+            topn: How many words to return, or None for all.
+
+        Returns:
+            Pairs of a word and its cosine, best first. The three given words are left out.
+
+        Example:
+            >>> [word for word, cosine in model.analogy("he", "his", "they", topn=1)]
+            ['their']
+        """
         return self.most_similar([b, c], [a], topn)
 
     def embed(self, texts: Any, **options: Any) -> Floats:
-        """A vector for a text; or a row for each text, token list, row or document of files.
+        """Give each text a vector: a weighted mean of the vectors of its words.
 
-        `weights="none"` gives the plain mean of the words' vectors. The other options are those of
-        reading a corpus, such as `column`, and `threads`, `memory` and `quiet`.
+        Args:
+            texts: A text, or several; lists of tokens; a table; or files, as `Path`s.
+            **options: `weights="none"` gives the plain mean. The other options are those of
+                reading a corpus, such as `column`, and `threads`, `memory` and `quiet`.
+
+        Returns:
+            A vector for a single text. Otherwise a matrix, with a row for each text, list, row of
+            a table or document. A text in which the model knows no word gets zeros.
+
+        Example:
+            >>> model.embed(["The army marched.", "Cotton is dear."]).shape
+            (2, 100)
         """
         from firth.model.embedding import embed_texts
 
         return embed_texts(self, texts, checked(options, options_of(TextOptions)))
 
-    def recommend(self, items: Words, topn: int = NEIGHBOURS) -> Ranking:
-        """What goes with these items, best first. Unknown ones are named in a warning."""
+    def recommend(self, items: Words, topn: int | None = NEIGHBOURS) -> Ranking:
+        """Find the items that go with these, by a model that was trained on baskets.
+
+        Args:
+            items: An item, or a basket of them. Those that the model lacks are named in a warning.
+            topn: How many items to return, or None for all.
+
+        Returns:
+            Pairs of an item and its score, best first. The given items are left out.
+
+        Raises:
+            KeyError: The model has none of the items.
+
+        Example:
+            >>> shop = firth.train([["tea", "milk"], ["bread", "jam"]] * 20, baskets=True)
+            >>> [item for item, score in shop.recommend("tea", topn=1)]
+            ['milk']
+        """
         items = as_list(items)
+        if not items:
+            raise UnknownWordError("give an item.")
         if not any(item in self for item in items):
             named = some_of(list(map(str, items)), 10)
-            raise UnknownWordError(
-                f"the model has none of the items {named}." if items else "give an item."
-            )
+            raise UnknownWordError(f"the model has none of the items {named}.")
         return self.recommend_batch([items], topn)[0]
 
-    def recommend_batch(self, baskets: Iterable[Words], topn: int = NEIGHBOURS) -> list[Ranking]:
-        """`recommend` for each of many baskets. One with no known item gets an empty list."""
-        if topn < 1:
-            raise SettingsError(f"topn must be at least 1, not {topn}.")
-        return [
-            list(zip(map(self.words.__getitem__, rows.tolist()), scores.tolist(), strict=True))
-            for rows, scores in recommended(self, known_rows(self, map(as_list, baskets)), topn)
-        ]
+    def recommend_batch(
+        self, baskets: Iterable[Words], topn: int | None = NEIGHBOURS
+    ) -> list[Ranking]:
+        """Find the items that go with each of many baskets, far faster than a loop would.
+
+        Args:
+            baskets: Lists of items.
+            topn: How many items to return for each, or None for all.
+
+        Returns:
+            For each basket, what `recommend` gives; or an empty list if it has no known item.
+
+        Example:
+            >>> shop = firth.train([["tea", "milk"], ["bread", "jam"]] * 20, baskets=True)
+            >>> rankings = shop.recommend_batch([["tea"], ["jam"]], topn=1)
+            >>> [item for ranking in rankings for item, score in ranking]
+            ['milk', 'bread']
+        """
+        count = self._count_for(topn)
+        results = recommended(self, known_rows(self, map(as_list, baskets)), count)
+        return [self._ranking(rows, scores) for rows, scores in results]
 
     def similarity(self, a: Word, b: Word) -> float:
-        """The cosine of two words."""
+        """Measure how alike two words are.
+
+        Args:
+            a: A word.
+            b: Another.
+
+        Returns:
+            The cosine of their vectors, from -1 to 1. Unrelated words are near 0.
+
+        Example:
+            >>> round(model.similarity("army", "navy"), 1)
+            0.7
+        """
         return float(np.clip(unit(self[a]) @ unit(self[b]), -1, 1))
 
     def doesnt_match(self, words: Iterable[Word]) -> Any:
-        """The word that is furthest from the mean of them all."""
+        """Find the odd one out.
+
+        Args:
+            words: At least two words.
+
+        Returns:
+            The word that is furthest from the mean of them all.
+
+        Example:
+            >>> model.doesnt_match(["wheat", "corn", "navy", "cotton"])
+            'navy'
+        """
         words = as_list(words)
         if len(words) < 2:
             raise InputError("doesnt_match needs a list of at least two words.")
@@ -160,7 +324,20 @@ class Model(ModelData):
         return words[int((vectors @ vectors.mean(axis=0)).argmin())]
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
-        """Write the model's folder, which `firth.load` opens."""
+        """Write the whole model to a folder, which `firth.load` opens.
+
+        Args:
+            path: The folder. It is made if need be.
+            overwrite: Whether to replace a model that is there. Nothing else is ever replaced.
+
+        Returns:
+            Nothing. If the writing fails, an earlier model in the folder is intact.
+
+        Example:
+            >>> model.save("speeches-model", overwrite=True)
+            >>> firth.load("speeches-model").words == model.words
+            True
+        """
         save_model(self, usable_path(path), overwrite)
 
     def export(
@@ -171,37 +348,56 @@ class Model(ModelData):
         top: int | None = None,
         overwrite: bool = False,
     ) -> None:
-        """Write the vectors, or those of the `top` words, in another tool's format."""
+        """Write the vectors in another tool's format.
+
+        Args:
+            path: The file; or the folder, for projector and model2vec.
+            format: word2vec, word2vec-binary, glove, fasttext, parquet, projector or model2vec.
+            top: How many of the most frequent words to write. By default, all.
+            overwrite: Whether to replace what is there.
+
+        Returns:
+            Nothing. If the writing fails, an earlier file is intact.
+
+        Example:
+            >>> model.export("vectors.txt", "glove", top=3, overwrite=True)
+            >>> firth.load("vectors.txt").words
+            ['the', 'of', 'to']
+        """
         from firth.formats.export import export
 
         vectors = WordVectors(self.words, self.matrix, self.counts, self.tokenizer, self.subwords)
-        if self.text_weights and format.lower() == "model2vec":  # It takes the mean of the rows.
+        if self.text_weights and format.lower() == "model2vec":
+            # model2vec takes the plain mean of a text's rows, so the rows must hold the weights.
             vectors = vectors._replace(matrix=self.text_weights.rows(self.matrix))
         export(vectors, usable_path(path), format, top, overwrite)
 
     def to_gensim(self) -> Any:
-        """A copy, as gensim's `KeyedVectors`."""
-        require_extra("gensim", "to_gensim")
-        from gensim.models import KeyedVectors
+        """Copy the vectors into gensim, which must be installed.
 
-        vectors = KeyedVectors(self.dim)
-        vectors.index_to_key, vectors.key_to_index = list(self.words), dict(self._rows)
-        vectors.vectors = np.array(self.matrix)
-        # gensim orders what it saves by this.
-        vectors.expandos["count"] = (
-            self.counts.copy() if self.counts.any() else np.arange(len(self), 0, -1)
-        )
-        return vectors
+        Returns:
+            gensim's `KeyedVectors`. For a model with subwords they are `FastTextKeyedVectors`,
+            which give an unseen word the vector that it has here. gensim does not change the case
+            of a query, so spell it as the model's words are spelled.
+
+        Example:
+            >>> model.to_gensim().most_similar("cotton")[0][0]
+            'wheat'
+        """
+        require_extra("gensim", "to_gensim")
+        from firth.model.keyed_vectors import to_keyed_vectors
+
+        return to_keyed_vectors(self)
 
     @property
     def row_lengths(self) -> Floats:
-        """They are kept only for a matrix that cannot change."""
+        """The length of each vector. They are cached only for a matrix that cannot change."""
         if not is_read_only(self.matrix):
-            self._measured = None
+            self._cached_lengths = None
             return lengths(self.matrix)
-        if self._measured is None or self._measured[0] is not self.matrix:
-            self._measured = self.matrix, lengths(self.matrix)
-        return self._measured[1]
+        if self._cached_lengths is None or self._cached_lengths[0] is not self.matrix:
+            self._cached_lengths = (self.matrix, lengths(self.matrix))
+        return self._cached_lengths[1]
 
     def _vector(self, query: Query) -> Floats:
         if isinstance(query, np.ndarray):
@@ -215,38 +411,46 @@ class Model(ModelData):
         return np.array(self.matrix[self.index(query)])
 
     def _vectors(self, queries: list[Any]) -> Floats:
-        return np.array([self._vector(query) for query in queries], np.float32).reshape(
-            -1, self.dim
-        )
+        vectors = np.array([self._vector(query) for query in queries], np.float32)
+        return vectors.reshape(-1, self.dim)  # An empty list has no columns otherwise.
 
-    def _rank(self, vectors: Floats, given: list[list[Any]], topn: int) -> list[Ranking]:
+    def _rank(self, vectors: Floats, queries: list[list[Any]], topn: int | None) -> list[Ranking]:
+        """The nearest words to each vector, without those of the query that it was made from."""
+        skip = [self._rows_of_words(query) for query in queries]
+        results = nearest(self.matrix, self.row_lengths, vectors, self._count_for(topn), skip)
+        return [self._ranking(rows, cosines) for rows, cosines in results]
+
+    def _rows_of_words(self, query: list[Any]) -> list[int]:
+        rows = (self.find(word) for word in query if not isinstance(word, np.ndarray))
+        return [row for row in rows if row is not None]
+
+    def _count_for(self, topn: int | None) -> int:
+        if topn is None:
+            return len(self)
         if topn < 1:
             raise SettingsError(f"topn must be at least 1, not {topn}.")
-        found = (
-            [self.find(word) for word in own if not isinstance(word, np.ndarray)] for own in given
-        )
-        skip = [[row for row in rows if row is not None] for rows in found]
-        return [
-            list(zip(map(self.words.__getitem__, rows.tolist()), cosines.tolist(), strict=True))
-            for rows, cosines in nearest(self.matrix, self.row_lengths, vectors, topn, skip)
-        ]
+        return topn
 
-    def _suggestions(self, word: Word) -> str:
+    def _ranking(self, rows: Indices, scores: Floats) -> Ranking:
+        words = map(self.words.__getitem__, rows.tolist())
+        return list(zip(words, scores.tolist(), strict=True))
+
+    def _near_spellings(self, word: Word) -> list[str]:
         if not isinstance(word, str):
-            return ""
+            return []
         spelling = self._spelling(word)
         near_in_length = [
             known
             for known in map(str, self.words[:_WORDS_TO_SUGGEST_FROM])
             if abs(len(known) - len(spelling)) <= 2
         ]
-        close = difflib.get_close_matches(spelling, near_in_length, cutoff=0.7)
-        return f" Did you mean: {', '.join(close)}?" if close else ""
+        return difflib.get_close_matches(spelling, near_in_length, cutoff=0.7)
 
 
 def as_list(queries: Queries) -> list[Any]:
     """One word or vector, or several, as a list."""
     if isinstance(queries, str) or not isinstance(queries, Iterable):
         return [queries]
-    items = list(queries)
-    return [np.array(items)] if items and isinstance(items[0], float | np.floating) else items
+    listed = list(queries)
+    is_one_vector = bool(listed) and isinstance(listed[0], float | np.floating)
+    return [np.array(listed)] if is_one_vector else listed

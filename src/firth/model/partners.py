@@ -9,21 +9,29 @@ from firth._runtime.arrays import Floats, Ids
 
 
 class Partners(NamedTuple):
-    items: Ids  # A row for each item.
-    strengths: Floats
+    """Each array has a row for each item, with its strongest partner first."""
+
+    items: Ids  # The partners' rows in the model.
+    strengths: Floats  # 0 marks an empty place.
 
     def fits(self, matrix: Floats) -> bool:
-        is_shaped = self.items.shape == self.strengths.shape == (len(matrix), self.items.shape[-1])
-        return is_shaped and 0 <= self.items.min() <= self.items.max() < len(matrix)
+        """Whether these can belong to a model with these vectors."""
+        shape = (len(matrix), self.items.shape[-1])
+        if self.items.shape != shape or self.strengths.shape != shape:
+            return False
+        return bool(self.items.min() >= 0 and self.items.max() < len(matrix))
 
     def as_arrays(self) -> Arrays:
         return {"partners": self.items, "partner_strengths": self.strengths}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, limit: int | None) -> Self | None:
+        """Read the partners among the first `limit` items, if the model has any."""
         if "partners" not in arrays:
             return None
-        items, strengths = arrays["partners"][:limit], arrays["partner_strengths"][:limit]
+        items = arrays["partners"][:limit]
+        strengths = arrays["partner_strengths"][:limit]
         if limit is None:
             return cls(items, strengths)
-        return cls(np.where(items < limit, items, 0), strengths * (items < limit))
+        is_kept = items < limit
+        return cls(np.where(is_kept, items, 0), np.where(is_kept, strengths, np.float32(0)))

@@ -1,6 +1,5 @@
-"""What goes with a basket."""
+"""Recommending the items that go with a basket."""
 
-import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -9,14 +8,16 @@ import numpy as np
 from firth._io.messages import some_of, warn
 from firth._runtime.arrays import Floats
 from firth.model.data import ModelData
+from firth.model.partners import Partners
 from firth.model.search import Indices, best, unit
 
-_VECTORS_WEIGHT = 0.1  # They settle near ties, and speak for items that have few partners.
+_VECTORS_WEIGHT = 0.1  # The vectors settle near ties, and rank items that have few partners.
 _SCORES_AT_ONCE = 1 << 23
 
 
 def known_rows(model: ModelData, baskets: Iterable[list[Any]]) -> list[list[int]]:
-    unknown: dict[str, None] = {}
+    """The rows of each basket's items. Items that the model lacks are named in one warning."""
+    unknown: dict[str, None] = {}  # A set that keeps its order.
     known = []
     for basket in baskets:
         rows = {item: model.find(item) for item in basket}
@@ -30,25 +31,43 @@ def known_rows(model: ModelData, baskets: Iterable[list[Any]]) -> list[list[int]
 def recommended(
     model: ModelData, baskets: list[list[int]], topn: int
 ) -> Iterator[tuple[Indices, Floats]]:
-    """The best rows for each, and their scores. The strongest partner scores about 1."""
+    """For each basket of rows, the best other rows and their scores.
+
+    A score is the sum of an item's strengths as a partner of the basket's items, scaled so that
+    the best is 1, plus a small share of its cosine with the basket.
+    """
     if not model.partners:
         warn(
             "this model was not trained on baskets, so it gives what is like these items. "
             "For what goes with them, train with --group-by or --baskets."
         )
-    has_outputs = model.contexts is not None and model.settings.get("vectors") == "input"
-    outputs = unit(model.contexts if has_outputs and model.contexts is not None else model.matrix)
-    rest, at_once = iter(baskets), max(1, _SCORES_AT_ONCE // len(outputs))
-    while some := list(itertools.islice(rest, at_once)):
-        cosines = (
-            unit(np.array([unit(model.matrix[rows]).sum(axis=0) for rows in some])) @ outputs.T
-        )
-        for rows, scores in zip(some, cosines, strict=True):
-            if model.partners:
-                items, strengths = (own[rows].ravel() for own in model.partners)
-                sums = np.bincount(items, strengths, len(scores))
-                sums[rows] = 0
-                scores = _VECTORS_WEIGHT * scores + sums / (sums.max() or 1)
-            scores[rows] = -np.inf
-            chosen = best(scores, min(topn, len(scores) - len(rows)) * bool(rows))
-            yield chosen, scores[chosen]
+    for basket, cosines in zip(baskets, _cosines(model, baskets), strict=True):
+        scores = cosines
+        if model.partners:
+            scores = _VECTORS_WEIGHT * cosines + _partner_scores(model.partners, basket)
+        scores[basket] = -np.inf
+        count = min(topn, len(scores) - len(basket)) if basket else 0
+        chosen = best(scores, count)
+        yield chosen, scores[chosen]
+
+
+def _cosines(model: ModelData, baskets: list[list[int]]) -> Iterator[Floats]:
+    """For each basket, the cosine between the mean of its items and every item."""
+    # Input vectors are near for items that are alike; an input and an output vector are near for
+    # items that go together.
+    if model.contexts is not None and model.settings.get("vectors") == "input":
+        candidates = unit(model.contexts)
+    else:
+        candidates = unit(model.matrix)
+    batch_size = max(1, _SCORES_AT_ONCE // len(candidates))
+    for start in range(0, len(baskets), batch_size):
+        batch = baskets[start : start + batch_size]
+        sums = np.array([unit(model.matrix[basket]).sum(axis=0) for basket in batch])
+        yield from unit(sums) @ candidates.T
+
+
+def _partner_scores(partners: Partners, basket: list[int]) -> Any:
+    items = partners.items[basket].ravel()
+    sums = np.bincount(items, partners.strengths[basket].ravel(), len(partners.items))
+    sums[basket] = 0
+    return sums / (sums.max() or 1)

@@ -9,18 +9,19 @@ from firth._runtime.arrays import Floats
 
 Indices = NDArray[np.intp]
 
-_SCORES_AT_ONCE, _NUMBERS_IN_CACHE = 1 << 25, 1 << 17
+_SCORES_AT_ONCE = 1 << 25
+_NUMBERS_IN_CACHE = 1 << 17
 
 
 def read_only(matrix: Floats) -> Floats:
-    """For a matrix that nobody else holds, so that a model can keep its rows' lengths."""
+    """Protect a matrix that nobody else holds, so that a model can cache its rows' lengths."""
     whole = matrix if matrix.base is None else matrix.copy()
     whole.setflags(write=False)
     return whole
 
 
 def is_read_only(array: object) -> bool:
-    """A read-only view can still be changed through what it is a view of."""
+    """Whether an array cannot change, neither itself nor through what it is a view of."""
     if isinstance(array, np.ndarray):
         return not array.flags.writeable and is_read_only(array.base)
     return True
@@ -30,7 +31,7 @@ def lengths(matrix: Floats) -> Floats:
     """Each row's length, or 1 for a row of zeros, whose cosines are then all 0."""
     if matrix.ndim > 1 and matrix.size > _NUMBERS_IN_CACHE and len(matrix) > 1:
         parts = np.array_split(matrix, min(matrix.size // _NUMBERS_IN_CACHE + 1, len(matrix)))
-        return np.concatenate([_lengths(own) for own in parts])
+        return np.concatenate([_lengths(part) for part in parts])
     return _lengths(matrix)
 
 
@@ -41,6 +42,7 @@ def _lengths(matrix: Floats) -> Floats:
 
 
 def unit(vectors: Floats) -> Floats:
+    """The vectors, scaled to length 1. Zeros stay zeros."""
     return vectors / lengths(vectors)[..., None]
 
 
@@ -49,22 +51,23 @@ def nearest(
 ) -> list[tuple[Indices, Floats]]:
     """For each query, the best rows and their cosines, leaving out that query's `skip` rows."""
     results = []
-    at_once = max(1, _SCORES_AT_ONCE // len(matrix))
-    for start in range(0, len(queries), at_once):
-        cosines = unit(queries[start : start + at_once]) @ matrix.T
-        for row, unwanted in zip(cosines, skip[start : start + at_once], strict=True):
-            row /= row_lengths
-            row[list(unwanted)] = -np.inf
-            chosen = best(row, min(topn, len(row) - len(set(unwanted))))
-            results.append((chosen, np.clip(row[chosen], -1, 1)))
+    batch_size = max(1, _SCORES_AT_ONCE // len(matrix))
+    for start in range(0, len(queries), batch_size):
+        products = unit(queries[start : start + batch_size]) @ matrix.T
+        for cosines, skipped in zip(products, skip[start : start + batch_size], strict=True):
+            cosines /= row_lengths
+            cosines[list(skipped)] = -np.inf
+            chosen = best(cosines, min(topn, len(cosines) - len(set(skipped))))
+            results.append((chosen, np.clip(cosines[chosen], -1, 1)))
     return results
 
 
 def best(scores: Floats, count: int) -> Indices:
-    """The highest first; among equals, the earlier row, which is the more frequent word."""
+    """The rows with the highest scores, best first. A tie goes to the more frequent word."""
     if count <= 1:
         return np.array([scores.argmax()])[:count]
-    # The best of a sample bound the best of all, and leave few to sort.
-    sample = scores[:: max(1, int(np.sqrt(len(scores) / count)) // 2)]
-    candidates = np.flatnonzero(scores >= np.partition(sample, -count)[-count])
+    # The best of all score at least as high as the best of a sample, which leaves few to sort.
+    stride = max(1, int(np.sqrt(len(scores) / count)) // 2)
+    threshold = np.partition(scores[::stride], -count)[-count]
+    candidates = np.flatnonzero(scores >= threshold)
     return candidates[np.argsort(-scores[candidates], kind="stable")[:count]]
