@@ -1,14 +1,226 @@
-"""Parquet as a stream of Polars frames. Polars's own reader holds a whole row group at once."""
+"""Reading and writing Parquet files, a batch of rows at a time.
 
-from collections.abc import Iterator
+arro3 does the work, on the calling thread. Polars would hold a whole row group in memory, and its
+pool of threads hangs in a forked child.
+"""
+
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from firth._io.archives import rewindable
 from firth.errors import InputError
 
 if TYPE_CHECKING:
     import polars
+
+VECTOR_COLUMN = "vector"
+_ROWS_IN_GROUP = 4096
+
+# Some rows to write: a list of values for each ordinary column, and the rows' vectors.
+VectorBatch = tuple[Sequence[Sequence[Any]], NDArray[np.float32]]
+
+
+def write_parquet(
+    path: Path,
+    columns: Mapping[str, type],
+    dim: int,
+    batches: Iterable[VectorBatch],
+    metadata: Mapping[str, str] | None = None,
+) -> None:
+    """Write a table whose last column, "vector", has `dim` float32 numbers in each row.
+
+    `columns` gives the name of each other column, and its type: `str` or `int`. A value of None
+    is written as null. A full disk raises OSError.
+    """
+    import arro3.io
+    from arro3.core import RecordBatchReader
+
+    schema = _arrow_schema(columns, dim, metadata or {})
+    # arro3 answers any error, of a file or of its input, with a panic in Rust. So it writes only
+    # to memory, which is emptied into the file between batches, and an error waits until it ends.
+    encoded = io.BytesIO()
+    errors: list[BaseException] = []
+
+    def arrow_batches(file: IO[bytes]) -> Iterator[Any]:
+        try:
+            for values, vectors in batches:
+                yield _arrow_batch(schema, values, vectors)
+                file.write(encoded.getvalue())
+                encoded.seek(0)
+                encoded.truncate()
+        except BaseException as error:
+            errors.append(error)
+
+    with path.open("wb") as file:
+        arro3.io.write_parquet(
+            RecordBatchReader.from_batches(schema, arrow_batches(file)),
+            encoded,
+            compression="zstd(3)",
+            dictionary_enabled=False,  # Hardly any word or number is there twice.
+            key_value_metadata=dict(metadata or {}),
+            max_row_group_size=_ROWS_IN_GROUP,
+        )
+        if errors:
+            raise errors[0]
+        file.write(encoded.getvalue())
+
+
+def _arrow_schema(columns: Mapping[str, type], dim: int, metadata: Mapping[str, str]) -> Any:
+    from arro3.core import DataType, Field, Schema
+
+    arrow_types = {str: DataType.large_string(), int: DataType.int64()}
+    fields = [Field(name, arrow_types[kind]) for name, kind in columns.items()]
+    vector_type = DataType.list(Field("element", DataType.float32()), dim)
+    return Schema([*fields, Field(VECTOR_COLUMN, vector_type)], metadata=dict(metadata))
+
+
+def _arrow_batch(schema: Any, values: Sequence[Sequence[Any]], vectors: NDArray[np.float32]) -> Any:
+    from arro3.core import Array, RecordBatch, fixed_size_list_array
+
+    *types, vector_type = schema.types
+    arrays = [Array(column, kind) for column, kind in zip(values, types, strict=True)]
+    numbers = Array.from_numpy(np.ascontiguousarray(vectors, np.float32).reshape(-1))
+    arrays.append(fixed_size_list_array(numbers, vector_type.list_size, type=vector_type))
+    return RecordBatch.from_arrays(arrays, schema=schema)
+
+
+class _Column(NamedTuple):
+    """A column of the file, or a field of a struct in one."""
+
+    names: tuple[str, ...]  # From the file's column down to the field.
+    indices: tuple[int, ...]  # The same path, by position.
+    field: Any
+
+
+class ParquetTable:
+    """An open Parquet file, whose rows can be read once.
+
+    The field b of a struct a counts as a column of its own, which is called a.b.
+    """
+
+    def __init__(self, reader: Any, origin: str) -> None:
+        self._reader = reader
+        self._origin = origin
+        schema = reader.schema
+        self._columns = list(_flat_columns(map(schema.field, range(len(schema)))))
+        self.names = [".".join(column.names) for column in self._columns]
+        self.metadata: dict[bytes, bytes] = schema.metadata
+
+    def is_nested(self, position: int) -> bool:
+        """Whether this column holds lists or maps, and not single values."""
+        from arro3.core import DataType
+
+        return DataType.is_nested(self._columns[position].field.type)
+
+    def batches(self, positions: Sequence[int]) -> Iterator[list[list[Any]]]:
+        """For each batch of rows, a list of Python values for each of these columns."""
+        for batch in self._arrow_batches():
+            with _reading_parquet(self._origin):
+                values = [_python_values(batch, self._columns[position]) for position in positions]
+            yield values
+
+    def vector_batches(
+        self, positions: Sequence[int], vector_position: int
+    ) -> Iterator[tuple[list[list[Any]], NDArray[np.int64], NDArray[np.float32]]]:
+        """Like `batches`, with one more column, of lists of numbers, as two arrays.
+
+        They are the length of each list, and all the numbers end to end. A null list has the
+        length 0, and a null number is NaN.
+        """
+        for batch in self._arrow_batches():
+            with _reading_parquet(self._origin):
+                values = [_python_values(batch, self._columns[position]) for position in positions]
+                lengths, numbers = _number_lists(_array(batch, self._columns[vector_position]))
+            yield values, lengths, numbers
+
+    def _arrow_batches(self) -> Iterator[Any]:
+        while True:
+            with _reading_parquet(self._origin):
+                batch = next(self._reader, None)
+            if batch is None:
+                return
+            yield batch
+
+
+@contextmanager
+def open_parquet_table(stream: IO[bytes], origin: str, rows_at_once: int) -> Iterator[ParquetTable]:
+    """Open the Parquet file in `stream`. Errors name it as `origin`."""
+    from arro3.io import read_parquet
+
+    with rewindable(stream) as whole:
+        with _reading_parquet(origin):
+            table = ParquetTable(read_parquet(whole, batch_size=rows_at_once), origin)
+        yield table
+
+
+@contextmanager
+def _reading_parquet(origin: str) -> Iterator[None]:
+    """Report a failure inside as one to read `origin`."""
+    try:
+        yield
+    except (KeyboardInterrupt, SystemExit, MemoryError):
+        raise
+    except BaseException as error:  # A panic in Rust is not an Exception.
+        raise InputError(f"cannot read {origin} as Parquet: {error}") from None
+
+
+def _flat_columns(
+    fields: Iterable[Any], names: tuple[str, ...] = (), indices: tuple[int, ...] = ()
+) -> Iterator[_Column]:
+    from arro3.core import DataType
+
+    for index, field in enumerate(fields):
+        column = _Column((*names, field.name), (*indices, index), field)
+        if DataType.is_struct(field.type):
+            yield from _flat_columns(field.type.fields, column.names, column.indices)
+        else:
+            yield column
+
+
+def _array(batch: Any, column: _Column) -> Any:
+    from arro3.core import struct_field
+
+    array = batch.column(column.indices[0])
+    for index in column.indices[1:]:
+        array = struct_field(array, index)
+    return array
+
+
+def _python_values(batch: Any, column: _Column) -> list[Any]:
+    from arro3.core import DataType
+
+    if len(column.indices) > 1 and not column.field.nullable:
+        # Where its struct is null, such a field has a stand-in, such as 0. Only the struct knows.
+        values: list[Any] = batch.column(column.indices[0]).to_pylist()
+        for name in column.names[1:]:
+            values = [None if struct is None else struct[name] for struct in values]
+        return values
+    array = _array(batch, column)
+    values = array.to_pylist()
+    if DataType.is_temporal(array.type) and values.count(None) > array.null_count:
+        raise ValueError(f"its column {'.'.join(column.names)} has a date that is out of range.")
+    if DataType.is_map(array.type):
+        return [None if pairs is None else dict(pairs) for pairs in values]
+    return values
+
+
+def _number_lists(array: Any) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+    from arro3.core import DataType, Field, list_flatten, list_offsets
+
+    lists = array.cast(DataType.large_list(Field("item", DataType.float32())))
+    lengths = np.diff(list_offsets(lists).to_numpy())
+    if lists.null_count:  # A null list of fixed size still takes up room.
+        lengths[[vector is None for vector in lists.to_pylist()]] = 0
+    numbers = list_flatten(lists)
+    if numbers.null_count:
+        return lengths, np.array(numbers.to_pylist(), np.float32)
+    return lengths, numbers.to_numpy()
 
 
 class Parquet(NamedTuple):
@@ -18,30 +230,20 @@ class Parquet(NamedTuple):
 
 
 @contextmanager
-def _blaming(origin: str) -> Iterator[None]:
-    try:
-        yield
-    except (KeyboardInterrupt, SystemExit, MemoryError):
-        raise
-    except BaseException as error:  # A panic in Rust is not an Exception.
-        raise InputError(f"cannot read {origin} as Parquet: {error}") from None
-
-
-@contextmanager
 def open_parquet(stream: IO[bytes], origin: str, rows_at_once: int) -> Iterator[Parquet]:
     import polars
     from arro3.io import read_parquet
 
     def frames(reader: Any) -> Iterator[polars.DataFrame]:
         while True:
-            with _blaming(origin):
+            with _reading_parquet(origin):
                 if (batch := next(reader, None)) is None:
                     return
                 frame = polars.DataFrame(batch)
             yield frame
 
     with rewindable(stream) as whole:
-        with _blaming(origin):
+        with _reading_parquet(origin):
             reader = read_parquet(whole, batch_size=rows_at_once)
             empty, metadata = polars.DataFrame(reader.schema.empty_table()), reader.schema.metadata
         yield Parquet(empty, metadata, frames(iter(reader)))

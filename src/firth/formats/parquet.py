@@ -5,79 +5,82 @@ from pathlib import Path
 
 import numpy as np
 
-from firth._io.parquet import Parquet, open_parquet
+from firth._io.parquet import VECTOR_COLUMN, ParquetTable, open_parquet_table, write_parquet
 from firth.errors import InputError
-from firth.formats.rows import Collector, VectorFile
+from firth.formats.rows import Collector, VectorFile, batches
 from firth.formats.vectors import WordVectors
 from firth.text.words.tokenizer import Tokenizer
 
 MAGIC = b"PAR1"
-_TOKENIZER = b"firth.tokenizer"
+_TOKENIZER_KEY = b"firth.tokenizer"  # In the file's metadata.
+_REQUIRED_COLUMNS = {"word", VECTOR_COLUMN}
 _ROWS_AT_ONCE = 4096
+_BYTES_FOR_A_NUMBER = 3  # After compression, at least, as a rule.
 
 
 def write(source: WordVectors, path: Path) -> None:
-    import polars
-
-    table = polars.DataFrame(
-        {"word": source.words, "count": source.counts, "vector": source.matrix}
+    columns = {"word": str if isinstance(source.words[0], str) else int, "count": int}
+    rows = (
+        ([source.words[part], source.counts[part].tolist()], source.matrix[part])
+        for part in batches(len(source.words), source.dim)
     )
-    metadata = {_TOKENIZER.decode(): json.dumps(source.tokenizer.stored())}
-    with path.open("wb") as file:
-        table.write_parquet(file, row_group_size=_ROWS_AT_ONCE, metadata=metadata)
+    metadata = {_TOKENIZER_KEY.decode(): json.dumps(source.tokenizer.stored())}
+    write_parquet(path, columns, source.dim, rows, metadata)
 
 
 def has_vectors(path: Path) -> bool:
+    """Whether a Parquet file is a table of word vectors."""
     try:
-        with path.open("rb") as file, open_parquet(file, str(path), 1) as table:
-            return {"word", "vector"} <= set(table.empty.columns)
+        with path.open("rb") as file, open_parquet_table(file, str(path), 1) as table:
+            return _REQUIRED_COLUMNS.issubset(table.names)
     except InputError:
         return False
 
 
 def read(file: VectorFile) -> WordVectors:
-    from polars.exceptions import PolarsError
-
     try:
-        with open_parquet(file.stream, file.origin, _ROWS_AT_ONCE) as table:
+        with open_parquet_table(file.stream, file.origin, _ROWS_AT_ONCE) as table:
             return _read_table(file, table)
     except InputError:
         raise
-    except (PolarsError, ValueError, TypeError, LookupError, AttributeError) as error:
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
         raise InputError(f"cannot read {file.origin} as a table of vectors: {error}") from None
 
 
-def _read_table(file: VectorFile, table: Parquet) -> WordVectors:
-    import polars
-
-    names, stored = table.empty.columns, table.metadata
-    if not {"word", "vector"} <= set(names):
+def _read_table(file: VectorFile, table: ParquetTable) -> WordVectors:
+    names = table.names
+    if not _REQUIRED_COLUMNS.issubset(names):
         raise InputError(
             f"{file.origin} lacks the columns word and vector. It has: {', '.join(names)}."
         )
-    if not table.empty["vector"].dtype.is_nested():
+    vector_position = names.index(VECTOR_COLUMN)
+    if not table.is_nested(vector_position):
         raise TypeError("its column vector holds no lists")
-    rows, dim = None, 0
+    positions = [names.index(name) for name in ("word", "count") if name in names]
+
+    rows = None
     counts: list[int] = []
-    for frame in table.frames:
-        frame = frame[: file.limit - len(counts)] if file.limit else frame
-        words, vectors = frame["word"].to_list(), frame["vector"].cast(polars.List(polars.Float32))
-        sizes = vectors.list.len().fill_null(0).to_list()
+    for columns, lengths, numbers in table.vector_batches(positions, vector_position):
+        words = columns[0][: file.limit - len(counts)] if file.limit else columns[0]
         if rows is None:
-            dim = sizes[0]
-            rows = Collector(file, dim, None, 3 * dim + 1)
-        for row, (word, size) in enumerate(zip(words, sizes, strict=True), len(rows)):
-            if size != dim or not isinstance(word, str | int):
+            dim = int(lengths[0])
+            rows = Collector(file, dim, None, _BYTES_FOR_A_NUMBER * dim + 1)
+        for row, (word, length) in enumerate(zip(words, lengths.tolist(), strict=False), len(rows)):
+            if length != dim or not isinstance(word, str | int):
                 raise file.fault(row, f"expected a word and {dim:,} numbers")
-        rows.add(words, vectors.list.to_array(dim).to_numpy())
-        counts += frame["count"].fill_null(0).to_list() if "count" in names else [0] * len(words)
+        rows.add(words, numbers[: len(words) * dim].reshape(-1, dim))
+        if "count" in names:
+            counts += [count or 0 for count in columns[1][: len(words)]]
+        else:
+            counts += [0] * len(words)
         if len(rows) == file.limit:
             break
     if rows is None:
         raise InputError(f"{file.origin} holds no vectors.")
-    known = (
-        {"tokenizer": Tokenizer.restored(*json.loads(stored[_TOKENIZER]))}
-        if _TOKENIZER in stored
-        else {}
-    )
-    return rows.vectors(counts=np.array(counts, np.int64), **known)
+    return rows.vectors(counts=np.array(counts, np.int64), tokenizer=_stored_tokenizer(table))
+
+
+def _stored_tokenizer(table: ParquetTable) -> Tokenizer | None:
+    if _TOKENIZER_KEY not in table.metadata:
+        return None
+    return Tokenizer.restored(*json.loads(table.metadata[_TOKENIZER_KEY]))
