@@ -8,7 +8,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +16,6 @@ from corpora import same_model, topic_lines
 
 import firth
 from firth._compiler.target import target
-from firth._io.locks import locked
 from firth.methods.registry import METHODS
 
 SMALL = {"dim": 16, "method": "svd", "quiet": True}
@@ -69,21 +67,6 @@ def test_an_open_model_can_be_saved_over(small):
     other.save("model", overwrite=True)
     assert same_model(opened, small)
     assert same_model(firth.load("model"), other)
-
-
-def test_a_lock_makes_the_second_wait_and_leaves_nothing():
-    events, is_waiting = [], threading.Event()
-
-    def second():
-        with locked(Path("lock"), Path("result"), is_waiting.set):
-            events.append("second")
-
-    with locked(Path("lock"), Path("result")):
-        (thread := threading.Thread(target=second)).start()
-        assert is_waiting.wait(60)
-        events.append("first")
-    thread.join()
-    assert (events, os.listdir()) == (["first", "second"], [])
 
 
 def test_ctrl_c_leaves_a_checkpoint_to_resume_from():

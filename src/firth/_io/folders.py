@@ -75,7 +75,7 @@ def _is_ours(path: Path) -> bool:
 
 
 def _holds_other_files(folder: Path) -> bool:
-    return not all(_is_ours(path) or path.name == LOCK_NAME for path in folder.iterdir())
+    return not all(_is_ours(path) or path.name.startswith(LOCK_NAME) for path in folder.iterdir())
 
 
 def check_output_folder(folder: Path, kind: str, overwrite: bool) -> None:
