@@ -1,11 +1,12 @@
 """Running other libraries' arithmetic on one thread, as the order of their sums depends on it."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from firth._io.locks import ForkSafeLock
+
 # The limit is the whole process's. If two threads overlapped, the second would restore the first's.
-THREAD_LIMIT_LOCK = threading.RLock()
+THREAD_LIMIT_LOCK = ForkSafeLock()
 
 
 @contextmanager

@@ -34,6 +34,7 @@ class Counter:
         """`ids` has a margin at each end, whose words count only as neighbours."""
         ids[0] = ids[-1] = BREAK
         self._layout = layout
+        self._weights = layout.weights
         self._index = _sorted_positions(ids, layout, pool)
         self._capacity = most_cells(layout, self._index.counts) + 1
         self._own = threading.local()
@@ -47,7 +48,7 @@ class Counter:
             own.scratch = Scratch(np.zeros(size, np.int64), np.zeros(size + 1, np.int32), *bits)
             own.cells = np.empty(self._capacity, np.int32), np.empty(self._capacity, np.int64)
         rows = SparseRows(np.empty(len(words) + 1, np.int64), *own.cells)
-        count_rows(self._index, words, self._layout.weights, own.scratch, rows)
+        count_rows(self._index, words, self._weights, own.scratch, rows)
         return SparseRows(rows.ends, rows.columns[: rows.ends[-1]], rows.sums[: rows.ends[-1]])
 
 

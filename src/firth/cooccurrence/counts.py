@@ -2,7 +2,6 @@
 
 import dataclasses
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -46,9 +45,15 @@ class Counts(Vocabulary):
         largest = int(np.diff(self.offsets, append=self.spool.size).max())
         return Cells(self.layout, self._rows, largest // BYTES_FOR_A_CELL)
 
-    @cached_property
+    @property
     def matrix(self) -> Any:
         """A SciPy CSR matrix of float64, with both triangles."""
+        # In Python 3.11 `cached_property` holds a lock, on which a forked child could hang.
+        if "matrix" not in vars(self):
+            vars(self)["matrix"] = self._read_matrix()
+        return vars(self)["matrix"]
+
+    def _read_matrix(self) -> Any:
         import scipy.sparse
 
         layout, ends = self.layout, np.zeros(len(self.words) + 1, np.int64)

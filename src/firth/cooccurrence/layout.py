@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -21,7 +20,7 @@ class Layout:
     is_flat: bool  # Every distance counts 1, as order means nothing in a basket.
     unit: int  # The whole number that stands for 1.
 
-    @cached_property
+    @property
     def weights(self) -> Longs:
         distances = np.ones(self.reach, np.int64) if self.is_flat else np.arange(self.reach) + 1
         return (self.unit + distances // 2) // distances
