@@ -69,6 +69,9 @@ def test_model2vec_embeds_texts_as_we_do(tokenizer):
         "i",
         "amp",
         "br",
+        "user_7",
+        'ארה"ב',
+        "كتاب",
     ]
     model = firth.Model(words, np.random.RandomState(0).randn(len(words), 8), tokenizer=tokenizer)
     model.export("out", "model2vec")
@@ -76,6 +79,7 @@ def test_model2vec_embeds_texts_as_we_do(tokenizer):
         "Don’t, Cat cat, R2-D2!",
         "A\u030a ΟΔΌΣ हिन्दी",
         "nothing known",
+        "_cat_ User_7 ארה\u05f4ב ארה&quot;ב كت\u0640اب",
         "ＣＡＴ<br/>don&#39;t http://cat.example/r2 1,000 r<b>2</b> &amp; İ",
         "cat " * 600 + "r2 " * 600,
     ]

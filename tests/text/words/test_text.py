@@ -73,6 +73,8 @@ def test_keep_case():
 
 PIECES = [
     *"aAbå\u030a' ’`\t\n\r.,-_@:/1Σ１\u00a0\u00ad",
+    *'_"אב\u05f4\u201d\u0640ب',
+    'א"ב',
     "000",
     "www.",
     "://",
@@ -96,6 +98,17 @@ def test_the_fast_scanner_agrees_with_the_tokenizer(monkeypatch, texts, pretoken
         words for text in texts for line in re.split("[\r\n]", text) if (words := split(line))
     ]
     assert segments(texts, pretokenized=pretokenized, segment="line", threads=threads) == expected
+
+
+@settings(max_examples=200)
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join), st.sampled_from([1, 2, 3]))
+def test_spans_are_the_places_of_the_words_that_split_finds(text, version):
+    tokenizer = Tokenizer(rules=version)
+    spans = tokenizer.spans(text)
+    assert [word for word, _, _ in spans] == tokenizer.split(text)
+    assert [tokenizer.normalize(text[start:end]) for _, start, end in spans] == tokenizer.split(
+        text
+    )
 
 
 def test_texts_and_token_lists_share_their_words():

@@ -1,4 +1,4 @@
-"""What a word is."""
+"""From text to words, in the same way for training and for queries."""
 
 import re
 import string
@@ -11,9 +11,11 @@ from firth.text.patterns import compiled
 from firth.text.words import spelling
 from firth.text.words.segmenter import segmented
 
+# Between the words of a phrase. A text that has new_york itself has the same word as the phrase.
 JOINER = "_"
-_UNBROKEN = re.compile(r"\S+", re.ASCII)
 Phrases = tuple[frozenset[tuple[str, str]], ...]  # The pairs that each round of joining joins.
+
+_BETWEEN_ASCII_SPACES = re.compile(r"\S+", re.ASCII)
 
 
 def _may_have_link(text: str) -> bool:
@@ -22,28 +24,36 @@ def _may_have_link(text: str) -> bool:
 
 @dataclass(frozen=True)
 class Tokenizer:
+    """How one corpus was cut into words. Its models keep it, and cut their queries alike.
+
+    `tokenize` does the whole job. Training does it in steps, for speed: the compiled scanner cuts
+    the text into pieces at `separators`, and `plain_words` or `word_lines` finds the words of each
+    distinct piece.
+    """
+
     pretokenized: bool = False
     keep_case: bool = False
     phrases: Phrases = ()
-    rules: int = spelling.CURRENT
+    rules: int = spelling.CURRENT  # The version of the rules for words.
     segmenter: str | None = None  # What cut the corpus's Chinese, Japanese or Thai, if it had any.
 
     def stored(self) -> tuple[dict[str, Any], list[Any]]:
-        switches = {name: value for name, value in vars(self).items() if name != "phrases"}
-        return switches, [sorted(pairs) for pairs in self.phrases]
+        """The settings and the phrases, as values for JSON."""
+        settings = {name: value for name, value in vars(self).items() if name != "phrases"}
+        return settings, [sorted(pairs) for pairs in self.phrases]
 
     @classmethod
-    def restored(cls, switches: dict[str, Any], phrases: list[Any]) -> Self:
-        rounds = tuple(frozenset(map(tuple, pairs)) for pairs in phrases)
-        rules = switches.get("rules", 1)  # Format 1 had no other.
+    def restored(cls, settings: dict[str, Any], phrases: list[Any]) -> Self:
+        """The tokenizer whose `stored` gave these."""
+        rules = settings.get("rules", 1)  # Format 1 had no other.
         if rules not in range(1, spelling.CURRENT + 1):
             raise ValueError("its rules for words are unknown; upgrade firth")
         return cls(
-            switches["pretokenized"],
-            switches["keep_case"],
-            rounds,
-            rules,
-            switches.get("segmenter"),
+            pretokenized=settings["pretokenized"],
+            keep_case=settings["keep_case"],
+            phrases=tuple(frozenset(map(tuple, pairs)) for pairs in phrases),
+            rules=rules,
+            segmenter=settings.get("segmenter"),
         )
 
     @property
@@ -53,28 +63,53 @@ class Tokenizer:
 
     @property
     def separators(self) -> str:
-        """The ASCII characters that are part of no word, unless of a number or a link."""
+        """The ASCII characters that end any word but a number, a link or a Hebrew acronym."""
         if self.pretokenized:
             return string.whitespace
         inner = spelling.rules(self.rules).inner_ascii
-        return "".join(
-            own for own in map(chr, range(128)) if not own.isalnum() and own not in inner
-        )
+        characters = map(chr, range(128))
+        return "".join(char for char in characters if not char.isalnum() and char not in inner)
+
+    def tokenize(self, text: str) -> list[str]:
+        """The words of a text, as training would see them."""
+        if self.reads_untidy_text:
+            text = without_markup(text)
+        if self.segmenter:
+            text = segmented(text, "the query")
+        lines = text.replace("\r", "\n").split("\n") if self.phrases else [text]
+        return [word for line in lines for word in self.join_phrases(self.split(line))]
 
     def split(self, text: str) -> list[str]:
-        """For text that has no markup, and is segmented."""
+        """The words of a text that has no markup and is segmented. No phrases are joined."""
         if self.pretokenized:
             return [word.decode() for word in text.encode().split()]  # Bytes split on ASCII only.
         if self.reads_untidy_text and _may_have_link(text):
             text = compiled(spelling.LINK).sub(" ", text)
-        plain = self._replaced(text)
+        plain = self._replace_variants(text)
         if plain.isalpha():
-            return [self._folded(plain)]
+            return [self._fold(plain)]
         words = compiled(spelling.rules(self.rules).word).findall(plain)
-        return list(map(self._folded, words))
+        return list(map(self._fold, words))
+
+    def spans(self, text: str) -> list[tuple[str, int, int]]:
+        """The words that `split` gives, each with where it starts and ends in the text."""
+        if self.pretokenized:
+            return [(match[0], *match.span()) for match in _BETWEEN_ASCII_SPACES.finditer(text)]
+        if self.reads_untidy_text and _may_have_link(text):
+            text = compiled(spelling.LINK).sub(lambda link: " " * len(link[0]), text)
+        plain = self._replace_variants(text)
+        origins = list(range(len(text)))  # For each character of `plain`, its place in `text`.
+        if plain != text:
+            origins = [
+                position for position, char in enumerate(text) for _ in self._replace_variants(char)
+            ]
+        return [
+            (self._fold(match[0]), origins[match.start()], origins[match.end() - 1] + 1)
+            for match in compiled(spelling.rules(self.rules).word).finditer(plain)
+        ]
 
     def plain_words(self, pieces: str) -> str:
-        """For pieces that are each one word as they stand."""
+        """The words of pieces that are each one word as they stand, and end in a space."""
         return pieces if self.keep_case or self.pretokenized else pieces.lower()
 
     def word_lines(self, pieces: str) -> str:
@@ -83,80 +118,64 @@ class Tokenizer:
             return ""
         if self.reads_untidy_text and _may_have_link(pieces):
             link = compiled(spelling.LINK)
-            each = (
-                link.sub("\t", own) if _may_have_link(own) else own for own in pieces.split(" ")
+            pieces = " ".join(
+                link.sub("\t", piece) if _may_have_link(piece) else piece
+                for piece in pieces.split(" ")
             )
-            pieces = " ".join(each)
         word_or_end = compiled(f"{spelling.rules(self.rules).word}| ")
         # By default it would give up the GIL for each match, and wait to get it back.
-        found = self._folded(
-            "\t".join(word_or_end.findall(self._replaced(pieces), concurrent=False))
-        )
-        return found.replace(" ", "\n").replace("\t", " ")
-
-    def spans(self, text: str) -> list[tuple[str, int, int]]:
-        """`split`, with where each word starts and ends in the text."""
-        if self.pretokenized:
-            return [(own[0], *own.span()) for own in _UNBROKEN.finditer(text)]
-        if self.reads_untidy_text and _may_have_link(text):
-            text = compiled(spelling.LINK).sub(lambda link: " " * len(link[0]), text)
-        plain, places = self._replaced(text), list(range(len(text)))
-        if plain != text:
-            places = [at for at, letter in enumerate(text) for _ in self._replaced(letter)]
-        return [
-            (self._folded(own[0]), places[own.start()], places[own.end() - 1] + 1)
-            for own in compiled(spelling.rules(self.rules).word).finditer(plain)
-        ]
+        found = word_or_end.findall(self._replace_variants(pieces), concurrent=False)
+        return self._fold("\t".join(found)).replace(" ", "\n").replace("\t", " ")
 
     def normalize(self, word: str) -> str:
-        return word if self.pretokenized else self._folded(self._replaced(word))
+        """One word as training would spell it. It is not cut, whatever it holds."""
+        return word if self.pretokenized else self._fold(self._replace_variants(word))
 
-    def _replaced(self, text: str) -> str:
+    def normalize_annotated(self, token: str) -> str | None:
+        """The word for a token of an annotated corpus, or None if it is only punctuation."""
+        is_word = self.pretokenized or any(unicodedata.category(char)[0] in "LN" for char in token)
+        if not is_word:
+            return None
+        return self.normalize(token) or None  # Nothing is left of a row of tatweels.
+
+    def spelled(self, typed: str) -> str:
+        """A word or a phrase that a user asks for, as training would spell it."""
+        if self.phrases and " " in typed:
+            words = self.split(typed)
+            if len(words) > 1:
+                return JOINER.join(words)
+        return self.normalize(typed)
+
+    def join_phrases(self, words: list[str]) -> list[str]:
+        """The words, with each phrase among them made into one."""
+        return [word for word, _ in self.phrases_in(words)] if self.phrases else words
+
+    def phrases_in(self, words: list[str]) -> list[tuple[str, int]]:
+        """The words after joining, each with the number of those that it is made of."""
+        tokens = [(word, 1) for word in words]
+        for pairs in self.phrases:
+            joined: list[tuple[str, int]] = []
+            can_join_previous = False  # In one round, a word joins only one of its neighbours.
+            for word, size in tokens:
+                if can_join_previous and (joined[-1][0], word) in pairs:
+                    previous, previous_size = joined[-1]
+                    joined[-1] = (previous + JOINER + word, previous_size + size)
+                    can_join_previous = False
+                else:
+                    joined.append((word, size))
+                    can_join_previous = True
+            tokens = joined
+        return tokens
+
+    def _replace_variants(self, text: str) -> str:
         if text.isascii() and "`" not in text:
             return text
         return text.translate(spelling.translation(self.rules))
 
-    def _folded(self, word: str) -> str:
+    def _fold(self, word: str) -> str:
+        """Lower the case, unless it is kept, and compose letters with their accents."""
         if not self.keep_case:
             word = word.lower()
             if self.reads_untidy_text:
                 word = word.replace("i\u0307", "i")  # The lower case of İ.
         return unicodedata.normalize("NFC", word)
-
-    def normalize_annotated(self, token: str) -> str | None:
-        """None for a token that is only punctuation."""
-        is_word = self.pretokenized or any(unicodedata.category(char)[0] in "LN" for char in token)
-        return self.normalize(token) if token and is_word else None
-
-    def phrases_in(self, words: list[str]) -> list[tuple[str, int]]:
-        """The words after joining, each with the number of those that it is made of."""
-        items = [(word, 1) for word in words]
-        for pairs in self.phrases:
-            joined: list[tuple[str, int]] = []
-            is_free = False
-            for word, size in items:
-                if is_free and (joined[-1][0], word) in pairs:
-                    joined[-1] = (joined[-1][0] + JOINER + word, joined[-1][1] + size)
-                    is_free = False
-                else:
-                    joined.append((word, size))
-                    is_free = True
-            items = joined
-        return items
-
-    def join_phrases(self, words: list[str]) -> list[str]:
-        return [word for word, _ in self.phrases_in(words)] if self.phrases else words
-
-    def spelled(self, typed: str) -> str:
-        """A word or a phrase that a user asks for."""
-        words = self.split(typed) if self.phrases and " " in typed else []
-        return JOINER.join(words) if words[1:] else self.normalize(typed)
-
-    def tokenize(self, text: str) -> list[str]:
-        """The words as training would see them."""
-        if self.reads_untidy_text:
-            text = without_markup(text)
-        if self.segmenter:
-            text = segmented(text, "the query")
-        lines = text.replace("\r", "\n").split("\n") if self.phrases else [text]
-        return [word for line in lines for word in self.join_phrases(self.split(line))]
