@@ -14,7 +14,7 @@ from firth.errors import InputError, SettingsError
 from firth.model.loading import as_model
 from firth.model.model import Model
 from firth.model.search import unit
-from firth.text.sources.opening import Texts
+from firth.text.documents import Texts
 from firth.text.tables.values import texts_in
 
 _OF_TRAINING = "method", "dim", "window", "epochs", "min_count", "seed"

@@ -20,10 +20,11 @@ from places import PROJECT
 from ray.cluster_utils import Cluster
 
 import firth
+from firth._runtime.options import ResourceOptions
 from firth.cluster import backend, connection, ray_settings, shards
+from firth.corpus.encode import reader_for
 from firth.corpus.options import CorpusSettings
 from firth.errors import InputError, ResourceError, SettingsError
-from firth.text.request import Request
 from firth.training.checkpoints import Checkpoints
 
 pytestmark = pytest.mark.xdist_group("ray")
@@ -273,10 +274,10 @@ def test_a_cluster_needs_files():
 def test_shards_cut_a_file_between_words():
     Path("text.txt").write_text("\ufeff" + "åäö bc\n" * 3000)
     settings = CorpusSettings.of({})
-    cut = shards.cut_shards([Path("text.txt")], 7, Request(settings.reading))
-    vocabularies = [
-        shards.read_shard(shard, settings, Request(settings.reading))[0] for shard in cut
-    ]
+    resources = ResourceOptions()
+    reader = reader_for(settings, resources)
+    cut = shards.cut_shards([Path("text.txt")], 7, reader)
+    vocabularies = [shards.read_shard(shard, settings, resources, reader)[0] for shard in cut]
     assert len(cut) == 7
     assert all(set(own.words) == {"åäö", "bc"} for own in vocabularies)
     assert sum(own.counts.sum() for own in vocabularies) == 6000

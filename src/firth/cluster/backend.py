@@ -19,7 +19,7 @@ from firth.methods.choice import CPU, Choice
 from firth.methods.job import Job
 from firth.methods.trainer import Trainer
 from firth.text.sources.files import STDIN
-from firth.text.sources.opening import paths_in
+from firth.text.sources.paths import paths_in
 from firth.training.backend import Backend
 from firth.training.settings import ClusterOptions
 

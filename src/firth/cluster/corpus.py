@@ -12,14 +12,13 @@ from firth._runtime.options import ResourceOptions
 from firth.cluster import shards
 from firth.cluster.connection import Cluster
 from firth.corpus.corpus import sum_of_ids
-from firth.corpus.encode import check_words, choose_words, request_for, tokenizer_for
+from firth.corpus.encode import check_words, choose_words, reader_for, tokenizer_for
 from firth.corpus.options import CorpusSettings
 from firth.corpus.sentinels import BREAK
 from firth.corpus.vocabulary import Vocabulary, corpus_facts
 from firth.errors import InputError
 from firth.text.documents import Word
-from firth.text.sources.opening import files_of, name_of
-from firth.text.sources.selection import tell_findings
+from firth.text.sources.files import name_of
 
 _PATHS_TO_CHECK = 50
 
@@ -47,8 +46,8 @@ def encode_on(
     resources: ResourceOptions,
     margin: int,
 ) -> SpreadCorpus:
-    name, request = name_of(paths), request_for(settings, resources)
-    cut = shards.cut_shards(files_of(paths, request), cluster.workers, request)
+    name, reader = name_of(paths), reader_for(settings, resources)
+    cut = shards.cut_shards(reader.find_files(paths), cluster.workers, reader)
     pieces = [piece for shard in cut for piece in shard]
     sample = pieces[:: len(pieces) // _PATHS_TO_CHECK + 1]
     for node, missing in cluster.on_every_node(shards.check_readable, sample):
@@ -57,7 +56,7 @@ def encode_on(
                 f"the node {node} cannot read {missing}. Put the corpus where every node has it "
                 "under one name: on a shared path, or at a URL such as s3://."
             )
-    read = [cluster.task(shards.read_shard, 2)(shard, settings, request) for shard in cut]
+    read = [cluster.task(shards.read_shard, 2)(shard, settings, resources, reader) for shard in cut]
     seen: Counter[Word] = Counter()
     saw_text = has_segmented = False
     for reference, _ in read:
@@ -65,13 +64,12 @@ def encode_on(
         seen.update(dict(zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)))
         saw_text |= vocabulary.saw_text
         has_segmented |= vocabulary.has_segmented
-        request.used |= vocabulary.used
-        request.findings.add(vocabulary.findings)
+        reader.merge(vocabulary.reader)
         for message in vocabulary.warnings:
             warn(message)
-    tell_findings(name, request)
+    reader.report(name)
     all_words, all_counts = list(seen), np.array(list(seen.values()), np.int64)
-    check_words(name, all_words, all_counts, saw_text, request)
+    check_words(name, all_words, all_counts, saw_text, reader)
     kept = choose_words(name, all_words, all_counts, settings.limits)
     words, counts = [all_words[at] for at in kept], all_counts[kept]
 

@@ -1,6 +1,5 @@
 """Cutting a corpus's files into shards, and what a task does with one."""
 
-import dataclasses
 import io
 import re
 import warnings
@@ -15,6 +14,7 @@ from firth._io.archives import Member, is_packed, members_of
 from firth._io.decoding import reading
 from firth._runtime.arrays import Ids, Longs
 from firth._runtime.memory import Budget
+from firth._runtime.options import ResourceOptions
 from firth.corpus.encode import read_documents
 from firth.corpus.encoder import LONGEST_TOKEN
 from firth.corpus.id_kernels import renumber
@@ -22,12 +22,10 @@ from firth.corpus.options import CorpusSettings
 from firth.corpus.sentinels import DOCUMENT_END, DROPPED
 from firth.errors import FirthWarning
 from firth.text.documents import Document, Word
-from firth.text.findings import Findings
-from firth.text.readers.plain import TEXT, prose
+from firth.text.readers.plain import TEXT, read_prose
 from firth.text.readers.registry import format_of
-from firth.text.request import Request
-from firth.text.sources.files import as_path, is_corpus_file, read_file, read_member
-from firth.text.sources.selection import selected
+from firth.text.sources.files import as_path
+from firth.text.sources.reader import CorpusReader
 
 _LARGEST_SHARD, _SMALLEST_SHARD = 1 << 28, 1 << 12  # Bytes.
 _SPACE = re.compile(rb"\s")
@@ -50,12 +48,11 @@ class ShardVocabulary(NamedTuple):
     counts: Longs
     saw_text: bool
     has_segmented: bool
-    used: set[str]
-    findings: Findings
+    reader: CorpusReader  # With what it met in this shard.
     warnings: list[str]  # A worker's own would not be seen.
 
 
-def cut_shards(files: list[Any], workers: int, request: Request) -> list[Shard]:
+def cut_shards(files: list[Any], workers: int, reader: CorpusReader) -> list[Shard]:
     sizes = [file.stat().st_size for file in files]
     target = min(max(sum(sizes) // workers + 1, _SMALLEST_SHARD), _LARGEST_SHARD)
     shards: list[Shard] = [[]]
@@ -67,25 +64,25 @@ def cut_shards(files: list[Any], workers: int, request: Request) -> list[Shard]:
             if room <= 0:
                 shards.append([])
                 room = target
-            is_cut = start + room < size and _can_be_cut(file, request)
+            is_cut = start + room < size and _can_be_cut(file, reader)
             stop = start + room if is_cut else size
             shards[-1].append(Piece(name, size, start, stop))
             start, room = stop, room - (stop - start)
     return shards
 
 
-def _can_be_cut(file: Any, request: Request) -> bool:
+def _can_be_cut(file: Any, reader: CorpusReader) -> bool:
     """Whether its pieces, each read by line, give what the whole file would."""
-    if request.reading.codec != "utf-8" or request.keeps_fields or is_packed(file.name):
+    if reader.options.codec != "utf-8" or reader.settings.keeps_fields or is_packed(file.name):
         return False
     with closing(members_of(file)) as members:
         member = next(members)
-        if format_of(member, request.reading.input_format) is not TEXT or not is_corpus_file(
-            member, request
+        if format_of(member, reader.options.input_format) is not TEXT or reader.why_left_out(
+            member, reader
         ):
             return False
         head = member.head().decode(errors="ignore")
-    return "".join(prose([head], dataclasses.replace(request, findings=Findings()), "")) == head
+    return "".join(map(str, read_prose(member.origin, [head], reader.settings).parts)) == head
 
 
 def check_readable(pieces: list[Piece]) -> str | None:
@@ -102,12 +99,12 @@ def check_readable(pieces: list[Piece]) -> str | None:
 
 
 def read_shard(
-    shard: Shard, settings: CorpusSettings, request: Request
+    shard: Shard, settings: CorpusSettings, resources: ResourceOptions, reader: CorpusReader
 ) -> tuple[ShardVocabulary, Ids]:
     """The ids are the shard's own. It leaves open a document that the next shard goes on with."""
-    resources = request.resources
-    request = dataclasses.replace(request, findings=Findings())
-    documents = selected((own for piece in shard for own in _documents(piece, request)), request)
+    documents = reader.selection.apply(
+        document for piece in shard for document in _documents(piece, reader)
+    )
     with warnings.catch_warnings(record=True, action="always", category=FirthWarning) as caught:
         encoder = read_documents(documents, settings, resources.threads, Budget(resources.memory))
     said = [str(own.message) for own in caught if own.category is FirthWarning]
@@ -119,23 +116,20 @@ def read_shard(
         encoder.counts,
         encoder.saw_text,
         encoder.has_segmented,
-        request.used,
-        request.findings,
+        reader,
         said,
     ), ids
 
 
-def _documents(piece: Piece, request: Request) -> Iterator[Document]:
+def _documents(piece: Piece, reader: CorpusReader) -> Iterator[Document]:
     path = as_path(piece.path)
     if piece.stop - piece.start == piece.size:
-        return read_file(path, request)
+        return reader.read_file(path)
     with reading(piece.path), path.open("rb") as file:
         start, stop = (_next_space(file, at, piece.size) for at in (piece.start, piece.stop))
         file.seek(start)
         text = io.BytesIO(file.read(stop - start))
-    by_line = dataclasses.replace(request.reading, input_format="text", segment="line")
-    piece_request = dataclasses.replace(request, reading=by_line)
-    return read_member(Member(piece.path, path.name.lower(), text), piece_request)
+    return reader.read_lines(Member(piece.path, path.name.lower(), text))
 
 
 def _next_space(file: IO[bytes], at: int, size: int) -> int:

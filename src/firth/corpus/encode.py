@@ -23,9 +23,7 @@ from firth.corpus.vocabulary import Vocabulary, corpus_facts
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Document, Source, Word
 from firth.text.options import is_grouped
-from firth.text.request import Request
-from firth.text.sources.opening import open_source
-from firth.text.sources.selection import tell_findings
+from firth.text.sources.reader import CorpusReader
 from firth.text.words.options import TokenizerOptions
 from firth.text.words.segmenter import segmenter_name
 from firth.text.words.tokenizer import Tokenizer
@@ -38,17 +36,24 @@ def encode(
     budget: Budget,
     keeps_fields: bool,
 ) -> Corpus:
-    request = request_for(settings, resources, keeps_fields)
-    return encode_documents(*open_source(source, request), request, settings, resources, budget)
+    reader = reader_for(settings, resources, keeps_fields)
+    return encode_documents(*reader.open(source), reader, settings, resources, budget)
 
 
-def request_for(
-    settings: CorpusSettings, resources: ResourceOptions, keeps_fields: bool = False
-) -> Request:
-    """Fields cost time, so they are read only for a job that uses them."""
-    keeps_fields |= any(vars(settings.selecting).values())
-    pretokenized = settings.tokenizing.pretokenized
-    return Request(settings.reading, settings.selecting, resources, pretokenized, keeps_fields)
+def reader_for(
+    settings: CorpusSettings,
+    resources: ResourceOptions,
+    keeps_fields: bool = False,
+    slice_fields: Iterable[str] = (),
+) -> CorpusReader:
+    return CorpusReader(
+        settings.reading,
+        settings.selecting,
+        resources,
+        pretokenized=settings.tokenizing.pretokenized,
+        keeps_fields=keeps_fields,
+        slice_fields=slice_fields,
+    )
 
 
 def _recording(documents: Iterable[Document], writer: LineWriter) -> Iterator[Document]:
@@ -60,15 +65,17 @@ def _recording(documents: Iterable[Document], writer: LineWriter) -> Iterator[Do
 def encode_documents(
     name: str,
     documents: Iterable[Document],
-    request: Request,
+    reader: CorpusReader,
     settings: CorpusSettings,
     resources: ResourceOptions,
     budget: Budget,
 ) -> Corpus:
-    writer = LineWriter(budget.spool(FIELDS_SHARE_OF_MEMORY)) if request.keeps_fields else None
+    writer = (
+        LineWriter(budget.spool(FIELDS_SHARE_OF_MEMORY)) if reader.settings.keeps_fields else None
+    )
     documents = _recording(documents, writer) if writer else documents
     encoder = read_documents(documents, settings, resources.threads, budget)
-    tell_findings(name, request, is_whole=encoder.tokens != settings.limits.max_tokens)
+    reader.report(name, is_whole=encoder.tokens != settings.limits.max_tokens)
     tokenizer = tokenizer_for(settings.tokenizing, encoder.saw_text, encoder.has_segmented)
     if settings.tokenizing.phrases and encoder.tokens:
         if not all(isinstance(word, str) for word in encoder.word_ids.by_word):
@@ -77,7 +84,7 @@ def encode_documents(
         tokenizer = dataclasses.replace(tokenizer, phrases=phrases)
 
     seen = encoder.word_ids.words()
-    check_words(name, seen, encoder.counts, encoder.saw_text, request)
+    check_words(name, seen, encoder.counts, encoder.saw_text, reader)
     kept = choose_words(name, seen, encoder.counts, settings.limits)
     read = Vocabulary(name, seen, encoder.counts, tokenizer, {}, settings.recorded())
     return finished(read, kept, encoder.ids, writer)
@@ -147,11 +154,11 @@ def _read(
 
 
 def check_words(
-    name: str, words: list[Word], counts: Longs, from_text: bool, request: Request
+    name: str, words: list[Word], counts: Longs, from_text: bool, reader: CorpusReader
 ) -> None:
     if counts.any():
-        request.refuse_unused(name)
-        if not (request.pretokenized or is_grouped(vars(request.reading))):
+        reader.refuse_unused_options(name)
+        if not (reader.settings.pretokenized or is_grouped(vars(reader.options))):
             refuse_non_words(name, words, counts, from_text)
 
 

@@ -24,7 +24,7 @@ from firth.corpus.subsets import subset
 from firth.corpus.vocabulary import SourceOrStage, Vocabulary
 from firth.errors import InputError, SettingsError
 from firth.text.options import ReadingOptions, SelectionOptions
-from firth.text.sources.opening import paths_in
+from firth.text.sources.paths import paths_in
 from firth.text.words.options import TokenizerOptions
 from firth.text.words.tokenizer import Tokenizer
 

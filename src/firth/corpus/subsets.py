@@ -6,33 +6,32 @@ from firth._io.lines import LineWriter
 from firth._runtime.memory import Budget
 from firth._runtime.options import ResourceOptions
 from firth.corpus.corpus import IDS_AT_ONCE, Corpus
-from firth.corpus.encode import choose_words, finished, request_for
+from firth.corpus.encode import choose_words, finished, reader_for
 from firth.corpus.encoder import IDS_SHARE_OF_MEMORY
 from firth.corpus.field_store import FIELDS_SHARE_OF_MEMORY
 from firth.corpus.id_kernels import tally
 from firth.corpus.options import CorpusSettings
 from firth.corpus.sentinels import BREAK, DOCUMENT_END
 from firth.corpus.vocabulary import Vocabulary
-from firth.text.sources.selection import is_selected, tell_findings
 
 
 def subset(
     corpus: Corpus, settings: CorpusSettings, resources: ResourceOptions, budget: Budget
 ) -> Corpus:
     """Its vocabulary is chosen anew, as if only these documents had been read."""
-    request = request_for(settings, resources)
+    reader = reader_for(settings, resources)
     ids, counts = budget.spool(IDS_SHARE_OF_MEMORY), np.zeros_like(corpus.counts)
     writer = LineWriter(budget.spool(FIELDS_SHARE_OF_MEMORY))
     ids.write(np.array([BREAK], np.int32))
     for (start, stop), fields in zip(corpus.documents, corpus.fields(), strict=True):
-        if is_selected(fields, request):
+        if reader.selection.keeps(fields):
             writer.add(fields)
             for first in range(start, stop, IDS_AT_ONCE):
                 chunk = corpus.read(first, min(first + IDS_AT_ONCE, stop))
                 tally(chunk, counts, len(chunk))
                 ids.write(chunk)
             ids.write(np.array([DOCUMENT_END], np.int32))
-    tell_findings(corpus.name, request)
+    reader.report(corpus.name)
     kept = choose_words(corpus.name, corpus.words, counts, settings.limits)
     where = [*corpus.made_with.get("where", ()), *(settings.selecting.where or ())]
     made_with = corpus.made_with | {"where": where}

@@ -24,12 +24,10 @@ from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError, SettingsError
 from firth.model.data import ModelData
 from firth.model.options import WeightOptions
-from firth.text.documents import Annotated, Document, Part
+from firth.text.documents import Annotated, Document, Part, Texts
 from firth.text.options import ReadingOptions, SelectionOptions
-from firth.text.request import Request
-from firth.text.sources.opening import Texts, open_source
 from firth.text.sources.paths import are_existing_paths
-from firth.text.sources.selection import tell_findings
+from firth.text.sources.reader import CorpusReader
 from firth.text.tables.values import texts_in
 
 _LONGEST_SUM = 4096  # Ids that are added in float32.
@@ -75,7 +73,7 @@ class Embedded:
     def _read(self, source: Any, given: Given) -> list[Any]:
         """Returns the words that the ids stand for."""
         if isinstance(source, Texts):
-            documents, request = source.as_they_are(), None
+            documents, reader = _as_they_are(source), None
         elif corpus := opened_stage(source):
             for name in given.keys() & {*options_of(ReadingOptions), *options_of(SelectionOptions)}:
                 raise SettingsError(
@@ -88,17 +86,21 @@ class Embedded:
                 self._model.tokenizer.pretokenized,
             )
             keeps_fields = bool(self._names or selecting.where)
-            request = Request(
-                group_of(ReadingOptions, given), selecting, self._resources, is_plain, keeps_fields
+            reader = CorpusReader(
+                group_of(ReadingOptions, given),
+                selecting,
+                self._resources,
+                pretokenized=is_plain,
+                keeps_fields=keeps_fields,
+                keeps_empty=True,
             )
-            request.keeps_empty = True
-            name, documents = open_source(source, request)
+            name, documents = reader.open(source)
         documents = self._naming(documents, self._names) if self._names else documents
         tokenizer = self._model.tokenizer
         encoder = encoded_by(tokenizer, documents, self._resources.threads, self._budget)
-        if request:
-            tell_findings(name, request)
-            request.refuse_unused(name)
+        if reader:
+            reader.report(name)
+            reader.refuse_unused_options(name)
         if encoder.saw_text:
             apply_phrases(encoder, tokenizer.phrases)
         self._ids = encoder.ids
@@ -167,6 +169,13 @@ class Embedded:
         for batch in self.batches():
             matrix[done : done + len(batch)], done = batch, done + len(batch)
         return matrix
+
+
+def _as_they_are(texts: Texts) -> Iterator[Document]:
+    for index, text in enumerate(texts):
+        yield Document(
+            f"item {index}", [text.replace("\0", " ") if isinstance(text, str) else text]
+        )
 
 
 def embed_texts(model: ModelData, texts: Any, given: Given) -> Floats:

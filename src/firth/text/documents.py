@@ -1,15 +1,15 @@
-"""What every reader gives to the encoder."""
+"""Documents: what every reader gives to the encoder."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 Word = str | int
-Source = str | os.PathLike[str] | Iterable[Any]
+Source = str | os.PathLike[str] | Iterable[Any]  # What a user may pass as a corpus.
 
 
 class Lemma(str):
-    """It remembers the word as it stands in the text, for quoting."""
+    """A word's dictionary form, which remembers the form in the text so that it can be quoted."""
 
     __slots__ = ("form",)
     form: str
@@ -21,15 +21,20 @@ class Annotated(NamedTuple):
     tokens: Sequence[str | None]
 
 
-# Running text, in which a line is a segment and which may stop anywhere, even inside a word;
-# or one segment of tokens, which are taken as they are; or annotated tokens.
+# A document comes in parts, each of which is one of these:
+# - running text, in which a line is a segment, and which may stop anywhere, even inside a word;
+# - annotated tokens;
+# - one segment of tokens, which are taken as they are.
 Part = str | Annotated | Sequence[Word]
 
 
 class Document(NamedTuple):
-    origin: str  # Names it in an error.
+    """A file, a row or an article. Its parts must be used up before the next one is asked for."""
+
+    origin: str  # Names it in a message.
     parts: Iterable[Part]
-    fields: Mapping[str, str] = {}  # Readers fill them only if the request keeps them.
+    fields: Mapping[str, str] = {}  # Readers fill them only for a job that keeps fields.
+    is_unwrapped: bool = False  # Its lines were judged to be wrapped prose, and were joined.
 
 
 class Address(os.PathLike[str]):
@@ -42,3 +47,13 @@ class Address(os.PathLike[str]):
         return self._typed
 
     __str__ = __fspath__
+
+
+class Texts:
+    """Texts, token lists or records that are never to be taken for the names of files."""
+
+    def __init__(self, texts: Iterable[Any]) -> None:
+        self._texts = texts
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._texts)

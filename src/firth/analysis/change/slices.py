@@ -12,7 +12,7 @@ from firth._kernels.counter_rng import key_for
 from firth._runtime.arrays import Longs
 from firth.analysis.bins import sliced
 from firth.analysis.change.options import ComparisonOptions, labelled
-from firth.analysis.retrieval.uses import new_transcript, request_with_fields
+from firth.analysis.retrieval.uses import new_transcript, reader_with_fields
 from firth.analysis.statistics.control import Numbers
 from firth.config.options import group_of
 from firth.corpus.corpus import Corpus
@@ -25,7 +25,6 @@ from firth.model.model import Model
 from firth.model.search import read_only
 from firth.text.documents import Document, Word
 from firth.text.quoting.transcript import Transcript
-from firth.text.sources.opening import open_source
 from firth.training import resampling
 from firth.training.backend import Backend
 from firth.training.checkpoints import Checkpoints
@@ -83,8 +82,8 @@ class Slices:
             if by and len(sources) == 1:
                 return open_corpus(sources[name], *context)
             raise InputError(f"{name} is already encoded. Give it alone with --by, or give texts.")
-        request = request_with_fields(*context[:2], [by] if by else [])
-        opened = [open_source(source, request)[1] for source in sources.values()]
+        reader = reader_with_fields(*context[:2], [by] if by else [])
+        opened = [reader.open(source)[1] for source in sources.values()]
         documents: Iterable[Document] = (
             document if by else document._replace(fields={**document.fields, _SIDE: str(at)})
             for at, own in enumerate(opened)
@@ -93,7 +92,7 @@ class Slices:
         if comparing.passages:
             self.transcript = new_transcript(self._settings.corpus, self._backend.budget)
             documents = self.transcript.recording(documents)
-        return encode_documents(" and ".join(sources), documents, request, *context)
+        return encode_documents(" and ".join(sources), documents, reader, *context)
 
     def _documents(self, at: int) -> Longs:
         if at not in self.labels:

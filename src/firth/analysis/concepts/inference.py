@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from firth._runtime.arrays import Floats
+from firth._runtime.options import ResourceOptions
 from firth.analysis.records import Records
 from firth.config.options import parsed
 from firth.corpus.sentinels import BREAK
@@ -14,10 +15,9 @@ from firth.corpus.windows import CONTEXT_REACH, context_map, mean_contexts
 from firth.errors import InputError
 from firth.model.model import NEIGHBOURS, Model
 from firth.text.documents import Source, Word
-from firth.text.options import ReadingOptions
+from firth.text.options import ReadingOptions, SelectionOptions
 from firth.text.quoting.transcript import Tokens, quotable
-from firth.text.request import Request
-from firth.text.sources.opening import open_source
+from firth.text.sources.reader import CorpusReader
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,13 @@ def infer(
     """
     tokenizer = model.tokenizer
     wanted, windows = tokenizer.tokenize(word), []
-    request = Request(parsed(ReadingOptions, reading), pretokenized=tokenizer.pretokenized)
-    name, documents = open_source(texts, request)
+    reader = CorpusReader(
+        parsed(ReadingOptions, reading),
+        SelectionOptions(),
+        ResourceOptions(),
+        pretokenized=tokenizer.pretokenized,
+    )
+    name, documents = reader.open(texts)
     for document in quotable(documents, tokenizer):
         for words in _segments(list(document.parts), model):
             starts = (at for at, own in enumerate(words) if [own] == wanted[:1])

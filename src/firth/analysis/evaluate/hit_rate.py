@@ -16,9 +16,7 @@ from firth.errors import InputError
 from firth.model.model import Model
 from firth.model.recommending import recommended
 from firth.text.options import ReadingOptions, SelectionOptions
-from firth.text.request import Request
-from firth.text.sources.opening import open_source
-from firth.text.sources.selection import tell_findings
+from firth.text.sources.reader import CorpusReader
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,12 +72,10 @@ def _scores(ranks: list[int], topn: int) -> tuple[float, float]:
 
 
 def _sequences(model: Model, source: Any, settings: HitRateOptions) -> Iterator[list[int]]:
-    request = Request(
-        settings, settings, settings, model.tokenizer.pretokenized, bool(settings.where)
-    )
-    name, documents = open_source(source, request)
+    reader = CorpusReader(settings, settings, settings, pretokenized=model.tokenizer.pretokenized)
+    name, documents = reader.open(source)
     encoder = encoded_by(model.tokenizer, documents, settings.threads, Budget(settings.memory))
-    tell_findings(name, request)
+    reader.report(name)
     rows, own, is_open = list(map(model.find, encoder.word_ids.words())), list[int](), False
     for chunk in encoder.ids.chunks(np.int32):
         for word in chunk.tolist():

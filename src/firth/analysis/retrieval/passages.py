@@ -18,7 +18,7 @@ from firth.analysis.retrieval.uses import (
     not_found,
     quoted,
     read_with_text,
-    request_with_fields,
+    reader_with_fields,
 )
 from firth.config.options import Given, group_of
 from firth.corpus.corpus import Corpus
@@ -29,8 +29,6 @@ from firth.errors import InputError, SettingsError
 from firth.methods.registry import DEFAULT_FOR_COMPARING
 from firth.text.quoting.concordance import Concordance, Passage
 from firth.text.quoting.transcript import Transcript, quotable
-from firth.text.sources.opening import open_source
-from firth.text.sources.selection import tell_findings
 from firth.text.words.tokenizer import Tokenizer
 from firth.training.backend import Backend
 from firth.training.checkpoints import Checkpoints
@@ -69,14 +67,14 @@ def _every(
     resources: ResourceOptions,
 ) -> tuple[str, Tokenizer, Iterable[Passage]]:
     if not settings.tokenizing.phrases and not settings.limits.max_tokens:
-        request = request_with_fields(settings, resources, ())
+        reader = reader_with_fields(settings, resources, ())
         tokenizer = tokenizer_for(settings.tokenizing)
-        name, documents = open_source(source, request)
+        name, documents = reader.open(source)
 
         def in_one_pass() -> Iterator[Passage]:
             yield from Concordance(words, tokenizer, width).find(quotable(documents, tokenizer))
-            tell_findings(name, request)
-            request.refuse_unused(name)
+            reader.report(name)
+            reader.refuse_unused_options(name)
 
         return name, tokenizer, in_one_pass()
     # Which pairs are phrases, and where the limit falls, is known only after a reading.

@@ -14,7 +14,7 @@ from firth._runtime.threads import ThreadPool
 from firth.analysis.bins import Slicing
 from firth.cooccurrence.contexts import context_moments
 from firth.corpus.corpus import Corpus
-from firth.corpus.encode import encode_documents, request_for, tokenizer_for
+from firth.corpus.encode import encode_documents, reader_for, tokenizer_for
 from firth.corpus.options import CorpusSettings
 from firth.corpus.stages import open_corpus, stage_of
 from firth.corpus.vocabulary import SourceOrStage
@@ -23,21 +23,19 @@ from firth.model.model import Model
 from firth.model.search import unit
 from firth.text.quoting.concordance import Concordance, Passage
 from firth.text.quoting.transcript import Transcript
-from firth.text.request import Request
-from firth.text.sources.opening import open_source
-from firth.text.tables.layout import folded
+from firth.text.sources.reader import CorpusReader
 
 MOST_USES = 20_000  # Of one word. More are thinned out evenly.
 _MOST_TOKENS_TO_FIT = 20_000_000
 _SHARE_OF_MEMORY = 0.1
 
 
-def request_with_fields(
+def reader_with_fields(
     settings: CorpusSettings, resources: ResourceOptions, by: Iterable[str]
-) -> Request:
-    request = request_for(settings, resources, keeps_fields=True)
-    request.by = frozenset(name for own in by for name in (folded(own), Slicing.of(own).field))
-    return request
+) -> CorpusReader:
+    # A field's own name may look like a field with bins, as 2020/21 does.
+    fields = [name for typed in by for name in (typed, Slicing.of(typed).field)]
+    return reader_for(settings, resources, keeps_fields=True, slice_fields=fields)
 
 
 def new_transcript(settings: CorpusSettings, budget: Budget) -> Transcript:
@@ -54,11 +52,11 @@ def read_with_text(
     """One that is encoded already has no text."""
     if stage_of(source):
         return open_corpus(source, settings, resources, budget), None
-    request = request_with_fields(settings, resources, by)
+    reader = reader_with_fields(settings, resources, by)
     transcript = new_transcript(settings, budget)
-    name, documents = open_source(source, request)  # type: ignore[arg-type]
+    name, documents = reader.open(source)  # type: ignore[arg-type]
     corpus = encode_documents(
-        name, transcript.recording(documents), request, settings, resources, budget
+        name, transcript.recording(documents), reader, settings, resources, budget
     )
     return corpus, transcript
 

@@ -44,7 +44,7 @@ def _quotable(part: Part, origin: str, tokenizer: Tokenizer) -> str | Tokens:
 
 
 def quotable(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[Quotable]:
-    for origin, parts, fields in documents:
+    for origin, parts, fields, *_ in documents:
         yield Quotable(origin, fields, (_quotable(own, origin, tokenizer) for own in parts))
 
 

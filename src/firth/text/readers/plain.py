@@ -1,4 +1,4 @@
-"""Plain text."""
+"""Plain text, in a file, a string or a cell."""
 
 import itertools
 from collections.abc import Iterable, Iterator
@@ -11,50 +11,51 @@ from firth.text.cleaning.wrapping import FEWEST_LINES, Wrapping, unwrapped, wrap
 from firth.text.documents import Document
 from firth.text.readers.format import Format
 from firth.text.readers.settings import ReaderSettings
-from firth.text.request import Request
 
 
-def read_text(file: Member, request: Request) -> Iterator[Document]:
-    text = as_text(file.stream, request.reading.codec, "")
+def read_text(file: Member, settings: ReaderSettings) -> Iterator[Document]:
+    text = as_text(file.stream, settings.reading.codec, "")
     pieces = iter(lambda: text.read(blocks.BLOCK), "")
-    yield Document(file.origin, prose(pieces, request, "files"))
+    yield read_prose(file.origin, pieces, settings)
 
 
-def book(pieces: Iterable[str], request: ReaderSettings | Request) -> Iterator[str]:
-    """Blocks of the author's own text."""
+def book(pieces: Iterable[str], settings: ReaderSettings) -> Iterator[str]:
+    """The author's own text, in blocks, without Project Gutenberg's header and licence."""
     text = blocks.in_blocks(pieces)
-    return (
-        text if request.pretokenized else blocks.in_blocks(without_licence(text), blocks.BLOCK // 2)
-    )
+    if settings.pretokenized:
+        return text
+    return blocks.in_blocks(without_licence(text), blocks.BLOCK // 2)
 
 
-def prose(pieces: Iterable[str], request: Request, kind: str) -> Iterator[str]:
-    """A line for each segment. `kind` is what it counts as, if it has to be unwrapped."""
-    text = book(pieces, request)
-    first = next(text, "")
-    text, wrapping = itertools.chain([first], text), None
-    if request.reading.segment == "paragraph":
-        wrapping = Wrapping("empty line")
-    elif request.reading.segment == "auto" and not request.pretokenized:
-        wrapping = wrapping_of(first)
-        request.findings.unwrapped[kind] += wrapping is not None
-    yield from unwrapped(text, wrapping, not request.pretokenized) if wrapping else text
+def read_prose(origin: str, pieces: Iterable[str], settings: ReaderSettings) -> Document:
+    """The text with a line for each segment. Its start tells whether it is wrapped."""
+    rest = book(pieces, settings)
+    start = next(rest, "")
+    text = itertools.chain([start], rest)
+    if settings.reading.segment == "paragraph":
+        return Document(origin, unwrapped(text, Wrapping("empty line"), not settings.pretokenized))
+    may_be_wrapped = settings.reading.segment == "auto" and not settings.pretokenized
+    if may_be_wrapped and (wrapping := wrapping_of(start)):
+        return Document(origin, unwrapped(text, wrapping, True), is_unwrapped=True)
+    return Document(origin, text)
 
 
-def text_parts(text: str, request: Request) -> tuple[str, ...]:
-    """For a text that is in memory, and is usually one short line."""
+def read_string(origin: str, text: str, settings: ReaderSettings) -> Document:
+    """A text that is in memory, and is usually one short line."""
     line_ends = text.count("\n") or text.count("\r")
-    if line_ends < (1 if request.reading.segment == "paragraph" else FEWEST_LINES):
-        return (text,)
-    pieces = (text[at : at + blocks.BLOCK] for at in range(0, len(text), blocks.BLOCK))
-    return tuple(prose(pieces, request, "texts"))
+    if line_ends < (1 if settings.reading.segment == "paragraph" else FEWEST_LINES):
+        return Document(origin, (text,))
+    pieces = (text[start : start + blocks.BLOCK] for start in range(0, len(text), blocks.BLOCK))
+    document = read_prose(origin, pieces, settings)
+    return document._replace(parts=tuple(document.parts))
 
 
-def cell_parts(text: str, request: Request) -> tuple[str, ...]:
-    """In a spreadsheet's cell, a lone line break is for the eye."""
-    if request.reading.segment == "line" or ("\n" not in text and "\r" not in text):
+def cell_parts(text: str, settings: ReaderSettings) -> tuple[str, ...]:
+    """The text of a spreadsheet's cell, where a lone line break is only for the eye."""
+    if settings.reading.segment == "line" or ("\n" not in text and "\r" not in text):
         return (text,)
-    return tuple(unwrapped(book([text], request), Wrapping("empty line"), not request.pretokenized))
+    mends_words = not settings.pretokenized
+    return tuple(unwrapped(book([text], settings), Wrapping("empty line"), mends_words))
 
 
 TEXT = Format("text", read_text, options=("segment",))

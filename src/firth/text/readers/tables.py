@@ -12,9 +12,10 @@ from firth._io.messages import warn
 from firth.errors import FirthError, FirthWarning, InputError
 from firth.text.documents import Document, Part
 from firth.text.fields.cells import fields_of
-from firth.text.readers.format import Format
+from firth.text.readers.format import TABLE_OPTIONS, Format
 from firth.text.readers.plain import cell_parts
-from firth.text.request import Columns, Request
+from firth.text.readers.settings import ReaderSettings
+from firth.text.tables.columns import Columns
 from firth.text.tables.layout import (
     SAMPLE,
     SEPARATORS,
@@ -35,31 +36,32 @@ _HEADING = re.compile(
 )
 
 
-def read_csv(file: Member, request: Request, separators: str = SEPARATORS) -> Iterator[Document]:
-    text = as_text(file.stream, request.reading.codec, "")
-    rows = delimited_rows(file.origin, text, request.expected, separators)
-    return _Table(file.origin, rows, request).documents(may_be_split=True)
+def read_csv(
+    file: Member, settings: ReaderSettings, separators: str = SEPARATORS
+) -> Iterator[Document]:
+    text = as_text(file.stream, settings.reading.codec, "")
+    rows = delimited_rows(file.origin, text, settings.column_choice.expected, separators)
+    return _Table(file.origin, rows, settings).documents(may_be_split=True)
 
 
-def read_tsv(file: Member, request: Request) -> Iterator[Document]:
-    return read_csv(file, request, "\t" + SEPARATORS)
+def read_tsv(file: Member, settings: ReaderSettings) -> Iterator[Document]:
+    return read_csv(file, settings, "\t" + SEPARATORS)
 
 
 class _Table:
-    def __init__(self, origin: str, rows: Iterator[Row], request: Request) -> None:
-        request.used.add("segment")
-        self.origin, self._rest, self._request = origin, rows, request
+    def __init__(self, origin: str, rows: Iterator[Row], settings: ReaderSettings) -> None:
+        self.origin, self._rest, self._settings = origin, rows, settings
         self.sample = list(itertools.islice(rows, SAMPLE))
         cells = [row.cells for row in self.sample] or [[]]
-        self._first = heading_row(cells, request.expected)
+        self._first = heading_row(cells, settings.column_choice.expected)
         self.headings = cells[self._first][: max(map(width_of, cells))]
-        self.has_wanted_heading = any(map(request.is_wanted, self.headings))
+        self.has_wanted_heading = any(map(settings.column_choice.is_text_heading, self.headings))
 
     def columns(self) -> Columns:
         # Where the first row is data, its cell "2" must not pass for the heading of --column 2.
         places = set(map(str, range(1, len(self.headings) + 1)))
         names = [f"{name}." if name.strip() in places else name for name in self.headings]
-        return self._request.columns(self.origin, names)
+        return self._settings.column_choice.choose(self.origin, names)
 
     def documents(self, may_be_split: bool = False) -> Iterator[Document]:
         """Without cells of its own, a file may have split a text at a stray separator."""
@@ -82,9 +84,9 @@ class _Table:
             )
 
     def _parts(self, where: str, cell: str) -> Iterable[Part]:
-        if self._request.reading.group_by:
+        if self._settings.reading.group_by:
             return key_parts(where, cell)
-        return printed_segments(cell) or cell_parts(cell, self._request)
+        return printed_segments(cell) or cell_parts(cell, self._settings)
 
     def _body(self, text: int) -> list[Row]:
         """The sample, less titles and headings."""
@@ -124,10 +126,10 @@ class _Table:
         return is_heading
 
 
-def read_excel(file: Member, request: Request) -> Iterator[Document]:
+def read_excel(file: Member, settings: ReaderSettings) -> Iterator[Document]:
     with sheets_of(file) as sheets:
-        tables = [_Table(origin, rows, request) for origin, rows in sheets]
-        for table in _chosen([own for own in tables if own.sample], request):
+        tables = [_Table(origin, rows, settings) for origin, rows in sheets]
+        for table in _chosen([own for own in tables if own.sample], settings):
             yield from table.documents()
 
 
@@ -149,7 +151,7 @@ def sheets_of(file: Member) -> Iterator[list[tuple[str, Iterator[Row]]]]:
         raise InputError(f"cannot read {file.origin} as an .xlsx workbook: {error}.") from None
 
 
-def _chosen(sheets: list[_Table], request: Request) -> list[_Table]:
+def _chosen(sheets: list[_Table], settings: ReaderSettings) -> list[_Table]:
     """The sheets with the wanted heading. A sheet of notes has one column, but is not the text."""
     chosen = [sheet for sheet in sheets if sheet.has_wanted_heading]
     if not chosen and sheets:
@@ -159,7 +161,7 @@ def _chosen(sheets: list[_Table], request: Request) -> list[_Table]:
         chosen = [sheet for sheet in sheets if len(sheet.headings) >= fewest]
     for sheet in sheets:
         if sheet not in chosen:
-            column = request.reading.column or "text"
+            column = settings.reading.column or "text"
             warn(f'a sheet is left out: {sheet.origin} has no column "{column}".')
     return chosen
 
@@ -176,6 +178,6 @@ def _unescaped(cell: str) -> str:
     return cell.replace("_x000D_", "\r")
 
 
-CSV = Format("csv", read_csv, suffixes=(".csv",), options=("segment",))
-TSV = Format("tsv", read_tsv, suffixes=(".tsv",), options=("segment",))
-EXCEL = Format("excel", read_excel, suffixes=(".xlsx", ".xlsm"), options=("segment",))
+CSV = Format("csv", read_csv, suffixes=(".csv",), options=TABLE_OPTIONS)
+TSV = Format("tsv", read_tsv, suffixes=(".tsv",), options=TABLE_OPTIONS)
+EXCEL = Format("excel", read_excel, suffixes=(".xlsx", ".xlsm"), options=TABLE_OPTIONS)

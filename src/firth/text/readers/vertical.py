@@ -15,7 +15,7 @@ from firth.text.readers.support.batches import Batch, batched_documents
 from firth.text.readers.support.lemmas import first_lemma
 from firth.text.readers.support.scope import Scope
 from firth.text.readers.support.xml_stream import DEEPEST_ELEMENT
-from firth.text.request import find_column
+from firth.text.tables.columns import find_column
 from firth.text.tables.layout import bounded_lines, folded
 
 _TOKENS_IN_BATCH = 1 << 14

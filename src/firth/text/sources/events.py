@@ -14,7 +14,7 @@ from firth.errors import InputError
 from firth.text.documents import Document
 from firth.text.fields.cells import Fields
 from firth.text.fields.dates import Times
-from firth.text.request import Request
+from firth.text.options import ReadingOptions
 from firth.text.tables.layout import folded
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -34,16 +34,16 @@ def _tell_lacking(name: str, lacking: Counter[str], has_events: bool) -> None:
         warn(f"left out of {name}: {faults}.")
 
 
-def grouped(name: str, rows: Iterable[Document], request: Request) -> Iterator[Document]:
+def group_events(
+    name: str, rows: Iterable[Document], options: ReadingOptions
+) -> Iterator[Document]:
     """A basket has each item once, shuffled. So the order of the table's rows does not matter."""
-    by, order = str(request.reading.group_by), request.reading.order_by
+    by, order = str(options.group_by), options.order_by
     groups: dict[str, int] = defaultdict(itertools.count().__next__)
     items: dict[Any, int] = defaultdict(itertools.count().__next__)
     fields, events, times, lacking = list[Fields](), array("q"), Times(str(order)), Counter[str]()
     by_field, order_field = folded(by), order and folded(order)
-    for origin, parts, own in rows:
-        if "group_by" not in request.used:
-            break
+    for origin, parts, own, *_ in rows:
         key = own.get(by_field)
         time = own.get(order_field) if order_field else "0"
         item = list(parts)
@@ -55,8 +55,6 @@ def grouped(name: str, rows: Iterable[Document], request: Request) -> Iterator[D
         events.extend((groups[key], items[item[0][0]]))
         if order:
             times.add(time, origin)
-    if "group_by" not in request.used:
-        raise InputError(f"--group-by applies to tables, and {name} is none.")
     _tell_lacking(name, lacking, bool(events))
     keys, spellings = list(groups), list(items)
     pairs = np.frombuffer(events, np.int64).reshape(-1, 2)

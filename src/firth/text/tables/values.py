@@ -2,13 +2,11 @@
 
 import numbers
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import Any
 
 from firth.errors import InputError
-from firth.text.tables.layout import folded
-
-TEXT_HEADINGS = ("text", "tokens")
+from firth.text.tables.columns import default_text_column, list_columns
 
 
 def headings_of(source: Any) -> list[Any] | None:
@@ -19,17 +17,6 @@ def headings_of(source: Any) -> list[Any] | None:
 
 def values_of(items: Iterable[Any]) -> Iterator[Any]:
     return (item.as_py() for item in items) if hasattr(items, "to_pylist") else iter(items)
-
-
-def text_column(headings: Sequence[object]) -> int | None:
-    """The only column, or the only one that is called text or tokens."""
-    named = [at for at, heading in enumerate(headings) if folded(heading) in TEXT_HEADINGS]
-    return (named or [0])[0] if len(headings) == 1 or len(named) == 1 else None
-
-
-def listed(headings: Sequence[object]) -> str:
-    names = (f"{at} {str(heading)[:40]!r}" for at, heading in enumerate(headings[:100], 1))
-    return f"Its columns are: {', '.join(names)}."
 
 
 def is_missing(value: Any) -> bool:
@@ -77,6 +64,8 @@ def texts_in(source: Any) -> Iterator[str | list[Any]]:
 
 
 def _text_of(table: Any, headings: list[Any]) -> Any:
-    if (at := text_column(headings)) is None:
-        raise InputError(f'give one column of the table, as in table["body"]. {listed(headings)}')
+    if (at := default_text_column(headings)) is None:
+        raise InputError(
+            f'give one column of the table, as in table["body"]. {list_columns(headings)}'
+        )
     return table[headings[at]]

@@ -1,0 +1,56 @@
+"""What lies among a corpus's files, or in its rows, and is not text to learn from."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from firth._io.archives import Member
+from firth.errors import InputError
+from firth.text import outputs
+from firth.text.documents import Document
+from firth.text.sources.paths import PLAINLY_A_PATH, SAMPLE, look_like_paths
+
+_HOW_TO_PASS_FILES = 'Give the files themselves, their folder, or a pattern such as "texts/*.txt"'
+_PATH_IN_LINE = re.compile(r"(?:^|\s)\S*[/.]\w")
+
+
+def why_not_text(file: Member, is_prose: bool) -> str | None:
+    """What the file holds instead, if it is a result of ours or a list of other files."""
+    head = file.head()
+    if outputs.is_output(file.name, head):
+        return "vectors or another result. To read it all the same, pass --input-format"
+    lines = [line.decode(errors="replace") for line in head.split(b"\n", SAMPLE)[:SAMPLE]]
+    if is_prose and _is_list_of_paths(lines):
+        return f"a list of files. {_HOW_TO_PASS_FILES}"
+    return None
+
+
+def refuse_listed_paths(rows: Iterable[Document]) -> Iterator[Document]:
+    """The rows of a table, unless the first ones list files where their texts should be."""
+    texts: list[Any] = []
+    origin = ""
+    for row in rows:
+        if len(texts) < SAMPLE and isinstance(row.parts, tuple):  # Other parts are read only once.
+            texts += row.parts
+            origin = row.origin
+            if len(texts) == SAMPLE:
+                _refuse_paths(origin, texts)
+        yield row
+    _refuse_paths(origin, texts)
+
+
+def _refuse_paths(origin: str, texts: list[Any]) -> None:
+    if _is_list_of_paths(texts):
+        raise InputError(
+            f"{origin} and those before it hold the names of files, not texts. "
+            f"{_HOW_TO_PASS_FILES}. If the names are the words, pass --pretokenized."
+        )
+
+
+def _is_list_of_paths(lines: Iterable[Any]) -> bool:
+    """A line with several paths or URLs does not count: it is a sequence to train on."""
+    items = [line.strip() for line in lines if isinstance(line, str) and line.strip()][:SAMPLE]
+    if len(items) < 2 or not look_like_paths(items):
+        return False
+    are_single = all(len(_PATH_IN_LINE.findall(item)) <= 2 for item in items)
+    return are_single and any(map(PLAINLY_A_PATH.fullmatch, items))

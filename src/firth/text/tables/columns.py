@@ -1,0 +1,103 @@
+"""Which column of a table holds the text, and which are kept as fields."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from firth.errors import InputError, SettingsError
+from firth.text.tables.layout import Expected, folded
+
+TEXT_HEADINGS = ("text", "tokens")
+_MOST_LISTED = 100
+
+
+class Columns(NamedTuple):
+    """Positions in a row, from 0."""
+
+    text: int
+    fields: dict[str, int]  # By heading.
+
+
+@dataclass(frozen=True)
+class ColumnChoice:
+    """What the user's options say about the columns of any table."""
+
+    column: str | None = None  # That of --column.
+    event_columns: tuple[str, ...] = ()  # Those of --group-by and --order-by.
+    keeps_fields: bool = False
+    named_fields: tuple[str, ...] = ()  # The fields that some option names, as they were typed.
+
+    @property
+    def expected(self) -> Expected:
+        """What helps to find the row of headings."""
+        return Expected(self.is_text_heading, is_named=self.column is not None)
+
+    def is_text_heading(self, heading: object) -> bool:
+        """Whether this heading names the column to read. A column's number names no heading."""
+        if self.column is None:
+            return folded(heading) in TEXT_HEADINGS
+        return folded(heading) == folded(self.column) and not self.column.isdecimal()
+
+    def choose(self, origin: str, headings: Sequence[object]) -> Columns:
+        text = self.find_text(origin, headings)
+        return Columns(text, self.find_fields(origin, headings, text))
+
+    def find_text(self, origin: str, headings: Sequence[object]) -> int:
+        if self.column is not None:
+            text: int | None = find_column(origin, headings, self.column)
+        else:
+            text = default_text_column(headings)
+        if text is None and self.event_columns:
+            raise InputError(
+                f"choose the items of {origin} with --column. {list_columns(headings)}"
+            )
+        if text is None:
+            raise InputError(
+                f"choose the text of {origin} with --column. {list_columns(headings)} "
+                "For a table of events, add --group-by."
+            )
+        for name in self.event_columns:
+            if find_column(origin, headings, name) == text:
+                raise SettingsError(f"{name} holds the items, so it cannot group or order them.")
+        return text
+
+    def find_fields(self, origin: str, headings: Sequence[object], text: int) -> dict[str, int]:
+        """The columns besides the text. One that an option names by its number has that name."""
+        if not self.keeps_fields:
+            return {}
+        by_name = {folded(heading): index for index, heading in enumerate(headings)}
+        # Events are many, so only the fields that an option names are read for them.
+        fields = {} if self.event_columns else dict(by_name)
+        for name in self.named_fields:
+            is_position = name.isdecimal() and 1 <= int(name) <= len(headings)
+            if folded(name) in by_name or is_position:
+                fields[folded(name)] = find_column(origin, headings, name)
+        return {name: index for name, index in fields.items() if name and index != text}
+
+
+def default_text_column(headings: Sequence[object]) -> int | None:
+    """The position of the only column, or of the only one that is called text or tokens."""
+    if len(headings) == 1:
+        return 0
+    named = [index for index, heading in enumerate(headings) if folded(heading) in TEXT_HEADINGS]
+    return named[0] if len(named) == 1 else None
+
+
+def find_column(origin: str, headings: Sequence[object], name: str) -> int:
+    """The position of a column: by its exact heading, in any letter case, or by its number."""
+    found = [index for index, heading in enumerate(headings) if heading == name]
+    if not found:
+        found = [index for index, heading in enumerate(headings) if folded(heading) == folded(name)]
+    if len(found) == 1:
+        return found[0]
+    if not found and name.isdecimal() and 1 <= int(name) <= len(headings):
+        return int(name) - 1
+    fault = "several columns" if found else "no column"
+    raise InputError(f'{origin} has {fault} "{name}". {list_columns(headings)}')
+
+
+def list_columns(headings: Sequence[object]) -> str:
+    """A sentence for a message."""
+    numbered = enumerate(headings[:_MOST_LISTED], 1)
+    names = ", ".join(f"{number} {str(heading)[:40]!r}" for number, heading in numbered)
+    return f"Its columns are: {names}."
