@@ -111,7 +111,7 @@ def test_unknown_items(items, model):
         ({"column": "item", "group_by": "order"}, 'no column "order"'),
         ({"column": "item", "order_by": "day"}, "only with --group-by"),
         ({"column": "item", "group_by": "item"}, "holds the items"),
-        (GROUPING | {"order_by": "day"}, "line 2: the day '1/2/2011' may have its day or"),
+        (GROUPING | {"order_by": "day"}, "the day '1/2/2011' may have its day or"),
         (
             GROUPING | {"group_by": "day", "column": "basket", "order_by": "item"},
             "'a' has no certain",
@@ -121,7 +121,7 @@ def test_unknown_items(items, model):
     ids=str,
 )
 def test_faults_in_a_table_are_named(options, message):
-    Path("in.csv").write_text("basket,item,blank,day\n" + "1,a,,1/2/2011\n1,b,,1/2/2011\n" * 15)
+    Path("in.csv").write_text("basket,item,blank,day\n" + "1,a,,1/2/2011\n1,b,,2/1/2011\n" * 15)
     with pytest.raises(FirthError, match=message):
         firth.train("in.csv", **options, **SMALL)
 

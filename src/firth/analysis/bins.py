@@ -1,9 +1,10 @@
-"""What `--by` asks for: FIELD, FIELD/25 or FIELD:1861,1900."""
+"""Slicing a corpus as `--by` asks: by FIELD, in bins as FIELD/25, or at FIELD:1861,1900."""
 
 import bisect
 import math
 import re
 from collections.abc import Collection
+from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -11,118 +12,160 @@ import numpy as np
 from firth._io.messages import counted, some_of, warn
 from firth._runtime.arrays import Longs
 from firth.errors import InputError, SettingsError
-from firth.text.fields.cells import number_in
+from firth.text.fields.field_types import FieldType, Kind, Survey
 from firth.text.sources.selection import no_such_field
-from firth.text.tables.layout import as_number, folded, is_number
+from firth.text.tables.layout import folded
 
 if TYPE_CHECKING:
     from firth.corpus.corpus import Corpus
 
 MOST_SLICES = 50
+_WIDEST_BIN_OF_YEARS, _LARGEST_YEAR = 1000, 9999
 _NUMBER = r"\s*-?\d{1,18}(?:\.\d{1,18})?\s*"
 _BINNED = re.compile(rf"(.+?)(?:/({_NUMBER})|:({_NUMBER}(?:,{_NUMBER})*))")
 
 
 class Slicing(NamedTuple):
+    """A field, and how its values are put in bins, if they are."""
+
     field: str
-    width: float | None = None
-    starts: tuple[float, ...] = ()
+    width: Decimal | None = None
+    starts: tuple[Decimal, ...] = ()  # Where each bin but the first starts.
 
     @classmethod
     def of(cls, by: str) -> Self:
         if not (binned := _BINNED.fullmatch(by)):
             return cls(folded(by))
-        if binned[3]:
-            return cls(
-                folded(binned[1]), starts=tuple(sorted(set(map(float, binned[3].split(",")))))
-            )
-        if float(binned[2]) <= 0:
+        field, width, starts = folded(binned[1]), binned[2], binned[3]
+        if starts:
+            return cls(field, starts=tuple(sorted(set(map(Decimal, starts.split(","))))))
+        if Decimal(width) <= 0:
             raise SettingsError(f"--by {by}: the width of a bin must be more than 0.")
-        return cls(folded(binned[1]), width=float(binned[2]))
+        return cls(field, width=Decimal(width))
 
-    def slices(self, values: Collection[str]) -> dict[str, str]:
-        """The name of each value's slice, in the slices' order. A value may have none."""
-        numbers = {own: n for own in values if (n := number_in(self.field, own)) is not None}
-        if self.width is None and not self.starts:
-            are_dates = len(numbers) == len(values) > MOST_SLICES
-            if are_dates and not any(
-                is_number(own) and as_number(own) == numbers[own] for own in values
-            ):
-                return self._replace(width=1).slices(values)
-            return _by_value(values, numbers)
+    @property
+    def has_bins(self) -> bool:
+        return self.width is not None or bool(self.starts)
+
+    def slices(self, cells: Collection[str], field: FieldType) -> dict[str, str]:
+        """The name of each distinct cell's slice, in the slices' order. A cell may have none."""
+        cells = sorted(cell for cell in cells if not field.is_missing(cell))
+        if self.has_bins:
+            return self._slices_in_bins(cells, field)
+        if field.kind is Kind.TIME and len(cells) > MOST_SLICES:
+            return self._replace(width=Decimal(1))._slices_in_bins(cells, field)
+        return _slices_by_value(cells, field)
+
+    def _slices_in_bins(self, cells: Collection[str], field: FieldType) -> dict[str, str]:
+        # A time counts as its year, unless the bins are plainly in seconds or packed dates.
+        are_years = (self.width or 0) <= _WIDEST_BIN_OF_YEARS and all(
+            abs(start) <= _LARGEST_YEAR for start in self.starts
+        )
+        numbers = certain_numbers(cells, field, are_years)
         if not numbers:
             raise InputError(
                 f"{self.field} holds no numbers or dates, so it cannot be put in bins."
             )
-        bins: dict[float, list[str]] = {}
-        for value in sorted(numbers, key=numbers.__getitem__):
-            bins.setdefault(self._bin(numbers[value]), []).append(value)
         least, most = min(numbers.values()), max(numbers.values())
-        if empty := [start for start in self.starts if not least < start <= most]:
-            raise InputError(
-                f"{self.field} runs from {_span(least, most, ' to ')}, so a new slice cannot "
-                f"start at {_span(empty[0], empty[0])}."
-            )
+        for start in self.starts:
+            if not least < start <= most:
+                raise InputError(
+                    f"{self.field} runs from {_span(least, most, ' to ')}, so a new slice cannot "
+                    f"start at {_span(start, start)}."
+                )
+        bins: dict[int, list[str]] = {}
+        for cell in sorted(numbers, key=numbers.__getitem__):
+            bins.setdefault(self._bin_of(numbers[cell]), []).append(cell)
         return {
-            value: _span(numbers[own[0]], numbers[own[-1]])
-            for own in bins.values()
-            for value in own
+            cell: _span(numbers[members[0]], numbers[members[-1]])
+            for members in bins.values()
+            for cell in members
         }
 
-    def _bin(self, number: float) -> float:
+    def _bin_of(self, number: Decimal) -> int:
         if self.width is None:
             return bisect.bisect_right(self.starts, number)
-        return math.floor(round(number / self.width, 9)) if math.isfinite(number) else number
+        return math.floor(number / self.width)
 
 
-def _by_value(values: Collection[str], numbers: dict[str, float]) -> dict[str, str]:
-    """Values that differ only in letter case are one."""
-    are_numbers = all(map(is_number, values))
-    ordered = sorted(
-        values, key=lambda own: (numbers[own] if are_numbers else 0, _natural(own), own)
-    )
-    names: dict[str, str] = {}
-    return {value: names.setdefault(folded(value), value) for value in ordered}
+def certain_numbers(
+    cells: Collection[str], field: FieldType, times_as_years: bool
+) -> dict[str, Decimal]:
+    """The number of each cell that has one. A cell with two readings is refused."""
+    numbers = {}
+    for cell in cells:
+        readings = field.numbers_or_years(cell) if times_as_years else field.numbers(cell)
+        if len(readings) > 1:
+            raise field.ambiguity(cell)
+        if readings:
+            numbers[cell] = readings[0]
+    return numbers
 
 
-def _span(first: float, last: float, between: str = "-") -> str:
-    return f"{first:.15g}" if first == last else f"{first:.15g}{between}{last:.15g}"
+def _slices_by_value(cells: Collection[str], field: FieldType) -> dict[str, str]:
+    """Cells that spell one value, as Whig and whig or 4 and 4.0 do, share a slice."""
+    keys = {}
+    if field.kind is not Kind.TEXT:
+        field.require_order()
+        keys = {cell: readings for cell in cells if (readings := field.sort_keys(cell))}
+    ordered = sorted(keys, key=lambda cell: keys[cell][0])
+    if ordered != sorted(keys, key=lambda cell: keys[cell][-1]):
+        raise field.ambiguity(next(cell for cell in ordered if len(keys[cell]) > 1))
+    ordered += sorted((cell for cell in cells if cell not in keys), key=_natural_key)
+    names: dict[object, str] = {}
+    return {cell: names.setdefault(keys.get(cell) or folded(cell), cell) for cell in ordered}
 
 
-def _natural(value: str) -> list[tuple[int, str]]:
-    """So that 9 comes before 10."""
-    return [
-        (len(part.lstrip("0")) * part.isdecimal(), part.lstrip("0"))
-        for part in re.split(r"(\d+)", value)
-    ]
+def _span(first: Decimal, last: Decimal, between: str = "-") -> str:
+    ends = dict.fromkeys(f"{number.normalize():f}" for number in (first, last))
+    return between.join(ends)
 
 
-def values_of(corpus: "Corpus", by: str) -> tuple[Slicing, list[str]]:
-    """Each document's value of the field, which is empty if it has none."""
+def _natural_key(cell: str) -> list[tuple[int, str]]:
+    """Sorts text so that chapter 9 comes before chapter 10."""
+    parts = [part.lstrip("0") for part in re.split(r"(\d+)", cell)]
+    return [(len(part) if part.isdecimal() else 0, part) for part in parts]
+
+
+class FieldValues(NamedTuple):
+    """One field of all the documents of a corpus."""
+
+    slicing: Slicing
+    cells: list[str]  # Empty for a document that lacks the field.
+    type: FieldType
+
+
+def read_field(corpus: "Corpus", by: str) -> FieldValues:
+    """The field that `by` names. Its own name may look like one with bins, as 2020/21 does."""
     plain, binned = Slicing(folded(by)), Slicing.of(by)
-    fields, values = set[str](), []
-    for own in corpus.fields():
-        fields.update(own)
-        values.append((own.get(plain.field, ""), own.get(binned.field, "")))
-    slicing = plain if plain.field in fields else binned  # A field may have such a name as 2020/21.
-    if slicing.field not in fields:
-        raise no_such_field(slicing.field, corpus.name, fields)
-    return slicing, [own[slicing is binned] for own in values]
+    names = set[str]()
+    cells: dict[str, list[str]] = {plain.field: [], binned.field: []}
+    for fields in corpus.fields():
+        names.update(fields)
+        for name, column in cells.items():
+            column.append(fields.get(name, ""))
+    slicing = plain if plain.field in names else binned
+    if slicing.field not in names:
+        raise no_such_field(slicing.field, corpus.name, names)
+    field = Survey(slicing.field, filter(None, cells[slicing.field])).field_type()
+    field = field.narrowed_by(corpus.types_before_selection.get(slicing.field))
+    present = ["" if field.is_missing(cell) else cell for cell in cells[slicing.field]]
+    return FieldValues(slicing, present, field)
 
 
 def sliced(corpus: "Corpus", by: str, option: str = "--by") -> tuple[list[str], Longs]:
-    """The slices' names, and the number of each document's slice, or -1."""
-    slicing, values = values_of(corpus, by)
-    slices = slicing.slices(set(values) - {""})
-    numbers = {name: at for at, name in enumerate(dict.fromkeys(slices.values()))}
+    """The slices' names, and the number of each document's slice, or -1 if it has none."""
+    slicing, cells, field = read_field(corpus, by)
+    slices = slicing.slices(set(cells) - {""}, field)
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(slices.values()))}
     if not 2 <= len(numbers) <= MOST_SLICES:
         raise InputError(
             f"{by} has {counted(len(numbers), 'different values')} in {corpus.name}, and {option} "
             f"needs 2 to {MOST_SLICES}. Choose a field of groups, or bins such as year/25."
         )
-    labels = np.array([numbers[slices[own]] if own in slices else -1 for own in values])
+    labels = np.array([numbers[slices[cell]] if cell in slices else -1 for cell in cells])
     if unlabelled := int(np.sum(labels < 0)):
-        unusable = sorted(set(values) - slices.keys() - {""})
-        examples = f" that is a number or date ({some_of(unusable, 5)})" * bool(unusable)
+        unusable = sorted(set(cells) - slices.keys() - {""})
+        examples = f" that is a number or date ({some_of(unusable, 5)})" if unusable else ""
         warn(f"{unlabelled:,} documents have no {slicing.field}{examples}, and are left out.")
     return list(numbers), labels

@@ -78,7 +78,7 @@ def _can_be_cut(file: Any, reader: CorpusReader) -> bool:
     with closing(members_of(file)) as members:
         member = next(members)
         if format_of(member, reader.options.input_format) is not TEXT or reader.why_left_out(
-            member, reader
+            member
         ):
             return False
         head = member.head().decode(errors="ignore")

@@ -1,7 +1,7 @@
 """An encoded corpus."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from firth.corpus.sentinels import BREAK, DOCUMENT_END
 from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError
 from firth.text.fields.cells import Fields
+from firth.text.fields.field_types import FieldType
 
 ID_BYTES = 4
 IDS_AT_ONCE = 1 << 20
@@ -26,6 +27,8 @@ class Corpus(Vocabulary):
     ids: Spool  # A break comes first, last and between segments; never two in a row.
     document_ends: Longs  # The position after each document's last break.
     field_lines: Spool | None = None  # JSON for each document, if the fields were kept.
+    # The types of some fields, as all the documents showed them before --where left any out.
+    types_before_selection: Mapping[str, FieldType] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Corpus: {self.tokens:,} tokens, {len(self.words):,} words>"

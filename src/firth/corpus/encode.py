@@ -87,7 +87,8 @@ def encode_documents(
     check_words(name, seen, encoder.counts, encoder.saw_text, reader)
     kept = choose_words(name, seen, encoder.counts, settings.limits)
     read = Vocabulary(name, seen, encoder.counts, tokenizer, {}, settings.recorded())
-    return finished(read, kept, encoder.ids, writer)
+    corpus = finished(read, kept, encoder.ids, writer)
+    return dataclasses.replace(corpus, types_before_selection=reader.selection.field_types())
 
 
 def finished(read: Vocabulary, kept: list[int], ids: Spool, writer: LineWriter | None) -> Corpus:

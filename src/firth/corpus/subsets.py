@@ -1,5 +1,7 @@
 """`--where` on a corpus that is encoded already."""
 
+import dataclasses
+
 import numpy as np
 
 from firth._io.lines import LineWriter
@@ -23,8 +25,11 @@ def subset(
     ids, counts = budget.spool(IDS_SHARE_OF_MEMORY), np.zeros_like(corpus.counts)
     writer = LineWriter(budget.spool(FIELDS_SHARE_OF_MEMORY))
     ids.write(np.array([BREAK], np.int32))
-    for (start, stop), fields in zip(corpus.documents, corpus.fields(), strict=True):
-        if reader.selection.keeps(fields):
+    verdicts = reader.selection.verdicts(corpus.fields)
+    for (start, stop), fields, is_kept in zip(
+        corpus.documents, corpus.fields(), verdicts, strict=True
+    ):
+        if is_kept:
             writer.add(fields)
             for first in range(start, stop, IDS_AT_ONCE):
                 chunk = corpus.read(first, min(first + IDS_AT_ONCE, stop))
@@ -36,4 +41,5 @@ def subset(
     where = [*corpus.made_with.get("where", ()), *(settings.selecting.where or ())]
     made_with = corpus.made_with | {"where": where}
     read = Vocabulary(corpus.name, corpus.words, counts, corpus.tokenizer, {}, made_with)
-    return finished(read, kept, ids, writer)
+    selected = finished(read, kept, ids, writer)
+    return dataclasses.replace(selected, types_before_selection=reader.selection.field_types())

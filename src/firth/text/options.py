@@ -11,7 +11,7 @@ from firth.config.paths import parse_path
 from firth.text.readers.registry import FORMATS
 from firth.text.readers.settings import ContentOptions
 
-_CONDITION = re.compile(r"[^=<>!]*[^=<>!\s]\s*=(?!=)\s*\S.*")
+_CONDITION = re.compile(r"[^=<>!]*[^=<>!\s]\s*!?=(?!=)\s*\S.*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +34,7 @@ def _parse_conditions(value: Any) -> list[str]:
         value = [f"{name}={comma_separated(choices)}" for name, choices in value.items()]
     conditions = list(value) if isinstance(value, list | tuple) else [value]
     if not all(isinstance(typed, str) and _CONDITION.fullmatch(typed) for typed in conditions):
-        raise ValueError("such as year=1860, party=a,b or year=1860..1870")
+        raise ValueError("such as year=1860, party=a,b, year=1860..1870 or lang!=de")
     return conditions
 
 
@@ -54,7 +54,8 @@ class SelectionOptions:
     where: Annotated[
         str | Sequence[str] | Mapping[str, Any] | None,
         Option(
-            "Keep the documents with FIELD=VALUE, FIELD=A,B or FIELD=A..B. It may be repeated.",
+            "Keep the documents with FIELD=VALUE, FIELD=A,B or FIELD=A..B; or with FIELD!=VALUE, "
+            "leave them out. It may be repeated.",
             parse=_parse_conditions,
             is_repeated=True,
         ),

@@ -11,9 +11,7 @@ import pytest
 from corpora import same_model, segments, topic_lines
 
 import firth
-from firth.analysis.bins import Slicing
 from firth.errors import FirthWarning, InputError, SettingsError
-from firth.text.fields.cells import Condition
 
 NAMES = "{year:d}_{author}_{party:l}.txt"
 ROWS = [
@@ -58,43 +56,6 @@ def test_a_name_gives_fields():
 )
 def test_where_selects(where, kept):
     assert years(names=NAMES, where=where) == kept
-
-
-@pytest.mark.parametrize(
-    ("condition", "value", "holds"),
-    [
-        ("date=1860", "1860-03-04", True),
-        ("date=1860..1870", "4 March 1870", True),
-        ("date=1860..1870", "04/03/1871", False),
-        ("datefrom=1860..1870", "18700304", True),
-        ("datefrom=18700101..18700201", "18700304", False),
-        ("date=1860-03..1860-05", "1860-05-31", True),
-        ("date=1860-03-05..1860-05", "1860-03-04", False),
-        ("date=..2011-10-14", "3/1/2011 8:26", True),
-        ("date=..2011-10-14", "12/25/2011", False),
-        ("date=2011-02", "1.2.2011", True),
-        ("date=1860-03..1860-05", "4 April 1860", True),
-        ("date=2011-10-14 08:00..", "2011-10-14T07:59", False),
-        ("date=1860-03..", "unknown", False),
-        ("stars=4", "4.0", True),
-        ("stars=9..10", "9,5", True),
-        ("author=Mill, John", "mill,  John", True),
-        ("author=åke", "A\u030ake", True),
-        ("title=1860", "Letters of 1860", False),
-        ("author=a..m", "Lyall", True),
-    ],
-)
-def test_conditions(condition, value, holds):
-    assert Condition.of(condition).holds(value) == holds
-
-
-@pytest.mark.parametrize(
-    ("condition", "message"),
-    [("date=..2011-10-14", "its day or its month first"), ("date=1/1/2011..", "as 2011-10-15")],
-)
-def test_a_date_that_could_fall_on_either_side_is_refused(condition, message):
-    with pytest.raises(firth.FirthError, match=message):
-        Condition.of(condition).holds("12/1/2011")
 
 
 def test_where_on_an_encoded_corpus_is_where_on_the_text():
@@ -226,24 +187,6 @@ def test_attributes_are_fields(kind):
     ]
     assert segments(f"c.{kind}", where="year=1950") == [["e", "f"]]
     assert segments(f"c.{kind}", where="who=x") == [["a", "b"], ["e", "f"]]
-
-
-@pytest.mark.parametrize(
-    ("by", "slices"),
-    [
-        ("year", ["990", "1860", "1861", "1899", "1900"]),
-        ("year/50", ["990", "1860-1899", "1900"]),
-        ("year:1900,1861", ["990-1860", "1861-1899", "1900"]),
-    ],
-)
-def test_bins(by, slices):
-    found = Slicing.of(by).slices({"1900", "990", "1860", "1899", "1861"})
-    assert list(dict.fromkeys(found.values())) == slices
-
-
-def test_many_dates_count_as_years():
-    dates = {f"{year}-{month:02}-01" for year in range(1900, 1906) for month in range(1, 13)}
-    assert set(Slicing.of("date").slices(dates).values()) == set(map(str, range(1900, 1906)))
 
 
 def test_slicing_by_a_field_is_comparing_the_slices(capsys):

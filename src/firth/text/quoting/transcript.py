@@ -1,14 +1,14 @@
 """Documents as a reader would quote them, and a copy of them for reading again."""
 
-import json
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from firth._io.lines import LineWriter, lines_in
+from firth._io.lines import LineWriter
 from firth._io.spool import Spool
 from firth.text.cleaning.markup import without_markup
 from firth.text.documents import Annotated, Document, Part
 from firth.text.fields.cells import Fields
+from firth.text.spooling import heads_and_parts
 from firth.text.words.segmenter import needs_segmenting, segmented
 from firth.text.words.tokenizer import Tokenizer
 
@@ -65,15 +65,6 @@ class Transcript:
             yield part
 
     def __iter__(self) -> Iterator[Quotable]:
-        lines: Iterator[Any] = map(json.loads, lines_in(self._writer.finished()))
-        heads = [next(lines, None)]
-
-        def parts() -> Iterator[str | Tokens]:
-            for line in lines:
-                if isinstance(line, dict):
-                    heads.append(line)
-                    return
-                yield line if isinstance(line, str) else Tokens(*line)
-
-        while heads and (head := heads.pop()):
-            yield Quotable(head["origin"], head["fields"], parts())
+        for head, parts in heads_and_parts(self._writer.finished()):
+            quotable_parts = (part if isinstance(part, str) else Tokens(*part) for part in parts)
+            yield Quotable(head["origin"], head["fields"], quotable_parts)

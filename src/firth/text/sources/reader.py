@@ -11,6 +11,7 @@ from typing import Any
 from firth._io.archives import Member, members_of
 from firth._io.decoding import reading
 from firth._io.messages import counted, note, warn
+from firth._runtime.memory import Budget
 from firth._runtime.options import ResourceOptions
 from firth.config.options import flag
 from firth.errors import InputError, SettingsError
@@ -55,10 +56,10 @@ class CorpusReader:
         if options.order_by and not options.group_by:
             raise SettingsError("--order-by applies only with --group-by.")
         self.options = options
-        self.selection = Selection(list(selection.where or ()))
         self.file_fields = FileFields(selection)
         named_fields = [*slice_fields, *filter(None, (options.group_by, options.order_by))]
-        named_fields += [condition.name for condition in self.selection.conditions]
+        self.selection = Selection(selection.where or (), named_fields, resources.memory)
+        named_fields += [condition.typed_name for condition in self.selection.conditions]
         self.settings = ReaderSettings(
             options,
             threads=resources.threads,
@@ -68,7 +69,8 @@ class CorpusReader:
             named_fields=tuple(named_fields),
             keeps_empty=keeps_empty or bool(options.group_by),
         )
-        self._metadata_path, self._quiet = selection.metadata, resources.quiet
+        self._metadata_path = selection.metadata
+        self._memory, self._quiet = resources.memory, resources.quiet
         self._named_files: set[str] = set()  # As against those that were found in a folder.
         self._obeyed_options: set[str] = set()
         self._unwrapped = Counter[str]()
@@ -85,7 +87,9 @@ class CorpusReader:
             name, in_order = in_memory.read(source, self.settings)
             selected = self.selection.apply(self._count_unwrapped(in_order, "texts"))
         if self.options.group_by:
-            return name, group_events(name, selected, self.options)
+            return name, group_events(
+                name, selected, self.options, Budget(self._memory), self.selection.field_types
+            )
         return name, selected
 
     def find_files(self, paths: list[str]) -> list[Any]:

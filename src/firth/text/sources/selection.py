@@ -1,64 +1,219 @@
-"""Keeping the documents that `--where` asks for."""
+"""Keeping the documents that `--where` asks for.
+
+A field's type is known only when all of its values have been seen, but a corpus may be readable
+only once. So each document is judged at once if every possible type would judge it alike. From the
+first one in doubt on, those that might be kept are put aside, and judged at the end.
+"""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 
 from firth._io.messages import counted, note, some_of, warn
+from firth._runtime.memory import Budget
 from firth.errors import InputError
 from firth.text.documents import Document
-from firth.text.fields.cells import Condition, Fields
+from firth.text.fields.cells import Fields
+from firth.text.fields.conditions import Condition
+from firth.text.fields.field_types import FieldType, Kind, Survey, possible_types
+from firth.text.spooling import DocumentSpool
+from firth.text.tables.layout import folded
 
 _EXAMPLES = 8
+_REMEMBERED_CELLS = 1 << 12
+_SHARE_OF_MEMORY = 0.05
+_SERIAL_DAYS = range(10_000, 100_000)  # How Excel and R number the days of recent dates.
+
+
+@dataclass
+class _Tally:
+    """What one condition has met."""
+
+    counts: Counter[str] = field(default_factory=Counter)  # "values", "matches" and "unreadable".
+    examples: dict[str, None] = field(default_factory=dict)
+    unreadable: dict[str, None] = field(default_factory=dict)  # Examples of those.
 
 
 class Selection:
-    def __init__(self, where: Sequence[str]) -> None:
-        self._where = where
-        self.conditions = list(map(Condition.of, where))
-        self._documents, self._fields = Counter[str](), Counter[str]()
-        self._values: dict[tuple[str, str], None] = {}
+    def __init__(
+        self, where: Iterable[str], typed_fields: Iterable[str], memory: int | str | None
+    ) -> None:
+        """`typed_fields` are others whose types should be learned from all the documents."""
+        self.conditions = list(map(Condition, where))
+        names = [condition.name for condition in self.conditions if condition.needs_type]
+        names += map(folded, typed_fields) if self.conditions else ()
+        self._surveys = {name: Survey(name) for name in names}
+        self._memory = memory
+        self._tallies = [_Tally() for _ in self.conditions]
+        self._possible: dict[tuple[int, str], tuple[set[bool], bool]] = {}
+        self._field_names: set[str] = set()
+        self._seen = self._kept = 0
 
-    def keeps(self, fields: Fields) -> bool:
-        is_kept = True
-        self._fields.update(fields.keys())
-        for condition in self.conditions:
-            value = fields.get(condition.name)
-            is_kept &= value is not None and condition.holds(value)
-            if value and len(self._values) < _EXAMPLES * len(self.conditions):
-                self._values[condition.name, value] = None
-        self._documents.update(("seen", "kept") if is_kept else ("seen",))
-        return is_kept
+    def field_types(self) -> dict[str, FieldType]:
+        """By the documents so far, including those that were left out."""
+        return {name: survey.field_type() for name, survey in self._surveys.items()}
 
     def apply(self, documents: Iterator[Document]) -> Iterator[Document]:
-        if not self.conditions:
-            return documents
-        return (document for document in documents if self.keeps(document.fields))
+        return self._selected(documents) if self.conditions else documents
+
+    def _selected(self, documents: Iterator[Document]) -> Iterator[Document]:
+        put_aside: DocumentSpool | None = None
+        for document in documents:
+            verdicts = self._observe(document.fields)
+            if verdicts == {True} and put_aside is None:
+                self._kept += 1
+                yield document
+            elif True in verdicts:
+                put_aside = put_aside or DocumentSpool(Budget(self._memory).spool(_SHARE_OF_MEMORY))
+                put_aside.add(document)
+        types = self._checked_types()
+        for document in put_aside or ():
+            if self._judge(document.fields, types):
+                yield document
+
+    def verdicts(self, read_fields: Callable[[], Iterable[Fields]]) -> Iterator[bool]:
+        """Whether to keep each document, for a corpus whose fields can be read twice."""
+        for fields in read_fields():
+            self._observe(fields)
+        types = self._checked_types()
+        return (self._judge(fields, types) for fields in read_fields())
+
+    def _observe(self, fields: Fields) -> set[bool]:
+        """Learn from a document, and return the verdicts that it may get in the end."""
+        self._seen += 1
+        self._field_names.update(fields)
+        for name, survey in self._surveys.items():
+            if name in fields:
+                survey.add(fields[name])
+        may_keep, may_drop = True, False
+        for index, condition in enumerate(self.conditions):
+            cell = fields.get(condition.name)
+            matches = {False} if cell is None else self._observe_cell(index, cell)
+            may_keep &= (not condition.is_negated) in matches
+            may_drop |= condition.is_negated in matches
+        return {verdict for verdict, may in ((True, may_keep), (False, may_drop)) if may}
+
+    def _observe_cell(self, index: int, cell: str) -> set[bool]:
+        """Whether the cell matches a condition, under each type that its field may have."""
+        tally = self._tallies[index]
+        if (index, cell) not in self._possible:
+            if len(self._possible) == _REMEMBERED_CELLS:
+                self._possible.clear()
+            self._possible[index, cell] = _possible_matches(self.conditions[index], cell)
+        matches, is_unreadable = self._possible[index, cell]
+        tally.counts["values"] += 1
+        tally.counts["matches"] += True in matches
+        if len(tally.examples) < _EXAMPLES:
+            tally.examples[cell] = None
+        if is_unreadable:
+            tally.counts["unreadable"] += 1
+            if len(tally.unreadable) < _EXAMPLES:
+                tally.unreadable[cell] = None
+        return matches
+
+    def _checked_types(self) -> dict[str, FieldType]:
+        types = self.field_types()
+        for condition, tally in zip(self.conditions, self._tallies, strict=True):
+            if condition.needs_type:
+                condition.check_against(types[condition.name])
+                _refuse_serial_days(condition, types[condition.name], tally)
+        return types
+
+    def _judge(self, fields: Fields, types: dict[str, FieldType]) -> bool:
+        """The final verdict."""
+        doubt = None
+        for condition in self.conditions:
+            cell = fields.get(condition.name)
+            field_type = types.get(condition.name) or FieldType(condition.name, Kind.TEXT)
+            matches = {False} if cell is None else condition.matches(cell, field_type) or {False}
+            if matches == {condition.is_negated}:
+                return False
+            if cell and len(matches) > 1:
+                doubt = field_type.ambiguity(cell)
+        if doubt:
+            raise doubt
+        self._kept += 1
+        return True
 
     def merge(self, other: "Selection") -> None:
-        self._documents += other._documents
-        self._fields += other._fields
-        self._values |= other._values
+        """Take in what another process has met in other files."""
+        self._seen += other._seen
+        self._kept += other._kept
+        self._field_names |= other._field_names
+        for tally, more in zip(self._tallies, other._tallies, strict=True):
+            tally.counts += more.counts
+            tally.examples |= more.examples
+            tally.unreadable |= more.unreadable
 
     def report(self, corpus: str, quiet: bool) -> None:
-        seen, kept = self._documents["seen"], self._documents["kept"]
-        if not seen:
+        if not self._seen:
             return
-        for field in dict.fromkeys(condition.name for condition in self.conditions):
-            if not self._fields[field]:
-                raise no_such_field(field, corpus, self._fields)
-            if lacking := seen - self._fields[field]:
-                warn(f"--where leaves out {counted(lacking, 'documents')} with no {field}.")
-        if not kept:
-            asked = " --where ".join(self._where)
-            values = some_of([f"{field}={value}" for field, value in self._values])
-            raise InputError(
-                f"--where {asked} selects nothing. {corpus} has, for example, {values}."
+        told: set[str] = set()
+        for condition, tally in zip(self.conditions, self._tallies, strict=True):
+            if not tally.counts["values"]:
+                raise no_such_field(condition.name, corpus, self._field_names)
+            for message in self._warnings(condition, tally):
+                if message not in told:  # Two conditions may be on one field.
+                    told.add(message)
+                    warn(message)
+        if not self._kept:
+            asked = " --where ".join(condition.typed for condition in self.conditions)
+            examples = dict.fromkeys(
+                f"{condition.name}={cell}"
+                for condition, tally in zip(self.conditions, self._tallies, strict=True)
+                for cell in tally.examples
             )
-        note(f"--where keeps {kept:,} of {counted(seen, 'documents')}", quiet)
+            raise InputError(
+                f"--where {asked} selects nothing. {corpus} has, for example, {some_of(examples)}."
+            )
+        note(f"--where keeps {self._kept:,} of {counted(self._seen, 'documents')}", quiet)
+
+    def _warnings(self, condition: Condition, tally: _Tally) -> Iterator[str]:
+        name, counts = condition.name, tally.counts
+        unreadable = some_of([repr(cell) for cell in tally.unreadable], 3)
+        if 2 * counts["unreadable"] > counts["values"]:
+            raise InputError(
+                f"--where {condition.typed}: most values of {name} cannot be compared with that "
+                f"range, such as {unreadable}. Write numbers as 1200.5, and dates as 2011-10-15."
+            )
+        action = "keeps" if condition.is_negated else "leaves out"
+        if counts["unreadable"]:
+            yield (
+                f"--where {action} {counted(counts['unreadable'], 'documents')} whose {name} "
+                f"cannot be compared with a range, such as {unreadable}."
+            )
+        if (lacking := self._seen - counts["values"]) and not condition.is_negated:
+            yield f"--where leaves out {counted(lacking, 'documents')} with no {name}."
+        if condition.is_negated and not counts["matches"]:
+            yield (
+                f"--where {condition.typed} leaves nothing out. The values are such as "
+                f"{some_of(tally.examples)}."
+            )
 
 
-def no_such_field(field: str, corpus: str, fields: Iterable[str]) -> InputError:
+def _possible_matches(condition: Condition, cell: str) -> tuple[set[bool], bool]:
+    """The answers under all possible types; and whether none of those can read the cell."""
+    types = possible_types(condition.name)
+    answers = [
+        condition.matches(cell, type_) for type_ in (types if condition.needs_type else types[:1])
+    ]
+    return set().union(*(answer or {False} for answer in answers)), not any(answers)
+
+
+def _refuse_serial_days(condition: Condition, field_type: FieldType, tally: _Tally) -> None:
+    """Years must not be compared with a spreadsheet's own numbers for days."""
+    if field_type.kind is not Kind.NUMBER or not condition.is_about_years():
+        return
+    for cell in tally.examples:
+        if any(int(number) in _SERIAL_DAYS for number in field_type.numbers(cell)):
+            raise InputError(
+                f"--where {condition.typed}: the {condition.name} {cell} is a number of days, and "
+                "not a date. Write that column's dates as 2011-10-15."
+            )
+
+
+def no_such_field(name: str, corpus: str, fields: Iterable[str]) -> InputError:
     return InputError(
-        f'{corpus} has no field or column "{field}". Its fields are: '
+        f'{corpus} has no field or column "{name}". Its fields are: '
         f"{some_of(sorted(fields)) or 'none'}. --names and --metadata add others."
     )

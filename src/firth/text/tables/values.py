@@ -21,7 +21,7 @@ def values_of(items: Iterable[Any]) -> Iterator[Any]:
 
 def is_missing(value: Any) -> bool:
     is_nan = isinstance(value, numbers.Real) and value != value
-    return value is None or is_nan or type(value).__name__ == "NAType"
+    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
 
 
 def key_parts(origin: str, key: Any) -> list[list[Any]]:
