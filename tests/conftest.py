@@ -1,3 +1,5 @@
+"""Fixtures for every test, and the settings under which the suite runs."""
+
 import importlib
 import os
 import signal
@@ -14,6 +16,8 @@ from places import DATA, RELEASED
 import firth
 from firth.__main__ import main
 from firth._runtime.extras import has_extra
+
+FOLDERS_THAT_TEST_KERNELS = {"_kernels", "cooccurrence", "corpus", "words"}
 
 HAS_GPU = has_extra("torch") and importlib.import_module("torch").cuda.is_available()
 if not HAS_GPU:
@@ -38,16 +42,32 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _own_cache(tmp_path_factory):
+def _temporary_cache(tmp_path_factory):
     os.environ["FIRTH_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(autouse=True)
-def _own_folder(tmp_path, monkeypatch):
+def _temporary_working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture
+def checked_mode(monkeypatch):
+    """Make kernels check every index. `docs/compiler.md` describes the mode."""
+    monkeypatch.setenv("FIRTH_CHECK_KERNELS", "1")
+
+
+@pytest.fixture(autouse=True)
+def _check_indexes_in_tests_of_kernels(request):
+    """The other tests, those of the pinned bytes among them, run the code that users get."""
+    path = request.path
+    tests_kernels = path.parent.name in FOLDERS_THAT_TEST_KERNELS or "kernels" in path.stem
+    if tests_kernels and "data" not in request.fixturenames:  # Public corpora are too large.
+        request.getfixturevalue("checked_mode")
+
+
 def outside_folder(folder, variable):
+    """Return a folder of data that is not in the repository, or skip the test."""
     if not folder.is_dir():
         pytest.skip(f"the folder {folder.name} is absent; {variable} names it")
     return folder
@@ -65,27 +85,33 @@ def released():
 
 @pytest.fixture
 def topics():
+    """The name of a small text file whose words fall into clear topics."""
     Path("topics.txt").write_text("\n".join(topic_lines()) + "\n")
     return "topics.txt"
 
 
 @pytest.fixture(scope="session")
 def model():
+    """A small model of that text."""
     return firth.train(topic_lines(), dim=16, epochs=5, subsample=0, quiet=True)
 
 
 @pytest.fixture
 def saved(model):
+    """The name of a folder that holds that model."""
     model.save("model")
     return "model"
 
 
 class Outcome(NamedTuple):
+    """A command's exit code, standard output and standard error."""
+
     code: int
     out: str
     err: str
 
     def refused(self, *parts):
+        """Assert that the command failed, with each of these texts in its message."""
         assert self.code != 0
         for part in parts:
             assert part in self.err

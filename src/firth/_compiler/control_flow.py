@@ -1,244 +1,230 @@
-"""Branches, loops and calls. Python itself runs a kernel's other statements."""
+"""Tracing a function's statements.
+
+Python itself runs assignments and expressions, on stand-ins. This module takes over `if`, `for`,
+`while`, `break`, `continue` and `return`: it writes their basic blocks, and traces each path once.
+"""
 
 import ast
-import builtins
+import functools
 import inspect
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from firth._compiler import ir
-from firth._compiler.arrays import Array
-from firth._compiler.numbers import BOOL, Value, converted, greatest, kind_of, least, llvm_type
-from firth._compiler.syntax import body_of, code_of, names_assigned
+from firth._compiler import checks, ir, syntax
+from firth._compiler.builtin_functions import BUILTINS, Range, loop_items
+from firth._compiler.errors import CompileError, Location
+from firth._compiler.joins import Join, Variables, can_vary, loop_phis, outcomes, placeholder
+from firth.errors import FirthError
 
-Names = dict[str, Any]
+_RESULT = "the result"
 
-
-@dataclass(frozen=True)
-class _Range:
-    """Its step is positive."""
-
-    start: Any
-    stop: Any
-    step: Any = 1
-    item: Callable[[Any], Any] = lambda at: at
-
-    def __iter__(self) -> Iterator[Any]:  # A comprehension is unrolled.
-        return map(self.item, range(self.start, self.stop, self.step))
+signature_of = functools.cache(inspect.signature)
 
 
-class _Join:
-    """A place that several ways lead to, each with its own values."""
-
-    def __init__(self) -> None:
-        self.label, self.ways = ir.current.get().name(), list[tuple[str, Names]]()
-
-    def jump(self, names: Names) -> None:
-        function = ir.current.get()
-        if function.block:
-            self.ways.append((function.block, dict(names)))
-            function.end(f"br label %{self.label}")
-
-    def arrive(self) -> Names:
-        """Go on from here, with the names that every way has."""
-        if not self.ways:
-            return {}
-        ir.current.get().start(self.label)
-        blocks, (first, *others) = zip(*self.ways, strict=True)
-        for name, value in list(first.items()):
-            for other in others:
-                if name not in other:
-                    del first[name]
-                    break
-                if other[name] is not value and all(name in own for own in others):
-                    first[name] = _merged(name, [value, *(own[name] for own in others)], blocks)
-                    break
-        return dict(first)
-
-
-def _like(model: tuple[Any, ...], parts: list[Any]) -> Any:
-    return getattr(model, "_make", type(model))(parts)
-
-
-def _phi(name: str, kind: str, values: list[Any], blocks: tuple[str, ...]) -> str:
-    for value in values:
-        if isinstance(value, Value) and value.kind != kind:
-            raise TypeError(f"{name} is {kind} on one way through the kernel, and {value.kind} too")
-    ways = zip(values, blocks, strict=True)
-    return f"phi {llvm_type(kind)} " + ", ".join(
-        f"[{converted(value, kind).name}, %{block}]" for value, block in ways
-    )
-
-
-def _merged(name: str, values: list[Any], blocks: tuple[str, ...]) -> Any:
-    if all(own is values[0] for own in values):
-        return values[0]
-    if isinstance(values[0], tuple):
-        parts = zip(*values, strict=True)
-        return _like(values[0], [_merged(name, list(own), blocks) for own in parts])
-    kind = kind_of(next((own for own in values if isinstance(own, Value)), values[0]))
-    return Value(kind, ir.emit(_phi(name, kind, values, blocks)))
-
-
-def _leaves(value: Any) -> list[Any]:
-    return [leaf for own in value for leaf in _leaves(own)] if isinstance(value, tuple) else [value]
-
-
-def _unknown_like(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return _like(value, list(map(_unknown_like, value)))
-    return Value(kind_of(value), f"%{ir.current.get().name()}")
-
-
-def _truth(value: Any) -> Any:
-    return converted(value, BOOL) if isinstance(value, Value) else bool(value)
-
-
-def _sides(condition: Any) -> Iterator[bool]:
-    """Each outcome that is possible, while its code is being written."""
-    if not isinstance(condition := _truth(condition), Value):
-        yield condition
-        return
-    function = ir.current.get()
-    then, otherwise = function.name(), function.name()
-    function.end(f"br {condition.typed}, label %{then}, label %{otherwise}")
-    for label in (then, otherwise):
-        function.start(label)
-        yield label == then
-
-
-def _choose(condition: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
-    if not isinstance(condition, Value):
-        return then() if condition else otherwise()
-    join = _Join()
-    for holds in _sides(condition):
-        join.jump({"a choice": then() if holds else otherwise()})
-    return join.arrive()["a choice"]
-
-
-_BUILTINS = vars(builtins) | {
-    "__choose": _choose,
-    "__truth": _truth,
-    "len": lambda own: own.shape[0] if isinstance(own, Array) else len(own),
-    "min": least,
-    "max": greatest,
-    "range": lambda *limits: _Range(*limits) if limits[1:] else _Range(0, *limits),
-    "enumerate": lambda own: (
-        _Range(0, own.shape[0], 1, lambda at: (at, own[at]))
-        if isinstance(own, Array)
-        else tuple(enumerate(own))
-    ),
-}
+def trace_call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Write a function's code at the current place, and return its result."""
+    arguments = signature_of(function).bind(*args, **kwargs)
+    arguments.apply_defaults()
+    ir_function = ir.current.get()
+    caller = ir_function.location
+    result = _Tracer(function, arguments.arguments).trace()
+    ir_function.location = caller
+    return result
 
 
 class _Loop(NamedTuple):
-    again: _Join
-    done: _Join
+    """Where `continue` and `break` lead."""
+
+    next_pass: Join
+    end: Join
 
 
-class _Call:
-    """One use of a function. Its code is written in place."""
+class _Tracer:
+    """The trace of one call of one function."""
 
-    def __init__(self, function: Any, arguments: Names) -> None:
-        self._file, self._end = function.__code__.co_filename, _Join()
-        self._names: Names = function.__globals__ | {"__builtins__": _BUILTINS} | arguments
+    def __init__(self, function: Any, arguments: Variables) -> None:
+        self._ir = ir.current.get()
+        self._definition = syntax.definition_of(function.__code__, function.__code__.co_filename)
         self._loops: list[_Loop] = []
-        self._run(body_of(function.__code__))
-        self._end.jump({"the result": None})
-        self.result = self._end.arrive()["the result"]
+        self._return = Join()
+        self._conflicts: dict[str, str] = {}  # Why a variable has no value.
+        # Locals and globals share one dict, because a comprehension in `eval` sees only globals.
+        outer_names = self._definition.names - self._definition.local_names
+        module = function.__globals__
+        self._variables = {name: module[name] for name in outer_names if name in module}
+        self._variables["__builtins__"] = {
+            name: builtin
+            for name, builtin in BUILTINS.items()
+            if name not in self._definition.local_names
+        }
+        self._variables.update(arguments)
+        self._location = syntax.location_of(function.__code__)
+
+    def trace(self) -> Any:
+        self._trace_block(self._definition.body)
+        self._return.jump({_RESULT: None})
+        try:
+            return self._return.arrive_with(_RESULT)
+        except TypeError as error:
+            raise CompileError(str(error), self._location) from None
 
     def _evaluate(self, node: ast.stmt | ast.expr) -> Any:
-        return eval(code_of(node, self._file), self._names)
+        return eval(syntax.code_of(node, self._definition.file), self._variables)
 
-    def _run(self, statements: list[ast.stmt]) -> None:
-        for node in statements:
-            if ir.current.get().block:
-                self._run_one(node)
+    def _trace_block(self, statements: list[ast.stmt]) -> None:
+        for statement in statements:
+            if self._ir.block is None:
+                return
+            location = Location(self._definition.file, statement.lineno)
+            self._ir.location = location
+            try:
+                self._trace_statement(statement)
+            except (CompileError, FirthError):
+                raise
+            except Exception as error:
+                raise CompileError(self._explain(error), location) from error
 
-    def _run_one(self, node: ast.stmt) -> None:
+    def _explain(self, error: Exception) -> str:
+        if isinstance(error, NameError) and error.name in self._definition.local_names:
+            return self._why_unset(error.name)
+        if isinstance(error, NameError):
+            return f"{error.name} is neither defined nor one of a kernel's built-in functions"
+        return str(error)
+
+    def _why_unset(self, name: str) -> str:
+        return self._conflicts.get(name, f"{name} is not assigned on every path that leads here")
+
+    def _trace_statement(self, node: ast.stmt) -> None:
         match node:
             case ast.If():
-                self._branch(node)
+                self._trace_if(node)
             case ast.For():
-                self._count(node)
+                items = loop_items(self._evaluate(node.iter))
+                if isinstance(items, Range):
+                    self._trace_for(node, items)
+                else:
+                    self._unroll(node, items)
             case ast.While():
-                self._repeat(node, [], lambda: self._evaluate(node.test), lambda: None)
+                self._trace_while(node)
             case ast.Break():
-                self._loops[-1].done.jump(self._names)
+                self._loops[-1].end.jump(self._variables)
             case ast.Continue():
-                self._loops[-1].again.jump(self._names)
+                self._loops[-1].next_pass.jump(self._variables)
             case ast.Return():
-                self._end.jump({"the result": node.value and self._evaluate(node.value)})
+                result = None if node.value is None else self._evaluate(node.value)
+                self._return.jump({_RESULT: result})
             case _:
                 self._evaluate(node)
 
-    def _branch(self, node: ast.If) -> None:
-        join, before = _Join(), self._names
-        for holds in _sides(self._evaluate(node.test)):
-            self._names = dict(before)
-            self._run(node.body if holds else node.orelse)
-            join.jump(self._names)
-        self._names = join.arrive()
+    def _trace_if(self, node: ast.If) -> None:
+        end = Join()
+        before = self._variables
+        for holds in outcomes(self._evaluate(node.test)):
+            self._variables = dict(before)
+            self._trace_block(node.body if holds else node.orelse)
+            end.jump(self._variables)
+        self._variables = end.arrive(self._conflicts)
 
-    def _count(self, node: ast.For) -> None:
-        items = self._evaluate(node.iter)
-        if isinstance(items, Array):
-            items = _Range(0, items.shape[0], 1, items.__getitem__)
-        if not isinstance(items, _Range):  # Unrolled, so there is nothing to break out of.
-            outer, self._loops = self._loops, []
-            for item in items:
-                self._assign(node.target, item)
-                self._run(node.body)
-            self._loops = outer
-            return
+    def _assign_target(self, node: ast.For, item: Any) -> None:
+        self._variables[syntax.LOOP_ITEM] = item
+        self._evaluate(syntax.target_assignment(node))
+        del self._variables[syntax.LOOP_ITEM]
+
+    def _unroll(self, node: ast.For, items: tuple[Any, ...]) -> None:
+        """Write the loop's body once for each item."""
+        end = Join()
+        for item in items:
+            if self._ir.block is None:
+                break
+            loop = _Loop(Join(), end)
+            self._loops.append(loop)
+            self._assign_target(node, item)
+            self._trace_block(node.body)
+            self._loops.pop()
+            self._meet_jumps_to(loop.next_pass)
+        self._meet_jumps_to(end)
+
+    def _meet_jumps_to(self, join: Join) -> None:
+        if join.paths:
+            join.jump(self._variables)
+            self._variables = join.arrive(self._conflicts)
+
+    def _trace_for(self, node: ast.For, items: Range) -> None:
+        # The counter is apart from the loop's target, which the body is free to assign.
         counter = f"the counter of line {node.lineno}"
-        self._names[counter] = items.start
+        self._variables[counter] = items.start
 
-        def advance() -> None:
-            self._assign(node.target, items.item(self._names[counter]))
-            self._names[counter] += items.step
+        def start_pass() -> None:
+            self._assign_target(node, items.item_at(self._variables[counter]))
+            self._variables[counter] += items.step
 
-        self._repeat(node, [counter], lambda: self._names[counter] < items.stop, advance)
+        assigned = (counter, *syntax.names_assigned(node))
+        self._trace_loop(
+            node, assigned, lambda: items.includes(self._variables[counter]), start_pass
+        )
+        self._variables.pop(counter, None)
 
-    def _assign(self, target: ast.expr, item: Any) -> None:
-        self._names["__item"] = item
-        self._evaluate(target)
-        del self._names["__item"]
+    def _trace_while(self, node: ast.While) -> None:
+        def start_pass() -> None:
+            if checks.is_on():
+                checks.stop_if_another_thread_failed()
 
-    def _repeat(
+        assigned = syntax.names_assigned(node)
+        self._trace_loop(node, assigned, lambda: self._evaluate(node.test), start_pass)
+
+    def _trace_loop(
         self,
         node: ast.For | ast.While,
-        counters: list[str],
-        goes_on: Callable[[], Any],
-        advance: Callable[[], None],
+        assigned: tuple[str, ...],
+        condition: Callable[[], Any],
+        start_pass: Callable[[], None],
     ) -> None:
-        function, loop = ir.current.get(), _Loop(_Join(), _Join())
-        loop.again.jump(self._names)
-        function.start(loop.again.label)
-        header, names = len(function.lines), [*counters, *names_assigned(node)]
-        carried = {own: _unknown_like(self._names[own]) for own in names if own in self._names}
-        before = self._names | carried
-        self._names = dict(before)
+        """Write a loop whose body may assign the variables in `assigned`.
+
+        Their values at the top of the loop depend on the body, which is yet to be traced. So the
+        body is traced on placeholders, and the phis that define those are inserted afterwards.
+        """
+        loop = _Loop(Join(), Join())
+        loop.next_pass.jump(self._variables)
+        self._ir.start_block(loop.next_pass.label)
+        first_line = len(self._ir.lines)
+        carried = self._carry(assigned)
+        at_top = dict(self._variables)
+
         self._loops.append(loop)
-        for holds in _sides(goes_on()):
+        self._ir.loop_depth += 1
+        for holds in outcomes(condition()):
             if holds:
-                advance()
-                self._run(node.body)
-                loop.again.jump(self._names)
+                start_pass()
+                self._trace_block(node.body)
+                loop.next_pass.jump(self._variables)
             else:
-                loop.done.jump(before)
+                loop.end.jump(at_top)
+        self._ir.loop_depth -= 1
         self._loops.pop()
-        blocks, ways = zip(*loop.again.ways, strict=True)
-        function.lines[header:header] = [
-            f"{own.name} = {_phi(name, own.kind, values, blocks)}"
-            for name, value in carried.items()
-            for own, *values in zip(_leaves(value), *(_leaves(w[name]) for w in ways), strict=True)
-        ]
-        self._names = loop.done.arrive()
 
+        phis = []
+        for name in carried:
+            if any(name not in path for path in loop.next_pass.paths):
+                raise TypeError(self._why_unset(name))
+            incoming = [path[name] for path in loop.next_pass.paths]
+            phis += loop_phis(name, at_top[name], incoming, loop.next_pass.blocks)
+        self._ir.lines[first_line:first_line] = phis
+        self._variables = loop.end.arrive(self._conflicts)
 
-def write_call(function: Callable[..., Any], *arguments: Any) -> Any:
-    code = inspect.unwrap(function).__code__
-    names = dict(zip(code.co_varnames[: code.co_argcount], arguments, strict=True))
-    return _Call(function, names).result
+    def _carry(self, assigned: tuple[str, ...]) -> list[str]:
+        """Give a placeholder to each variable that one pass hands to the next, and list them."""
+        carried = []
+        for name in assigned:
+            if name not in self._variables:
+                continue
+            initial = self._variables.pop(name)
+            if can_vary(initial):
+                self._variables[name] = placeholder(initial)
+                carried.append(name)
+            else:
+                self._conflicts[name] = (
+                    f"{name} is assigned in a loop, and only numbers, vectors and tuples of them "
+                    "can change from one pass to the next"
+                )
+        return carried

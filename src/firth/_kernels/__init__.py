@@ -1,4 +1,5 @@
-"""What kernels are written in: vectors, rows, exp and log, and counter-based random numbers.
+"""The building blocks of kernels: SIMD vectors, tables of rows, exp and log, and random numbers.
 
-A kernel allocates nothing, reads no file and releases the GIL.
+Each gives the same bytes on every CPU and with any number of threads. `docs/compiler.md` says how
+to write a kernel with them.
 """

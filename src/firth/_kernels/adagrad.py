@@ -1,4 +1,12 @@
-"""AdaGrad with one accumulator for each row."""
+"""AdaGrad, with one accumulator for each row instead of one for each weight.
+
+For a row w with gradient g, the accumulator G sums the squared lengths of all gradients so far:
+
+    G += |g|^2
+    w += rate * g / sqrt(G)
+
+The gradients are those of an objective that training maximises, so a step adds them.
+"""
 
 import numpy as np
 
@@ -17,18 +25,24 @@ from firth._kernels.vectors import (
 
 
 def adagrad_step(rows: Rows, row: int, gradient: Vector, rate: float, clipping: np.float32) -> None:
-    """Move a row up its gradient.
+    """Move a row along its gradient, by at most `rate / sqrt(clipping)`.
 
-    The step is never longer than `rate / sqrt(clipping)`, however many stale gradients agree.
+    The limit matters when the gradient is the sum of many stale ones that agree.
     """
-    length = total(partial_dot(gradient, gradient))
-    bounded_step(rows, row, gradient, length, rate, clipping * length)
+    squared_length = total(partial_dot(gradient, gradient))
+    bounded_step(rows, row, gradient, squared_length, rate, clipping * squared_length)
 
 
 def bounded_step(
-    rows: Rows, row: int, gradient: Vector, length: float, rate: float, least: float | np.float32
+    rows: Rows,
+    row: int,
+    gradient: Vector,
+    squared_length: float,
+    rate: float,
+    least_accumulator: float | np.float32,
 ) -> None:
-    """AdaGrad, as if the accumulator held at least `least`. `length` is the gradient's, squared."""
-    accumulators = load_accumulator(rows, row) + length
-    store_accumulator(rows, row, accumulators)
-    store(rows, row, fma(rate / root(greatest(accumulators, least)), gradient, load(rows, row)))
+    """Take AdaGrad's step as if the accumulator held at least `least_accumulator`."""
+    accumulator = load_accumulator(rows, row) + squared_length
+    store_accumulator(rows, row, accumulator)
+    step_size = rate / root(greatest(accumulator, least_accumulator))
+    store(rows, row, fma(step_size, gradient, load(rows, row)))

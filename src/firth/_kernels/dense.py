@@ -1,13 +1,16 @@
-"""Dense linear algebra with the same bytes on every CPU, unlike BLAS and NumPy's powers."""
+"""Dense linear algebra that gives the same bytes on every CPU and with any number of threads.
 
-import itertools
+BLAS, LAPACK and NumPy's `log` and `power` choose their code by the CPU, so their last bits differ
+between machines. Whatever goes into a model is computed here instead, in a fixed order.
+"""
+
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firth._compiler.kernel import Kernel
+from firth._compiler.kernel import Kernel, inline
 from firth._compiler.numbers import double, root
 from firth._kernels import functions
 from firth._kernels.rows import LANES
@@ -16,109 +19,91 @@ from firth._runtime.arrays import Floats
 from firth._runtime.threads import ThreadPool
 
 Doubles = NDArray[np.float64]
-Block = Callable[[slice], Floats]  # Some rows of a tall matrix.
+Block = Callable[[slice], Floats]  # Returns some rows of a tall matrix, which is never held whole.
 
-_TILE = 4  # Rows of a product that are summed at once, each in its own register.
-_BLOCK = 512  # Rows. Sums within a block are float32, and across blocks float64.
+_TILE_ROWS = 4  # Rows of a product that are summed at once, each in a register.
+_BLOCK_ROWS = 512  # Sums within a block are float32, and across blocks float64.
 _MOST_SWEEPS = 30
+_ROWS_PER_CALL = 128  # A sweep is cut into short calls, so that Ctrl-C need not wait.
 _ORTHOGONAL = 1e-6  # A cosine that is as good as 0.
 NEGLIGIBLE = 1e-6  # An eigenvalue under this share of the largest counts as 0.
-_ROUNDING = 1e-7  # Below this share, float32 holds nothing else.
+_ROUNDING_ERROR = 1e-7  # A row that is shorter than this holds only float32's rounding errors.
 
 
 def _padded(matrix: NDArray[Any], row_multiple: int, column_multiple: int) -> Floats:
+    """Copy a matrix as float32, with zeros added so that its sides are multiples of these."""
     rows, columns = matrix.shape
-    padded = np.zeros(
-        (rows + -rows % row_multiple, columns + -columns % column_multiple), np.float32
-    )
+    extra_rows, extra_columns = -rows % row_multiple, -columns % column_multiple
+    padded = np.zeros((rows + extra_rows, columns + extra_columns), np.float32)
     padded[:rows, :columns] = matrix
     return padded
 
 
-@Kernel
-def _multiply(left: Floats, right: Floats, out: Floats, inner: int, columns: int) -> None:
-    for column in range(0, columns, LANES):
-        for row in range(0, len(out) // columns, _TILE):
-            first = second = third = fourth = all_lanes(0)
-            for at in range(inner):
-                lanes, start = load_lanes(right, at * columns + column), row * inner + at
-                first = fma(left[start], lanes, first)
-                second = fma(left[start + inner], lanes, second)
-                third = fma(left[start + 2 * inner], lanes, third)
-                fourth = fma(left[start + 3 * inner], lanes, fourth)
-            store_lanes(out, row * columns + column, first)
-            store_lanes(out, (row + 1) * columns + column, second)
-            store_lanes(out, (row + 2) * columns + column, third)
-            store_lanes(out, (row + 3) * columns + column, fourth)
-
-
 def product(left: NDArray[Any], right: NDArray[Any]) -> Floats:
-    tall, wide = _padded(left, _TILE, 1), _padded(right, 1, LANES)
-    out = np.empty((len(tall), wide.shape[1]), np.float32)
-    _multiply(tall.ravel(), wide.ravel(), out.ravel(), *wide.shape)
+    """Return `left @ right` in float32."""
+    padded_left, padded_right = _padded(left, _TILE_ROWS, 1), _padded(right, 1, LANES)
+    out = np.empty((len(padded_left), padded_right.shape[1]), np.float32)
+    _multiply(padded_left, padded_right, out)
     return out[: len(left), : right.shape[1]]
 
 
+@Kernel
+def _multiply(left: Floats, right: Floats, out: Floats) -> None:
+    """Set `out` to `left @ right`, in tiles of 4 rows by 16 columns."""
+    rows, columns = out.shape
+    for column in range(0, columns, LANES):
+        for row in range(0, rows, _TILE_ROWS):
+            sums = [all_lanes(0)] * _TILE_ROWS
+            for inner in range(len(right)):
+                lanes = load_lanes(right[inner], column)
+                sums = [fma(left[row + i, inner], lanes, sums[i]) for i in range(_TILE_ROWS)]
+            for i, row_sums in enumerate(sums):
+                store_lanes(out[row + i], column, row_sums)
+
+
 def blocks(rows: int) -> list[slice]:
-    return [slice(start, start + _BLOCK) for start in range(0, rows, _BLOCK)]
+    """Cut this many rows into blocks of a fixed size."""
+    return [slice(start, start + _BLOCK_ROWS) for start in range(0, rows, _BLOCK_ROWS)]
 
 
 def gram(pool: ThreadPool, block: Block, rows: int) -> Doubles:
-    """A tall matrix's transpose times itself."""
+    """Return the Gram matrix `A.T @ A` of a tall matrix A."""
 
-    def own(part: slice) -> Doubles:
-        values = block(part)
+    def gram_of_block(block_rows: slice) -> Doubles:
+        values = block(block_rows)
         return product(values.T, values).astype(np.float64)
 
-    parts = pool.map(own, blocks(rows), 2 * pool.size)
+    parts = pool.map(gram_of_block, blocks(rows), 2 * pool.size)
     return sum(parts, start=next(parts))
 
 
 def transform(pool: ThreadPool, block: Block, matrix: NDArray[Any], out: Floats) -> Floats:
-    """A tall matrix times a small one. `out` may be the tall one itself."""
+    """Set `out` to a tall matrix times a small one. `out` may be the tall matrix itself."""
     small = matrix.astype(np.float32)
 
-    def own(part: slice) -> None:
-        out[part] = product(block(part), small)
+    def transform_block(block_rows: slice) -> None:
+        out[block_rows] = product(block(block_rows), small)
 
-    list(pool.map(own, blocks(len(out)), 2 * pool.size))
+    list(pool.map(transform_block, blocks(len(out)), 2 * pool.size))
     return out
 
 
-@Kernel
-def _sweep(rows: Floats, width: int, first: int, last: int, least: float) -> int:
-    """Rotate each of these rows with every later one, to a right angle. Returns how many moved."""
-    moved = 0
-    for one in range(first * width, last * width, width):
-        for other in range(one + width, len(rows), width):
-            own = others = shared = all_lanes(0)
-            for at in range(0, width, LANES):
-                a, b = load_lanes(rows, one + at), load_lanes(rows, other + at)
-                own, others, shared = fma(a, a, own), fma(b, b, others), fma(a, b, shared)
-            aa, bb, ab = total(own), total(others), double(total(shared))
-            if min(aa, bb) > least and abs(ab) > _ORTHOGONAL * root(aa * bb):
-                ratio = (bb - aa) / (2 * ab)
-                tangent = (1 if ratio >= 0 else -1) / (abs(ratio) + root(1 + ratio * ratio))
-                cosine = 1 / root(1 + tangent * tangent)
-                sine, moved = cosine * tangent, moved + 1
-                for at in range(0, width, LANES):
-                    a, b = load_lanes(rows, one + at), load_lanes(rows, other + at)
-                    store_lanes(rows, one + at, fma(-sine, b, cosine * a))
-                    store_lanes(rows, other + at, fma(sine, a, cosine * b))
-    return moved
-
-
 def eigenvectors(symmetric: Doubles) -> tuple[Doubles, Doubles]:
-    """Of a Gram matrix, by Hestenes's one-sided Jacobi method: the values, and a column for each.
+    """Return a Gram matrix's eigenvalues, the largest first, and its eigenvectors as columns.
 
-    The largest come first. Those under a `NEGLIGIBLE` share of it are 0, with columns of zeros.
+    Eigenvalues under a `NEGLIGIBLE` share of the largest are 0, and their columns are zeros.
+
+    The method is Hestenes's one-sided Jacobi. It rotates pairs of rows until all are orthogonal.
+    Each row is then an eigenvector, and its length is the eigenvalue.
     """
-    size, scale = len(symmetric), float(np.abs(symmetric).max()) or 1.0
+    size = len(symmetric)
+    scale = float(np.abs(symmetric).max()) or 1.0
     rows = _padded(symmetric / scale, 1, LANES)
     for _ in range(_MOST_SWEEPS):
-        # In short calls, so that Ctrl-C need not wait.
-        parts = itertools.pairwise([*range(0, size, _BLOCK // 4), size])
-        if not sum(_sweep(rows.ravel(), rows.shape[1], *own, _ROUNDING**2) for own in parts):
+        rotations = 0
+        for start in range(0, size, _ROWS_PER_CALL):
+            rotations += _sweep(rows, start, min(start + _ROWS_PER_CALL, size))
+        if rotations == 0:
             break
     columns = rows[:, :size].astype(np.float64).T
     values = np.sqrt(np.sum(columns * columns, axis=0))
@@ -127,50 +112,100 @@ def eigenvectors(symmetric: Doubles) -> tuple[Doubles, Doubles]:
     return scale * values[order], (columns * inverse(values))[:, order]
 
 
+@Kernel
+def _sweep(rows: Floats, start: int, stop: int) -> int:
+    """Make each of these rows orthogonal to each later row in turn, and count the rotations."""
+    rotations = 0
+    for row in range(start, stop):
+        for later_row in range(row + 1, len(rows)):
+            a, b = rows[row], rows[later_row]
+            aa, bb, ab = _dot_products(a, b)
+            if min(aa, bb) > _ROUNDING_ERROR**2 and abs(ab) > _ORTHOGONAL * root(aa * bb):
+                # The smaller of the two angles that make the rows orthogonal.
+                ratio = (bb - aa) / (2 * ab)
+                tangent = (1 if ratio >= 0 else -1) / (abs(ratio) + root(1 + ratio * ratio))
+                cosine = 1 / root(1 + tangent * tangent)
+                _rotate(a, b, cosine, cosine * tangent)
+                rotations += 1
+    return rotations
+
+
+@inline
+def _dot_products(a: Floats, b: Floats) -> tuple[float, float, float]:
+    """Return a . a and b . b as singles, and a . b as a double."""
+    aa = bb = ab = all_lanes(0)
+    for column in range(0, len(a), LANES):
+        a_lanes, b_lanes = load_lanes(a, column), load_lanes(b, column)
+        aa = fma(a_lanes, a_lanes, aa)
+        bb = fma(b_lanes, b_lanes, bb)
+        ab = fma(a_lanes, b_lanes, ab)
+    return total(aa), total(bb), double(total(ab))
+
+
+@inline
+def _rotate(a: Floats, b: Floats, cosine: float, sine: float) -> None:
+    for column in range(0, len(a), LANES):
+        a_lanes, b_lanes = load_lanes(a, column), load_lanes(b, column)
+        store_lanes(a, column, fma(-sine, b_lanes, cosine * a_lanes))
+        store_lanes(b, column, fma(sine, a_lanes, cosine * b_lanes))
+
+
+def least_squares(gram: Doubles, inputs: int, ridge: float) -> Floats:
+    """Fit a ridge regression of a matrix's later columns on its first `inputs`, from its `gram`."""
+    variances, components = eigenvectors(gram[:inputs, :inputs])
+    inverse_gram = product(components * inverse(variances + ridge), components.T)
+    return product(inverse_gram, gram[:inputs, inputs:])
+
+
 def inverse(values: Doubles) -> Doubles:
-    """0 stays 0."""
+    """Return 1 / value for each positive value, and 0 for the others."""
     return np.asarray(1 / np.where(values > 0, values, np.inf))
 
 
 def power(values: NDArray[Any], exponent: float) -> Doubles:
-    """Exact to the last digits for a multiple of 1/8, as square roots round alike everywhere.
+    """Raise values that are not negative to a power. 0 stays 0, unless the exponent is 0.
 
-    For another exponent it is right to five digits, and no less than 2e-9 of the largest.
+    For a multiple of 1/8 it is exact to the last digits, as square roots round alike everywhere.
+    For another exponent it is right to five digits, and no less than 2e-9 of the largest result.
     """
-    if (eighths := round(8 * exponent)) != 8 * exponent:
-        powers = np.float32(exponent) * log(values)
-        halvings = round(float(powers.max()) / functions.LN_2)
-        powers = _padded((powers - np.float32(halvings * functions.LN_2))[None], 1, LANES).ravel()
-        _exp_in_place(powers)
-        return np.ldexp(powers[: len(values)].astype(np.float64), halvings) * (values > 0)
-    eighth, result = np.sqrt(np.sqrt(np.sqrt(values.astype(np.float64)))), np.ones(values.shape)
+    eighths = round(8 * exponent)
+    if eighths != 8 * exponent:
+        return _power_by_logarithms(values, exponent)
+    eighth_root = np.sqrt(np.sqrt(np.sqrt(values.astype(np.float64))))
+    result = np.ones(values.shape)
     for _ in range(abs(eighths)):
-        result *= eighth
+        result *= eighth_root
     return inverse(result) if eighths < 0 else result
 
 
-def least_squares(gram: Doubles, inputs: int, ridge: float) -> Floats:
-    """The map from a matrix's first columns to its others, given its `gram`."""
-    variances, components = eigenvectors(gram[:inputs, :inputs])
-    return product(
-        product(components * inverse(variances + ridge), components.T), gram[:inputs, inputs:]
-    )
+def _power_by_logarithms(values: NDArray[Any], exponent: float) -> Doubles:
+    logs = np.float32(exponent) * log(values)
+    # Dividing by a power of two brings the largest result near 1, within the range of `exp`.
+    halvings = round(float(logs.max()) / functions.LN_2)
+    scaled = _padded_to_lanes(logs - np.float32(halvings * functions.LN_2))
+    _exp_in_place(scaled)
+    powers = np.ldexp(scaled[: len(values)].astype(np.float64), halvings)
+    return np.where(values > 0, powers, 0.0)
+
+
+def log(values: NDArray[Any]) -> Floats:
+    """Return the natural logarithms of a flat array. That of 0 is finite: ln 1e-30."""
+    padded = _padded_to_lanes(values)
+    _log_in_place(np.maximum(padded, 1e-30, out=padded))
+    return padded[: len(values)]
+
+
+def _padded_to_lanes(values: NDArray[Any]) -> Floats:
+    return _padded(values[None], 1, LANES).ravel()
 
 
 @Kernel
 def _exp_in_place(values: Floats) -> None:
-    for at in range(0, len(values), LANES):
-        store_lanes(values, at, functions.exp(load_lanes(values, at)))
+    for start in range(0, len(values), LANES):
+        store_lanes(values, start, functions.exp(load_lanes(values, start)))
 
 
 @Kernel
 def _log_in_place(values: Floats) -> None:
-    for at in range(0, len(values), LANES):
-        store_lanes(values, at, functions.log(load_lanes(values, at)))
-
-
-def log(values: NDArray[Any]) -> Floats:
-    """Of a flat array. That of 0 is finite."""
-    padded = _padded(values[None], 1, LANES).ravel()
-    _log_in_place(np.maximum(padded, 1e-30, out=padded))
-    return padded[: len(values)]
+    for start in range(0, len(values), LANES):
+        store_lanes(values, start, functions.log(load_lanes(values, start)))

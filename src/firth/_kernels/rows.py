@@ -1,46 +1,54 @@
-"""Matrices laid out for the kernels.
+"""Matrices of float32s, laid out so that a kernel can load a whole row into registers.
 
-A row's *width* is its dimension rounded up to 8 floats. The dtype (a byte string of that size)
-carries the width, so a kernel is compiled for it and a whole row fits in registers. Rows start on
-cache lines, and the float after each holds its sum of squared gradients, for AdaGrad.
+A row in memory is its `dim` values, zeros up to its *width* (a multiple of 8), AdaGrad's
+accumulator, and padding up to its *stride* (a multiple of 16, so rows start on cache lines).
+
+A kernel sees the matrix as `Rows`: an array with one opaque byte string for each row. The length
+of that string is part of the dtype, so the kernel is compiled for that width.
 """
+
+import math
 
 import numpy as np
 from numpy.typing import NDArray
 
 from firth._runtime.arrays import Floats, aligned_zeros
 
-LANES = 16
+LANES = 16  # The floats in a cache line, and in one chunk of a vector.
+FLOAT_BYTES = 4
 
 Rows = NDArray[np.bytes_]
 
 
 def width_for(dim: int) -> int:
-    return -(-dim // 8) * 8
+    return math.ceil(dim / 8) * 8
 
 
 def stride_for(width: int) -> int:
+    """Return the floats from one row to the next. There is always room for the accumulator."""
     return (width // LANES + 1) * LANES
 
 
 def row_bytes(dim: int) -> int:
-    return 4 * stride_for(width_for(dim))
+    return FLOAT_BYTES * stride_for(width_for(dim))
 
 
 class Table:
-    """One block of memory, seen as rows by the kernels and as matrices by NumPy."""
+    """One block of memory, which kernels see as `rows` and NumPy as `values` and `accumulators`."""
 
     def __init__(self, count: int, dim: int, memory: Floats | None = None) -> None:
-        self.dim, width = dim, width_for(dim)
-        self.memory: Floats = (
-            aligned_zeros((count, stride_for(width))) if memory is None else memory
-        )
-        self.rows: Rows = self.memory[:, :width].view(f"S{4 * width}")[:, 0]
-        self.values: Floats = self.memory[:, :dim]
-        self.accumulators: Floats = self.memory[:, width]
+        width = width_for(dim)
+        if memory is None:
+            memory = aligned_zeros((count, stride_for(width)))
+        self.dim = dim
+        self.memory: Floats = memory
+        self.rows: Rows = memory[:, :width].view(f"S{FLOAT_BYTES * width}")[:, 0]
+        self.values: Floats = memory[:, :dim]
+        self.accumulators: Floats = memory[:, width]
 
     def __len__(self) -> int:
         return len(self.memory)
 
     def part(self, start: int, stop: int) -> "Table":
+        """Return a view of some of the rows."""
         return Table(stop - start, self.dim, self.memory[start:stop])

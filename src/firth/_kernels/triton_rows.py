@@ -1,4 +1,8 @@
-"""What the GPU's kernels share."""
+"""Tables of rows (see `rows.py`) for the GPU's kernels, which are written in Triton.
+
+Triton works on blocks whose sides are powers of two. So a row is loaded as `lanes` floats, the
+next power of two, with a mask that leaves out those beyond `dim`.
+"""
 
 import triton
 import triton.language as tl
@@ -7,9 +11,10 @@ from firth._kernels.rows import stride_for, width_for
 
 
 def row_constants(dim: int) -> dict[str, int]:
-    """A table's shape, and how many warps hold sixteen of its rows."""
-    lanes, width = max(16, triton.next_power_of_2(dim)), width_for(dim)
-    warps = min(max(lanes // 32, 2), 16)
+    """Return the keyword arguments with which to launch a kernel on a table of this dimension."""
+    lanes = max(16, triton.next_power_of_2(dim))
+    width = width_for(dim)
+    warps = min(max(lanes // 32, 2), 16)  # Enough to hold sixteen rows.
     return {
         "dim": dim,
         "lanes": lanes,
@@ -28,7 +33,7 @@ def row_cells(
     lanes: tl.constexpr,
     stride: tl.constexpr,
 ) -> tuple[tl.tensor, tl.tensor]:
-    """The offsets of these rows' numbers in a table, and which of them exist."""
+    """Return the offsets of these rows' values in a table, and a mask of those that exist."""
     columns = tl.arange(0, lanes)[None, :]
     return rows.to(tl.int64)[:, None] * stride + columns, present[:, None] & (columns < dim)
 
@@ -36,7 +41,7 @@ def row_cells(
 @triton.jit
 def sum_rows(
     ends: tl.tensor,
-    links: tl.tensor,
+    link_sources: tl.tensor,
     weights: tl.tensor,
     sources: tl.tensor,
     targets: tl.tensor,
@@ -46,16 +51,19 @@ def sum_rows(
     width: tl.constexpr,
     stride: tl.constexpr,
 ) -> None:
-    """A sparse matrix times rows. A program makes one target row."""
-    target, columns = tl.program_id(0).to(tl.int64), tl.arange(0, lanes)
-    own = targets + target * stride + columns
-    total = tl.load(own, (columns < dim) & add, 0.0)
+    """Do what `sparse.sum_rows` does. Each program sums one target row, 16 links at a time."""
+    target = tl.program_id(0).to(tl.int64)
+    columns = tl.arange(0, lanes)
+    target_cells = targets + target * stride + columns
+    total = tl.load(target_cells, (columns < dim) & add, 0.0)
     first, end = tl.load(ends + target), tl.load(ends + target + 1)
     while first < end:
-        at = first + tl.arange(0, 16)
-        cells, mask = row_cells(tl.load(links + at, at < end, 0), at < end, dim, lanes, stride)
-        scales = tl.load(weights + at, at < end, 0.0)
+        links = first + tl.arange(0, 16)
+        present = links < end
+        source_rows = tl.load(link_sources + links, present, 0)
+        cells, mask = row_cells(source_rows, present, dim, lanes, stride)
+        scales = tl.load(weights + links, present, 0.0)
         total += tl.sum(scales[:, None] * tl.load(sources + cells, mask, 0.0), axis=0)
         first += 16
     tl.debug_barrier()  # Several threads may hold one number, and each must have read it.
-    tl.store(own, total, columns < dim)
+    tl.store(target_cells, total, columns < dim)

@@ -1,172 +1,145 @@
-"""Vectors of floats as single values in registers.
+"""SIMD vectors for kernels: a whole row of floats as one value, held in registers.
 
-A vector is a tuple of *chunks*: LLVM vectors of 16 lanes (the last may have 8), which LLVM fits to
-the registers that the CPU has. Every rounding and the order of every sum are spelled out, so the
-result does not depend on that fit. Where a vector is expected, a number means "in every lane".
+Each float of a vector is a *lane*, and each run of 16 lanes is a *chunk*. Vectors take `+`, `-`,
+`*` and `/`, lane by lane. Where a vector is expected, a number stands for itself in every lane.
+
+Every rounding, and the order of every sum, is spelled out here. So a result does not depend on how
+wide the CPU's registers are.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from firth._compiler.arrays import flat_array, moved
+from firth._compiler import checks
+from firth._compiler.arrays import flat_array, offset_pointer
 from firth._compiler.instructions import prefetch
-from firth._compiler.ir import call, effect, emit
-from firth._compiler.numbers import SINGLE, Value, literal, single
-from firth._kernels.rows import LANES, stride_for
+from firth._compiler.ir import emit
+from firth._compiler.numbers import BOOL, SINGLE, Value, converted, signed
+from firth._kernels.chunks import (
+    bitwise,
+    broadcast,
+    chunk_sizes,
+    chunk_type,
+    first_lanes,
+    intrinsic,
+    lanes_in,
+    lanewise,
+    load_vector,
+    only_chunk,
+    padded,
+    shuffle,
+    store_vector,
+    vector_of,
+)
+from firth._kernels.rows import FLOAT_BYTES, LANES, stride_for
 
 Vector = Any  # For kernels' annotations, where it mixes freely with numbers.
-_FRACTION_BITS = 23
+_FRACTION_BITS = 23  # In a float32, below the exponent.
 
 
-def _kind(lanes: int, item: str = SINGLE) -> str:
-    return f"<{lanes} x {item}>"
+# Arithmetic, lane by lane.
 
 
-def _lanes(chunk: Value) -> int:
-    return int(chunk.kind[1:3])
+def fma(factor: Vector, other_factor: Vector, addend: Vector) -> Vector:
+    """Return `factor * other_factor + addend`, rounded only once (a fused multiply-add)."""
+    return intrinsic("fma", factor, other_factor, addend)
 
 
-def _shuffle(a: Value, b: Value, lanes: Sequence[int]) -> Value:
-    order = f"{_kind(len(lanes), 'i32')} <{', '.join(f'i32 {lane}' for lane in lanes)}>"
-    return Value(_kind(len(lanes)), emit(f"shufflevector {a.typed}, {b.typed}, {order}"))
+def sqrt(vector: Vector) -> Vector:
+    return intrinsic("sqrt", vector)
 
 
-def _first_lanes(chunk: Value, count: int) -> Value:
-    return chunk if _lanes(chunk) == count else _shuffle(chunk, chunk, range(count))
+def absolute(vector: Vector) -> Vector:
+    return intrinsic("fabs", vector)
 
 
-def _spread(number: Any, sizes: list[int]) -> list[Value]:
-    if not isinstance(number, Value):
-        return [Value(_kind(own), f"splat (float {literal(number, SINGLE)})") for own in sizes]
-    seed = Value(_kind(1), emit(f"insertelement <1 x float> poison, {single(number).typed}, i32 0"))
-    full = _shuffle(seed, seed, [0] * LANES)
-    return [_first_lanes(full, size) for size in sizes]
+def if_less(left: Vector, right: Vector, if_true: Vector, if_false: Vector) -> Vector:
+    """Return `if_true if left < right else if_false` in each lane."""
+    return lanewise(_select_if_less, left, right, if_true, if_false)
 
 
-def _lanewise(write: Callable[..., str]) -> Callable[..., Vector]:
-    """An operation on vectors, from the instruction for their chunks."""
-
-    def operate(*operands: Any) -> Vector:
-        sizes = list(map(_lanes, next(own for own in operands if isinstance(own, _Vector))))
-        chunks = (own if isinstance(own, _Vector) else _spread(own, sizes) for own in operands)
-        return _Vector(Value(own[0].kind, emit(write(*own))) for own in zip(*chunks, strict=True))
-
-    return operate
+def _select_if_less(left: Value, right: Value, if_true: Value, if_false: Value) -> str:
+    is_less = emit(f"fcmp olt {left.typed}, {right.name}")
+    return f"select {chunk_type(lanes_in(left), 'i1')} {is_less}, {if_true.typed}, {if_false.typed}"
 
 
-def _operators(name: str) -> Any:
-    operate = _lanewise(lambda a, b: f"{name} {a.typed}, {b.name}")
-    return operate, lambda a, b: operate(b, a)
+# Operations on the 32 bits of each lane. The second operand is a vector or a constant integer.
 
 
-class _Vector(tuple[Value, ...]):
-    __array_ufunc__ = None
-    __add__, __radd__ = _operators("fadd")
-    __sub__, __rsub__ = _operators("fsub")
-    __mul__, __rmul__ = _operators("fmul")
-    __truediv__, __rtruediv__ = _operators("fdiv")
+def bits_add(vector: Vector, other: Vector | int) -> Vector:
+    return bitwise("add", vector, other)
 
 
-def _function(name: str) -> Callable[..., Vector]:
-    def write(*chunks: Value) -> str:
-        arguments = ((own.kind, own.name) for own in chunks)
-        return call(chunks[0].kind, f"llvm.{name}.v{_lanes(chunks[0])}f32", *arguments)
-
-    return _lanewise(write)
+def bits_and(vector: Vector, other: Vector | int) -> Vector:
+    return bitwise("and", vector, other)
 
 
-def _if_less(a: Value, b: Value, then: Value, otherwise: Value) -> str:
-    is_less = emit(f"fcmp olt {a.typed}, {b.name}")
-    return f"select {_kind(_lanes(a), 'i1')} {is_less}, {then.typed}, {otherwise.typed}"
+def bits_or(vector: Vector, other: Vector | int) -> Vector:
+    return bitwise("or", vector, other)
 
 
-def _on_bits(name: str, conversion: str = "bitcast") -> Callable[..., Vector]:
-    """An operation on the lanes' bits, with another vector's or with a whole number."""
-
-    def write(chunk: Value, other: Value | int) -> str:
-        ints = _kind(_lanes(chunk), "i32")
-        first, second = (
-            emit(f"bitcast {own.typed} to {ints}")
-            if isinstance(own, Value)
-            else f"splat (i32 {own})"
-            for own in (chunk, other)
-        )
-        return f"{conversion} {ints} {emit(f'{name} {ints} {first}, {second}')} to {chunk.kind}"
-
-    def operate(vector: Vector, other: Vector | int) -> Vector:
-        if isinstance(other, int):
-            return _lanewise(lambda chunk: write(chunk, other))(vector)
-        return _lanewise(write)(vector, other)
-
-    return operate
+def shift_left(vector: Vector, bits: int) -> Vector:
+    return bitwise("shl", vector, bits)
 
 
-fma, sqrt, absolute = _function("fma"), _function("sqrt"), _function("fabs")
-if_less = _lanewise(_if_less)
-bits_added, bits_and, bits_or, bits_up, bits_down = map(_on_bits, "add and or shl lshr".split())
+def shift_right(vector: Vector, bits: int) -> Vector:
+    return bitwise("lshr", vector, bits)
 
 
 def low_bits_as_exponent(vector: Vector) -> Vector:
-    return bits_up(vector, _FRACTION_BITS)
+    """Return the powers of two whose biased exponents are the lanes' lowest bits."""
+    return shift_left(vector, _FRACTION_BITS)
 
 
 def biased_exponent(vector: Vector) -> Vector:
-    return _on_bits("lshr", "sitofp")(vector, _FRACTION_BITS)
+    """Return floor(log2(x)) + 127 for each positive lane x."""
+    return bitwise("lshr", vector, _FRACTION_BITS, cast="sitofp")
 
 
-def _load(start: Value, sizes: Iterable[int]) -> Vector:
-    places = ((_kind(size), moved(start, 4 * LANES * at)) for at, size in enumerate(sizes))
-    return _Vector(Value(kind, emit(f"load {kind}, {at.typed}, align 4")) for kind, at in places)
-
-
-def _store(start: Value, vector: Vector) -> None:
-    for at, chunk in enumerate(vector):
-        effect(f"store {chunk.typed}, {moved(start, 4 * LANES * at).typed}, align 4")
+# The rows of a table (see `rows.py`).
 
 
 def width_of(rows: Any) -> int:
-    return int(rows.dtype.itemsize) // 4
-
-
-def _sizes(rows: Any) -> list[int]:
-    return [min(LANES, width_of(rows) - start) for start in range(0, width_of(rows), LANES)]
+    if rows.dtype.kind != "S":
+        raise TypeError(f"this needs the rows of a Table, not an array of {rows.dtype}")
+    return int(rows.dtype.itemsize) // FLOAT_BYTES
 
 
 def floats_of(rows: Any, row: int) -> Any:
-    """A row as a flat array. Its accumulator follows it."""
-    return flat_array(moved(rows.start, row * (4 * stride_for(width_of(rows)))), np.float32)
+    """View a row as an array of floats: its values, its accumulator, then padding."""
+    rows.check_indexes((row,))
+    floats = _unchecked_floats_of(rows, row)
+    if checks.is_on():
+        # Addresses come from a constant stride, which is wrong for a view such as `rows[::2]`.
+        stride, expected = signed(rows.strides[0]), FLOAT_BYTES * floats.length
+        is_right = converted((stride == expected) | (rows.length == 1), BOOL)
+        checks.require(is_right.name, f"rows lie {{}} bytes apart, not {expected}", stride.name)
+    return floats
+
+
+def _unchecked_floats_of(rows: Any, row: int) -> Any:
+    if rows.ndim != 1:
+        raise TypeError(f"this needs rows with one axis, not {rows.ndim}")
+    stride = stride_for(width_of(rows))
+    start = offset_pointer(rows.start, row * (FLOAT_BYTES * stride))
+    return flat_array(start, np.float32, stride, rows.argument)
 
 
 def load(rows: Any, row: int) -> Vector:
-    return _load(floats_of(rows, row).start, _sizes(rows))
+    return load_vector(floats_of(rows, row), 0, width_of(rows))
 
 
 def store(rows: Any, row: int, vector: Vector) -> None:
-    _store(floats_of(rows, row).start, vector)
-
-
-def by_chunks(combine: Callable[..., Vector], *rows: tuple[Any, int]) -> Vector:
-    """`combine(chunk number, a chunk of each row)`, for each chunk in turn.
-
-    Whole rows, loaded first, would not fit in NEON's registers beside the result.
-    """
-    places, results = [floats_of(*own) for own in rows], list[Value]()
-    for at, size in enumerate(_sizes(rows[0][0])):
-        results.extend(combine(at, *(_load(own.address(at * LANES), [size]) for own in places)))
-    return _Vector(results)
-
-
-def add_multiple(vector: Vector, weight: Any, rows: Any, row: int) -> Vector:
-    weights = _spread(weight, _sizes(rows))
-    return by_chunks(
-        lambda at, own: fma(_Vector([weights[at]]), own, _Vector([vector[at]])), (rows, row)
-    )
+    if sum(vector.sizes) != width_of(rows):
+        raise TypeError(f"the vector has {sum(vector.sizes)} lanes, and a row {width_of(rows)}")
+    store_vector(floats_of(rows, row), 0, vector)
 
 
 def zero_row(rows: Any) -> Vector:
-    return _Vector(_spread(0, _sizes(rows)))
+    """Return a vector of zeros that is as wide as these rows."""
+    return vector_of(broadcast(0, chunk_sizes(width_of(rows))))
 
 
 def load_accumulator(rows: Any, row: int) -> Any:
@@ -178,105 +151,171 @@ def store_accumulator(rows: Any, row: int, value: float) -> None:
 
 
 def prefetch_row(rows: Any, row: int, to_write: bool = False) -> None:
-    floats = floats_of(rows, row)
-    for offset in range(0, stride_for(width_of(rows)), LANES):
+    """Start loading a row into the CPU's cache. It may lie outside the table."""
+    floats = _unchecked_floats_of(rows, row)
+    for offset in range(0, floats.length, LANES):
         prefetch(floats, offset, to_write)
 
 
+def by_chunks(combine: Callable[..., Vector], *rows: tuple[Any, int]) -> Vector:
+    """Combine several rows, each given as (rows, row), into a vector, one chunk at a time.
+
+    `combine` gets the chunk's number, and that chunk of each row. Whole rows, loaded first, would
+    not fit in NEON's registers beside the result.
+    """
+    row_floats = [floats_of(table, row) for table, row in rows]
+    first_table, _ = rows[0]
+    results: list[Value] = []
+    for number, size in enumerate(chunk_sizes(width_of(first_table))):
+        chunks = [load_vector(floats, number * LANES, size) for floats in row_floats]
+        results += combine(number, *chunks).parts
+    return vector_of(results)
+
+
+def add_multiple(vector: Vector, weight: Any, rows: Any, row: int) -> Vector:
+    """Return `vector + weight * rows[row]`."""
+    if sum(vector.sizes) != width_of(rows):
+        raise TypeError("these vectors have different widths")
+    weights = broadcast(weight, vector.sizes)
+
+    def add_chunk(number: int, row_chunk: Vector) -> Vector:
+        return fma(vector_of([weights[number]]), row_chunk, vector_of([vector.parts[number]]))
+
+    return by_chunks(add_chunk, (rows, row))
+
+
+# Vectors of one chunk.
+
+
 def load_lanes(floats: Any, start: int) -> Vector:
-    return _load(floats.address(start), [LANES])
+    """Load the 16 floats from `floats[start]` on."""
+    return load_vector(floats, start, LANES)
 
 
 def store_lanes(floats: Any, start: int, lanes: Vector) -> None:
-    _store(floats.address(start), lanes)
+    store_vector(floats, start, lanes)
 
 
 def all_lanes(number: float) -> Vector:
-    return _Vector(_spread(number, [LANES]))
+    """Return 16 copies of a number."""
+    return vector_of(broadcast(number, [LANES]))
 
 
 def lane_numbers() -> Vector:
+    """Return the vector 0, 1, ..., 15."""
     numbers = ", ".join(f"float {lane}.0" for lane in range(LANES))
-    return _Vector([Value(_kind(LANES), f"<{numbers}>")])
+    return vector_of([Value(chunk_type(LANES), f"<{numbers}>")])
 
 
-def with_leading(vector: Vector, lanes: Vector) -> Vector:
-    """The vector with its first chunk replaced."""
-    return _Vector([_first_lanes(lanes[0], _lanes(vector[0])), *vector[1:]])
-
-
-def _widened(chunk: Value) -> Value:
-    return _shuffle(chunk, Value(chunk.kind, "zeroinitializer"), range(LANES))
+def with_leading(vector: Vector, source: Vector) -> Vector:
+    """Return the vector with its first chunk taken from another."""
+    leading = first_lanes(source.parts[0], lanes_in(vector.parts[0]))
+    return vector_of([leading, *vector.parts[1:]])
 
 
 def chunks_of(vector: Vector) -> list[Vector]:
-    """Each with 16 lanes."""
-    return [_Vector([own if _lanes(own) == LANES else _widened(own)]) for own in vector]
+    """Split a vector into vectors of 16 lanes. The last is padded with zeros."""
+    return [vector_of([padded(chunk)]) for chunk in vector.parts]
 
 
-def from_chunks(chunks: list[Vector], like: Any) -> Vector:
-    """As wide as the rows of `like`."""
-    sizes = zip(chunks, _sizes(like), strict=False)
-    return _Vector(_first_lanes(own[0], size) for own, size in sizes)
+def from_chunks(chunks: list[Vector], rows: Any) -> Vector:
+    """Join vectors of 16 lanes into one, cut to the width of these rows."""
+    sizes = chunk_sizes(width_of(rows))
+    return vector_of(
+        first_lanes(only_chunk(chunks[number]), size) for number, size in enumerate(sizes)
+    )
 
 
-def partial_dot(a: Vector, b: Vector) -> Vector:
-    """Sixteen sums whose total is the dot product."""
-    (last,) = _Vector(a[-1:]) * _Vector(b[-1:])
-    sums = _Vector([_widened(last)])
-    for own, other in zip(a[-2::-1], b[-2::-1], strict=True):
-        sums = fma(_Vector([own]), _Vector([other]), sums)
+# Sums across lanes.
+
+
+def partial_dot(left: Vector, right: Vector) -> Vector:
+    """Return 16 partial sums whose `total` is the dot product."""
+    pairs = [
+        (vector_of([left_chunk]), vector_of([right_chunk]))
+        for left_chunk, right_chunk in zip(left.parts, right.parts, strict=True)
+    ]
+    # The last chunk goes first, because it may be short.
+    last_left, last_right = pairs.pop()
+    (sums,) = chunks_of(last_left * last_right)
+    for left_part, right_part in reversed(pairs):
+        sums = fma(left_part, right_part, sums)
     return sums
 
 
-def _shuffled_sum(a: Vector, b: Vector, lanes: Sequence[int], gap: int) -> Vector:
-    low, high = (_shuffle(a[0], b[0], [lane + own for lane in lanes]) for own in (0, gap))
-    return _Vector([low]) + _Vector([high])
+def _add_lane_pairs(first: Value, second: Value, lanes: Sequence[int], gap: int) -> Value:
+    """Add each of the chosen lanes of two chunks to the lane that is `gap` further on."""
+    near = shuffle(first, second, lanes)
+    far = shuffle(first, second, [lane + gap for lane in lanes])
+    return (vector_of([near]) + vector_of([far])).parts[0]
 
 
 def total(lanes: Vector) -> Any:
+    """Sum 16 lanes, by adding the upper half to the lower until one lane is left."""
+    chunk = only_chunk(lanes)
     for half in (8, 4, 2, 1):
-        lanes = _shuffled_sum(lanes, lanes, range(half), half)
-    return Value(SINGLE, emit(f"extractelement {lanes[0].typed}, i32 0"))
+        chunk = _add_lane_pairs(chunk, chunk, range(half), half)
+    return Value(SINGLE, emit(f"extractelement {chunk.typed}, i32 0"))
 
 
-def totals(sixteen: Callable[[int], Vector]) -> Vector:
-    """Lane i is the `total` of vector i, for a third of the work."""
-    # Each level halves the number of vectors. This order puts total i in lane i, with shuffles
-    # that are single instructions on every x86 vector width.
-    order = [first + 4 * step for first in range(4) for step in range(4)]
-    levels = (
-        [*range(8), *range(16, 24)],
-        [first + lane for first in (0, 8, 16, 24) for lane in range(4)],
-        [first + lane for first in (0, 4, 8, 12) for lane in (0, 1, 16, 17)],
-        [first + lane for first in (0, 4, 8, 12) for lane in (0, 2, 16, 18)],
-    )
-
-    def merged(level: int, at: int) -> Vector:  # Depth first, which needs the fewest registers.
-        if level < 0:
-            return sixteen(order[at])
-        halves = merged(level - 1, 2 * at), merged(level - 1, 2 * at + 1)
-        return _shuffled_sum(*halves, levels[level], 8 >> level)
-
-    return merged(3, 0)
+# `row_totals` sums 16 rows in a tree. Each level packs the partial sums of two chunks into one, by
+# adding these lanes to those that are 8, 4, 2 and then 1 further on. Each of the shuffles is a
+# single instruction at every x86 vector width.
+_LANES_AT_LEVEL = (
+    (0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23),
+    (0, 1, 2, 3, 8, 9, 10, 11, 16, 17, 18, 19, 24, 25, 26, 27),
+    (0, 1, 16, 17, 4, 5, 20, 21, 8, 9, 24, 25, 12, 13, 28, 29),
+    (0, 2, 16, 18, 4, 6, 20, 22, 8, 10, 24, 26, 12, 14, 28, 30),
+)
+# The rows at the tree's leaves, in the order that puts the total of row i in lane i.
+_ROW_AT_LEAF = (0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15)
 
 
 def row_totals(floats: Any, start: int) -> Vector:
-    """Of the 16 rows of a 16 x 16 square."""
-    return totals(lambda row: load_lanes(floats, start + LANES * row))
+    """Sum each row of the 16 x 16 square at `floats[start]`. Lane i gets the `total` of row i.
+
+    It takes a third of the work of 16 calls to `total`, and rounds as they do.
+    """
+
+    def subtree(level: int, node: int) -> Value:  # Depth first needs the fewest registers.
+        if level < 0:
+            return only_chunk(load_lanes(floats, start + LANES * _ROW_AT_LEAF[node]))
+        left, right = subtree(level - 1, 2 * node), subtree(level - 1, 2 * node + 1)
+        return _add_lane_pairs(left, right, _LANES_AT_LEVEL[level], 8 >> level)
+
+    return vector_of([subtree(3, 0)])
+
+
+# Transposing.
 
 
 def transpose_square(rows: Any, first_row: int, column: int, out: Any, size: int) -> None:
-    """Copy `size` floats of as many rows, so that each column of them lies 16 after the last."""
+    """Copy a square of a table, transposed: `out[16 * j + i] = rows[first_row + i][column + j]`.
+
+    The square's size is 4, 8 or 16. It is transposed in registers, in a butterfly of shuffles.
+    """
     chunks = [
-        _load(floats_of(rows, first_row + at).address(column), [size])[0] for at in range(size)
+        load_vector(floats_of(rows, first_row + row), column, size).parts[0] for row in range(size)
     ]
-    within = [first + lane for first in range(0, size, 4) for lane in (0, 2, size, size + 2)]
-    fours = [first + lane for first in (0, size, 8, size + 8)[: size // 4] for lane in range(4)]
-    # As in `totals`, each of these is one instruction. A level pairs chunks that are `apart`.
-    levels = (1, within, 1), (2, within, 1), (4, fours, 4), (8, [*range(8), *range(16, 24)], 8)
-    for apart, lanes, gap in levels[: size.bit_length() - 1]:
-        pairs = [(chunks[at & ~apart], chunks[at | apart], bool(at & apart)) for at in range(size)]
-        chunks = [_shuffle(a, b, [own + gap * odd for own in lanes]) for a, b, odd in pairs]
-    for at, chunk in enumerate(chunks):
-        _store(out.address(at * LANES), [chunk])
+    for distance, lanes, gap in _transpose_stages(size):
+        shuffled = []
+        for row in range(size):
+            lower, upper = chunks[row & ~distance], chunks[row | distance]
+            offset = gap if row & distance else 0
+            shuffled.append(shuffle(lower, upper, [lane + offset for lane in lanes]))
+        chunks = shuffled
+    for row, chunk in enumerate(chunks):
+        store_vector(out, row * LANES, vector_of([chunk]))
+
+
+def _transpose_stages(size: int) -> list[tuple[int, list[int], int]]:
+    """List each stage as (distance, lanes, gap). Each of its shuffles is a single instruction.
+
+    A stage pairs the rows that are `distance` apart. The lower one becomes the pair's `lanes`, and
+    the upper one the lanes that are `gap` further on.
+    """
+    even_lanes = [first + lane for first in range(0, size, 4) for lane in (0, 2, size, size + 2)]
+    even_fours = [first + lane for first in (0, size, 8, size + 8) for lane in range(4)][:size]
+    lower_halves = [*range(8), *range(16, 24)]
+    stages = [(1, even_lanes, 1), (2, even_lanes, 1), (4, even_fours, 4), (8, lower_halves, 8)]
+    return [(distance, lanes, gap) for distance, lanes, gap in stages if distance < size]
