@@ -170,7 +170,11 @@ def power(values: NDArray[Any], exponent: float) -> Doubles:
     """
     eighths = round(8 * exponent)
     if eighths != 8 * exponent:
-        return _power_by_logarithms(values, exponent)
+        powers = np.zeros(values.shape)
+        is_positive = values > 0
+        if is_positive.any():
+            powers[is_positive] = _power_by_logarithms(values[is_positive], exponent)
+        return powers
     eighth_root = np.sqrt(np.sqrt(np.sqrt(values.astype(np.float64))))
     result = np.ones(values.shape)
     for _ in range(abs(eighths)):
@@ -184,8 +188,7 @@ def _power_by_logarithms(values: NDArray[Any], exponent: float) -> Doubles:
     halvings = round(float(logs.max()) / functions.LN_2)
     scaled = _padded_to_lanes(logs - np.float32(halvings * functions.LN_2))
     _exp_in_place(scaled)
-    powers = np.ldexp(scaled[: len(values)].astype(np.float64), halvings)
-    return np.where(values > 0, powers, 0.0)
+    return np.ldexp(scaled[: len(values)].astype(np.float64), halvings)
 
 
 def log(values: NDArray[Any]) -> Floats:
