@@ -33,11 +33,12 @@ _UNREADABLE = (
 
 class _TextView(io.TextIOWrapper):
     def close(self) -> None:
-        """Whoever opened the stream closes it."""
+        """Leave the stream open, for whoever opened it to close."""
 
 
 def as_text(stream: IO[bytes], encoding: str, newline: str | None = None) -> io.TextIOWrapper:
-    return _TextView(stream, "utf-8-sig" if encoding == "utf-8" else encoding, None, newline)
+    """Decode a stream, without any BOM of UTF-8, and without ever closing it."""
+    return _TextView(stream, "utf-8-sig" if encoding == "utf-8" else encoding, newline=newline)
 
 
 @contextmanager

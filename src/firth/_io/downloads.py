@@ -17,11 +17,12 @@ _ENGLISH_SETS = {
     "wordsim353.tsv": "f92a022fc2537793a15bc3a8c162ebcd74990e033a228bb6388cb71e4c0b1e1d",
     "simlex999.txt": "d5e0501971478a511430ee880bd0121e94ac701ba86d90544d83e6d2ba3db05d",
 }
+# Each file's address and checksum.
 FILES = {
     "text8.zip": ("https://mattmahoney.net/dc/text8.zip", "md5:f26f94c5209bc6159618bad4a559ff81"),
     **{name: (_GENSIM_DATA + name, f"sha256:{digest}") for name, digest in _ENGLISH_SETS.items()},
 }
-_PATIENCE = 30  # Seconds.
+_TIMEOUT = 30  # Seconds.
 
 
 def fetch(name: str, quiet: bool = False) -> Path:
@@ -35,7 +36,7 @@ def fetch(name: str, quiet: bool = False) -> Path:
     if not path.exists():
         note(f"downloading {address}", quiet)
     pooch.get_logger().setLevel(logging.WARNING)
-    downloader = pooch.HTTPDownloader(timeout=_PATIENCE)
+    downloader = pooch.HTTPDownloader(timeout=_TIMEOUT)
     try:
         pooch.retrieve(address, digest, name, path.parent, downloader=downloader)
     except OSError as error:
@@ -48,4 +49,5 @@ def fetch(name: str, quiet: bool = False) -> Path:
 
 
 def english_sets() -> list[Path]:
+    """Fetch the English analogies and rated pairs that models are usually scored on."""
     return [fetch(name) for name in _ENGLISH_SETS]

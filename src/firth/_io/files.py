@@ -1,4 +1,7 @@
-"""Writing results so that a failure never costs the user a file."""
+"""Writing results so that a failure never costs the user a file.
+
+A result is written under a temporary ("partial") name beside its place, and then renamed.
+"""
 
 import os
 import secrets
@@ -27,6 +30,7 @@ def writing(path: Path | str) -> Iterator[None]:
 
 
 def refuse_existing(path: Path) -> OutputError:
+    """The error for an output that would replace something."""
     return OutputError(f"{path} exists. Choose another name, or pass --overwrite to replace it.")
 
 
@@ -35,7 +39,10 @@ def _has_link(path: Path) -> bool:
 
 
 def real_path(path: StrPath) -> Path:
-    """Where a link leads, even if nothing is there yet: results go through links, not over them."""
+    """The absolute path with its links followed, even if nothing is there yet.
+
+    So a result is written where a link leads, and not over the link.
+    """
     given = usable_path(path).absolute()
     real = usable_path(os.path.realpath(given) if _has_link(given) else os.path.abspath(given))
     if _has_link(real):
@@ -44,12 +51,13 @@ def real_path(path: StrPath) -> Path:
 
 
 def nearest_existing(path: Path) -> Path:
+    """The path itself if it exists, or else the nearest folder above it that does."""
     real = real_path(path)
     return next(place for place in (real, *real.parents) if place.exists())
 
 
 def check_can_write_in(folder: Path, output: Path) -> None:
-    """Try it, in the nearest folder that exists: permission bits do not tell everything."""
+    """Try to make a file in or above `folder`, as permission bits do not tell everything."""
     with writing(output):
         probe = partial_path(nearest_existing(folder))
         probe.touch()
@@ -57,6 +65,7 @@ def check_can_write_in(folder: Path, output: Path) -> None:
 
 
 def check_output_file(path: Path, overwrite: bool) -> None:
+    """Refuse, before any work is done, a file that could not be written afterwards."""
     with writing(path):
         if path.exists() and not path.is_file():
             raise OutputError(f"{path} is a folder or a device. Name a file to write.")
@@ -66,10 +75,12 @@ def check_output_file(path: Path, overwrite: bool) -> None:
 
 
 def partial_path(folder: Path) -> Path:
+    """A new temporary name in this folder."""
     return folder / f"{PARTIAL_PREFIX}{secrets.token_hex(8)}"
 
 
 def put_in_place(partial: Path, path: Path) -> None:
+    """Rename a finished file, once its bytes are safely on the disk."""
     with partial.open("r+b") as file:
         os.fsync(file.fileno())
     partial.replace(path)
@@ -77,7 +88,7 @@ def put_in_place(partial: Path, path: Path) -> None:
 
 @contextmanager
 def whole_file(path: StrPath, overwrite: bool) -> Iterator[Path]:
-    """A path to write to, which becomes `path` only if the block ends well."""
+    """Give a temporary path to write to, which becomes `path` only if the block ends well."""
     check_output_file(Path(path), overwrite)
     target = real_path(path)
     partial = partial_path(target.parent)
@@ -92,7 +103,10 @@ def whole_file(path: StrPath, overwrite: bool) -> Iterator[Path]:
 
 @contextmanager
 def whole_folder(path: Path, names: Collection[str], overwrite: bool) -> Iterator[Path]:
-    """The same for a folder of these files. One that holds anything else is never replaced."""
+    """Like `whole_file`, for a folder that will hold files with these `names`.
+
+    A folder that holds anything else is never replaced.
+    """
     target = real_path(path)
     new, old = partial_path(target.parent), partial_path(target.parent)
     with writing(path):

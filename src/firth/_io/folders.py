@@ -40,6 +40,7 @@ _DIGEST_LETTERS = 16
 CONFIG = "config.json"
 DATA_FILE = re.compile(r"(words|arrays|stream|fields)-[0-9a-f]{16}\.(jsonl?|safetensors|bin)")
 _DTYPES = {"F32": "<f4", "F64": "<f8", "I32": "<i4", "I64": "<i8", "U8": "u1"}
+# What reading a damaged or forged folder can raise.
 _DAMAGE = (
     ValueError,
     LookupError,
@@ -54,11 +55,13 @@ Chunks = Iterable[NDArray[Any]]
 
 
 class Contents(NamedTuple):
+    """All that a folder holds."""
+
     config: dict[str, Any]
     lists: dict[str, list[Any]]
     arrays: Arrays
     stream: Spool | None = None  # What may be too large for memory.
-    fields: Spool | None = None
+    fields: Spool | None = None  # The documents' fields, as JSON Lines.
 
 
 def kind_of(folder: Path) -> str | None:
@@ -79,6 +82,7 @@ def _holds_other_files(folder: Path) -> bool:
 
 
 def check_output_folder(folder: Path, kind: str, overwrite: bool) -> None:
+    """Refuse a folder that could not be written, or that holds something else."""
     with writing(folder):
         if folder.exists() and not folder.is_dir():
             raise OutputError(f"{folder} is a file, and a {kind} is a folder. Choose another name.")
@@ -98,10 +102,14 @@ def check_output_folder(folder: Path, kind: str, overwrite: bool) -> None:
 def write_folder(
     folder: Path, kind: str, contents: Contents, overwrite: bool, stream: Chunks | None = None
 ) -> None:
-    """`stream` can stand in for that of the contents."""
+    """Save the contents as a folder of this kind, such as "model".
+
+    If the contents have no stream, `stream` can give one that is made as it is written.
+    """
     check_output_folder(folder, kind, overwrite)
     with writing(folder):
-        target, is_new = real_path(folder), not folder.exists()
+        target = real_path(folder)
+        is_new = not folder.exists()
         try:
             with locked(target / LOCK_NAME, folder):
                 check_output_folder(folder, kind, overwrite)  # Another save may have come first.
@@ -121,7 +129,9 @@ def _write_files(folder: Path, kind: str, contents: Contents, stream: Chunks | N
             "words": _write_named(folder, "words-{}.json", _write_text, words),
             "arrays": _write_named(folder, "arrays-{}.safetensors", write_arrays, arrays),
         }
-        if stream := contents.stream.chunks() if contents.stream else stream:
+        if contents.stream:
+            stream = contents.stream.chunks()
+        if stream:
             files["stream"] = _write_named(folder, "stream-{}.bin", _write_chunks, stream)
         if contents.fields:
             chunks = contents.fields.chunks()
@@ -139,6 +149,7 @@ def _write_text(path: Path, text: str) -> None:
 
 
 def write_arrays(path: Path, arrays: dict[str, NDArray[Any]]) -> None:
+    """Write a safetensors file. A full disk raises OSError."""
     path.touch()
     mode = path.stat().st_mode  # The library would leave the file readable by its owner alone.
     try:
@@ -149,7 +160,7 @@ def write_arrays(path: Path, arrays: dict[str, NDArray[Any]]) -> None:
 
 
 def _write_chunks(path: Path, chunks: Chunks) -> str:
-    """Returns the file's digest, which takes as long as the writing and so runs beside it."""
+    """Write a file and return its digest. Hashing takes as long as writing, so it runs beside."""
     digest = hashlib.sha256()
     with path.open("wb") as file, ThreadPoolExecutor(1) as helper:
         for chunk in chunks:
@@ -167,6 +178,10 @@ def _digest(path: Path) -> str:
 def _write_named(
     folder: Path, pattern: str, write: Callable[[Path, Any], str | None], data: Any
 ) -> str:
+    """Write a file, name it by putting its digest in `pattern`, and return that name.
+
+    `write` may return the digest, to save reading the file again.
+    """
     partial = partial_path(folder)
     name = pattern.format(write(partial, data) or _digest(partial))
     # Windows cannot replace a file that is mapped, as an open model's arrays are.
@@ -187,6 +202,7 @@ def _remove_unlisted(folder: Path) -> None:
 
 
 def remove_folder(folder: Path) -> None:
+    """Delete what firth saved here, and the folder too if nothing else is in it."""
     (folder / CONFIG).unlink(missing_ok=True)
     if folder.is_dir():
         _remove_unlisted(folder)
@@ -203,13 +219,17 @@ def is_unfinished(folder: Path) -> bool:
 
 @contextmanager
 def read_folder(folder: Path, kind: str) -> Iterator[Contents]:
-    """The arrays are mapped, read-only. What goes wrong in the block counts as damage."""
+    """Open a folder of this kind. Its arrays are mapped into memory, read-only.
+
+    An error inside the block, such as a missing key, is reported as damage to the folder.
+    """
     with read_config(folder, kind) as config:
         yield _latest_contents(folder, config)
 
 
 @contextmanager
 def read_config(folder: Path, kind: str) -> Iterator[dict[str, Any]]:
+    """Like `read_folder`, but read only the configuration."""
     if not folder.exists():
         raise InputError(f"there is no {kind} at {folder}.")
     if is_unfinished(folder):
@@ -237,12 +257,15 @@ def _config_of(folder: Path) -> dict[str, Any]:
 
 
 def _latest_contents(folder: Path, config: dict[str, Any]) -> Contents:
+    """Read the files that `config` names, or the new ones if a save has just replaced them."""
     while True:
         try:
             return _checked_contents(folder, config)
         except FileNotFoundError:
-            if config == (config := _config_of(folder)):  # Or else a save has just replaced them.
+            latest_config = _config_of(folder)
+            if latest_config == config:
                 raise
+            config = latest_config
 
 
 def _checked_contents(folder: Path, config: dict[str, Any]) -> Contents:
@@ -253,23 +276,22 @@ def _checked_contents(folder: Path, config: dict[str, Any]) -> Contents:
         for path, digest in zip(files.values(), digests, strict=True):
             if digest not in path.name:
                 raise ValueError(f"{path.name} is incomplete, or has been changed")
-    stream, fields = (
-        Spool(files[part].open("rb"), folder) if part in files else None
-        for part in ("stream", "fields")
-    )
+    stream = Spool(files["stream"].open("rb"), folder) if "stream" in files else None
+    fields = Spool(files["fields"].open("rb"), folder) if "fields" in files else None
     return Contents(config, lists, _map_arrays(files["arrays"]), stream, fields)
 
 
 def _map_arrays(path: Path) -> Arrays:
+    """Map a safetensors file: eight bytes of length, a header in JSON, and the arrays."""
     # The library checks the header against the file, but can only hand out copies.
     with safetensors.safe_open(path, "numpy") as checked:
         names = checked.keys()
     memory = np.asarray(np.memmap(str(path), np.uint8, "r"))
-    body = 8 + int(memory[:8].view("<u8")[0])
-    header = json.loads(memory[8:body].tobytes())
+    header_end = 8 + int(memory[:8].view("<u8")[0])
+    header = json.loads(memory[8:header_end].tobytes())
     arrays = {}
     for name in names:
         start, stop = header[name]["data_offsets"]
-        items = memory[body + start : body + stop].view(_DTYPES[header[name]["dtype"]])
+        items = memory[header_end + start : header_end + stop].view(_DTYPES[header[name]["dtype"]])
         arrays[name] = items.reshape(header[name]["shape"])
     return arrays

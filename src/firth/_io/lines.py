@@ -11,23 +11,34 @@ _LETTERS_AT_ONCE = 1 << 18
 
 
 class LineWriter:
+    """Appends values to a spool, as a line of JSON each."""
+
     def __init__(self, spool: Spool) -> None:
-        self._spool, self._lines, self._size = spool, list[str](), 0
+        self._spool = spool
+        self._lines: list[str] = []  # Those that are not yet written.
+        self._letters = 0
 
     def add(self, value: object) -> None:
-        self._lines.append(json.dumps(value) + "\n")
-        self._size += len(self._lines[-1])
-        if self._size >= _LETTERS_AT_ONCE:
-            self.finished()
+        line = json.dumps(value) + "\n"
+        self._lines.append(line)
+        self._letters += len(line)
+        if self._letters >= _LETTERS_AT_ONCE:
+            self._flush()
 
     def finished(self) -> Spool:
-        self._spool.write(np.frombuffer("".join(self._lines).encode(), np.uint8))
-        self._lines, self._size = [], 0
+        """Write the last lines, and return the spool."""
+        self._flush()
         return self._spool
+
+    def _flush(self) -> None:
+        self._spool.write(np.frombuffer("".join(self._lines).encode(), np.uint8))
+        self._lines.clear()
+        self._letters = 0
 
 
 def lines_in(spool: Spool) -> Iterator[bytes]:
-    rest = b""
+    """A spool's lines, without their ends."""
+    unfinished = b""
     for chunk in spool.chunks():
-        *lines, rest = (rest + chunk.tobytes()).split(b"\n")
+        *lines, unfinished = (unfinished + chunk.tobytes()).split(b"\n")
         yield from lines

@@ -1,25 +1,29 @@
 """How results show themselves in a notebook."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
-IN_A_NOTEBOOK = 15  # Rows.
+IN_A_NOTEBOOK = 15  # The most rows that are shown.
 
 
 def html_table(caption: str, rows: Sequence[Mapping[str, object]]) -> str:
-    def cells(tag: str, values: Sequence[object]) -> str:
-        texts = (
-            f"{own:.3g}" if isinstance(own, float) else "" if own is None else str(own)
-            for own in values
-        )
-        return "".join(
-            f'<{tag} dir="auto" style="text-align:start">{escape(own)}</{tag}>' for own in texts
-        )
-
-    lines = [cells("th", list(own)) for own in rows[:1]] + [
-        cells("td", list(own.values())) for own in rows
-    ]
-    table = "".join(f"<tr>{own}</tr>" for own in lines)
+    """A table of rows that have the same keys, which become its headings."""
+    lines = [_html_row("th", rows[0].keys())] if rows else []
+    lines += [_html_row("td", row.values()) for row in rows]
     # Or a notebook would take the text between two dollar signs for a formula.
     start = '<div class="tex2jax_ignore mathjax_ignore">'
-    return f"{start}<p>{escape(caption)}</p><table>{table}</table></div>"
+    return f"{start}<p>{escape(caption)}</p><table>{''.join(lines)}</table></div>"
+
+
+def _html_row(tag: str, values: Iterable[object]) -> str:
+    cells = (
+        f'<{tag} dir="auto" style="text-align:start">{escape(_cell_text(value))}</{tag}>'
+        for value in values
+    )
+    return f"<tr>{''.join(cells)}</tr>"
+
+
+def _cell_text(value: object) -> str:
+    if value is None:
+        return ""
+    return f"{value:.3g}" if isinstance(value, float) else str(value)

@@ -12,7 +12,7 @@ from firth.config.paths import parse_path
 _UTF_8 = "utf-8"
 
 
-def _encoding(name: Any) -> str:
+def _parse_encoding(name: Any) -> str:
     try:
         "".encode(name).decode(name)
     except (LookupError, ValueError, TypeError):
@@ -22,20 +22,24 @@ def _encoding(name: Any) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class EncodingOptions:
+    """How text files are decoded."""
+
     HEADING = "Reading"
 
     encoding: Annotated[
-        str | None, Option("The files' encoding.", parse=_encoding, implied=_UTF_8)
+        str | None, Option("The files' encoding.", parse=_parse_encoding, implied=_UTF_8)
     ] = None
 
     @property
     def codec(self) -> str:
-        """For a file that cannot declare its own, as XML can."""
+        """The encoding of a file that cannot declare its own, as XML can."""
         return self.encoding or _UTF_8
 
 
 @dataclass(frozen=True, kw_only=True)
 class OutputOptions:
+    """Where a result is saved."""
+
     HEADING = "Running"
 
     output: Annotated[

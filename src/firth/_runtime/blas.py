@@ -11,6 +11,7 @@ THREAD_LIMIT_LOCK = ForkSafeLock()
 
 @contextmanager
 def one_thread() -> Iterator[None]:
+    """Limit BLAS and OpenMP to one thread inside the block."""
     from threadpoolctl import threadpool_limits
 
     with THREAD_LIMIT_LOCK, threadpool_limits(1):

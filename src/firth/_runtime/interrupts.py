@@ -9,26 +9,27 @@ from typing import Any
 
 # What ends a run from outside, with nothing wrong in it.
 STOPS = (KeyboardInterrupt, SystemExit, BrokenPipeError)
-_NAMES = "SIGTERM", "SIGHUP", "SIGBREAK"  # The last is Windows's Ctrl-Break.
-_TERMINATIONS = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
+_TERMINATION_NAMES = "SIGTERM", "SIGHUP", "SIGBREAK"  # The last is Windows's Ctrl-Break.
+_TERMINATIONS = [getattr(signal, name) for name in _TERMINATION_NAMES if hasattr(signal, name)]
 
 Handler = Callable[[int, FrameType | None], object]
 
 
 @contextmanager
 def _handling(numbers: list[int], handler: Handler) -> Iterator[None]:
+    """Give these signals to `handler` inside the block."""
     is_main = threading.current_thread() is threading.main_thread()  # No other gets signals.
-    before = {number: signal.signal(number, handler) for number in numbers if is_main}
+    earlier_handlers = {number: signal.signal(number, handler) for number in numbers if is_main}
     try:
         yield
     finally:
-        for number, own in before.items():
-            signal.signal(number, own)
+        for number, earlier in earlier_handlers.items():
+            signal.signal(number, earlier)
 
 
 @contextmanager
 def terminating_cleanly() -> Iterator[None]:
-    """A signal that would kill the process first unwinds this block, as Ctrl-C does."""
+    """Make a signal that would kill the process first unwind this block, as Ctrl-C does."""
     received: list[int] = []
 
     def unwind(number: int, _: object) -> None:
@@ -46,24 +47,32 @@ def terminating_cleanly() -> Iterator[None]:
 
 
 class Interrupts:
-    """Signals that wait, while `are_held`, for a point at which a run can be saved."""
+    """Delays signals until a point at which a run can be saved.
+
+    Inside `caught`, and while `are_held`, a signal is only noted in `waiting`. Its usual handler is
+    called later. A second Ctrl-C never waits.
+    """
 
     def __init__(self) -> None:
         self.are_held = False
         self.waiting: list[int] = []
         self._had_ctrl_c = False
-        found = {number: signal.getsignal(number) for number in (signal.SIGINT, *_TERMINATIONS)}
-        self._handlers: dict[int, Any] = {at: own for at, own in found.items() if callable(own)}
+        self._handlers: dict[int, Any] = {}
+        for number in (signal.SIGINT, *_TERMINATIONS):
+            handler = signal.getsignal(number)
+            if callable(handler):  # The signal is neither ignored nor left to the system.
+                self._handlers[number] = handler
 
     @contextmanager
     def caught(self) -> Iterator[None]:
+        """Receive the signals inside the block, and deliver those that still wait at its end."""
         with _handling(list(self._handlers), self._receive):
             yield
         self._deliver()
 
     @contextmanager
     def released(self) -> Iterator[None]:
-        """Signals take effect inside, and are held afterwards."""
+        """Let signals take effect inside the block, and hold them afterwards."""
         self.are_held = False
         try:
             self._deliver()

@@ -17,11 +17,15 @@ def _groups(controller: str) -> Iterator[Path]:
     with suppress(OSError):
         for line in _MEMBERSHIP.read_text().splitlines():
             _, controllers, name = line.split(":", 2)
-            own = Path(name.lstrip("/"))
-            # In v1, each set of controllers has a tree of its own. In v2, the set is empty.
-            if not controllers or controller in controllers.split(","):
-                for tree in {controllers, controller if controllers else "unified"}:
-                    yield from (_GROUPS / tree / folder for folder in (own, *own.parents))
+            group = Path(name.lstrip("/"))
+            if not controllers:  # Version 2 has one tree. Beside version 1, it is in "unified".
+                trees = {"", "unified"}
+            elif controller in controllers.split(","):  # Version 1 has a tree for each set.
+                trees = {controllers, controller}
+            else:
+                continue
+            for tree in trees:
+                yield from (_GROUPS / tree / folder for folder in (group, *group.parents))
 
 
 def _limits(controller: str, *names: str) -> Iterator[list[int]]:
@@ -34,16 +38,19 @@ def _limits(controller: str, *names: str) -> Iterator[list[int]]:
 
 
 def cores() -> int:
-    """The affinity mask already reflects a cpuset, which is how Slurm usually limits cores."""
+    """How many cores this process may use."""
+    # The affinity mask already reflects a cpuset, which is how Slurm usually limits cores.
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     quotas = [*_limits("cpu", "cpu.max"), *_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")]
     return min([allowed or 1, *(math.ceil(quota / period) for quota, period in quotas)])
 
 
 def memory() -> int:
+    """How many bytes of memory this process may use."""
     limits = [*_limits("memory", "memory.max"), *_limits("memory", "memory.limit_in_bytes")]
     return min([int(psutil.virtual_memory().total), *(limit for (limit,) in limits)])
 
 
 def resident_memory() -> int:
+    """How many bytes of memory this process holds now."""
     return int(psutil.Process().memory_info().rss)

@@ -11,7 +11,8 @@ from firth.config.sizes import shown_size
 from firth.errors import ResourceError
 
 _DEFAULT_SHARE = 0.6
-_OWN_CODE = 150_000_000  # What a process holds above this at the start is the caller's.
+# What a process holds above this when a run starts is the caller's data, and is not counted.
+_PYTHON_AND_LIBRARIES = 150_000_000
 _RESERVE = 120_000_000  # For compiling, and for small scratch.
 
 
@@ -20,21 +21,26 @@ def default_memory() -> int:
 
 
 class Budget:
-    """It decides where data waits and in what portions it is worked, and never the result."""
+    """The memory that `--memory` allows a run, and the disk that takes the overflow.
+
+    It decides where data waits and in what portions it is worked on. It never changes a result.
+    """
 
     def __init__(self, memory: int | str | None = None, output: Path | None = None) -> None:
         self.total = int(memory or default_memory())
         # The system's temporary folder may itself live in memory.
         self._folder = nearest_existing(output) if output else Path(tempfile.gettempdir())
-        self._callers = max(0, machine.resident_memory() - _OWN_CODE)
+        self._callers_memory = max(0, machine.resident_memory() - _PYTHON_AND_LIBRARIES)
 
     def _used(self) -> int:
-        return machine.resident_memory() - self._callers
+        return machine.resident_memory() - self._callers_memory
 
     def free(self) -> int:
+        """How many more bytes the run may allocate."""
         return max(0, self.total - self._used() - _RESERVE)
 
     def require(self, size: float, what: str, advice: str) -> None:
+        """Refuse `what` if its `size` in bytes does not fit, and offer the `advice`."""
         if self._used() + size > self.total:
             raise ResourceError(
                 f"{what} would need {shown_size(size)} beside the {shown_size(self._used())} in "
@@ -42,6 +48,7 @@ class Budget:
             )
 
     def require_disk(self, size: float, what: str) -> None:
+        """Refuse `what` if its `size` in bytes does not fit on the disk."""
         free = shutil.disk_usage(self._folder).free
         if size > free:
             raise ResourceError(

@@ -9,7 +9,7 @@ from firth.config.sizes import parse_size
 
 @dataclass(frozen=True, kw_only=True)
 class ResourceOptions:
-    """These never change a result."""
+    """The threads and memory that a job may use. They never change its result."""
 
     HEADING = "Running"
 

@@ -16,6 +16,7 @@ _SECONDS_BETWEEN_LINES = 30
 
 
 def short_number(number: float) -> str:
+    """A number such as 1.2M."""
     for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if number >= size:
             return f"{number / size:.1f}{letter}"
@@ -23,53 +24,69 @@ def short_number(number: float) -> str:
 
 
 class TrainingProgress:
+    """Shows the epoch, the loss, the speed and the time left while a model trains."""
+
     def __init__(
         self, steps: int, steps_per_epoch: int, work_per_epoch: int, unit: str, quiet: bool
     ) -> None:
-        self._steps, self._steps_per_epoch = steps, steps_per_epoch
+        self._steps = steps
+        self._steps_per_epoch = steps_per_epoch
         self._epochs = math.ceil(steps / steps_per_epoch)
-        self._work, self._unit, self._quiet = work_per_epoch / steps_per_epoch, unit, quiet
+        self._work_per_step = work_per_epoch / steps_per_epoch
+        self._unit = unit  # Of the work, such as "tokens".
+        self._quiet = quiet
         console = Console(stderr=True)
-        self._live = not quiet and (console.is_interactive or console.is_jupyter)
+        self._is_live = not quiet and (console.is_interactive or console.is_jupyter)
         self._bar = Progress(
             BarColumn(bar_width=None),
             TextColumn("{task.description}"),
             console=console,
-            disable=not self._live,
+            disable=not self._is_live,
             refresh_per_second=4,
             redirect_stdout=False,
         )
         self._task = self._bar.add_task("starting", total=steps)
         self.is_cut_off = False  # Whoever was reading has gone.
-        self._first: tuple[float, float] | None = None
-        self._last_line = time.monotonic()
+        self._first_update: tuple[float, int] | None = None  # Its time, and the steps done.
+        self._last_line_time = time.monotonic()
 
     def __enter__(self) -> Self:
-        if self._live:
+        if self._is_live:
             self._bar.start()
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
-        if self._live:
+        if self._is_live:
             self._bar.stop()
 
     def update(self, done: int, loss: float) -> None:
+        """Show that `done` steps are over."""
         if self._quiet:
             return
         now = time.monotonic()
-        text = f"epoch {math.ceil(done / self._steps_per_epoch)}/{self._epochs}  loss {loss:.4f}"
-        # The clock starts after the first step, which may have had to compile.
-        self._first = since, done_before = self._first or (now, done)
-        if now > since and done > done_before:
-            pace = (done - done_before) / (now - since)
-            left = datetime.timedelta(seconds=round((self._steps - done) / pace))
-            text += f"  {short_number(pace * self._work)} {self._unit}/s  {left} left"
+        epoch = math.ceil(done / self._steps_per_epoch)
+        text = f"epoch {epoch}/{self._epochs}  loss {loss:.4f}{self._speed(done, now)}"
         self._bar.update(self._task, completed=done, description=text)
-        between_lines = self._steps_per_epoch * math.ceil(self._epochs / _MOST_LINES_FOR_EPOCHS)
-        is_overdue = now - self._last_line > _SECONDS_BETWEEN_LINES
-        if not self._live and (done % between_lines == 0 or is_overdue or done == self._steps):
+        if not self._is_live and self._is_line_due(done, now):
             try:
                 note(text, self._quiet)
             except BrokenPipeError:
                 self.is_cut_off = True
-            self._last_line = now
+            self._last_line_time = now
+
+    def _speed(self, done: int, now: float) -> str:
+        """The speed and the time left, once they can be told."""
+        # The clock starts after the first step, which may have had to compile.
+        self._first_update = self._first_update or (now, done)
+        start, done_at_start = self._first_update
+        if now <= start or done <= done_at_start:
+            return ""
+        steps_per_second = (done - done_at_start) / (now - start)
+        left = datetime.timedelta(seconds=round((self._steps - done) / steps_per_second))
+        speed = short_number(steps_per_second * self._work_per_step)
+        return f"  {speed} {self._unit}/s  {left} left"
+
+    def _is_line_due(self, done: int, now: float) -> bool:
+        steps_between = self._steps_per_epoch * math.ceil(self._epochs / _MOST_LINES_FOR_EPOCHS)
+        is_overdue = now - self._last_line_time > _SECONDS_BETWEEN_LINES
+        return done % steps_between == 0 or done == self._steps or is_overdue
