@@ -1,6 +1,5 @@
-"""Telling what a vector file is, by its first bytes."""
+"""Opening a vector file, whose format is told by its first bytes."""
 
-import itertools
 import os
 import re
 from contextlib import closing
@@ -35,20 +34,22 @@ _SPARSE_ROW = re.compile(rb"\S+([ \t]+\d+:[-+]?[\d.][-+\w.]*)+\s*")
 
 
 def load_file(path: Path, format: str | None, limit: int | None, encoding: str) -> WordVectors:
+    """Read the first `limit` vectors, or all, from a file or from an archive that holds one."""
     if format is not None and format.lower() not in READERS:
         raise SettingsError(f"format must be one of {', '.join(READERS)}, not {format!r}.")
-    encoding, size = parsed(EncodingOptions, {"encoding": encoding}).codec, path.stat().st_size
+    encoding = parsed(EncodingOptions, {"encoding": encoding}).codec
+    size = path.stat().st_size
     with closing(members_of(path)) as members:
-        for member in itertools.islice(members, 1):
-            with reading(member.origin):
-                name = _format_of(member.origin, member.head(), format)
-                model = READERS[name](
-                    VectorFile(member.origin, member.stream, size, limit, encoding)
-                )
-            if (other := next(members, None)) is None:
-                return model
+        member = next(members, None)
+        if member is None:
+            raise InputError(f"{path} holds no file.")
+        with reading(member.origin):
+            read = READERS[_format_of(member.origin, member.head(), format)]
+            vectors = read(VectorFile(member.origin, member.stream, size, limit, encoding))
+        other = next(members, None)
+        if other is not None:
             raise InputError(f"{path} holds several files, such as {other.origin}. Unpack one.")
-    raise InputError(f"{path} holds no file.")
+        return vectors
 
 
 def is_vector_file(path: Path) -> bool:
@@ -56,7 +57,8 @@ def is_vector_file(path: Path) -> bool:
     if not os.path.isfile(path):
         return False
     with closing(members_of(path)) as members:
-        head = b"".join(member.head() for member in itertools.islice(members, 1))
+        member = next(members, None)
+        head = member.head() if member else b""
     if head.startswith(parquet.MAGIC):
         return parquet.has_vectors(path)
     cells = re.sub(rb"[,;|]", b" ", head.partition(b"\n")[2])  # A table's, under its headings.
@@ -64,6 +66,7 @@ def is_vector_file(path: Path) -> bool:
 
 
 def _refuse_other_kinds(origin: str, head: bytes) -> None:
+    """Name the kinds of file that are often mistaken for ones that can be read."""
     if _PICKLE.match(head):
         raise InputError(
             f"{origin} is a pickle, which could run any code, so it is not opened. If it is a "
@@ -90,10 +93,13 @@ def _format_of(origin: str, head: bytes, asked: str | None) -> str:
         return "fasttext"
     if head.startswith(parquet.MAGIC) and CONTROL.search(head):
         return "parquet"
-    if not (header := WORD2VEC_HEADER.match(head)):
+    header = WORD2VEC_HEADER.match(head)
+    if not header:
         return "csv" if table.is_table(head) else "glove"
+    # Both of word2vec's formats have the same header.
     body = head[header.end() :]
     first_row = body.lstrip().partition(b"\n")[0]
     is_text = trailing_numbers(first_row) == int(header[2]) and not CONTROL.search(first_row)
-    looks_binary = CONTROL.search(body) or "\ufffd" in body[:4096].decode(errors="replace")[:-1]
+    is_utf8 = "\ufffd" not in body[:4096].decode(errors="replace")[:-1]  # The last may be cut.
+    looks_binary = CONTROL.search(body) or not is_utf8
     return "word2vec-binary" if looks_binary and not is_text else "word2vec"

@@ -5,7 +5,10 @@ from pathlib import Path
 from firth.formats.vectors import WordVectors
 from firth.formats.word2vec import write_rows
 
-FILES = _VECTORS, _LABELS, _CONFIG = "vectors.tsv", "metadata.tsv", "projector_config.pbtxt"
+_VECTORS = "vectors.tsv"
+_LABELS = "metadata.tsv"
+_CONFIG = "projector_config.pbtxt"
+FILES = _VECTORS, _LABELS, _CONFIG
 
 
 def write(source: WordVectors, folder: Path) -> None:

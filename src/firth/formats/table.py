@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +25,18 @@ from firth.text.tables.layout import (
 
 _KEY_HEADINGS = ("", "word", "words", "token", "term", "key", "item", "id", "index")
 _ROWS_AT_ONCE = 1024
-_BYTES_FOR_A_NUMBER = 7
+_BYTES_FOR_A_NUMBER = 7  # At least, as a rule.
+
+_ENDS_IN_SEPARATED_NUMBER = re.compile(rb"[,;|] ?[-+]?[\d.]+(e[-+]?\d+)?\s*$", re.IGNORECASE)
+# Such as "cat 0,5 1,5", whose commas are decimal ones.
+_WORD_AND_SPACED_NUMBERS = re.compile(rb"^[^\s,;|]+[ \t][-+\d.,\s]+$")
+
+
+class _Columns(NamedTuple):
+    """Where a table has its words and numbers."""
+
+    word: int
+    numbers: slice
 
 
 def is_table(head: bytes) -> bool:
@@ -33,23 +45,31 @@ def is_table(head: bytes) -> bool:
     if not lines:
         return False
     last = lines[-2] if len(lines) > 2 else lines[-1]  # The very last may be cut short.
-    if re.search(rb"[,;|] ?[-+]?[\d.]+(e[-+]?\d+)?\s*$", last, re.IGNORECASE):
-        return not re.search(rb"^[^\s,;|]+[ \t][-+\d.,\s]+$", last)
+    if _ENDS_IN_SEPARATED_NUMBER.search(last):
+        return not _WORD_AND_SPACED_NUMBERS.search(last)
     separator = b"\t" if b"\t" in last else None
-    first, later = (
-        [cell.decode(errors="replace") for cell in line.split(separator)]
-        for line in (lines[0].removeprefix(BOM), last)
-    )
-    is_blank_key = separator is None and all(map(is_number, first))
-    has_headings = not is_blank_key and _are_headings(first) and len(later) - len(first) in (0, 1)
-    return len(lines) > 1 and is_number(later[-1]) and has_headings
+    first_cells = _cells(lines[0].removeprefix(BOM), separator)
+    last_cells = _cells(last, separator)
+    if len(lines) == 1 or not is_number(last_cells[-1]):
+        return False
+    if separator is None and all(map(is_number, first_cells)):
+        return False  # It is a row whose key is blank.
+    # R writes no heading above the words.
+    return _are_headings(first_cells) and len(last_cells) - len(first_cells) in (0, 1)
+
+
+def _cells(line: bytes, separator: bytes | None) -> list[str]:
+    return [cell.decode(errors="replace") for cell in line.split(separator)]
 
 
 def _are_headings(cells: list[str]) -> bool:
+    """Whether a row has no numbers, or only those that count the columns, as in pandas."""
     numbers = [cell.strip() for cell in cells if is_number(cell)]
+    if not numbers:
+        return True
     names = {folded(cell) for cell in cells if not is_number(cell)}
-    counting = [[str(at + start) for at in range(len(numbers))] for start in (0, 1)]
-    return not numbers or (numbers in counting and names <= set(_KEY_HEADINGS))
+    from_zero = [str(number) for number in range(len(numbers) + 1)]
+    return numbers in (from_zero[:-1], from_zero[1:]) and names <= set(_KEY_HEADINGS)
 
 
 def read(file: VectorFile) -> WordVectors:
@@ -58,36 +78,46 @@ def read(file: VectorFile) -> WordVectors:
         rows = delimited_rows(file.origin, text, Expected(lambda _: False), SEPARATORS + " ")
         sample = list(itertools.islice(rows, SAMPLE))
         body = list(itertools.dropwhile(lambda row: _are_headings(row.cells), sample))
-        key, first, end = _columns(file, [row.cells for row in body])
-        dim, width = end - first, usual_width([row.cells for row in body])
+        body_cells = [row.cells for row in body]
+        width = usual_width(body_cells) if body else 0
+        columns = _find_columns(file, body_cells, width)
+        dim = columns.numbers.stop - columns.numbers.start
         collector = Collector(file, dim, None, dim * _BYTES_FOR_A_NUMBER)
         rows = itertools.islice(itertools.chain(body, rows), file.limit)
         while batch := list(itertools.islice(rows, _ROWS_AT_ONCE)):
-            numbers = [_numbers(file, row, first, end, width) for row in batch]
-            collector.add([row.cells[key] for row in batch], np.stack(numbers))
+            vectors = [_parse_vector(file, row, columns.numbers, width) for row in batch]
+            collector.add([row.cells[columns.word] for row in batch], np.stack(vectors))
     return collector.vectors()
 
 
-def _columns(file: VectorFile, rows: list[list[str]]) -> tuple[int, int, int]:
-    """The words' column, and the range of the numbers'. A column of row numbers is neither."""
-    width = usual_width(rows) if rows else 0
-    columns = list(zip(*(cells[:width] for cells in rows if len(cells) >= width), strict=True))
-    texts = [at for at, own in enumerate(columns) if 2 * sum(map(is_number, own)) < len(own)]
-    is_whole = [all(cell.strip().isdecimal() for cell in own) for own in columns[:1]]
-    if texts == [width - 1] and width > 1:
-        return width - 1, is_whole[0], width - 1
-    if width > 1 and (texts == [0] or (any(is_whole) and texts in ([], [1]))):
-        return sum(texts), sum(texts) + 1, width
+def _find_columns(file: VectorFile, rows: list[list[str]], width: int) -> _Columns:
+    """The words come first or last. A first column that numbers the rows is left out."""
+    if width > 1:
+        columns = list(zip(*(cells[:width] for cells in rows if len(cells) >= width), strict=True))
+        text_columns = [index for index, cells in enumerate(columns) if _is_mostly_text(cells)]
+        starts_with_integers = all(cell.strip().isdecimal() for cell in columns[0])
+        if text_columns == [width - 1]:
+            return _Columns(width - 1, slice(1 if starts_with_integers else 0, width - 1))
+        if text_columns == [0] or (starts_with_integers and not text_columns):  # Words, or ids.
+            return _Columns(0, slice(1, width))
+        if starts_with_integers and text_columns == [1]:
+            return _Columns(1, slice(2, width))
     raise InputError(f"{file.origin} should have one column of words, beside columns of numbers.")
 
 
-def _numbers(file: VectorFile, row: Row, first: int, end: int, width: int) -> Floats:
+def _is_mostly_text(cells: tuple[str, ...]) -> bool:
+    return 2 * sum(map(is_number, cells)) < len(cells)
+
+
+def _parse_vector(file: VectorFile, row: Row, numbers: slice, width: int) -> Floats:
     cells = row.cells
     if len(cells) < width or any(map(str.strip, cells[width:])):
         raise InputError(f"{file.origin}, line {row.line}: {len(cells):,} cells, not {width:,}.")
     try:
         with np.errstate(over="ignore"):
-            return np.array([float(own.replace(",", ".")) for own in cells[first:end]], np.float32)
+            return np.array([float(cell.replace(",", ".")) for cell in cells[numbers]], np.float32)
     except ValueError:
-        odd = next(cell for cell in cells[first:end] if not is_number(cell))
-        raise InputError(f"{file.origin}, line {row.line}: {odd[:40]!r} is not a number.") from None
+        wrong = next(cell for cell in cells[numbers] if not is_number(cell))
+        raise InputError(
+            f"{file.origin}, line {row.line}: {wrong[:40]!r} is not a number."
+        ) from None

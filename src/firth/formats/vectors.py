@@ -8,6 +8,8 @@ from firth.text.words.tokenizer import Tokenizer
 
 
 class WordVectors(NamedTuple):
+    """Words with their vectors, and what else a file may say of them."""
+
     words: list[Any]
     matrix: Floats
     counts: Longs  # Zeros where they are not known.
