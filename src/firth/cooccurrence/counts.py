@@ -26,22 +26,27 @@ _SHARE_OF_MEMORY = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Counts(Vocabulary):
-    """`matrix[i, j]` sums 1/distance over the times that word j is within the window of word i."""
+    """A corpus's co-occurrence counts, as `firth.count` gives them.
+
+    `matrix[i, j]` sums 1/distance over the times that word j is within the window of word i.
+    """
 
     layout: Layout
     spool: Spool
-    offsets: Longs  # Of each group.
+    offsets: Longs  # Where each group's rows start in the spool.
 
     def __repr__(self) -> str:
         return f"<Counts: {len(self.words):,} words, {self.size:,} cells>"
 
     @property
     def size(self) -> int:
-        row_ends = 8 * (self.layout.words + self.layout.groups)
-        return (self.spool.size - row_ends) // BYTES_FOR_A_CELL
+        """How many cells of the matrix are not zero."""
+        bytes_of_row_ends = 8 * (self.layout.words + self.layout.groups)
+        return (self.spool.size - bytes_of_row_ends) // BYTES_FOR_A_CELL
 
     @property
     def cells(self) -> Cells:
+        """The matrix as a trainer reads it, a group of rows at a time."""
         largest = int(np.diff(self.offsets, append=self.spool.size).max())
         return Cells(self.layout, self._rows, largest // BYTES_FOR_A_CELL)
 
@@ -56,22 +61,25 @@ class Counts(Vocabulary):
     def _read_matrix(self) -> Any:
         import scipy.sparse
 
-        layout, ends = self.layout, np.zeros(len(self.words) + 1, np.int64)
+        # The spool has the rows group by group, and the matrix has them word by word.
+        layout = self.layout
+        lengths = np.zeros(layout.words, np.int64)
         for group, offset in enumerate(self.offsets.tolist()):
-            own = self.spool.read(offset, len(layout.members(group)) + 1, np.int64)
-            ends[1 + group :: layout.groups] = np.diff(own)
-        ends = np.cumsum(ends)
+            members = layout.members(group)
+            lengths[members] = np.diff(self.spool.read(offset, len(members) + 1, np.int64))
+        ends = np.append(0, np.cumsum(lengths))
         columns, values = np.empty(ends[-1], np.int32), np.empty(ends[-1])
         for group in range(layout.groups):
             rows = self._rows(group)
             shifts = np.repeat(ends[layout.members(group)] - rows.ends[:-1], np.diff(rows.ends))
             places = np.arange(len(shifts)) + shifts
-            columns[places], values[places] = rows.columns, rows.sums / layout.unit
+            columns[places] = rows.columns
+            values[places] = rows.sums / layout.unit
         return scipy.sparse.csr_matrix((values, columns, ends), (layout.words, layout.words))
 
     def _rows(self, group: int) -> SparseRows:
         rows = spooled_rows(self.spool, int(self.offsets[group]), len(self.layout.members(group)))
-        # Kernels index by these without looking.
+        # Kernels index by these without checking bounds. As unsigned, a negative column is huge.
         is_ordered = rows.ends[0] == 0 and (np.diff(rows.ends) >= 0).all()
         if not is_ordered or rows.columns.view(np.uint32).max(initial=0) >= self.layout.words:
             raise InputError(f"the counts in {self.name} belong to another vocabulary.")
@@ -79,6 +87,7 @@ class Counts(Vocabulary):
 
 
 def count_corpus(corpus: Corpus, window: int | str, pool: ThreadPool, budget: Budget) -> Counts:
+    """Count a whole corpus, and keep the counts in a spool."""
     cells = count_cells(corpus, window, pool, budget)
     spool = budget.spool(_SHARE_OF_MEMORY)
     offsets = write_cells(cells, spool, pool, budget)
@@ -93,7 +102,7 @@ def save_counts(counts: Counts, folder: Path, overwrite: bool) -> None:
 
 
 def open_counts(source: SourceOrStage) -> Counts | None:
-    """None unless the source is the result of `count`."""
+    """The counts that a source is or names, or None if it is not a result of `count`."""
     if isinstance(source, Counts):
         return source
     stage = stage_of(source)
@@ -103,7 +112,8 @@ def open_counts(source: SourceOrStage) -> Counts | None:
 def _load_counts(folder: Path) -> Counts:
     with read_folder(folder, COUNTS) as contents:
         vocabulary, spool = stage_vocabulary(folder, contents)
-        layout, offsets = Layout(**contents.config["layout"]), contents.arrays["offsets"].copy()
+        layout = Layout(**contents.config["layout"])
+        offsets = contents.arrays["offsets"].copy()
         fits = (layout.words, layout.groups) == (len(vocabulary.words), len(offsets))
         if not fits or layout.groups.bit_count() != 1 or layout.group_size > LARGEST_GROUP:
             raise ValueError("its cells belong to another vocabulary")

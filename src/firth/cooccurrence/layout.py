@@ -1,4 +1,10 @@
-"""What is settled before counting starts: the weight of each distance, and the groups of words."""
+"""What is settled before counting starts: the weight of each distance, and the groups of words.
+
+A neighbour at distance d counts 1/d. Counts are kept in fixed point, as whole multiples of a small
+fraction, so that their sums are exact in any order.
+
+The words are dealt into *groups*. The rows of one group are counted, stored and trained together.
+"""
 
 import math
 from dataclasses import dataclass
@@ -14,22 +20,27 @@ _MOST_GROUP_BITS = 9
 
 @dataclass(frozen=True)
 class Layout:
+    """The shape of one corpus's co-occurrence matrix, and its fixed-point weights."""
+
     words: int
     groups: int  # A power of two. A word's group is the low bits of its id.
-    reach: int
+    reach: int  # The window, on each side.
     is_flat: bool  # Every distance counts 1, as order means nothing in a basket.
     unit: int  # The whole number that stands for 1.
 
     @property
     def weights(self) -> Longs:
+        """What a neighbour adds at each distance from 1 on: `unit` / distance, rounded."""
         distances = np.ones(self.reach, np.int64) if self.is_flat else np.arange(self.reach) + 1
         return (self.unit + distances // 2) // distances
 
     @property
     def group_size(self) -> int:
+        """The most words in any group."""
         return math.ceil(self.words / self.groups)
 
     def members(self, group: int) -> Longs:
+        """The ids of a group's words."""
         return np.arange(group, self.words, self.groups)
 
 
@@ -40,12 +51,14 @@ def layout_for(vocabulary: Vocabulary, reach: int, is_flat: bool) -> Layout:
 
 
 def _unit(reach: int, top_count: int) -> int:
-    """A multiple of every distance, if that fits in 63 bits beside the largest possible sum.
+    """Choose the whole number that stands for 1, so that no sum can overflow 63 bits.
 
-    Otherwise it is as fine as there is room for.
+    If there is room, it is a multiple of every distance, and the weights are exact. Otherwise it is
+    as large as there is room for.
     """
     largest_sum = 2 * top_count * sum(1 / distance for distance in range(1, reach + 1))
-    room, unit = int(2**62 / largest_sum), 1
+    room = int(2**62 / largest_sum)
+    unit = 1
     for distance in range(1, reach + 1):
         if math.lcm(unit, distance) > room:
             return unit * (room // unit)
@@ -54,6 +67,11 @@ def _unit(reach: int, top_count: int) -> int:
 
 
 def _group_count(words: int, tokens: int) -> int:
-    """More groups keep more cores busy and fit a smaller cache; fewer make fuller packets."""
-    bits = min(round(math.log2(math.sqrt(tokens) / 100)), _MOST_GROUP_BITS, words.bit_length() - 1)
-    return 1 << max(bits, 0, math.ceil(math.log2(words / LARGEST_GROUP)))
+    """Choose the number of groups, which grows as the root of the corpus's size.
+
+    More groups keep more cores busy and fit a smaller cache. Fewer make fuller blocks of cells.
+    """
+    wanted_bits = round(math.log2(math.sqrt(tokens) / 100))
+    most_bits = min(_MOST_GROUP_BITS, words.bit_length() - 1)  # No group is empty.
+    fewest_bits = max(0, math.ceil(math.log2(words / LARGEST_GROUP)))
+    return 1 << max(min(wanted_bits, most_bits), fewest_bits)

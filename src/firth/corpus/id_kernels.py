@@ -1,4 +1,7 @@
-"""Passes over a stream of word ids."""
+"""Passes over a stream of word ids: counting them, renumbering them, hashing them, joining pairs.
+
+A word's id is 0 or more. The negative numbers between them are those of `sentinels`.
+"""
 
 from typing import Any
 
@@ -14,7 +17,10 @@ from firth.corpus.sentinels import BREAK, DOCUMENT_END, DROPPED
 
 @Kernel
 def tally(ids: Ids, counts: NDArray[np.int64], most: int) -> tuple[int, int]:
-    """Count up to `most` tokens. Returns how many ids that took, and how many were tokens."""
+    """Add up to `most` tokens to the counts of their words.
+
+    Returns how many ids were read, and how many of those were tokens.
+    """
     tokens = 0
     for position, word in enumerate(ids):
         if word >= 0:
@@ -38,11 +44,13 @@ def renumber(ids: Ids, new_ids: Ids, previous: int, ends: NDArray[np.int64]) -> 
             word = new_ids[word]
             if word != DROPPED:
                 ids[size] = word
-                size, previous = size + 1, word
+                size += 1
+                previous = word
             continue
         if previous != BREAK:
             ids[size] = BREAK
-            size, previous = size + 1, BREAK
+            size += 1
+            previous = BREAK
         if word == DOCUMENT_END:
             ends[documents] = size
             documents += 1
@@ -51,9 +59,13 @@ def renumber(ids: Ids, new_ids: Ids, previous: int, ends: NDArray[np.int64]) -> 
 
 @Kernel
 def checksum(ids: Ids, first: int) -> Any:
+    """Sum a hash of each id and its position, which for `ids[0]` is `first`.
+
+    The sums of a stream's chunks add up to the same, wherever it is cut.
+    """
     total = unsigned(0)
-    for at in range(len(ids)):
-        total += draw(ids[at], first + at)
+    for position in range(len(ids)):
+        total += draw(ids[position], first + position)
     return total
 
 
@@ -63,18 +75,22 @@ def join_pairs(
 ) -> tuple[int, int]:
     """Replace each of the sorted pairs by its joined id, in place, from the left.
 
+    A pair is packed in one number, with its first id in the high 32 bits.
     Returns how many ids were written, and how many were read: all, or all but the last.
     """
-    size = at = 0
-    while at < len(ids) - 1:
-        word, at = ids[at], at + 1
-        if word >= 0 and ids[at] >= 0 and starts_a_pair[word]:
-            key, low, high = word << 32 | ids[at], 0, len(pairs) - 1
-            while low < high:
+    size = position = 0
+    while position < len(ids) - 1:
+        word = ids[position]
+        position += 1
+        if word >= 0 and ids[position] >= 0 and starts_a_pair[word]:
+            key = word << 32 | ids[position]
+            low, high = 0, len(pairs) - 1
+            while low < high:  # A binary search.
                 middle = (low + high) // 2
                 low, high = (middle + 1, high) if pairs[middle] < key else (low, middle)
             if pairs[low] == key:
-                word, at = joined[low], at + 1
+                word = joined[low]
+                position += 1
         ids[size] = word
         size += 1
-    return size, at
+    return size, position

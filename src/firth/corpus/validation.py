@@ -18,6 +18,10 @@ _UNSEGMENTED = regex.compile(
 def refuse_non_words(
     name: str, words: list[Word], counts: NDArray[np.int64], from_text: bool
 ) -> None:
+    """Refuse a corpus whose tokens are mostly whole sentences.
+
+    In text, those are runs of a script without spaces. In lists, they are texts given as tokens.
+    """
     if from_text:
         if not has_extra("icu4py") and _share_unsegmented(words, counts) > 0.5:
             require_segmenter(name)
@@ -32,11 +36,12 @@ def refuse_non_words(
 
 
 def _share_unsegmented(words: list[Word], counts: NDArray[np.int64]) -> float:
+    """The share of the corpus's characters that are in runs too long to be words."""
     spellings = list(map(str, words))
     if all(map(str.isascii, spellings)):
         return 0.0
-    foreign = [at for at, word in enumerate(spellings) if not word.isascii()]
-    run_lengths = [sum(map(len, _UNSEGMENTED.findall(spellings[at]))) for at in foreign]
+    non_ascii = [row for row, word in enumerate(spellings) if not word.isascii()]
+    run_lengths = [sum(map(len, _UNSEGMENTED.findall(spellings[row]))) for row in non_ascii]
     if not any(run_lengths):
         return 0.0
-    return float(counts[foreign] @ run_lengths / (counts @ list(map(len, spellings))))
+    return float(counts[non_ascii] @ run_lengths / (counts @ list(map(len, spellings))))

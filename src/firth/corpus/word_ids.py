@@ -16,7 +16,11 @@ from firth.text.words.tokenizer import Tokenizer
 
 
 class WordIds:
-    """In order of appearance. Words stay in a scanner's table until a dictionary is asked for."""
+    """Numbers words in order of appearance.
+
+    At first the words are in a scanner's hash table, which is fast for running text. They move to a
+    dictionary, for good, when `by_word` is first used.
+    """
 
     def __init__(self) -> None:
         self._table = Scanner(Tokenizer(pretokenized=True))
@@ -26,50 +30,59 @@ class WordIds:
         return self._table.known if self._by_word is None else len(self._by_word)
 
     def words(self) -> list[Word]:
+        """Every word so far, by id."""
         if self._by_word is None:
             return cast(list[Word], self._table.pieces())
         return list(self._by_word)
 
     @property
     def by_word(self) -> dict[Word, int]:
-        """Looking up a new word gives it the next id."""
+        """The id of each word. Looking up a new word gives it the next id."""
         if self._by_word is None:
             known = zip(self.words(), itertools.count())
             self._by_word = defaultdict(itertools.count(len(self)).__next__, known)
         return self._by_word
 
     def in_text(self, text: str) -> Ids:
-        """Of words and line ends, with spaces between them."""
+        """The ids of words and line ends that have spaces between them. A line end is a BREAK."""
         if self._by_word is None:
             return self._table.numbers(text.encode())
-        ids, words = self._by_word, filter(None, text.split(" "))
+        ids = self._by_word
+        words = filter(None, text.split(" "))
         return np.array([BREAK if word == "\n" else ids[word] for word in words], np.int32)
 
 
 class PieceWords:
-    """The Unicode rules run once for each distinct piece."""
+    """Remembers the words of each distinct piece, so that the tokenizer sees it only once."""
 
     def __init__(self, tokenizer: Tokenizer, word_ids: WordIds) -> None:
-        self._tokenizer, self._word_ids = tokenizer, word_ids
-        self._meanings, self._lists = array("i"), array("i")
+        self._tokenizer = tokenizer
+        self._word_ids = word_ids
+        # `expand_pieces` says what these two hold.
+        self._piece_words = array("i")
+        self._word_lists = array("i")
 
     def ids(self, scan: Scan) -> Ids:
-        """Scans must come in the order in which they were made."""
+        """The ids of a scan's words. Scans must come in the order in which they were made."""
         if len(scan.is_plain):
-            self._learn(scan)
-        meanings, lists = (np.frombuffer(ints, np.int32) for ints in (self._meanings, self._lists))
+            self._add_new_pieces(scan)
+        piece_words = np.frombuffer(self._piece_words, np.int32)
+        word_lists = np.frombuffer(self._word_lists, np.int32)
         ids = np.empty(scan.size, np.int32)
-        return ids[: expand_pieces(scan.numbers, meanings, lists, ids)]
+        return ids[: expand_pieces(scan.numbers, piece_words, word_lists, ids)]
 
-    def _learn(self, scan: Scan) -> None:
+    def _add_new_pieces(self, scan: Scan) -> None:
         text = self._tokenizer.plain_words(scan.plain) + self._tokenizer.word_lines(scan.others)
-        found, plain = self._word_ids.in_text(text), np.count_nonzero(scan.is_plain)
-        lists, meanings = found[plain:], np.empty(len(scan.is_plain), np.int32)
-        edges = np.append(0, np.flatnonzero(lists == BREAK) + 1)
-        starts, is_one_word = edges[:-1], np.diff(edges) == 2
-        meanings[scan.is_plain] = found[:plain]
-        meanings[~scan.is_plain] = np.where(
-            is_one_word, lists[starts], ~(len(self._lists) + starts)
+        ids = self._word_ids.in_text(text)
+        # First comes an id for each plain piece, and then for each other a list and a break.
+        plain_ids, word_lists = np.split(ids, [np.count_nonzero(scan.is_plain)])
+        edges = np.append(0, np.flatnonzero(word_lists == BREAK) + 1)
+        starts = edges[:-1]
+        is_one_word = np.diff(edges) == 2
+        piece_words = np.empty(len(scan.is_plain), np.int32)
+        piece_words[scan.is_plain] = plain_ids
+        piece_words[~scan.is_plain] = np.where(
+            is_one_word, word_lists[starts], ~(len(self._word_lists) + starts)
         )
-        self._meanings.frombytes(meanings.tobytes())
-        self._lists.frombytes(lists.tobytes())
+        self._piece_words.frombytes(piece_words.tobytes())
+        self._word_lists.frombytes(word_lists.tobytes())

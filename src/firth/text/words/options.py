@@ -8,7 +8,7 @@ from firth.config.options import Option
 
 @dataclass(frozen=True, kw_only=True)
 class TokenizerOptions:
-    """From documents to words."""
+    """How documents are cut into words."""
 
     HEADING = "Words"
 

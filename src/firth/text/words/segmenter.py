@@ -14,8 +14,8 @@ _FEWEST_TO_INSIST = 200  # Letters. A shorter text may be a stray in a corpus th
 _LONGEST_CJK_WORD, _LONGEST_OTHER_WORD = 5, 10
 
 
-def _letters(kind: str, text: str) -> int:
-    return sum(map(len, compiled(f"[{kind}]+").findall(text)))
+def _count_letters(character_class: str, text: str) -> int:
+    return sum(map(len, compiled(f"[{character_class}]+").findall(text)))
 
 
 def needs_segmenting(text: str) -> bool:
@@ -23,18 +23,23 @@ def needs_segmenting(text: str) -> bool:
     if text.isascii():
         return False
     step = max(len(text) // 3, _SAMPLE)
-    sample = "".join(text[at : at + _SAMPLE] for at in range(0, len(text), step))
+    sample = "".join(text[start : start + _SAMPLE] for start in range(0, len(text), step))
     if not (_MAY_BE_UNSPACED.search(sample) and compiled(f"[{UNSPACED}]").search(sample)):
         return False
-    cjk, other = _letters(CJK, sample), _letters(SOUTHEAST_ASIAN, sample)
+    cjk_letters = _count_letters(CJK, sample)
+    southeast_asian_letters = _count_letters(SOUTHEAST_ASIAN, sample)
+    fewest_words = cjk_letters / _LONGEST_CJK_WORD + southeast_asian_letters / _LONGEST_OTHER_WORD
     spaces = len(compiled(rf"[{UNSPACED}][ \t](?=[{UNSPACED}])").findall(sample))
-    is_unspaced = cjk / _LONGEST_CJK_WORD + other / _LONGEST_OTHER_WORD > spaces
-    if not is_unspaced or cjk + other < _LEAST_SHARE * _letters(r"\p{L}\p{M}", sample):
+    if spaces >= fewest_words:
         return False
-    return cjk + other >= _FEWEST_TO_INSIST or has_extra("icu4py")
+    letters = cjk_letters + southeast_asian_letters
+    if letters < _LEAST_SHARE * _count_letters(r"\p{L}\p{M}", sample):
+        return False
+    return letters >= _FEWEST_TO_INSIST or has_extra("icu4py")
 
 
 def require_segmenter(origin: str) -> None:
+    """Refuse the text `origin`, and say what to install, unless ICU is there."""
     job = (
         f"{origin} is in a script without spaces. Unless you segment it and pass --pretokenized, it"
     )
@@ -42,7 +47,7 @@ def require_segmenter(origin: str) -> None:
 
 
 def segmenter_name() -> str:
-    """With its version, as another may cut otherwise."""
+    """The segmenter's name with its version, as another version may cut text otherwise."""
     import icu4py
 
     return f"ICU {icu4py.icu_version}"
@@ -57,5 +62,6 @@ def segmented(text: str, origin: str, space: str = " ") -> str:
     from icu4py.breakers import WordBreaker
 
     # One call for all the runs, as making a breaker costs more than a run does.
-    cut = iter(space.join(WordBreaker("\n".join(runs.findall(text)), "und")).split("\n"))
-    return str(runs.sub(lambda _: f"{space}{next(cut)}{space}", text))
+    words = WordBreaker("\n".join(runs.findall(text)), "und")
+    spaced_runs = iter(space.join(words).split("\n"))
+    return str(runs.sub(lambda _: f"{space}{next(spaced_runs)}{space}", text))
