@@ -51,7 +51,7 @@ class _Korp(XmlStream):
         if self._wants_lemmas and not self._saw_lemma:
             raise InputError(f"{self.origin} has no lemma or baseform. Use --token word.")
 
-    def prepared(self, chunk: str | bytes) -> str | bytes:
+    def prepare(self, chunk: str | bytes) -> str | bytes:
         """Without the tokens' attributes where none is read, as parsing them takes longest."""
         if isinstance(chunk, bytes) and not self._wants_lemmas:
             for bare, tag in _TOKEN_TAGS.items():
