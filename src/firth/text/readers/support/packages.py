@@ -8,7 +8,8 @@ from firth._io.archives import Member, checked_zip, rewindable
 from firth.errors import InputError
 from firth.text.readers.support.xml_stream import XmlStream, local_name, pairs
 
-_OFFICE_CONTAINER = b"\xd0\xcf\x11\xe0"
+_OFFICE_CONTAINER = b"\xd0\xcf\x11\xe0"  # How old and password-locked Office files start.
+_ENCRYPTED_FLAG = 1
 
 
 class UnreadableError(InputError):
@@ -17,11 +18,12 @@ class UnreadableError(InputError):
 
 @contextmanager
 def opened_package(file: Member, kind: str) -> Iterator[zipfile.ZipFile]:
+    """Open the archive. Inside this block, a `KeyError` means that the file lacks a part."""
     if file.head().startswith(_OFFICE_CONTAINER):
         raise UnreadableError(f"{file.origin} is locked with a password, or is in an old format.")
     try:
         with rewindable(file.stream) as whole, checked_zip(file.origin, whole) as archive:
-            if any(part.flag_bits & 1 for part in archive.infolist()):
+            if any(part.flag_bits & _ENCRYPTED_FLAG for part in archive.infolist()):
                 raise UnreadableError(f"{file.origin} is locked with a password.")
             yield archive
     except (zipfile.BadZipFile, KeyError, NotImplementedError) as error:
@@ -29,23 +31,24 @@ def opened_package(file: Member, kind: str) -> Iterator[zipfile.ZipFile]:
 
 
 def part_of(file: Member, archive: zipfile.ZipFile, name: str) -> Member:
+    """Open one file of the archive. The caller closes its stream."""
     return Member(f"{file.origin}/{name}", name, archive.open(name))
 
 
 class Elements(XmlStream):
-    """A small part's elements: their names and attributes, with their text under "text"."""
+    """All elements of a small part. Each is a dict of its attributes, with its text as "text"."""
 
     def __init__(self, part: Member) -> None:
-        super().__init__(part, None)
-        self._all: list[tuple[str, dict[str, str]]] = []
+        super().__init__(part, None, knows_html_entities=True)
+        self._by_name: dict[str, list[dict[str, str]]] = {}
         self._open: list[dict[str, str]] = []
         with part.stream:
-            for _ in self.steps():
-                pass
+            self.parse_all()
 
     def start(self, name: str, attributes: list[str]) -> None:
-        self._open.append(dict(pairs(attributes)))
-        self._all.append((local_name(name), self._open[-1]))
+        element = dict(pairs(attributes))
+        self._by_name.setdefault(local_name(name), []).append(element)
+        self._open.append(element)
         self.check_depth(len(self._open))
         self.text.clear()
 
@@ -54,4 +57,9 @@ class Elements(XmlStream):
         self.text.clear()
 
     def named(self, name: str) -> list[dict[str, str]]:
-        return [attributes for own, attributes in self._all if own == name]
+        """List the elements that have this name."""
+        return self._by_name.get(name, [])
+
+    def first(self, name: str) -> dict[str, str]:
+        """Return the first element that has this name, or raise `KeyError`."""
+        return self._by_name[name][0]
