@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from firth.text.cleaning.blocks import in_blocks
-from firth.text.cleaning.hyphens import WRAP, rejoined
+from firth.text.cleaning.hyphens import HYPHENS, WRAP, rejoined
 from firth.text.scripts import is_unspaced
 
 FEWEST_LINES = 4
@@ -28,7 +28,7 @@ Pair = tuple[str, str]  # A line and the next.
 class Wrapping(NamedTuple):
     """An empty line always ends a paragraph. An indent or a short line may do so too."""
 
-    paragraphs: Literal["empty line", "indent", "short line"]
+    paragraphs: Literal["empty line", "indent", "short line", "typeset"]
     margin: int = 0
     indent: int = 0  # Of the lines inside a paragraph.
 
@@ -57,7 +57,9 @@ def wrapping_of(text: str, is_typeset: bool = False) -> Wrapping | None:
     inner = [pair for pair in followed if _indent(pair[1]) <= indent]
     if not is_typeset and not _is_prose(inner, margin, has_paragraphs=spaced + indented > 1):
         return None
-    if is_typeset or bare > spaced + indented:
+    if is_typeset:
+        return Wrapping("typeset", margin)
+    if bare > spaced + indented:
         return Wrapping("short line", margin)
     return Wrapping("indent" if indented > spaced else "empty line", margin, indent)
 
@@ -105,11 +107,20 @@ def _is_full(pair: Pair, margin: float) -> bool:
     return len(pair[0]) + 1 + (1 if is_unspaced(word[:1]) else len(word)) > margin
 
 
+def _is_mid_sentence(pair: Pair) -> bool:
+    line, following = pair
+    if line[-1] in HYPHENS and line[-2:-1].isalpha():
+        return True
+    return len(line) >= _NARROWEST and following[0].islower() and not _stops(line)
+
+
 def _goes_on(pair: Pair, wrapping: Wrapping) -> bool:
     if not (pair[0] and pair[1]) or wrapping.paragraphs == "empty line":
         return bool(pair[0] and pair[1])
     if wrapping.paragraphs == "indent":
         return _indent(pair[1]) <= wrapping.indent
+    if wrapping.paragraphs == "typeset" and _is_mid_sentence(pair):
+        return True  # A column may be much narrower than the widest lines of the file.
     # Letters differ in width, so a line of print can be full and yet short.
     return _is_full(pair, wrapping.margin * (0.95 if _stops(pair[0]) else 0.6))
 

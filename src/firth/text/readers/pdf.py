@@ -1,7 +1,9 @@
-"""PDF files with a text layer."""
+"""PDF files with a text layer, read by PDFium."""
 
+import ctypes
+import os
 import re
-from collections import Counter
+import threading
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
@@ -9,6 +11,8 @@ from typing import Any
 from firth._io.archives import Member, rewindable
 from firth._io.messages import counted, some_of, warn
 from firth._runtime.extras import require_extra
+from firth.text.cleaning import right_to_left
+from firth.text.cleaning.running_heads import Page, without_running_heads
 from firth.text.cleaning.wrapping import lines_of, unwrapped, wrapping_of
 from firth.text.documents import Document
 from firth.text.outputs import PLOT_CREATOR
@@ -17,54 +21,58 @@ from firth.text.readers.plain import book
 from firth.text.readers.settings import ReaderSettings
 from firth.text.readers.support.packages import UnreadableError
 
-_MARGIN_LINES = 2  # At the top and at the foot of a page.
-_FEWEST_REPEATS = 3
 _FEWEST_LETTERS = 80  # A scanned page may have been stamped with a number or a library's name.
-_NUMBER = re.compile(r"\d+|\b(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})\b(?<=[ivxl])")
-_PAGE_NUMBER = re.compile(r"\W*(?:page |p\. ?)?#(?: ?(?:of|/) ?#)?\W*")
 # PDFium has joined the lines where it saw a hyphen, which may be the author's own.
 _JOINED_AT_HYPHEN = str.maketrans({"\x02": "-\n", "\ufffe": "-\n", "\0": ""})
+# PDFium starts a new line at raised letters.
+_INSIDE_ORDINAL = re.compile(r"\r\n(?<=\d\r\n)(?=(?:st|nd|rd|th)\b)")
+_WORD = re.compile(r"\w+")
+_LINE = re.compile(r"[^\r\n]+")
+
+# PDFium is not thread-safe, even for different files.
+_PDFIUM_LOCK = threading.Lock()
+if hasattr(os, "register_at_fork"):  # A child must not inherit the lock while it is held.
+    os.register_at_fork(
+        before=_PDFIUM_LOCK.acquire,
+        after_in_parent=_PDFIUM_LOCK.release,
+        after_in_child=_PDFIUM_LOCK.release,
+    )
 
 
 def read_pdf(file: Member, settings: ReaderSettings) -> Iterator[Document]:
-    if (pages := _pages(file)) is None:
+    """Read a PDF file as one document, with a line for each paragraph."""
+    pages = _read_pages(file)
+    if pages is None:
         warn(f"left out {file.origin}, which holds a plot.")
         return
-    blocks = list(book(("\n".join([*page, ""]) for page in _without_margins(pages)), settings))
-    wrapping = wrapping_of("".join(blocks[:1]), is_typeset=True)
+    page_texts = ("\n".join([*page, ""]) for page in without_running_heads(pages))
+    blocks = list(book(page_texts, settings))
+    wrapping = wrapping_of(blocks[0], is_typeset=True) if blocks else None
     if wrapping and settings.reading.segment != "line":
-        blocks = list(unwrapped(blocks, wrapping, not settings.pretokenized))
+        blocks = list(unwrapped(blocks, wrapping, mends_words=not settings.pretokenized))
     yield Document(file.origin, blocks)
 
 
-def _pages(file: Member) -> list[list[str]] | None:
-    """The lines of each."""
+def _read_pages(file: Member) -> list[Page] | None:
+    """Return the lines of each page, or None if the file is one of firth's plots."""
     require_extra("pdf", f"reading {file.origin}")
     import pypdfium2
 
     try:
-        with rewindable(file.stream) as whole, closing(pypdfium2.PdfDocument(whole)) as document:
-            is_plot = document.get_metadata_value("Creator") == PLOT_CREATOR
-            return None if is_plot else _read(file, document)
+        with (
+            rewindable(file.stream) as whole,
+            _PDFIUM_LOCK,
+            closing(pypdfium2.PdfDocument(whole)) as document,
+        ):
+            if document.get_metadata_value("Creator") == PLOT_CREATOR:
+                return None
+            pages, scanned = _pages_and_scans(document)
     except pypdfium2.PdfiumError as error:
         fault = "locked with a password" if "password" in str(error) else "not a whole PDF file"
         raise UnreadableError(f"{file.origin} is {fault}.") from None
-
-
-def _read(file: Member, document: Any) -> list[list[str]]:
-    import pypdfium2.raw
-
-    pages, scanned = [], []
-    for number in range(len(document)):
-        with closing(document[number]) as page, closing(page.get_textpage()) as layer:
-            text = layer.get_text_range().translate(_JOINED_AT_HYPHEN)
-            pages.append(list(filter(None, lines_of(text))))
-            pictures = page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
-            if len(text.strip()) < _FEWEST_LETTERS and next(pictures, None):
-                scanned.append(str(number + 1))
     if not any(pages) or len(scanned) == len(pages):
         raise UnreadableError(
-            f"{file.origin} has no text layer. It is a scan: run OCR on it first."
+            f"{file.origin} has no text layer. If it is a scan, run OCR on it first."
         )
     if scanned:
         which = f"{counted(len(scanned), 'pages')} ({some_of(scanned, 10)})"
@@ -72,30 +80,67 @@ def _read(file: Member, document: Any) -> list[list[str]]:
     return pages
 
 
-def _without_margins(pages: list[list[str]]) -> Iterator[list[str]]:
-    """Running heads and page numbers recur at the edges of pages, and seldom in the middle."""
+def _pages_and_scans(document: Any) -> tuple[list[Page], list[str]]:
+    """Return the lines of each page, and the numbers of the pages that are only pictures."""
+    pages, scanned = [], []
+    for index in range(len(document)):
+        with closing(document[index]) as page, closing(page.get_textpage()) as layer:
+            text = _INSIDE_ORDINAL.sub("", _text_of(layer)).translate(_JOINED_AT_HYPHEN)
+            pages.append([line for line in lines_of(text) if line])
+            if _is_scan(page, text):
+                scanned.append(str(index + 1))
+    return pages, scanned
 
-    def shape(line: str) -> str:
-        return _NUMBER.sub("#", " ".join(line.lower().split()))
 
-    edges = Counter(
-        own
-        for page in pages
-        for own in set(map(shape, page[:_MARGIN_LINES] + page[-_MARGIN_LINES:]))
+def _is_scan(page: Any, text: str) -> bool:
+    """Tell whether a page has a picture and next to no text."""
+    import pypdfium2.raw
+
+    pictures = page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
+    return len(text.strip()) < _FEWEST_LETTERS and next(pictures, None) is not None
+
+
+def _text_of(layer: Any) -> str:
+    """Return the text of a page's text layer, with the words of each line in reading order."""
+    text: str = layer.get_text_range()
+    if not right_to_left.WORD.search(text):
+        return text
+    page_runs_right_to_left = right_to_left.runs_right_to_left(text)
+
+    def reordered(line: re.Match[str]) -> str:
+        if not right_to_left.WORD.search(line[0]):
+            return line[0]
+        as_drawn = right_to_left.mirrored(line[0]) if _starts_at_right(layer, line) else line[0]
+        return right_to_left.in_reading_order(as_drawn, page_runs_right_to_left)
+
+    return _LINE.sub(reordered, text)
+
+
+def _starts_at_right(layer: Any, line: re.Match[str]) -> bool:
+    """Tell whether PDFium gave a line's words from right to left.
+
+    That depends on its version and on the file's settings, so it has to be measured. The text may
+    be rotated, so the line is compared with the letters of a right-to-left word.
+    """
+    words = list(_WORD.finditer(line.string, *line.span()))
+    if not words:
+        return False
+    sample = max(
+        right_to_left.WORD.finditer(line.string, *line.span()), key=lambda word: len(word[0])
     )
-    middles = Counter(line for page in pages for line in page[_MARGIN_LINES:-_MARGIN_LINES])
-    fewest = max(min(_FEWEST_REPEATS, len(pages)), 2)
+    leftwards = _position(layer, sample.end() - 1) - _position(layer, sample.start())
+    along_line = _position(layer, words[-1].start()) - _position(layer, words[0].start())
+    return (leftwards * along_line.conjugate()).real > 0  # This is their dot product.
 
-    def is_margin(line: str) -> bool:
-        recurs = edges[shape(line)] >= max(fewest, middles[line] + 1)
-        return recurs or bool(_PAGE_NUMBER.fullmatch(shape(line)))
 
-    for page in pages:
-        for end in (0, -1):
-            for _ in range(_MARGIN_LINES):
-                if page and is_margin(page[end]):
-                    del page[end]
-        yield page
+def _position(layer: Any, text_index: int) -> complex:
+    """Find where a character of the text is drawn, as x + yj."""
+    import pypdfium2.raw
+
+    x, y = ctypes.c_double(), ctypes.c_double()
+    character = pypdfium2.raw.FPDFText_GetCharIndexFromTextIndex(layer, text_index)
+    pypdfium2.raw.FPDFText_GetCharOrigin(layer, character, x, y)
+    return complex(x.value, y.value)
 
 
 def _starts_as_pdf(head: bytes) -> bool:
