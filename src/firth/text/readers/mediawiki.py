@@ -23,7 +23,8 @@ from firth.text.readers.support.xml_stream import XmlStream, attribute
 from firth.text.tables.layout import bounded_lines
 
 _UNREAD_NAMESPACES = ("-2", "6", "14")  # Media, files and categories, which each wiki names itself.
-_PAGE_PARTS = ("title", "ns", "id", "timestamp", "text", "redirect")
+# By their parents. Other elements have such children too, as the <content> of an extra slot.
+_PAGE_PARTS = {"page": ("title", "ns", "id", "redirect"), "revision": ("timestamp", "text")}
 _BATCH = 1 << 19  # Characters for a worker.
 _BATCHES_ALONE = 2  # A small dump is read before the workers would have started.
 _LEAVE_CTRL_C_TO_PARENT = signal.SIGINT, signal.SIG_IGN
@@ -53,7 +54,7 @@ def _parsed(dump: "_Dump", workers: int) -> Iterator[tuple[list[Page], list[str 
     import loky
 
     require_extra("wiki", "reading a MediaWiki dump")
-    from firth.text.readers.support.wikitext import prose_of
+    from firth.text.readers.markup.wikitext import prose_of
 
     batches = dump.batches()
     for pages in itertools.islice(batches, None if workers == 1 else _BATCHES_ALONE):
@@ -83,7 +84,8 @@ class _Dump(XmlStream):
         super().__init__(file, encoding)
         self.unread = frozenset(("media", "file", "image", "category"))
         self._prefixes: set[str] = set()
-        self._depth, self._namespace = 0, ""
+        self._open: list[str] = []
+        self._namespace = ""
         self._page: Page = {}
         self._pages: list[Page] = []
 
@@ -95,15 +97,15 @@ class _Dump(XmlStream):
         yield self._pages
 
     def start(self, name: str, attributes: list[str]) -> None:
-        self._depth += 1
-        self.check_depth(self._depth)
+        self._open.append(name)
+        self.check_depth(len(self._open))
         self.text.clear()
         if name == "namespace":
             self._namespace = attribute(attributes, "key") or ""
 
     def end(self, name: str) -> None:
-        self._depth -= 1
-        if name in _PAGE_PARTS and not (name == "id" and name in self._page):
+        self._open.pop()
+        if self._open and name in _PAGE_PARTS.get(self._open[-1], ()):
             self._page[name] = "".join(self.text)  # The last revision stays.
         elif name == "namespace":
             prefix = "".join(self.text).lower()
