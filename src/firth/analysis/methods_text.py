@@ -7,7 +7,8 @@ from firth._io.files import StrPath
 from firth._io.messages import counted
 from firth.analysis.change.changes import Comparison
 from firth.analysis.change.titles import condition_without_paths
-from firth.analysis.statistics.control import BAND, FALSE_DISCOVERY_RATE
+from firth.analysis.statistics.control import CHANCE_QUANTILE
+from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE
 from firth.config.options import options_of
 from firth.corpus.windows import CONTEXT_REACH
 from firth.errors import InputError
@@ -18,118 +19,166 @@ from firth.model.model import Model
 if TYPE_CHECKING:
     from firth.analysis.change.regression import Regression
 
-_CONTROL = (
+_FALSE_DISCOVERIES = (
     f"the false discovery rate was held at {FALSE_DISCOVERY_RATE:.0%} "
     "(Benjamini and Hochberg, 1995)"
 )
 
 
 def describe_methods(subject: "Model | StrPath | Comparison | Regression") -> str:
-    """A paragraph for a paper: the corpus, the settings, the version, and whom to cite."""
-    if isinstance(subject, str | os.PathLike):
-        subject = as_model(subject)
-    if isinstance(subject, Model):
-        if "method" not in subject.settings:
-            raise InputError("these vectors have no record of their training to describe.")
-        sentences = [_corpus(subject.corpus), _words(subject), _training(subject)]
+    """Write the paragraph for a paper that says how a model or a result was made.
+
+    Args:
+        subject: A model or its path, or the result of `compare` or `regress`.
+
+    Returns:
+        A paragraph with the corpus's size, the rules for words, the settings, firth's version and
+        whom to cite. It names no file or folder.
+
+    Example:
+        >>> sentences = firth.describe_methods(model).split(". ")
+        >>> sentences[1]
+        'Words were tokenized and lower-cased, and those with at least 5 uses were kept'
+    """
+    if isinstance(subject, Model | str | os.PathLike):
+        sentences = _model_sentences(as_model(subject))
     elif isinstance(subject, Comparison):
-        sentences = _comparison(subject)
+        sentences = _comparison_sentences(subject)
     else:
-        sentences = _regression(subject)
-    return " ".join(filter(None, sentences))
+        sentences = _regression_sentences(subject)
+    return " ".join(sentences)
 
 
 def listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    """Join items as a sentence does: "a, b and c"."""
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
-def _corpus(facts: dict[str, Any]) -> str:
+def _model_sentences(model: Model) -> list[str]:
+    if "method" not in model.settings or not model.corpus:
+        raise InputError(
+            "these vectors have no record of their training, so it cannot be described. "
+            "Only a model folder that firth wrote has one."
+        )
+    return [_corpus_size(model.corpus), _word_rules(model), _training(model)]
+
+
+def _comparison_sentences(result: Comparison) -> list[str]:
+    alignment = (
+        "The spaces were aligned by orthogonal Procrustes (Hamilton, Leskovec and Jurafsky, 2016), "
+        "and a word's change is its cosine distance."
+    )
+    if not result.documents:  # Models were compared.
+        return [alignment]
+    sizes = [
+        f"{title} ({counted(documents, 'documents')}, {counted(sum(counts.values()), 'tokens')})"
+        for title, documents, counts in zip(
+            result.titles, result.documents, result.counts, strict=True
+        )
+    ]
+    sentences = [
+        f"We compared {listed(sizes)}.",
+        _word_rules(result.models[-1]),
+        _training(result.models[-1], "Vectors for each"),
+        alignment,
+    ]
+    if result.deals:
+        sentences.append(
+            "Each distance was tested against a null distribution: the distances of words of like "
+            f"frequency and spread, in {counted(result.deals, 'random permutations')} of the "
+            f"documents. Pictures shade its lower {CHANCE_QUANTILE:.0%}. Over all the words, "
+            f"{_FALSE_DISCOVERIES}."
+        )
+    return sentences
+
+
+def _regression_sentences(result: "Regression") -> list[str]:
+    sentences = [_corpus_size(result.corpus)]
+    if result.model.corpus == result.corpus:
+        sentences += [_word_rules(result.model), _training(result.model)]
+    else:
+        sentences.append(_training(result.model, "Vectors from another corpus"))
+    fields = listed(result.by)
+    if result.adjust:
+        fields += f", adjusting for {listed(result.adjust)}"
+    return [
+        *sentences,
+        "Each use of a word was given an à la carte vector (Khodak et al., 2018) from the "
+        f"{CONTEXT_REACH} words on each side, and these were regressed on {fields} "
+        "(Rodriguez, Spirling and Stewart, 2023).",
+        "Effects are squared distances, corrected for bias (Green et al., 2025).",
+        "Intervals come from a jackknife over documents, and p-values from flipping the sign of "
+        "each document's score.",
+        f"Over the {counted(len(result), 'tests')}, {_FALSE_DISCOVERIES}.",
+    ]
+
+
+def _corpus_size(facts: dict[str, Any]) -> str:
     return (
         f"The corpus has {counted(facts['tokens_read'], 'tokens')} in "
         f"{counted(facts['documents'], 'documents')} (fingerprint {facts['fingerprint'][:12]})."
     )
 
 
-def _words(model: Model) -> str:
+def _word_rules(model: Model) -> str:
+    """Say which documents were read, how they were cut into words, and which words were kept."""
     settings, tokenizer = model.settings, model.tokenizer
     steps = ["taken as given" if tokenizer.pretokenized else "tokenized"]
-    steps += ["reduced to lemmas"] * (settings.get("token") == "lemma")
-    steps += ["lower-cased"] * (not tokenizer.pretokenized and not tokenizer.keep_case)
-    steps += [f"segmented with {tokenizer.segmenter}"] * bool(tokenizer.segmenter)
-    steps += ["joined into phrases by normalised PMI"] * bool(tokenizer.phrases)
-    conditions = list(map(condition_without_paths, settings.get("where", ())))
-    where = f"Documents were selected by {listed(conditions)}. " * bool(conditions)
-    limit = (
-        f", up to the {settings['max_vocab']:,} most frequent" if "max_vocab" in settings else ""
+    if settings.get("token") == "lemma":
+        steps.append("reduced to lemmas")
+    if not tokenizer.pretokenized and not tokenizer.keep_case:
+        steps.append("lower-cased")
+    if tokenizer.segmenter:
+        steps.append(f"segmented with {tokenizer.segmenter}")
+    if tokenizer.phrases:
+        steps.append("joined into phrases by normalised PMI")
+
+    text = (
+        f"Words were {listed(steps)}, and those with at least "
+        f"{counted(settings['min_count'], 'uses')} were kept"
     )
-    return (
-        f"{where}Words were {listed(steps)}, and those with at least "
-        f"{counted(settings['min_count'], 'uses')} were kept{limit}."
-    )
+    if "max_vocab" in settings:
+        text += f", up to the {settings['max_vocab']:,} most frequent"
+    if settings.get("where"):
+        conditions = [condition_without_paths(condition) for condition in settings["where"]]
+        text = f"Documents were selected by {listed(conditions)}. {text}"
+    return f"{text}."
 
 
-def _training(model: Model, what: str = "") -> str:
+def _training(model: Model, subject: str | None = None) -> str:
+    """Say how the vectors were trained, in a sentence that starts with `subject`."""
     settings = model.settings
-    if not (method := METHODS.get(settings.get("method", ""))):
+    method = METHODS.get(settings.get("method", ""))
+    if not method:
         return f"The vectors, of {model.dim} dimensions, were trained elsewhere."
-    what = what or f"Vectors for {len(model):,} words"
-    values = [
-        name.replace("_", " ") + ("" if settings[name] is True else f" {settings[name]}")
-        for name in (*options_of(method.options), "recipe", "workers")
-        if settings.get(name) not in (None, False) or (name == "seed" and name in settings)
-    ]
-    sentence = (
-        f"{what} were trained with firth {model.trained_by} by "
+    subject = subject or f"Vectors for {len(model):,} words"
+    values = _setting_texts(settings, [*options_of(method.options), "recipe", "workers"])
+    text = (
+        f"{subject} were trained with firth {model.trained_by} by "
         f"{method.description} ({', '.join(values)})"
     )
-    sentence += ", with character n-grams (Bojanowski et al., 2017)" * bool(
-        settings.get("subwords")
-    )
-    sentence += ", starting from earlier vectors" * ("init" in settings)
-    if resamples := settings.get("resamples"):
-        sentence += (
-            f". Intervals come from {resamples} more models, of documents drawn with replacement"
+    if settings.get("subwords"):
+        text += ", with character n-grams (Bojanowski et al., 2017)"
+    if "init" in settings:
+        text += ", starting from earlier vectors"
+    if settings.get("resamples"):
+        text += (
+            f". Intervals come from {settings['resamples']} more models, each of a bootstrap "
+            "sample of the documents"
         )
-    return f"{sentence}."
+    return f"{text}."
 
 
-def _comparison(result: Comparison) -> list[str]:
-    last = result.models[-1]
-    aligned = (
-        "The spaces were aligned by orthogonal Procrustes (Hamilton, Leskovec and Jurafsky, 2016), "
-        "and a word's change is its cosine distance."
-    )
-    if not result.documents:
-        return [aligned]
-    sizes = [
-        f"{name} ({counted(size, 'documents')}, {counted(sum(counts.values()), 'tokens')})"
-        for name, size, counts in zip(result.titles, result.documents, result.counts, strict=True)
-    ]
-    tested = (
-        f"It was judged against words of like frequency and spread in {result.deals} random deals "
-        f"of the documents, which also give the {BAND:.0%} bands, and {_CONTROL}."
-    )
-    training = _training(last, "Vectors for each")
-    return [
-        f"We compared {listed(sizes)}.",
-        _words(last),
-        training,
-        aligned,
-        tested * bool(result.deals),
-    ]
-
-
-def _regression(result: "Regression") -> list[str]:
-    model, is_own = result.model, result.model.corpus == result.corpus
-    adjusted = f", adjusting for {listed(result.adjust)}" * bool(result.adjust)
-    return [
-        _corpus(result.corpus),
-        _words(model) if is_own else "",
-        _training(model, "" if is_own else "Vectors from another corpus"),
-        f"Each use of a word was given an à la carte vector (Khodak et al., 2018) from the "
-        f"{CONTEXT_REACH} words on each side, and these were regressed on {listed(result.by)}"
-        f"{adjusted} (Rodriguez, Spirling and Stewart, 2023). Effects are squared distances, "
-        "corrected for bias (Green et al., 2025). Intervals come from a jackknife over documents, "
-        f"and p-values from flipping the sign of each document's score. Over the "
-        f"{counted(len(result), 'tests')}, {_CONTROL}.",
-    ]
+def _setting_texts(settings: dict[str, Any], names: list[str]) -> list[str]:
+    """Spell out those of the named settings that are in use, such as "window 5"."""
+    texts = []
+    for name in names:
+        value = settings.get(name)
+        label = name.replace("_", " ")
+        if value is True:
+            texts.append(label)
+        elif value or (name == "seed" and value == 0):  # For any other setting, 0 means off.
+            texts.append(f"{label} {value}")
+    return texts

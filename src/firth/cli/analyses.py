@@ -1,4 +1,4 @@
-"""Commands that compare."""
+"""The commands `compare` and `axis`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -33,7 +33,10 @@ from firth.errors import SettingsError
 if TYPE_CHECKING:
     from firth.analysis.change.changes import Change, Comparison
 
-_CHANGES, _PATHS, _WORDS_AT_EACH_END = 30, 6, 10
+_CHANGES = 30
+_PATHS = 6
+_NEIGHBOURS_IN_A_ROW = 3
+_WORDS_AT_EACH_END = 10
 
 
 @with_options(options_in(firth.compare))
@@ -42,12 +45,18 @@ def compare(
         list[str], typer.Argument(metavar="A B...", help="Corpora or models, in order.")
     ],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A page (.html), or a picture of paths.")
+        Path | None,
+        typer.Option("--output", "-o", help="Also write a page (.html), or a picture of paths."),
     ] = None,
     top: Annotated[
-        int | None, typer.Option(min=1, help=f"Words to list: {_CHANGES}, or in JSON all.")
+        int | None,
+        typer.Option(
+            min=1, help=f"How many words to list: {_CHANGES}, or all with --json or --csv."
+        ),
     ] = None,
-    words: Annotated[list[str] | None, typer.Option(help="Follow these words.")] = None,
+    words: Annotated[
+        list[str] | None, typer.Option(help="Show the paths of these words through the slices.")
+    ] = None,
     methods: WithMethods = False,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
@@ -64,79 +73,102 @@ def compare(
     is_page = check_page_or_picture(output, overwrite)
     if options["passages"] and not is_page:
         raise SettingsError("--passages applies to a page: add -o changes.html.")
+
     result = firth.compare(*addresses(sides), **options)
-    follows, asked = bool(words) or len(result.names) > 2, word_list(result.models[-1], words or [])
+    asked = word_list(result.models[-1], words or [])
+    as_paths = bool(words) or len(result.names) > 2
     if asked:
         changes = result.paths(asked)
+    elif top or as_json or as_csv:
+        changes = result.changes(top)
     else:
-        changes = result.changes(
-            top or (None if as_json or as_csv else _PATHS if follows else _CHANGES)
-        )
+        changes = result.changes(_PATHS if as_paths else _CHANGES)
+
     if not printed_as_data(changes, as_json, as_csv):
-        # Unasked, a list that chance could have given would only mislead.
-        is_noise = result.is_too_small or (follows and result.documents and not result.deals)
-        if asked or top or not is_noise:
-            (_print_paths if follows else _print_changes)(result, changes)
+        if asked or top or not _would_mislead(result, as_paths):
+            print_rows = _print_paths if as_paths else _print_changes
+            print_rows(result, changes)
             write("")
-        print_paragraph("* " * bool(result.significant) + result.summary(result.names))
-        if methods:
-            write("")
-            print_paragraph(firth.describe_methods(result))
-    if output and is_page:
+        _print_summary(result, methods)
+
+    if output is None:
+        return
+    if is_page:
         firth.write_report(result, output, words=asked, top=top, overwrite=overwrite)
-    elif output:
-        firth.plot_paths(
-            result.titles, changes if words else changes[:_PATHS], output, overwrite=overwrite
-        )
-    if output and result.titles != result.names:
-        sides = [
-            f"{title} is {name}" for title, name in zip(result.titles, result.names, strict=True)
-        ]
-        note(
-            f"{output} leaves out the names of files and folders, so {', '.join(sides)}. "
-            "Give --labels to name the sides.",
-            bool(options["quiet"]),
-        )
+    else:
+        drawn = changes if words else changes[:_PATHS]
+        firth.plot_paths(result.titles, drawn, output, overwrite=overwrite)
+    _tell_titles(result, output, bool(options["quiet"]))
 
 
-def _verdict(change: "Change") -> str:
-    return (
-        "-"
-        if change.score is None
-        else f"{change.score:.2f}" + ("*" if change.significant else " ")
-    )
+def _would_mislead(result: "Comparison", as_paths: bool) -> bool:
+    """Tell whether the top words could as well have come from chance."""
+    is_untested = bool(result.documents) and not result.deals
+    return result.is_too_small or (as_paths and is_untested)
+
+
+def _score_cell(change: "Change") -> str:
+    if change.score is None:
+        return "-"
+    mark = "*" if change.significant else " "
+    return f"{change.score:.2f}{mark}"
 
 
 def _print_changes(result: "Comparison", changes: list["Change"]) -> None:
-    rows = [
-        [
-            "word",
-            "score",
-            *(cell for name in result.names for cell in ("count", f"near, in {name}")),
-        ]
-    ]
+    """Print a row for each word, with the two slices side by side."""
+    headings = ["word", "score"]
+    for name in result.names:
+        headings += ["count", f"near, in {name}"]
+    rows = [headings]
     for change in changes:
-        cells = (cell for count, near in change.described(3) for cell in (count, ", ".join(near)))
-        rows.append([str(change.word), _verdict(change), *cells])
+        row = [str(change.word), _score_cell(change)]
+        for count, neighbours in change.described(_NEIGHBOURS_IN_A_ROW):
+            row += [count, ", ".join(neighbours)]
+        rows.append(row)
     print_table(rows, "<>><><")
 
 
 def _print_paths(result: "Comparison", changes: list["Change"]) -> None:
-    rows = [("word", "score", "slice", "count", "moved", "by chance", "near")]
+    """Print a row for each word and slice."""
+    rows = [["word", "score", "slice", "count", "moved", "by chance", "near"]]
     for change in changes:
-        steps = zip(result.names, change.distances, change.described(), strict=True)
-        for at, (name, distance, (count, near)) in enumerate(steps):
-            lead = ("", "") if at else (str(change.word), _verdict(change))
-            moved = (
-                "- "
-                if distance is None
-                else f"{distance:.2f}" + " !"[bool(change.beyond_chance[at])]
-            )
-            band = "" if (limit := change.chance[at]) is None else f"up to {limit:.2f}"
-            rows.append((*lead, name, count, moved, band, ", ".join(near)))
+        for index, (count, neighbours) in enumerate(change.described()):
+            word_cells = [str(change.word), _score_cell(change)] if index == 0 else ["", ""]
+            moved, by_chance = _distance_cells(change, index)
+            near = ", ".join(neighbours)
+            rows.append([*word_cells, result.names[index], count, moved, by_chance, near])
     print_table(rows, "<><>><<")
     if any(limit is not None for change in changes for limit in change.chance):
-        write("! Beyond the band that holds 95% of what chance gives.")
+        write("! It moved further than 95% of similar words do when the documents are shuffled.")
+
+
+def _distance_cells(change: "Change", index: int) -> tuple[str, str]:
+    distance, limit = change.distances[index], change.chance[index]
+    mark = "!" if change.beyond_chance[index] else " "
+    moved = "- " if distance is None else f"{distance:.2f}{mark}"
+    by_chance = "" if limit is None else f"up to {limit:.2f}"
+    return moved, by_chance
+
+
+def _print_summary(result: "Comparison", with_methods: bool) -> None:
+    summary = result.summary(result.names)
+    # The summary is also the footnote to the stars in the table.
+    print_paragraph(f"* {summary}" if result.significant else summary)
+    if with_methods:
+        write("")
+        print_paragraph(firth.describe_methods(result))
+
+
+def _tell_titles(result: "Comparison", output: Path, quiet: bool) -> None:
+    """Say which side is which, if the page or picture only numbers them."""
+    if result.titles == result.names:
+        return
+    key = [f"{title} is {name}" for title, name in zip(result.titles, result.names, strict=True)]
+    note(
+        f"{output} leaves out the names of files and folders, so {', '.join(key)}. "
+        "Give --labels to name the sides.",
+        quiet,
+    )
 
 
 def axis(
@@ -153,7 +185,7 @@ def axis(
     ] = None,
     more: Annotated[list[str] | None, typer.Option("--words", hidden=True)] = None,
     top: Annotated[
-        int, typer.Option(min=1, help="Words at each end, if none are given.")
+        int, typer.Option(min=1, help="How many words to list at each end, if none are given.")
     ] = _WORDS_AT_EACH_END,
     as_json: AsJson = False,
 ) -> None:
@@ -167,9 +199,10 @@ def axis(
     if as_json:
         print_json({"positions": [place._asdict() for place in places], "missing": result.missing})
     else:
-        print_table(
-            [(own.word, f"{own.position:+.3f}", interval(own.low, own.high)) for own in places],
-            "<><",
-        )
+        rows = [
+            (place.word, f"{place.position:+.3f}", interval(place.low, place.high))
+            for place in places
+        ]
+        print_table(rows, "<><")
     if result.missing:
         warn(f"not in the model: {', '.join(map(str, result.missing))}")

@@ -11,7 +11,7 @@ from corpora import purity, topic_lines
 from scipy.stats import ortho_group
 
 import firth
-from firth.analysis.statistics.control import Distances, judge
+from firth.analysis.statistics.control import Distances, permutation_test
 from firth.errors import FirthWarning, InputError
 
 SMALL = {"dim": 16, "epochs": 5, "quiet": True}
@@ -114,7 +114,9 @@ def test_a_word_is_not_flagged_for_being_rare():
 
     observed = deal()
     observed.values[4000] *= 5  # Still less than any rare word's.
-    assert np.flatnonzero(judge(observed, [deal() for _ in range(4)])[2]).tolist() == [4000]
+    assert np.flatnonzero(permutation_test(observed, [deal() for _ in range(4)])[2]).tolist() == [
+        4000
+    ]
 
 
 def test_models_and_vector_files_compare_without_a_control(cli, saved):

@@ -12,7 +12,7 @@ from scipy.stats import false_discovery_control
 import firth
 from firth._runtime.threads import ThreadPool
 from firth.analysis.statistics.clustered import estimate
-from firth.analysis.statistics.control import adjusted
+from firth.analysis.statistics.false_discovery import benjamini_hochberg
 from firth.cooccurrence.contexts import context_moments
 from firth.errors import FirthWarning, InputError
 
@@ -37,7 +37,7 @@ def test_the_effect_is_unbiased_and_its_interval_covers(size):
 
 def test_the_false_discovery_rate_is_scipy_s():
     p_values = np.random.RandomState(0).rand(50) ** 3
-    np.testing.assert_allclose(adjusted(p_values), false_discovery_control(p_values))
+    np.testing.assert_allclose(benjamini_hochberg(p_values), false_discovery_control(p_values))
 
 
 def test_groups_dealt_at_random_seldom_differ():
@@ -114,7 +114,7 @@ def test_chance_steps_stay_in_the_band_and_a_real_one_leaves_it():
     assert 0.9 <= 1 - np.mean(steps) <= 0.995
     assert result.paths("bank")[0].beyond_chance[-1]
     assert result.paths("bank").to_polars()["slice"].to_list() == result.names
-    assert "could have been found" in result.summary()
+    assert "must move by" in result.summary()
 
 
 def test_slices_of_noise_say_so_and_list_nothing(cli):

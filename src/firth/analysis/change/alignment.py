@@ -1,4 +1,8 @@
-"""Turning one model's space to lie on another's (orthogonal Procrustes)."""
+"""Rotating one model's vectors onto another's (orthogonal Procrustes).
+
+Training fixes the angles between words, but not the axes. So a word's vectors in two models can be
+compared only after one model has been rotated to fit the other.
+"""
 
 import copy
 import dataclasses
@@ -13,19 +17,52 @@ from firth.model.loading import as_model
 from firth.model.model import Model
 from firth.model.search import read_only, unit
 
-_MOST_ANCHORS = 10_000
+_MOST_ANCHORS = 10_000  # The words to which the rotation is fitted.
 _FEWEST_SHARED = 10
 
 
+def align(model: Model | StrPath, target: Model | StrPath) -> Model:
+    """Rotate a model so that its vectors can be compared with another model's.
+
+    The rotation is the one that brings the 10,000 most frequent shared words closest. It changes
+    no cosine within the model.
+
+    Args:
+        model: The model to rotate, or its path. It is left as it is.
+        target: The model to fit it to, or its path. It must have as many dimensions.
+
+    Returns:
+        A rotated copy of `model`.
+
+    Example:
+        >>> reversed_axes = firth.Model(model.words, model.matrix[:, ::-1])
+        >>> aligned = firth.align(reversed_axes, model)
+        >>> bool(abs(aligned["army"] - model["army"]).max() < 1e-4)
+        True
+    """
+    model, target = as_model(model), as_model(target)
+    rows, target_rows = shared_rows(model, target)[:, :_MOST_ANCHORS]
+    covariance = unit(model.matrix[rows]).T.astype(np.float64) @ unit(target.matrix[target_rows])
+    left, _, right = np.linalg.svd(covariance)
+    return _rotate(model, (left @ right).astype(np.float32))
+
+
 def shared_rows(first: Model, second: Model) -> NDArray[np.intp]:
-    """Two lists of rows with the same words, the most frequent in both first."""
+    """Find the words that both models have, and return their rows in the first and in the second.
+
+    The words that are frequent in both come first.
+    """
     if first.dim != second.dim:
         raise InputError(
-            f"the models have {first.dim} and {second.dim} dimensions. They must match."
+            f"the models have {first.dim} and {second.dim} dimensions, so they cannot be aligned. "
+            "Train both with the same --dim."
         )
-    rows = {word: row for row, word in enumerate(second.words)}
-    pairs = [(row, rows[word]) for row, word in enumerate(first.words) if word in rows]
-    if len(pairs) < (needed := max(first.dim, _FEWEST_SHARED)):
+    second_rows = {word: row for row, word in enumerate(second.words)}
+    pairs = [
+        (row, second_rows[word]) for row, word in enumerate(first.words) if word in second_rows
+    ]
+    needed = max(first.dim, _FEWEST_SHARED)
+    if len(pairs) < needed:
         raise InputError(
             f"the two sides share only {len(pairs):,} words, and aligning {first.dim} dimensions "
             f"takes {needed}. Give more text or wider bins, lower --dim or --min-count, or "
@@ -34,22 +71,17 @@ def shared_rows(first: Model, second: Model) -> NDArray[np.intp]:
     return np.array(sorted(pairs, key=max)).T
 
 
-def align(model: Model | StrPath, target: Model | StrPath) -> Model:
-    """A copy of `model`, rotated so that the frequent words that both have lie closest."""
-    model, target = as_model(model), as_model(target)
-    own, others = shared_rows(model, target)[:, :_MOST_ANCHORS]
-    left, _, right = np.linalg.svd(
-        unit(model.matrix[own]).T.astype(np.float64) @ unit(target.matrix[others])
-    )
-    rotation: Floats = (left @ right).astype(np.float32)
-    aligned = copy.copy(model)
-    aligned.matrix = read_only(model.matrix @ rotation)
+def _rotate(model: Model, rotation: Floats) -> Model:
+    """Copy a model, and rotate everything in it that lives in the vectors' space."""
+    rotated = copy.copy(model)
+    rotated.matrix = read_only(model.matrix @ rotation)
     if model.subwords:
-        aligned.subwords = dataclasses.replace(model.subwords, rows=model.subwords.rows @ rotation)
+        rotated.subwords = dataclasses.replace(model.subwords, rows=model.subwords.rows @ rotation)
     if model.context_moments is not None:
-        halves = np.hsplit(model.context_moments, 2)
-        aligned.context_moments = np.hstack([rotation.T @ own @ rotation for own in halves])
+        moments = np.hsplit(model.context_moments, 2)  # Two square matrices, side by side.
+        rotated.context_moments = np.hstack([rotation.T @ moment @ rotation for moment in moments])
     if model.contexts is not None:
-        aligned.contexts = model.contexts @ rotation
-    aligned.text_weights = model.text_weights and model.text_weights.rotated(rotation)
-    return aligned
+        rotated.contexts = model.contexts @ rotation
+    if model.text_weights:
+        rotated.text_weights = model.text_weights.rotated(rotation)
+    return rotated

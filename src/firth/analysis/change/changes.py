@@ -1,18 +1,16 @@
-"""The result of a comparison."""
+"""The results of `compare`: a `Comparison` of the slices, and a `Change` for each word."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from firth._io.notebooks import IN_A_NOTEBOOK, html_table
+from firth.analysis.change.distances import cosine_distance
 from firth.analysis.records import Records
-from firth.analysis.statistics.control import FALSE_DISCOVERY_RATE
+from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE
 from firth.analysis.statistics.sensitivity import Sensitivity
 from firth.errors import UnknownWordError
 from firth.model.model import Model, Words, as_list
-from firth.model.search import unit
 from firth.text.documents import Word
 from firth.text.quoting.concordance import Passage
 
@@ -21,71 +19,145 @@ NEIGHBOURS = 5
 
 @dataclass(frozen=True)
 class Change:
-    """A word from the first slice to the last. The lists have an item for each slice."""
+    """How one word's use differs from the first slice of a comparison to the last.
+
+    Each list has an item for each slice.
+
+    Attributes:
+        word: The word, as training spells it.
+        score: How far the word moved, in standard deviations above the median of its null
+            distribution. Without a test, it is the distance less the median for words of like
+            frequency. It is None if the first slice or the last has no vector for the word.
+        p_value: The probability of so high a score by chance, or None if there was no test.
+        significant: Whether the word changed, at a false discovery rate of 5%, or None likewise.
+        counts: The word's uses, or None where they are unknown.
+        distances: Its cosine distance from itself in the first slice that has it.
+        neighbours: Its five nearest words.
+        too_rare: Whether it has too few uses for a vector.
+        chance: The 95th percentile of the distance's null distribution, where there is one.
+        beyond_chance: Whether the distance is above that. Unlike `significant`, this makes no
+            allowance for testing many words.
+        slices: The names of the slices.
+
+    Example:
+        >>> result = firth.compare(speeches, names="{year:d}{}", by="year:1900", dim=20, deals=1)
+        >>> (change,) = result.paths("economy")
+        >>> change.slices, change.beyond_chance
+        (['1790-1899', '1900-2026'], [None, True])
+    """
 
     word: Word
-    score: float | None  # None if the first slice or the last lacks the word.
-    p_value: float | None  # These two need a control.
+    score: float | None
+    p_value: float | None
     significant: bool | None
-    counts: list[int | None]  # None where a model lacks the word, or has no counts.
-    distances: list[float | None]  # Cosine distances from the first slice that has the word.
+    counts: list[int | None]
+    distances: list[float | None]
     neighbours: list[list[Word]]
-    too_rare: list[bool]  # For a vector of its own in that slice.
-    chance: list[float | None]  # 95% of the distances that chance alone gives are below this.
+    too_rare: list[bool]
+    chance: list[float | None]
     beyond_chance: list[bool | None]
     slices: list[str]
 
     def rows(self) -> list[dict[str, Any]]:
-        """One for each slice."""
-        whole = {name: getattr(self, name) for name in ("word", "score", "p_value", "significant")}
-        names = "slice", "count", "distance", "chance", "beyond_chance", "neighbours"
-        near = [" ".join(map(str, own)) for own in self.neighbours]
-        columns = self.slices, self.counts, self.distances, self.chance, self.beyond_chance, near
-        return [whole | dict(zip(names, own, strict=True)) for own in zip(*columns, strict=True)]
-
-    def described(self, most_neighbours: int = NEIGHBOURS) -> list[tuple[str, list[str]]]:
-        """Each slice's count and neighbours, for a reader."""
+        """Flatten the change into a row for each slice, as `--csv` prints it."""
         return [
-            (
-                "" if count is None else f"{count:,}",
-                ["(too rare)"] if is_rare else list(map(str, near[:most_neighbours])),
-            )
-            for count, near, is_rare in zip(
-                self.counts, self.neighbours, self.too_rare, strict=True
-            )
+            {
+                "word": self.word,
+                "score": self.score,
+                "p_value": self.p_value,
+                "significant": self.significant,
+                "slice": name,
+                "count": self.counts[index],
+                "distance": self.distances[index],
+                "chance": self.chance[index],
+                "beyond_chance": self.beyond_chance[index],
+                "neighbours": " ".join(map(str, self.neighbours[index])),
+            }
+            for index, name in enumerate(self.slices)
         ]
 
+    def described(self, most_neighbours: int = NEIGHBOURS) -> list[tuple[str, list[str]]]:
+        """Format the word's count and neighbours in each slice, for a table or a picture."""
+        texts = []
+        for count, near, too_rare in zip(self.counts, self.neighbours, self.too_rare, strict=True):
+            count_text = "" if count is None else f"{count:,}"
+            near_texts = ["(too rare)"] if too_rare else list(map(str, near[:most_neighbours]))
+            texts.append((count_text, near_texts))
+        return texts
 
-Verdict = tuple[float | None, float | None, bool | None]
-Step = dict[Word, tuple[float, float | None]]  # From the first slice: each distance, and its band.
+
+class Verdict(NamedTuple):
+    """A word's score from the first slice to the last, and the test's outcome if there was one."""
+
+    score: float | None = None
+    p_value: float | None = None
+    significant: bool | None = None
+
+
+class Step(NamedTuple):
+    """A word's distance from the first slice to another, and the most that chance would give."""
+
+    distance: float | None = None
+    chance: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """The result of `firth.compare`: which words are used differently in the last slice.
+
+    Start with `summary()`. Then `changes()` lists the words that changed most, and `paths()`
+    follows words of your choice. A slice is one of the corpora or models, or one part of a corpus.
+
+    Attributes:
+        names: The slices' names, in order.
+        models: A model for each slice, aligned with the last one.
+        verdicts: The score, p-value and significance of each word that the first slice and the
+            last share, highest score first.
+        counts: For each slice, the uses of each word whose count is known.
+        deals: The number of permutations in the test. It is 0 if there was no test.
+        steps: For each slice after the first, each word's distance from the first slice, and the
+            95th percentile of that distance's null distribution.
+        caveat: Why there was no test, or why the test shows nothing.
+        sensitivity: How large a change the test could have found.
+        documents: The number of documents in each slice, or None if models were compared.
+        are_paths: Whether `names` are those of files or folders, which pages do not show.
+        quote: A function from words to their typical passages, if `passages` was given.
+
+    Example:
+        >>> result = firth.compare(speeches, names="{year:d}{}", by="year:1900", dim=20, deals=1)
+        >>> result.names
+        ['1790-1899', '1900-2026']
+        >>> "economy" in result.significant
+        True
+        >>> first, second = result.changes(top=2)
+        >>> first.score > second.score
+        True
+    """
+
     names: list[str]
-    models: list[Model]  # Aligned with the last.
-    verdicts: dict[Word, Verdict]  # For each word of both the first and the last, by falling score.
-    counts: list[dict[Word, int]]  # For each slice, those that are known.
-    deals: int  # 0 if there was no control.
-    steps: list[Step]  # For each slice after the first.
-    caveat: str | None = None  # Why there was no control, or why it shows nothing.
+    models: list[Model]
+    verdicts: dict[Word, Verdict]
+    counts: list[dict[Word, int]]
+    deals: int
+    steps: list[dict[Word, Step]]
+    caveat: str | None = None
     sensitivity: Sensitivity | None = None
-    documents: list[int] | None = None  # In each slice.
-    are_paths: bool = False  # Whether the names are those of files and patterns.
-    quote: Callable[[list[str]], list[Passage]] | None = None  # If passages were asked for.
+    documents: list[int] | None = None
+    are_paths: bool = False
+    quote: Callable[[list[str]], list[Passage]] | None = None
 
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(self.names)}: {len(self.verdicts):,} words>"
 
     def _repr_html_(self) -> str:
-        rows = [
-            {"word": own.word, "score": own.score, "significant": own.significant}
-            | {
-                f"near, in {title}": " ".join(map(str, near))
-                for title, near in zip(self.titles, own.neighbours, strict=True)
-            }
-            for own in ([] if self.is_too_small else self.changes(IN_A_NOTEBOOK))
-        ]
+        if self.is_too_small:
+            return html_table(self.summary(), [])
+        rows = []
+        for change in self.changes(IN_A_NOTEBOOK):
+            row = {"word": change.word, "score": change.score, "significant": change.significant}
+            for title, near in zip(self.titles, change.neighbours, strict=True):
+                row[f"near, in {title}"] = " ".join(map(str, near))
+            rows.append(row)
         return html_table(self.summary(), rows)
 
     @property
@@ -97,50 +169,24 @@ class Comparison:
 
     @property
     def significant(self) -> list[Word]:
-        return [word for word, (*_, is_significant) in self.verdicts.items() if is_significant]
-
-    def changes(self, top: int | None = None) -> Records[Change]:
-        """The shared words, most changed first."""
-        return self.paths(list(self.verdicts)[:top])
-
-    def paths(self, words: Words) -> Records[Change]:
-        """These words' ways through the slices."""
-        spelled = [self._spelling(word) for word in as_list(words)]
-        nearby = []
-        for model in self.models:
-            known = [word for word in spelled if word in model]
-            nearby.append(
-                dict(zip(known, model.most_similar_batch(known, NEIGHBOURS), strict=True))
-            )
-        return Records(
-            Change(
-                word,
-                *self.verdicts.get(word, (None, None, None)),
-                [counts.get(word) for counts in self.counts],
-                (path := self.path(word))[0],
-                [[near for near, _ in own.get(word, ())] for own in nearby],
-                [word not in own for own in nearby],
-                path[1],
-                [None if limit is None else own > limit for own, limit in zip(*path, strict=True)],
-                self.names,
-            )
-            for word in spelled
-        )
-
-    def path(self, word: Word) -> tuple[list[Any], list[Any]]:
-        """Its distance at each slice, and the end of the band."""
-        if word not in self.models[0]:
-            return self._distances(word), [None] * len(self.names)
-        steps = [(0.0, None), *(step.get(word, (None, None)) for step in self.steps)]
-        return [own[0] for own in steps], [own[1] for own in steps]
+        """The words that changed by more than chance, highest score first."""
+        return [word for word, verdict in self.verdicts.items() if verdict.significant]
 
     @property
     def is_too_small(self) -> bool:
-        """Whether no change at all could have stood out from chance."""
+        """Whether the test found nothing, and had too little text to find anything."""
         return bool(self.sensitivity and self.sensitivity.is_blind and not self.significant)
 
     def summary(self, names: list[str] | None = None) -> str:
-        """State the finding in plain words, calling the slices by `names` or else by `titles`."""
+        """State the finding in plain words.
+
+        Args:
+            names: What to call the slices. By default they have their `titles`.
+
+        Returns:
+            How many words changed and how large a change could have been found, or else why
+            nothing can be said.
+        """
         names = names or self.titles
         shared = f"{len(self.verdicts):,} words that {names[0]} and {names[-1]} share"
         if not self.sensitivity:
@@ -149,24 +195,85 @@ class Comparison:
             return f"Nothing can be concluded about the {shared}. {self.caveat}"
         return (
             f"{len(self.significant):,} of the {shared} differ by more than chance, at a false "
-            f"discovery rate of {FALSE_DISCOVERY_RATE:.0%}.\n{self.sensitivity.described()}"
+            f"discovery rate of {FALSE_DISCOVERY_RATE:.0%}.\n{self.sensitivity.describe()}"
+        )
+
+    def changes(self, top: int | None = None) -> Records[Change]:
+        """List the words that the first slice and the last share, most changed first.
+
+        Args:
+            top: How many words to list. By default, all of them.
+
+        Returns:
+            A `Change` for each word, in a list that also has `to_pandas()` and `to_polars()`.
+        """
+        return self.paths(list(self.verdicts)[:top])
+
+    def paths(self, words: Words) -> Records[Change]:
+        """Follow words through the slices, even if some slices have too few uses of them.
+
+        Args:
+            words: A word, or several.
+
+        Returns:
+            A `Change` for each word, in a list that also has `to_pandas()` and `to_polars()`.
+        """
+        spellings = [self._spelling(word) for word in as_list(words)]
+        neighbours_by_slice = [_neighbours(model, spellings) for model in self.models]
+        return Records(self._change(word, neighbours_by_slice) for word in spellings)
+
+    def path(self, word: Word) -> tuple[list[float | None], list[float | None]]:
+        """Give the `distances` and `chance` of a word's `Change`, without seeking neighbours."""
+        if word not in self.models[0]:
+            return self._distances_from_first_use(word), [None] * len(self.names)
+        steps = [Step(0.0), *(slice_steps.get(word, Step()) for slice_steps in self.steps)]
+        return [step.distance for step in steps], [step.chance for step in steps]
+
+    def _change(self, word: Word, neighbours_by_slice: list[dict[Word, list[Word]]]) -> Change:
+        verdict = self.verdicts.get(word, Verdict())
+        distances, chance = self.path(word)
+        return Change(
+            word=word,
+            score=verdict.score,
+            p_value=verdict.p_value,
+            significant=verdict.significant,
+            counts=[counts.get(word) for counts in self.counts],
+            distances=distances,
+            neighbours=[neighbours.get(word, []) for neighbours in neighbours_by_slice],
+            too_rare=[word not in neighbours for neighbours in neighbours_by_slice],
+            chance=chance,
+            beyond_chance=[
+                None if distance is None or limit is None else distance > limit
+                for distance, limit in zip(distances, chance, strict=True)
+            ],
+            slices=self.names,
         )
 
     def _spelling(self, word: Word) -> Any:
+        """Spell a word that the user typed as training spelled it."""
         for model in self.models:
             if word in model:
                 return model.words[model.index(word)]
         spelling = self.models[-1].tokenizer.normalize(word) if isinstance(word, str) else word
         if any(spelling in counts for counts in self.counts):
             return spelling
-        raise UnknownWordError(f'"{word}" is not frequent in any slice.')
+        raise UnknownWordError(
+            f'"{word}" is in the vocabulary of no slice. Check its spelling, or lower --min-count.'
+        )
 
-    def _distances(self, word: Word) -> list[float | None]:
+    def _distances_from_first_use(self, word: Word) -> list[float | None]:
+        """Measure a word that the first slice lacks from the first slice that has it."""
         vectors = [None if model.find(word) is None else model[word] for model in self.models]
         first = next((vector for vector in vectors if vector is not None), None)
-        return [None if own is None else float(distance(first, own)) for own in vectors]
+        return [
+            None if vector is None else float(cosine_distance(first, vector)) for vector in vectors
+        ]
 
 
-def distance(first: Any, second: Any) -> Any:
-    """1 less the cosine, in a form that is exactly 0 for equal vectors."""
-    return np.sum((unit(first) - unit(second)).astype(np.float64) ** 2, axis=-1) / 2
+def _neighbours(model: Model, words: list[Word]) -> dict[Word, list[Word]]:
+    """Find the nearest words to each of these that the model has."""
+    known = [word for word in words if word in model]
+    rankings = model.most_similar_batch(known, NEIGHBOURS)
+    return {
+        word: [near for near, _ in ranking] for word, ranking in zip(known, rankings, strict=True)
+    }

@@ -9,62 +9,89 @@ from firth.analysis.options import SliceOptions
 from firth.config.options import Option, comma_separated
 from firth.errors import SettingsError
 
+# A comma before a number separates the bins of one field, as in year:1861,1900.
+_COMMA_BETWEEN_FIELDS = re.compile(r",(?!\s*-?\d)")
 
-def _labels(value: Any) -> list[str]:
-    is_list = isinstance(value, list | tuple)
-    labels = [str(own).strip() for own in (value if is_list else str(value).split(","))]
-    if len(set(labels) - {""}) < max(len(labels), 2):
+
+def _parse_labels(value: Any) -> list[str]:
+    typed = value if isinstance(value, list | tuple) else str(value).split(",")
+    labels = [str(label).strip() for label in typed]
+    if len(labels) < 2 or "" in labels or len(set(labels)) < len(labels):
         raise ValueError("two or more different names, such as early,late")
     return labels
 
 
-@dataclass(frozen=True, kw_only=True)
-class ComparisonOptions(SliceOptions):
-    HEADING = "Comparing"
-
-    labels: Annotated[
-        str | Sequence[str] | None, Option("Names for the sides, as early,late.", parse=_labels)
-    ] = None
-    deals: Annotated[int, Option("Random splits that make the control.", least=1, most=100)] = 4
-    passages: Annotated[
-        int, Option("Quotations on the page, for each word and side.", least=0, most=20)
-    ] = 0
-
-
-def _fields(value: Any) -> list[str]:
-    """A comma before a digit belongs to year:1861,1900."""
-    fields = [own.strip() for own in re.split(r",(?!\s*-?\d)", comma_separated(value))]
+def _parse_fields(value: Any) -> list[str]:
+    fields = [field.strip() for field in _COMMA_BETWEEN_FIELDS.split(comma_separated(value))]
     if not all(fields):
         raise ValueError("fields such as party,year")
     return fields
 
 
-def _as_it_is(value: Any) -> Any:
+def _unparsed(value: Any) -> Any:
     return value
 
 
 @dataclass(frozen=True, kw_only=True)
+class ComparisonOptions(SliceOptions):
+    """What `compare` takes, besides the options of training."""
+
+    HEADING = "Comparing"
+
+    labels: Annotated[
+        str | Sequence[str] | None,
+        Option("Names for the sides, such as early,late.", parse=_parse_labels),
+    ] = None
+    deals: Annotated[
+        int,
+        Option(
+            "How many permutations of the documents make the null distribution. Each trains "
+            "two models.",
+            least=1,
+            most=100,
+        ),
+    ] = 4
+    passages: Annotated[
+        int, Option("How many passages the page quotes, for each word and side.", least=0, most=20)
+    ] = 0
+
+
+@dataclass(frozen=True, kw_only=True)
 class RegressionOptions:
+    """What `regress` takes, besides its words and the options of training."""
+
     HEADING = "Regression"
 
     by: Annotated[
         str | Sequence[str] | None,
-        Option("The fields to test: categories, numbers, or bins as year:1900.", parse=_fields),
+        Option(
+            "The fields to test: categories, numbers, or bins such as year:1900.",
+            parse=_parse_fields,
+        ),
     ] = None
     adjust: Annotated[
-        str | Sequence[str] | None, Option("The fields to hold constant.", parse=_fields)
+        str | Sequence[str] | None, Option("The fields to hold constant.", parse=_parse_fields)
     ] = None
     model: Annotated[
-        Any, Option("Vectors to use. By default, it trains its own.", parse=_as_it_is)
+        Any,
+        Option("A model to use. By default, one is trained on the corpus.", parse=_unparsed),
     ] = None
-    passages: Annotated[int, Option("For each group, those that weigh most.", least=0, most=20)] = 2
+    passages: Annotated[
+        int,
+        Option(
+            "How many passages to quote for each group: those that add most to the effect.",
+            least=0,
+            most=20,
+        ),
+    ] = 2
 
 
-def labelled(names: list[str], comparing: ComparisonOptions) -> list[str]:
-    """What the sides are called."""
-    labels = list(comparing.labels or names)
+def labelled(names: list[str], options: ComparisonOptions) -> list[str]:
+    """Give the sides the names of `--labels`, or leave them their own if there are none."""
+    labels = list(options.labels or names)
     if len(labels) != len(names):
         raise SettingsError(
-            f"--labels has {len(labels)} names for {len(names)} sides: {', '.join(names)}."
+            f"--labels has {len(labels)} names for {len(names)} sides: {', '.join(names)}. "
+            "Give one name for each side, in that order."
         )
     return labels

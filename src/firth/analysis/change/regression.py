@@ -1,175 +1,229 @@
-"""Embedding regression: whether the contexts of a word differ with its documents' fields."""
+"""`regress`: is a word used in other contexts by one group of documents than by another?
 
-import dataclasses
+This is embedding regression (Rodriguez, Spirling and Stewart, 2023). It needs one model for the
+whole corpus, and none for each group. The steps are:
+
+1. Give each use of the word a vector, from the words around it (`retrieval/uses.py`).
+2. Turn the documents' fields into terms, such as "party: whig v democratic" (`terms.py`).
+3. Regress the uses' vectors on the terms. A term's coefficient is the vector from one group's mean
+   use to the other's, with the other terms held constant.
+4. Take its squared length as the effect, and test that against zero, with documents as the
+   independent units (`statistics/clustered.py`).
+5. Control the false discovery rate over all the words and terms.
+"""
+
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from firth._io.messages import some_of, warn
 from firth._runtime.blas import one_thread
+from firth.analysis.change.fitting import Fit, fit_term, reason_not_to_test
 from firth.analysis.change.options import RegressionOptions
-from firth.analysis.change.terms import Design, Term
+from firth.analysis.change.terms import Design
 from firth.analysis.records import Records
 from firth.analysis.retrieval.options import PASSAGE_WIDTH
 from firth.analysis.retrieval.passages import frequent
-from firth.analysis.retrieval.uses import Uses, UseVectors, quoted, read_with_text
-from firth.analysis.statistics.clustered import estimate
-from firth.analysis.statistics.control import FALSE_DISCOVERY_RATE, adjusted
+from firth.analysis.retrieval.uses import UseVectors, quoted, read_with_text
+from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE, benjamini_hochberg
 from firth.config.options import group_of
+from firth.corpus.corpus import Corpus
 from firth.errors import InputError
 from firth.methods.declarations import MethodOptions
 from firth.model.loading import as_model
 from firth.model.model import Model
 from firth.text.quoting.concordance import Passage
+from firth.text.quoting.transcript import Transcript
 from firth.training.backend import Backend
 from firth.training.checkpoints import Checkpoints
-from firth.training.resampling import generator
 from firth.training.run import Run
 from firth.training.settings import Settings
 
-FEWEST_USES, FEWEST_DOCUMENTS = 20, 3  # The second: for each of a term's two groups.
 _NEIGHBOURS = 8
-_LEAST_SHARE_KNOWN = 0.5  # Of the corpus's tokens, in a model that is given.
+_LEAST_SHARE_KNOWN = 0.5  # Of the corpus's tokens, by a model that the user gives.
+_MOST_REASONS_SHOWN = 10
 
 
 @dataclass(frozen=True)
 class Effect:
-    """Of one term on one word."""
+    """How much the contexts of one word differ between the two groups of one term.
+
+    Attributes:
+        word: The word, as training spells it.
+        term: What is compared: two groups, or a rise of one standard deviation in a number.
+        effect: The squared distance between the groups' mean vectors, on a scale where the word's
+            mean vector has length 1. What noise adds has been taken out, so it can be negative.
+        low: The lower end of the effect's 95% interval.
+        high: The upper end.
+        p_value: The probability of so large a difference by chance.
+        q_value: The lowest false discovery rate, over this run's tests, at which it is a finding.
+        significant: Whether `q_value` is 5% or less.
+        uses: How many uses of the word were compared.
+        documents: How many documents they are in.
+        neighbours: The words nearest to each group's mean vector, the base group first.
+        passages: The uses that add most to the effect. The `slice` of each is its group.
+
+    Example:
+        >>> (effect,) = firth.regress(
+        ...     speeches, words="economy", names="{year:d}{}", by="year:1900", model=model
+        ... )
+        >>> effect.term, effect.significant
+        ('year: 1900-2026 v 1790-1899', True)
+        >>> "retrenchment" in effect.neighbours["1790-1899"]
+        True
+    """
 
     word: str
     term: str
-    effect: float  # A squared distance, free of noise's bias. The word's mean use has length 1.
-    low: float  # The 95% interval.
+    effect: float
+    low: float
     high: float
     p_value: float
-    q_value: float  # The lowest false discovery rate at which it counts, among this run's tests.
+    q_value: float
     significant: bool
     uses: int
     documents: int
-    neighbours: dict[str, list[Any]]  # For each of the two groups.
-    passages: list[Passage]  # Those that weigh most, with their group as their `slice`.
+    neighbours: dict[str, list[Any]]
+    passages: list[Passage]
 
     def rows(self) -> list[dict[str, Any]]:
-        row = {name: own for name, own in vars(self).items() if not isinstance(own, list | dict)}
-        for side, (group, near) in zip(("base", "other"), self.neighbours.items(), strict=True):
-            row |= {side: group, f"near_{side}": " ".join(map(str, near))}
+        """Flatten the effect into one row, without its passages, as `--csv` prints it."""
+        row = dict(vars(self))
+        del row["neighbours"], row["passages"]
+        for role, (group, near) in zip(("base", "other"), self.neighbours.items(), strict=True):
+            row[role] = group
+            row[f"near_{role}"] = " ".join(map(str, near))
         return [row]
 
 
 class Regression(Records[Effect]):
-    """An `Effect` for each word and term."""
+    """The result of `firth.regress`: a list with an `Effect` for each word and term.
+
+    It also has `to_pandas()` and `to_polars()`.
+
+    Attributes:
+        model: The model that gave the uses their vectors.
+        corpus: The corpus's sizes and fingerprint.
+        by: The fields that were tested.
+        adjust: The fields that were held constant.
+
+    Example:
+        >>> result = firth.regress(
+        ...     speeches, words="economy,war", names="{year:d}{}", by="year:1900", model=model
+        ... )
+        >>> result.by, [effect.word for effect in result]
+        (['year:1900'], ['economy', 'war'])
+    """
 
     def __init__(
         self,
         effects: Iterable[Effect],
         model: Model,
         corpus: dict[str, Any],
-        asked: RegressionOptions,
+        options: RegressionOptions,
     ) -> None:
         super().__init__(effects)
-        self.model, self.corpus = model, corpus  # The second holds its facts.
-        self.by, self.adjust = list(asked.by or ()), list(asked.adjust or ())
+        self.model = model
+        self.corpus = corpus
+        self.by = list(options.by or ())
+        self.adjust = list(options.adjust or ())
 
 
 def regress_words(
-    source: Any, words: Sequence[str], asked: RegressionOptions, settings: Settings
+    source: Any, words: Sequence[str], options: RegressionOptions, settings: Settings
 ) -> Regression:
-    by, adjust = asked.by or (), asked.adjust or ()
-    given = None if asked.model is None else as_model(asked.model)
+    """Test each of the words against each term of `options.by`."""
+    by, adjust = options.by or (), options.adjust or ()
+    given_model = None if options.model is None else as_model(options.model)
     with Backend(settings.choice, settings.resources) as backend:
-        context = settings.corpus, settings.resources, backend.budget
-        corpus, transcript = read_with_text(source, *context, [*by, *adjust])
-        design, spelled = Design(corpus, by, adjust), frequent(words, corpus)
-        model = given or Run(corpus, settings, backend, Checkpoints()).train()
-        vectors = UseVectors(corpus, model, backend.pool)
-    if (share := corpus.counts @ vectors.has_vector / corpus.tokens) < _LEAST_SHARE_KNOWN:
-        raise InputError(
-            f"--model has only {share:.0%} of the tokens of {corpus.name}. Leave it out."
+        corpus, transcript = read_with_text(
+            source, settings.corpus, settings.resources, backend.budget, [*by, *adjust]
         )
+        design = Design(corpus, by, adjust)
+        spellings = frequent(words, corpus)
+        model = given_model or Run(corpus, settings, backend, Checkpoints()).train()
+        use_vectors = UseVectors(corpus, model, backend.pool)
+    _check_coverage(use_vectors, corpus)
+
     seed = group_of(MethodOptions, settings.choice.values).seed
-    effects, chosen, faults = list[Effect](), [], []
     with one_thread():
-        for word, positions in vectors.positions(spelled).items():
-            uses = vectors.at(positions)
-            uses = uses.subset(design.is_complete[uses.documents])
-            for term in design.terms:
-                if fault := _fault(uses, term, design):
-                    faults.append(f'"{word}" ({fault})')
-                    continue
-                effect, numbers = _effect(word, uses, term, design, model, seed, asked.passages)
-                effects.append(effect)
-                chosen.append(numbers if transcript else [])
-    if not effects:
-        raise InputError(f"nothing can be tested: {some_of(list(dict.fromkeys(faults)), 10)}.")
-    if faults:
-        warn(f"not tested: {some_of(list(dict.fromkeys(faults)), 10)}.")
-    wanted = {word: list[int]() for word in spelled}
-    for effect, numbers in zip(effects, chosen, strict=True):
-        wanted[effect.word] += [number for number, _ in numbers]
-    passages = (
-        quoted(transcript, corpus, wanted, PASSAGE_WIDTH) if transcript and any(chosen) else {}
-    )
-    q_values = adjusted(np.array([own.p_value for own in effects])).tolist()
-    finished = (
-        dataclasses.replace(
-            own,
-            q_value=q_value,
-            significant=q_value <= FALSE_DISCOVERY_RATE,
-            passages=[
-                dataclasses.replace(passages[own.word, at], slice=group) for at, group in numbers
-            ],
+        fits = _fit_all(spellings, use_vectors, design, seed, options.passages)
+        neighbours = [_neighbours(fit, model) for fit in fits]
+    q_values = benjamini_hochberg(np.array([fit.estimate.p_value for fit in fits])).tolist()
+    effects = map(_effect, fits, q_values, neighbours, _passages(fits, transcript, corpus))
+    return Regression(effects, model, corpus.facts, options)
+
+
+def _check_coverage(use_vectors: UseVectors, corpus: Corpus) -> None:
+    share_known = corpus.counts @ use_vectors.has_vector / corpus.tokens
+    if share_known < _LEAST_SHARE_KNOWN:
+        raise InputError(
+            f"--model has vectors for only {share_known:.0%} of the tokens of {corpus.name}. "
+            "Leave it out, and a model is trained on the corpus itself."
         )
-        for own, q_value, numbers in zip(effects, q_values, chosen, strict=True)
-    )
-    return Regression(finished, model, corpus.facts, asked)
 
 
-def _fault(uses: Uses, term: Term, design: Design) -> str | None:
-    if len(uses.numbers) < FEWEST_USES:
-        return f"too few uses: {len(uses.numbers)}, and it takes {FEWEST_USES}"
-    documents = np.unique(uses.documents)
-    if term.is_compared is not None:
-        sizes = np.bincount(term.column[documents[term.is_compared[documents]]] > 0, minlength=2)
-        if sizes.min() < FEWEST_DOCUMENTS:
-            group = term.groups[sizes.argmin()]
-            return f"in {sizes.min()} of the documents of {group}, and it takes {FEWEST_DOCUMENTS}"
-    elif len(documents) < 2 * FEWEST_DOCUMENTS:
-        return f"in {len(documents)} documents, and it takes {2 * FEWEST_DOCUMENTS}"
-    if design.residuals(term, uses.documents) is None:
-        return f"where it occurs, {term.name} follows from the other fields"
-    return None
+def _fit_all(
+    words: Sequence[str], use_vectors: UseVectors, design: Design, seed: int, passages: int
+) -> list[Fit]:
+    """Fit each word and term that has enough data, and name those that do not."""
+    fits, untested = [], []
+    for word, positions in use_vectors.positions(words).items():
+        uses = use_vectors.at(positions)
+        uses = uses.subset(design.is_complete[uses.documents])
+        for term in design.terms:
+            reason = reason_not_to_test(uses, term, design)
+            if reason:
+                untested.append(f'"{word}" ({reason})')
+            else:
+                fits.append(fit_term(word, uses, term, design, seed, passages))
+
+    reasons = some_of(list(dict.fromkeys(untested)), _MOST_REASONS_SHOWN)
+    if not fits:
+        raise InputError(f"nothing can be tested: {reasons}.")
+    if untested:
+        warn(f"not tested: {reasons}.")
+    return fits
+
+
+def _neighbours(fit: Fit, model: Model) -> dict[str, list[Any]]:
+    """Find the words nearest to each group's mean vector, other than the word itself."""
+    rankings = model.most_similar_batch(fit.group_means.astype(np.float32), _NEIGHBOURS + 1)
+    return {
+        group: [near for near, _ in ranking if str(near) != fit.word][:_NEIGHBOURS]
+        for group, ranking in zip(fit.term.groups, rankings, strict=True)
+    }
+
+
+def _passages(
+    fits: list[Fit], transcript: Transcript | None, corpus: Corpus
+) -> list[list[Passage]]:
+    """Quote each fit's most influential uses, in one pass over the text."""
+    wanted: dict[str, list[int]] = {}
+    for fit in fits:
+        wanted.setdefault(fit.word, []).extend(use.number for use in fit.influential_uses)
+    if not transcript or not any(wanted.values()):
+        return [[] for _ in fits]
+    passages = quoted(transcript, corpus, wanted, PASSAGE_WIDTH)
+    return [
+        [replace(passages[fit.word, use.number], slice=use.group) for use in fit.influential_uses]
+        for fit in fits
+    ]
 
 
 def _effect(
-    word: str, uses: Uses, term: Term, design: Design, model: Model, seed: int, passages: int
-) -> tuple[Effect, list[tuple[int, str]]]:
-    """Also the numbers of the uses that weigh most, with their groups."""
-    residuals = design.residuals(term, uses.documents)
-    assert residuals
-    x, basis = residuals
-    vectors = uses.vectors.astype(np.float64)
-    vectors /= np.linalg.norm(vectors.mean(axis=0)) or 1
-    y = vectors - basis @ (basis.T @ vectors)
-    result = estimate(x, y, uses.documents, generator(seed, "regress", word, term.name))
-    coefficient, column = x @ y / (x @ x), term.column[uses.documents]
-    is_compared = (
-        np.ones(len(x), bool) if term.is_compared is None else term.is_compared[uses.documents]
+    fit: Fit, q_value: float, neighbours: dict[str, list[Any]], passages: list[Passage]
+) -> Effect:
+    return Effect(
+        word=fit.word,
+        term=fit.term.name,
+        **fit.estimate._asdict(),
+        q_value=q_value,
+        significant=q_value <= FALSE_DISCOVERY_RATE,
+        uses=fit.uses,
+        documents=fit.documents,
+        neighbours=neighbours,
+        passages=passages,
     )
-    # The two groups' vectors, with all else held where it is on average.
-    ends = np.quantile(column, [0.1, 0.9]) if term.is_compared is None else np.array([0, 1])
-    middle = column[is_compared].mean()
-    groups = vectors[is_compared].mean(axis=0) + np.outer(ends - middle, coefficient)
-    neighbours = dict(zip(term.groups, _neighbours(word, groups, model), strict=True))
-    weights, numbers = x * (y @ coefficient), []
-    for group, is_own in zip(term.groups, (column < middle, column >= middle), strict=True):
-        own = is_own & is_compared
-        numbers += [(number, group) for number in uses.subset(own).best(weights[own], passages)]
-    sizes = int(is_compared.sum()), len(np.unique(uses.documents[is_compared]))
-    return Effect(word, term.name, *result, 1.0, False, *sizes, neighbours, []), numbers
-
-
-def _neighbours(word: str, groups: Any, model: Model) -> list[list[Any]]:
-    rankings = model.most_similar_batch(groups.astype(np.float32), _NEIGHBOURS + 1)
-    return [[near for near, _ in own if str(near) != word][:_NEIGHBOURS] for own in rankings]

@@ -1,10 +1,17 @@
-"""One term's effect on vectors that come in clusters: a word's uses, by document.
+"""The estimate, interval and test behind `regress`, for one word and one term.
 
-With x the term and y the vectors, both as residuals on the other terms, document g has the score
-S_g = sum x_i y_i and the weight w_g = sum x_i^2. The coefficient is sum S_g / sum w_g. Noise
-lengthens it, so its square is taken over pairs of different documents alone:
+Each use of the word has a vector y, and a value x of the term, such as 1 for one party and 0 for
+the other. Both are residuals, from which the other terms have been regressed out. The uses in one
+document are not independent, so the statistics treat each document as one cluster.
+
+Document g has the score S_g = sum x_i y_i and the weight w_g = sum x_i^2, over its uses i. The
+least-squares coefficient is the vector sum S_g / sum w_g, and the effect is its squared length.
+Noise can only add to a squared length. But the noise of different documents is independent, so
+leaving out each document's product with itself removes that bias:
 
     effect = sum over g != h of S_g . S_h  /  sum over g != h of w_g w_h
+
+The interval comes from a jackknife over the documents, and the p-value from a sign-flip test.
 """
 
 from typing import NamedTuple
@@ -13,11 +20,16 @@ import numpy as np
 
 from firth.analysis.statistics.control import Numbers
 
-_MOST_CLUSTERS = 1000  # More documents are dealt into this many bundles.
-_DRAWS, _MOST_FLIPS, _ENOUGH_BEYOND = 1000, 20_000, 20
+_MOST_CLUSTERS = 1000  # Beyond this, documents are merged at random, to bound the pairs.
+_CONFIDENCE = 0.95
+_FLIPS_AT_ONCE = 1000
+_MOST_FLIPS = 20_000
+_ENOUGH_AS_LARGE = 20  # After so many flips that reach the statistic, p is known well enough.
 
 
 class Estimate(NamedTuple):
+    """An effect, with its 95% interval and its p-value."""
+
     effect: float
     low: float
     high: float
@@ -27,39 +39,77 @@ class Estimate(NamedTuple):
 def estimate(
     x: Numbers, y: Numbers, documents: np.ndarray, random: np.random.RandomState
 ) -> Estimate:
-    distinct, clusters = np.unique(documents, return_inverse=True)
-    clusters = (random.permutation(len(distinct)) % _MOST_CLUSTERS)[clusters]
-    weights = np.bincount(clusters, x * x)
+    """Estimate the effect of `x` on `y`. These and `documents` have a row for each use."""
+    scores, weights = _sums_by_cluster(x, y, documents, random)
+    score_products = _without_diagonal(scores @ scores.T)
+    weight_products = _without_diagonal(np.outer(weights, weights))
+    effect = float(score_products.sum() / weight_products.sum())
+
+    # The variance has a part that grows with the effect, and a part that is there even without
+    # one. The jackknife counts the second part twice.
+    null_variance = _null_variance(scores, weights, weight_products)
+    jackknife_variance = _jackknife_variance(score_products, weight_products)
+    variance = max(jackknife_variance - null_variance, null_variance)
+    margin = float(_critical_t(weights) * np.sqrt(variance))
+    return Estimate(effect, effect - margin, effect + margin, _sign_flip_p_value(scores, random))
+
+
+def _sums_by_cluster(
+    x: Numbers, y: Numbers, documents: np.ndarray, random: np.random.RandomState
+) -> tuple[Numbers, Numbers]:
+    """Give each cluster's score S and weight w."""
+    distinct, document_of_use = np.unique(documents, return_inverse=True)
+    cluster_of_use = (random.permutation(len(distinct)) % _MOST_CLUSTERS)[document_of_use]
+    weights = np.bincount(cluster_of_use, x * x)
     scores = np.zeros((len(weights), y.shape[1]))
-    np.add.at(scores, clusters, x[:, None] * y)
-    is_used = weights > 1e-9 * weights.max()  # Not those of other groups.
-    scores, weights = scores[is_used], weights[is_used]
-    products, pairs = scores @ scores.T, np.outer(weights, weights)
-    errors = scores - np.outer(weights, scores.sum(axis=0) / weights.sum())
-    noise = errors @ errors.T
-    for own in (products, pairs, noise):
-        np.fill_diagonal(own, 0)
-    effect = float(products.sum() / pairs.sum())
-    # The jackknife counts twice the variance that remains when there is no effect.
-    without = (products.sum() - 2 * products.sum(axis=1)) / (pairs.sum() - 2 * pairs.sum(axis=1))
-    at_null = 2 * np.sum(noise**2) / pairs.sum() ** 2
-    variance = max((len(weights) - 1) * without.var() - at_null, at_null)
-    margin = float(_student(weights.sum() ** 2 / (weights @ weights)) * np.sqrt(variance))
-    return Estimate(effect, effect - margin, effect + margin, _p_value(scores, random))
+    np.add.at(scores, cluster_of_use, x[:, None] * y)
+    # A document of neither of the term's two groups has no weight, and must not count as a cluster.
+    has_weight = weights > 1e-9 * weights.max()
+    return scores[has_weight], weights[has_weight]
 
 
-def _student(documents: float) -> float:
-    """Give the 97.5% point of Student's t, for so many documents of equal weight."""
+def _without_diagonal(products: Numbers) -> Numbers:
+    np.fill_diagonal(products, 0)
+    return products
+
+
+def _jackknife_variance(score_products: Numbers, weight_products: Numbers) -> float:
+    """Estimate the effect's variance from how it varies as each cluster is left out in turn."""
+    numerators = score_products.sum() - 2 * score_products.sum(axis=1)
+    denominators = weight_products.sum() - 2 * weight_products.sum(axis=1)
+    effects = numerators / denominators
+    return float((len(effects) - 1) * effects.var())
+
+
+def _null_variance(scores: Numbers, weights: Numbers, weight_products: Numbers) -> float:
+    """Estimate the variance that the effect would have if its true value were zero."""
+    coefficient = scores.sum(axis=0) / weights.sum()
+    errors = scores - np.outer(weights, coefficient)
+    error_products = _without_diagonal(errors @ errors.T)
+    return float(2 * np.sum(error_products**2) / weight_products.sum() ** 2)
+
+
+def _critical_t(weights: Numbers) -> float:
+    """Give the interval's half width in standard errors, from Student's t."""
     from scipy.special import stdtrit
 
-    return float(stdtrit(max(documents - 1, 2), 0.975))
+    # Clusters of unequal weight tell as much as this many equal ones.
+    effective_clusters = weights.sum() ** 2 / (weights @ weights)
+    degrees_of_freedom = max(effective_clusters - 1, 2)
+    return float(stdtrit(degrees_of_freedom, (1 + _CONFIDENCE) / 2))
 
 
-def _p_value(scores: Numbers, random: np.random.RandomState) -> float:
-    """Without an effect, each document's score could as well have the other sign."""
-    observed, beyond, flips = np.sum(scores.sum(axis=0) ** 2) * (1 - 1e-9), 0, 0
-    while beyond < _ENOUGH_BEYOND and flips < _MOST_FLIPS:
-        signs = 2.0 * random.randint(2, size=(_DRAWS, len(scores)), dtype=bool) - 1
-        beyond += int(np.sum(np.sum((signs @ scores) ** 2, axis=1) >= observed))
-        flips += _DRAWS
-    return (beyond + 1) / (flips + 1)
+def _sign_flip_p_value(scores: Numbers, random: np.random.RandomState) -> float:
+    """Test the squared length of the scores' sum.
+
+    Under the null hypothesis, each cluster's score could as well have had the opposite sign. So
+    flipping the signs at random samples the null distribution.
+    """
+    observed = np.sum(scores.sum(axis=0) ** 2) * (1 - 1e-9)  # A tie must survive rounding.
+    flips = as_large = 0
+    while as_large < _ENOUGH_AS_LARGE and flips < _MOST_FLIPS:
+        signs = 2.0 * random.randint(2, size=(_FLIPS_AT_ONCE, len(scores)), dtype=bool) - 1
+        null_statistics = np.sum((signs @ scores) ** 2, axis=1)
+        as_large += int(np.sum(null_statistics >= observed))
+        flips += _FLIPS_AT_ONCE
+    return (as_large + 1) / (flips + 1)

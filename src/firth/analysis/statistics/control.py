@@ -1,90 +1,133 @@
-"""Judging distances against those that chance gives to words of like frequency and spread."""
+"""The permutation test behind `compare`: has a word moved further than chance would move it?
+
+The null hypothesis is that it makes no difference which side a document is on. To sample the null
+distribution, `compare` permutes the documents between the sides, trains both models again, and
+measures every word's distance again.
+
+A permutation costs two models, so there are only a few. That is too few for a word to have a null
+distribution of its own, so words share theirs:
+
+1. How far a word moves by chance depends on its frequency, and on how many documents it is spread
+   over. These are its covariates. Its null distribution is the 200 distances, from all the
+   permutations, whose covariates are nearest to its own.
+2. Its score is its distance less the median of those 200, over their standard deviation.
+3. The distances from the permutations are scored in the same way. A word's p-value is the share of
+   these null scores that are at least as high as its own.
+4. The significant words are those that pass Benjamini and Hochberg's procedure.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE, benjamini_hochberg
+
 Numbers = NDArray[np.float64]
 
-FALSE_DISCOVERY_RATE = 0.05
-BAND = 0.95  # The share of distances by chance that a path's band holds.
-_LIKE_WORDS = 200
+CHANCE_QUANTILE = 0.95  # A distance above this quantile of its null distribution is beyond chance.
+_MATCHED_WORDS = 200
 _WORDS_AT_ONCE = 8192
-_DRAWS_IN_TAIL = 50
-_SMALLEST_DISTANCE = 1e-6
+_SCORES_IN_TAIL = 50
+_SMALLEST_SCALE = 1e-6
 
 
 class Distances(NamedTuple):
+    """How far each word lies from itself in two aligned models."""
+
     values: Numbers
-    traits: Numbers  # For each word: what makes its distance large or small by chance.
+    covariates: Numbers  # A row for each word: the logarithms of its frequency and its spread.
 
 
-class Chance(NamedTuple):
-    """For each word, of the distances of the words that are most like it."""
+class MatchedDistances(NamedTuple):
+    """For each word, a summary of the distances of the words whose covariates are nearest."""
 
     medians: Numbers
     deviations: Numbers
-    limits: Numbers  # The end of the band.
+    chance_limits: Numbers  # At CHANCE_QUANTILE.
 
 
-class Judgement(NamedTuple):
-    scores: Numbers  # In deviations.
+class PermutationTest(NamedTuple):
+    """The outcome of the test for each word."""
+
+    scores: Numbers
     p_values: Numbers
-    flags: NDArray[np.bool_]
-    findable: Numbers  # The least distance at which each word would have been flagged.
+    is_significant: NDArray[np.bool_]
+    detectable: Numbers  # The least distance at which the word would have been significant.
 
 
-def typical(pool: Distances, traits: Numbers) -> Chance:
-    """For each row of traits."""
+def permutation_test(observed: Distances, permutations: list[Distances]) -> PermutationTest:
+    """Test each observed distance against the distances that the permutations gave."""
+    null = concatenate(permutations)
+    matched = matched_distances(null, observed.covariates)
+    deviations = np.maximum(matched.deviations, _SMALLEST_SCALE)
+    scores = (observed.values - matched.medians) / deviations
+
+    null_scores = _sorted_null_scores(null)
+    p_values = _p_values(scores, null_scores)
+    is_significant = benjamini_hochberg(p_values) <= FALSE_DISCOVERY_RATE
+
+    detectable = (
+        matched.medians + _least_significant_score(null_scores, is_significant) * deviations
+    )
+    return PermutationTest(scores, p_values, is_significant, detectable)
+
+
+def concatenate(permutations: list[Distances]) -> Distances:
+    """Pool the distances of several permutations into one sample."""
+    return Distances(
+        np.concatenate([permutation.values for permutation in permutations]),
+        np.concatenate([permutation.covariates for permutation in permutations]),
+    )
+
+
+def matched_distances(sample: Distances, covariates: Numbers) -> MatchedDistances:
+    """For each row of covariates, summarise the distances in the sample that match it best."""
     from scipy.spatial import KDTree
 
-    # Traits are logarithms of counts, so many tie. The jitter gives ties to all deals alike.
-    jitter = np.random.RandomState(0).uniform(-1e-3, 1e-3, pool.traits.shape)
-    tree, count = KDTree(pool.traits + jitter), min(_LIKE_WORDS, len(pool.values))
-    distinct, places = np.unique(traits.round(2), axis=0, return_inverse=True)
-    found = np.empty((3, len(distinct)))
+    # Covariates come from counts, so many tie. The jitter breaks ties without favouring the
+    # permutation that comes first.
+    jitter = np.random.RandomState(0).uniform(-1e-3, 1e-3, sample.covariates.shape)
+    tree = KDTree(sample.covariates + jitter)
+    matches = min(_MATCHED_WORDS, len(sample.values))
+
+    distinct, row_of_word = np.unique(covariates.round(2), axis=0, return_inverse=True)
+    summaries = np.empty((3, len(distinct)))
     for start in range(0, len(distinct), _WORDS_AT_ONCE):
-        part = slice(start, start + _WORDS_AT_ONCE)
-        like = pool.values[tree.query(distinct[part], count)[1]]
-        medians, limits = np.quantile(like, [0.5, BAND], axis=1)
-        found[:, part] = medians, like.std(axis=1), limits
-    return Chance(*found[:, places.ravel()])
+        batch = slice(start, start + _WORDS_AT_ONCE)
+        _, nearest = tree.query(distinct[batch], matches)
+        distances = sample.values[nearest]
+        medians, chance_limits = np.quantile(distances, [0.5, CHANCE_QUANTILE], axis=1)
+        summaries[:, batch] = medians, distances.std(axis=1), chance_limits
+    return MatchedDistances(*summaries[:, row_of_word.ravel()])
 
 
-def pooled(deals: list[Distances]) -> Distances:
-    return Distances._make(np.concatenate(parts) for parts in zip(*deals, strict=True))
+def _sorted_null_scores(null: Distances) -> Numbers:
+    matched = matched_distances(null, null.covariates)
+    scores = (null.values - matched.medians) / np.maximum(matched.deviations, _SMALLEST_SCALE)
+    # Unlike an observed distance, a null one is among its own matches, and inflates their
+    # variance. Taking its share out again makes the two kinds of score comparable.
+    share_of_other_matches = np.maximum(1 - scores**2 / _MATCHED_WORDS, 0.1)
+    return np.sort(scores / np.sqrt(share_of_other_matches))
 
 
-def adjusted(p_values: Numbers) -> Numbers:
-    """Benjamini and Hochberg's. SciPy has it too, but takes half a second to import."""
-    order = np.argsort(-p_values, kind="stable")
-    result, ranks = np.empty(len(order)), np.arange(len(order), 0, -1)
-    result[order] = np.minimum.accumulate(p_values[order] * len(order) / ranks)
-    return result
+def _p_values(scores: Numbers, null_scores: Numbers) -> Numbers:
+    """Give the share of the sorted null scores that reach each score.
 
-
-def judge(observed: Distances, deals: list[Distances]) -> Judgement:
-    null, (values, traits) = pooled(deals), pooled([*deals, observed])
-    size = len(null.values)
-    medians, deviations, _ = typical(null, traits)
-    deviations = np.maximum(deviations, _SMALLEST_DISTANCE)
-    scores = (values - medians) / deviations
-    # A control word is among its own like words, where it widens the deviation by its own share.
-    draws = np.sort(scores[:size] / np.sqrt(np.maximum(1 - scores[:size] ** 2 / _LIKE_WORDS, 0.1)))
-    p_values = tail_shares(draws, scores[size:])
-    flags = adjusted(p_values) <= FALSE_DISCOVERY_RATE
-    grid, level = np.linspace(0, 20, 2001), FALSE_DISCOVERY_RATE * (1 + flags.sum()) / len(flags)
-    least = grid[np.sum(tail_shares(draws, grid[:-1]) > level)]
-    return Judgement(scores[size:], p_values, flags, (medians + least * deviations)[size:])
-
-
-def tail_shares(null: Numbers, scores: Numbers) -> Numbers:
-    """The share of sorted draws that reach each score.
-
-    Past the last draw it goes on falling as the tail does, or a lone change could never stand out.
+    Past the highest null score, the share follows an exponential fitted to the tail. Otherwise no
+    p-value could be small enough for a single changed word to be significant among thousands.
     """
-    shares = (1 + len(null) - np.searchsorted(null, scores)) / (1 + len(null))
-    tail = null[-_DRAWS_IN_TAIL:]
-    scale = max(float(np.mean(tail - tail[0])), _SMALLEST_DISTANCE)
-    return np.asarray(shares * np.exp(-np.maximum(scores - null[-1], 0) / scale))
+    at_least_as_high = len(null_scores) - np.searchsorted(null_scores, scores)
+    shares = (1 + at_least_as_high) / (1 + len(null_scores))
+    tail = null_scores[-_SCORES_IN_TAIL:]
+    tail_scale = max(float(np.mean(tail - tail[0])), _SMALLEST_SCALE)
+    excess = np.maximum(scores - null_scores[-1], 0)
+    return np.asarray(shares * np.exp(-excess / tail_scale))
+
+
+def _least_significant_score(null_scores: Numbers, is_significant: NDArray[np.bool_]) -> float:
+    """Find the score, from 0 to 20, that one more word would need to be significant too."""
+    needed_p_value = FALSE_DISCOVERY_RATE * (1 + is_significant.sum()) / len(is_significant)
+    candidates = np.linspace(0, 20, 2001)
+    too_low = np.sum(_p_values(candidates[:-1], null_scores) > needed_p_value)
+    return float(candidates[too_low])

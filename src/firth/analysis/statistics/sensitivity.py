@@ -1,4 +1,7 @@
-"""How large a change a comparison could have found, by the frequency of the word."""
+"""How large a change a comparison could have found, by the frequency of the word.
+
+A word that is not significant may be unchanged, or merely too rare to tell. This says which.
+"""
 
 from typing import NamedTuple
 
@@ -7,49 +10,63 @@ import numpy as np
 from firth._runtime.arrays import Longs
 from firth.analysis.statistics.control import Numbers
 
-_FEWEST_USES = 1, 20, 100, 1000  # Where each range starts.
-_FEWEST_WORDS = 20
-_FEWEST_IN_REACH, _LEAST_SHARE = 100, 0.15
-# A word that takes another's meaning keeps some of its company, and so falls short of unrelated.
+_RANGE_STARTS = 1, 20, 100, 1000  # Words are grouped by their uses, in ranges that start here.
+_FEWEST_WORDS_IN_RANGE = 20
+_FEWEST_WITHIN_REACH = 100
+_LEAST_SHARE_WITHIN_REACH = 0.15
+# A word that takes on another's meaning keeps some of its old contexts. So it moves by at most
+# this share of the distance between unrelated words.
 _LARGEST_REAL_CHANGE = 0.85
 
 
-class Findable(NamedTuple):
-    fewest_uses: int  # On the side where the word is rarer.
-    distance: float  # The least that would be flagged, for the median word.
+class FrequencyRange(NamedTuple):
+    """The words whose uses, on the side where they are rarer, fall in one range."""
+
+    fewest_uses: int
+    distance: float  # How far the median word of the range must move to be significant.
 
 
 class Sensitivity(NamedTuple):
-    ranges: list[Findable]
-    unrelated: float  # The distance between two different words.
+    """The smallest changes that a comparison could have found."""
+
+    ranges: list[FrequencyRange]  # From rare words to frequent ones.
+    unrelated: float  # The median distance between two different words.
     words: int
-    within_reach: int  # Those in which a wholly new meaning would show.
+    within_reach: int  # The number of words in which a wholly new meaning would be significant.
 
     @property
     def is_blind(self) -> bool:
-        return self.within_reach < min(_FEWEST_IN_REACH, _LEAST_SHARE * self.words)
+        """Whether even a wholly new meaning would go unnoticed in nearly every word."""
+        return self.within_reach < min(_FEWEST_WITHIN_REACH, _LEAST_SHARE_WITHIN_REACH * self.words)
 
-    def described(self) -> str:
-        found = [own for own in self.ranges if own.distance < _LARGEST_REAL_CHANGE * self.unrelated]
-        scale = f"Unrelated words are {self.unrelated:.2f} apart."
-        if not found:
-            return f"Only in a few of the commonest words could a change have been found. {scale}"
-        first, *others = found
-        rest = "".join(f", {own.distance:.2f} from {own.fewest_uses:,}" for own in others)
-        rarer = "; in rarer words, none" * (first is not self.ranges[0])
-        return (
-            f"A move of {first.distance:.2f} could have been found in a word with "
-            f"{first.fewest_uses:,} uses on each side{rest}{rarer}. {scale}"
+    def describe(self) -> str:
+        """Say in plain words how far a word must move to be significant."""
+        largest_change = _LARGEST_REAL_CHANGE * self.unrelated
+        reachable = [words for words in self.ranges if words.distance < largest_change]
+        if not reachable:
+            return "A change could have been found only in a few of the most frequent words."
+
+        rarest, *more_frequent = reachable
+        text = (
+            f"To be found, a word used {rarest.fewest_uses:,} times on each side must move by "
+            f"{rarest.distance:.2f}"
         )
+        for words in more_frequent:
+            text += f", one used {words.fewest_uses:,} times by {words.distance:.2f}"
+        text += f", on a scale where unrelated words are {self.unrelated:.2f} apart."
+        if rarest is not self.ranges[0]:
+            text += " In rarer words, even a new meaning would seldom show."
+        return text
 
 
-def sensitivity(findable: Numbers, uses: Longs, unrelated: float) -> Sensitivity:
-    ranges = np.searchsorted(_FEWEST_USES, uses, side="right") - 1
-    sizes = np.bincount(ranges)
-    found = [
-        Findable(max(_FEWEST_USES[at], int(uses.min())), float(np.median(findable[ranges == at])))
-        for at in np.flatnonzero(sizes >= min(_FEWEST_WORDS, sizes.max()))
-    ]
-    return Sensitivity(
-        found, unrelated, len(uses), int(np.sum(findable < _LARGEST_REAL_CHANGE * unrelated))
-    )
+def sensitivity(detectable: Numbers, uses: Longs, unrelated: float) -> Sensitivity:
+    """Summarise each word's least detectable distance by ranges of its uses."""
+    range_of_word = np.searchsorted(_RANGE_STARTS, uses, side="right") - 1
+    sizes = np.bincount(range_of_word)
+    ranges = []
+    for index in np.flatnonzero(sizes >= min(_FEWEST_WORDS_IN_RANGE, sizes.max())):
+        fewest_uses = max(_RANGE_STARTS[index], int(uses.min()))
+        distance = float(np.median(detectable[range_of_word == index]))
+        ranges.append(FrequencyRange(fewest_uses, distance))
+    within_reach = int(np.sum(detectable < _LARGEST_REAL_CHANGE * unrelated))
+    return Sensitivity(ranges, unrelated, len(uses), within_reach)
