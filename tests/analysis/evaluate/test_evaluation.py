@@ -73,7 +73,7 @@ def test_pairs_as_people_save_them(text):
         ("x,y,\na,b,1\na,c,2\n", "line 1"),
         ("w1,w2,score\nx,y,n/a\na,b,1\na,c,2\na,d,3\n", "line 2"),
         ("x y z\ne f g h\ni j k l\n", "line 1"),
-        ("easy,x,y,1\nhard,x,z,2\n", "two words .* are unclear"),
+        ("easy,x,y,1\nhard,x,z,2\n", "unclear which two columns"),
         ("a b 1 2\na c 2 3\n", "several columns of numbers"),
     ],
 )

@@ -1,4 +1,4 @@
-"""Scoring a model on analogies (3CosAdd) and on rated word pairs (Spearman's correlation)."""
+"""Scoring a model on a test set: analogies, rated pairs of words or sentences, or baskets."""
 
 import unicodedata
 from collections import defaultdict
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from firth._io.files import StrPath
+from firth._runtime.arrays import Floats
 from firth.analysis.evaluate.options import EvaluationOptions
 from firth.analysis.evaluate.sets import Analogy, Pair, read_set
 from firth.config.options import parsed
@@ -19,111 +20,208 @@ from firth.model.search import nearest, unit
 from firth.text.options import is_grouped
 
 _SENTENCES = "spearman of sentences"
-_FEWEST_SPACES = 5  # In a typical pair of sentences.
+_FEWEST_SPACES = 5  # A set is of sentences if its median pair has so many.
 
 
 @dataclass(frozen=True)
 class Section:
+    """A model's score on one part of a test set.
+
+    Attributes:
+        name: The part's name, as the file gives it.
+        score: The score, or None if too few questions could be answered.
+        answered: The number of questions whose words are all among the model's top words.
+        total: The number of questions.
+    """
+
     name: str
-    score: float | None  # None if too few questions could be answered.
-    answered: int  # Questions whose words are all among the model's top words.
+    score: float | None
+    answered: int
     total: int
 
 
 @dataclass(frozen=True)
 class Score(Section):
-    measure: str  # "accuracy", "spearman", "spearman of sentences" or "hit rate at 10".
+    """The result of `firth.evaluate`: a model's score on one test set.
+
+    Attributes:
+        name: The file's name.
+        score: The share of right answers, Spearman's correlation or the hit rate. It is None if
+            too few questions could be answered.
+        answered: The number of questions whose words are all among the model's top words.
+        total: The number of questions.
+        measure: "accuracy", "spearman", "spearman of sentences" or "hit rate at 10".
+        top: How many of the model's words were used.
+        case_sensitive: Whether letter case was heeded.
+        sections: The score on each section of analogies. For baskets, these are the NDCG and
+            the scores of recommending the most popular items.
+
+    Example:
+        >>> lines = [": plurals", "law laws treaty treaties", "law laws wug wugs"]
+        >>> with open("analogies.txt", "w") as file:
+        ...     print(*lines, sep="\\n", file=file)
+        >>> score = firth.evaluate(model, "analogies.txt")
+        >>> [(section.name, section.answered, section.total) for section in score.sections]
+        [('plurals', 1, 2)]
+    """
+
+    measure: str
     top: int
     case_sensitive: bool
     sections: list[Section]
 
     @property
     def protocol(self) -> str:
+        """The conditions of the test, to report beside the score."""
         if self.measure == _SENTENCES:
             return "the cosine of two sentences is that of `embed`, or 0 if one has no known word."
         if self.measure.startswith("hit"):
-            return "unknown items are dropped, and one of each basket's others is held out."
+            return "unknown items are dropped, and then one item of each basket is held out."
         case = "case counts" if self.case_sensitive else "case is ignored"
         return f"the top {self.top:,} words; {case}; a question with another word is left out."
 
     def shown(self, score: float | None) -> str:
-        """This score or a section's, for a reader."""
+        """Format this score or a section's: an accuracy as a percentage, and None as a dash."""
         if score is None:
             return "-"
         return f"{score:.1%}" if self.measure == "accuracy" else f"{score:.3f}"
 
 
-class _Candidates:
-    """The top words. Of those that differ only in case, the most frequent stands for all."""
+def evaluate(model: Model | StrPath, path: StrPath, **options: Any) -> Score:
+    """Score a model on a file of analogies, or of pairs that people have rated for similarity.
+
+    An analogy is answered by 3CosAdd. Pairs are scored by Spearman's correlation between their
+    ratings and their cosines. A question with a word that the model lacks is left out.
+
+    Args:
+        model: A model, or its path.
+        path: The test set. Each row has four words, or two words or sentences and a rating.
+        **options: `top`, `case_sensitive` and `encoding`. With `group_by` or `baskets`, the file
+            holds baskets instead, and the options are those of `hit_rate`.
+
+    Returns:
+        The score, with the number of questions that could be answered.
+
+    Example:
+        >>> with open("pairs.txt", "w") as file:
+        ...     print("army navy 9", "army tariff 1", "army wug 5", sep="\\n", file=file)
+        >>> score = firth.evaluate(model, "pairs.txt")
+        >>> score.measure, round(score.score, 2), score.answered, score.total
+        ('spearman', 1.0, 2, 3)
+    """
+    model, path = as_model(model), Path(path)
+    given = {name: value for name, value in options.items() if value is not None}
+    if is_grouped(given):
+        return _score_baskets(model, path, given)
+
+    settings = parsed(EvaluationOptions, given)
+    questions = read_set(path, settings.codec)
+    pairs = [question for question in questions if isinstance(question, Pair)]
+    analogies = [question for question in questions if isinstance(question, Analogy)]
+    if analogies:
+        return _score_analogies(_TopWords(model, settings), path.name, analogies)
+    if np.median([" ".join(pair.words).count(" ") for pair in pairs]) >= _FEWEST_SPACES:
+        return _score_sentence_pairs(model, path.name, pairs)
+    return _score_word_pairs(_TopWords(model, settings), path.name, pairs)
+
+
+WordRows = list[int]  # The rows of a word's forms, which differ in case. The most frequent first.
+
+
+class _TopWords:
+    """The words that a test may use. Of forms that differ only in case, the commonest is asked."""
 
     def __init__(self, model: Model, settings: EvaluationOptions) -> None:
-        self._case_sensitive = settings.case_sensitive
+        self.case_sensitive = settings.case_sensitive
         self.matrix = model.matrix[: settings.top]
         self.lengths = model.row_lengths[: settings.top]
-        self._rows: dict[str, list[int]] = {}
+        self._rows: dict[str, WordRows] = {}
         for row, word in enumerate(model.words[: settings.top]):
             self._rows.setdefault(self._fold(str(word)), []).append(row)
 
     def _fold(self, word: str) -> str:
-        return unicodedata.normalize("NFC", word if self._case_sensitive else word.casefold())
+        return unicodedata.normalize("NFC", word if self.case_sensitive else word.casefold())
 
-    def rows(self, words: Iterable[str]) -> list[list[int]]:
-        """Each word's rows; or nothing, if one of the words is missing."""
+    def find(self, words: Iterable[str]) -> list[WordRows]:
+        """Find the rows of each word of a question, or nothing if one of the words is missing."""
         found = [self._rows.get(self._fold(word), []) for word in words]
         return found if all(found) else []
 
-
-def evaluate(model: Model | StrPath, path: StrPath, **options: Any) -> Score:
-    """Score a model on one file. The options are `top`, `case_sensitive` and `encoding`.
-
-    With `group_by` or `baskets`, the file holds baskets, and the options are those of `hit_rate`.
-    """
-    model = as_model(model)
-    options = {name: own for name, own in options.items() if own is not None}
-    if is_grouped(options):
-        return _on_baskets(model, Path(path), options)
-    settings = parsed(EvaluationOptions, options)
-    items = read_set(Path(path), settings.codec)
-    if (
-        isinstance(items[0], Pair)
-        and np.median([" ".join(own.words).count(" ") for own in items]) >= _FEWEST_SPACES
-    ):
-        return _on_sentences(model, Path(path).name, items)
-    candidates = _Candidates(model, settings)
-    if isinstance(items[0], Pair):
-        measure, sections = "spearman", []
-        score, answered = _correlation(candidates, items)
-    else:
-        questions = items
-        verdicts = _verdicts(candidates, questions)
-        by_section = defaultdict(list)
-        for question, verdict in zip(questions, verdicts, strict=True):
-            by_section[question.section].append(verdict)
-        sections = [Section(name, *_accuracy(v), len(v)) for name, v in by_section.items() if name]
-        measure, (score, answered) = "accuracy", _accuracy(verdicts)
-    protocol = len(candidates.matrix), settings.case_sensitive
-    return Score(Path(path).name, score, answered, len(items), measure, *protocol, sections)
+    def vectors(self, questions: list[list[WordRows]], position: int) -> Floats:
+        """Give the unit vector of the word at this position in each question."""
+        return unit(self.matrix[[question[position][0] for question in questions]])
 
 
-def _verdicts(candidates: _Candidates, questions: list[Analogy]) -> list[bool | None]:
-    """For each question, whether the model is right, or None if it lacks a word."""
-    rows = [candidates.rows(question.words) for question in questions]
-    known = [found for found in rows if found]
-    a, b, c = (unit(candidates.matrix[[found[at][0] for found in known]]) for at in range(3))
-    given = [[*found[0], *found[1], *found[2]] for found in known]
-    best = iter(nearest(candidates.matrix, candidates.lengths, b - a + c, 1, given))
-    return [any(row in found[3] for row in next(best)[0]) if found else None for found in rows]
+def _score_analogies(top_words: _TopWords, name: str, analogies: list[Analogy]) -> Score:
+    marks = _mark_analogies(top_words, analogies)
+    marks_by_section = defaultdict(list)
+    for analogy, mark in zip(analogies, marks, strict=True):
+        if analogy.section:
+            marks_by_section[analogy.section].append(mark)
+    return Score(
+        **vars(_accuracy(name, marks)),
+        measure="accuracy",
+        top=len(top_words.matrix),
+        case_sensitive=top_words.case_sensitive,
+        sections=[_accuracy(section, marks) for section, marks in marks_by_section.items()],
+    )
 
 
-def _accuracy(verdicts: list[bool | None]) -> tuple[float | None, int]:
-    answered = len(verdicts) - verdicts.count(None)
-    return (verdicts.count(True) / answered if answered else None), answered
+def _mark_analogies(top_words: _TopWords, analogies: list[Analogy]) -> list[bool | None]:
+    """Tell for each analogy whether the model is right, or give None if it lacks a word."""
+    questions = [top_words.find(analogy.words) for analogy in analogies]
+    answerable = [question for question in questions if question]
+    a, b, c = (top_words.vectors(answerable, position) for position in range(3))
+    excluded = [a_rows + b_rows + c_rows for a_rows, b_rows, c_rows, _ in answerable]
+    answers = iter(nearest(top_words.matrix, top_words.lengths, b - a + c, 1, excluded))
+
+    marks: list[bool | None] = []
+    for question in questions:
+        if question:
+            best_rows, _ = next(answers)
+            marks.append(any(row in question[3] for row in best_rows))
+        else:
+            marks.append(None)
+    return marks
 
 
-def _correlation(candidates: _Candidates, pairs: list[Pair]) -> tuple[float | None, int]:
-    known = [(rows, pair.rating) for pair in pairs if (rows := candidates.rows(pair.words))]
-    a, b = (unit(candidates.matrix[[rows[at][0] for rows, _ in known]]) for at in range(2))
-    return _spearman(np.sum(a * b, axis=1), [rating for _, rating in known]), len(known)
+def _accuracy(name: str, marks: list[bool | None]) -> Section:
+    answered = len(marks) - marks.count(None)
+    return Section(name, marks.count(True) / answered if answered else None, answered, len(marks))
+
+
+def _score_word_pairs(top_words: _TopWords, name: str, pairs: list[Pair]) -> Score:
+    answerable, ratings = [], []
+    for pair in pairs:
+        if rows := top_words.find(pair.words):
+            answerable.append(rows)
+            ratings.append(pair.rating)
+    cosines = np.sum(top_words.vectors(answerable, 0) * top_words.vectors(answerable, 1), axis=1)
+    return Score(
+        name=name,
+        score=_spearman(cosines, ratings),
+        answered=len(answerable),
+        total=len(pairs),
+        measure="spearman",
+        top=len(top_words.matrix),
+        case_sensitive=top_words.case_sensitive,
+        sections=[],
+    )
+
+
+def _score_sentence_pairs(model: Model, name: str, pairs: list[Pair]) -> Score:
+    first = unit(model.embed((pair.words[0] for pair in pairs), quiet=True))
+    second = unit(model.embed((pair.words[1] for pair in pairs), quiet=True))
+    return Score(
+        name=name,
+        score=_spearman(np.sum(first * second, axis=1), [pair.rating for pair in pairs]),
+        answered=int(np.sum(first.any(axis=1) & second.any(axis=1))),
+        total=len(pairs),
+        measure=_SENTENCES,
+        top=len(model),
+        case_sensitive=model.tokenizer.keep_case,
+        sections=[],
+    )
 
 
 def _spearman(cosines: Any, ratings: list[float]) -> float | None:
@@ -134,26 +232,25 @@ def _spearman(cosines: Any, ratings: list[float]) -> float | None:
     return float(spearmanr(cosines, ratings).statistic)
 
 
-def _on_sentences(model: Model, name: str, pairs: list[Any]) -> Score:
-    a, b = (unit(model.embed((own.words[at] for own in pairs), quiet=True)) for at in range(2))
-    score = _spearman(np.sum(a * b, axis=1), [own.rating for own in pairs])
-    answered = int(np.sum(a.any(axis=1) & b.any(axis=1)))
-    return Score(
-        name, score, answered, len(pairs), _SENTENCES, len(model), model.tokenizer.keep_case, []
-    )
-
-
-def _on_baskets(model: Model, path: Path, options: dict[str, Any]) -> Score:
+def _score_baskets(model: Model, path: Path, options: dict[str, Any]) -> Score:
     from firth.analysis.evaluate.hit_rate import hit_rate
 
-    found = hit_rate(model, path, **options)
-    sizes = found.answered, found.total
-    parts = {
-        "NDCG": found.ndcg,
-        "popularity, hit rate": found.popularity_hit_rate,
-        "popularity, NDCG": found.popularity_ndcg,
+    result = hit_rate(model, path, **options)
+    other_scores = {
+        "NDCG": result.ndcg,
+        "popularity, hit rate": result.popularity_hit_rate,
+        "popularity, NDCG": result.popularity_ndcg,
     }
-    sections = [Section(name, score, *sizes) for name, score in parts.items()]
     return Score(
-        path.name, found.hit_rate, *sizes, f"hit rate at {found.topn}", len(model), True, sections
+        name=path.name,
+        score=result.hit_rate,
+        answered=result.answered,
+        total=result.total,
+        measure=f"hit rate at {result.topn}",
+        top=len(model),
+        case_sensitive=True,
+        sections=[
+            Section(name, score, result.answered, result.total)
+            for name, score in other_scores.items()
+        ],
     )
