@@ -1,4 +1,7 @@
-"""What the page about a comparison holds."""
+"""The contents of the page about a comparison, for its template and `scripts/comparison.js`.
+
+To keep the page small, its data lists each word once, and elsewhere refers to it by its row there.
+"""
 
 import itertools
 from typing import Any
@@ -7,96 +10,136 @@ from firth._io.messages import counted
 from firth.analysis.change.changes import Comparison
 from firth.analysis.methods_text import describe_methods, listed
 from firth.model.model import Model, Words
-from firth.report.page_parts import quotation, rules_of, significant_digits, word_map
+from firth.report.page_parts import quotation, spelling_rules, two_significant_digits
+from firth.report.word_map import word_map
+from firth.text.documents import Word
 
 WORDS_ON_MAP = 1500
-MOST_ENTRIES = 120_000  # Words times slices.
-_NEIGHBOURS, _FEWEST_ROWS, _MOST_ROWS, _MOST_QUOTED = 8, 100, 1000, 300
+MOST_ENTRIES = 120_000  # The number of words times the number of slices.
+_NEIGHBOURS = 8
+_FEWEST_ROWS_AT_FIRST = 100
+_MOST_ROWS_AT_FIRST = 1000
+_MOST_QUOTED_WORDS = 300
 
 
-def about_comparison(result: Comparison, asked: Words, top: int | None) -> dict[str, Any]:
-    chosen, flagged = [change.word for change in result.paths(asked)], result.significant
-    by_frequency = itertools.chain.from_iterable(
-        itertools.zip_longest(*(own.words for own in result.models))
-    )
-    frequent = [word for word in dict.fromkeys(by_frequency) if word is not None]
-    most = MOST_ENTRIES // len(result.models)
-    kept = set(list(dict.fromkeys([*chosen, *flagged, *frequent]))[: max(most, len(chosen))])
-    words = [word for word in dict.fromkeys([*frequent, *chosen]) if word in kept]
-    rows, last = {word: row for row, word in enumerate(words)}, result.models[-1]
-    paths = {word: result.path(word) for word in words}
-    on_map = [
-        word for word in dict.fromkeys([*flagged[: WORDS_ON_MAP // 3], *last.words]) if word in kept
-    ]
-    on_map, shown = on_map[:WORDS_ON_MAP], top or min(max(len(flagged), _FEWEST_ROWS), _MOST_ROWS)
-    summary = result.summary().split("\n")
-    summary.insert(1, _sides(result))
-    summary += [f"This page keeps {len(words):,} words: the changed, then the most frequent."] * (
-        len(words) < len(frequent)
-    )
-    quoted: dict[int, list[dict[str, Any]]] = {}
-    if result.quote:
-        first = [word for word in result.verdicts if word in kept][: min(shown, _MOST_QUOTED)]
-        spellings = {str(word): rows[word] for word in [*chosen, *first]}
-        titles = dict(zip(result.names, result.titles, strict=True))
-        for passage in result.quote(list(spellings)):
-            quoted.setdefault(spellings[passage.word], []).append(
-                quotation(passage) | {"slice": titles[str(passage.slice)]}
-            )
+def comparison_contents(result: Comparison, words: Words, top: int | None) -> dict[str, Any]:
+    """Gather what the page shows. It opens with `words`, and with `top` rows of its table."""
+    asked = [change.word for change in result.paths(words)]
+    vocabulary = _words_by_frequency(result)
+    rows = {word: row for row, word in enumerate(_words_to_keep(result, vocabulary, asked))}
+    page_size = top or min(max(len(result.significant), _FEWEST_ROWS_AT_FIRST), _MOST_ROWS_AT_FIRST)
+
+    finding, *details = result.summary().split("\n")
+    summary = [finding, _what_was_compared(result), *details]
+    if len(rows) < len(vocabulary):
+        summary.append(f"This page keeps {len(rows):,} words: the changed, then the most frequent.")
+    about_map = f"Words that are used alike in {result.titles[-1]} lie together"
+    if result.significant:
+        about_map += ", and those that changed are orange"
+
     return {
         "kind": "comparison",
         "title": f"How words differ from {result.titles[0]} to {result.titles[-1]}",
         "summary": summary,
         "is_tested": bool(result.deals),
-        "about_map": f"Words that are used alike in {result.titles[-1]} lie together"
-        + (", and those that changed are orange." if flagged else "."),
+        "about_map": f"{about_map}.",
         "data": {
-            "words": list(map(str, words)),
-            "rules": rules_of(last.tokenizer),
-            "slices": [
-                {"name": title, "entries": _entries(result, at, rows, paths)}
-                for at, title in enumerate(result.titles)
-            ],
+            "words": list(map(str, rows)),
+            "rules": spelling_rules(result.models[-1].tokenizer),
+            "slices": _slices(result, rows),
             "verdicts": [
-                [rows[word], round(score or 0, 2), significant_digits(p_value), is_significant]
-                for word, (score, p_value, is_significant) in result.verdicts.items()
-                if word in kept
+                [rows[word], round(score or 0, 2), two_significant_digits(p_value), significant]
+                for word, (score, p_value, significant) in result.verdicts.items()
+                if word in rows
             ],
-            "asked": [rows[word] for word in chosen],
-            "pageSize": shown,
-            "quotations": list(quoted.items()),
-            "map": word_map(list(map(str, on_map)), last[on_map], set(map(str, flagged))),
+            "asked": [rows[word] for word in asked],
+            "pageSize": page_size,
+            "quotations": list(_quotations(result, rows, asked, page_size).items()),
+            "map": _map(result, rows),
         },
         "methods": describe_methods(result),
     }
 
 
-def _sides(result: Comparison) -> str:
-    if not result.documents:
-        return f"The vectors of {listed(result.titles)} were compared."
-    sizes = zip(result.titles, result.documents, strict=True)
-    named = [f"{title} ({counted(size, 'documents')})" for title, size in sizes]
-    return (
-        f"This compares {listed(named)}. A word counts as changed if it keeps other company, "
-        "which may mean a new sense or only a new topic."
-    )
-
-
-def _entries(result: Comparison, at: int, rows: dict[Any, int], paths: dict[Any, Any]) -> list[Any]:
-    """For each word that a slice has: its row, count, distance, band and neighbours."""
-    model, counts = result.models[at], result.counts[at]
-    known = [word for word in model.words if word in rows]
-    rankings = Model(known, model[known]).most_similar_batch(known, _NEIGHBOURS)
-    near = {
-        word: [rows[other] for other, _ in own] for word, own in zip(known, rankings, strict=True)
-    }
-    return [
-        [
-            row,
-            counts.get(word),
-            *(own[at] and round(own[at], 3) for own in paths[word]),
-            near.get(word, []),
+def _what_was_compared(result: Comparison) -> str:
+    if result.documents:
+        sides = [
+            f"{title} ({counted(size, 'documents')})"
+            for title, size in zip(result.titles, result.documents, strict=True)
         ]
-        for word, row in rows.items()
-        if word in near or counts.get(word)
-    ]
+        return (
+            f"This compares {listed(sides)}. A word counts as changed if it is used near other "
+            "words than before, which may mean a new sense or only a new topic."
+        )
+    return f"The vectors of {listed(result.titles)} were compared."
+
+
+def _words_by_frequency(result: Comparison) -> list[Word]:
+    """List all the slices' words: each one's most frequent, then each one's second, and so on."""
+    by_rank = itertools.zip_longest(*(model.words for model in result.models))
+    words = dict.fromkeys(itertools.chain.from_iterable(by_rank))
+    return [word for word in words if word is not None]
+
+
+def _words_to_keep(result: Comparison, vocabulary: list[Word], asked: list[Word]) -> list[Word]:
+    """Choose the words that fit: the asked, the changed, then the frequent. Frequent ones lead."""
+    room = max(MOST_ENTRIES // len(result.models), len(asked))
+    by_priority = list(dict.fromkeys([*asked, *result.significant, *vocabulary]))
+    kept = set(by_priority[:room])
+    return [word for word in dict.fromkeys([*vocabulary, *asked]) if word in kept]
+
+
+def _slices(result: Comparison, rows: dict[Word, int]) -> list[dict[str, Any]]:
+    """For each slice, list its words' rows, counts, distances, limits of chance and neighbours."""
+    paths = {word: result.path(word) for word in rows}
+    slices = []
+    for index, title in enumerate(result.titles):
+        counts = result.counts[index]
+        neighbours = _neighbour_rows(result.models[index], rows)
+        entries = []
+        for word, row in rows.items():
+            if word in neighbours or counts.get(word):
+                distances, chance_limits = paths[word]
+                distance, chance = _rounded(distances[index]), _rounded(chance_limits[index])
+                entries.append([row, counts.get(word), distance, chance, neighbours.get(word, [])])
+        slices.append({"name": title, "entries": entries})
+    return slices
+
+
+def _rounded(distance: float | None) -> float | None:
+    return None if distance is None else round(distance, 3)
+
+
+def _neighbour_rows(model: Model, rows: dict[Word, int]) -> dict[Word, list[int]]:
+    """Find each word's neighbours among the words of the page, so that each can be a link."""
+    words = [word for word in model.words if word in rows]
+    rankings = Model(words, model[words]).most_similar_batch(words, _NEIGHBOURS)
+    return {
+        word: [rows[near] for near, _ in ranking]
+        for word, ranking in zip(words, rankings, strict=True)
+    }
+
+
+def _quotations(
+    result: Comparison, rows: dict[Word, int], asked: list[Word], page_size: int
+) -> dict[int, list[dict[str, Any]]]:
+    """Quote the asked words and those at the top of the table, if the text was kept."""
+    if not result.quote:
+        return {}
+    most_changed = [word for word in result.verdicts if word in rows]
+    words = [*asked, *most_changed[: min(page_size, _MOST_QUOTED_WORDS)]]
+    row_of_spelling = {str(word): rows[word] for word in words}
+    titles = dict(zip(result.names, result.titles, strict=True))
+    quotations: dict[int, list[dict[str, Any]]] = {}
+    for passage in result.quote(list(row_of_spelling)):
+        row = row_of_spelling[passage.word]
+        quotations.setdefault(row, []).append(quotation(passage, titles[str(passage.slice)]))
+    return quotations
+
+
+def _map(result: Comparison, rows: dict[Word, int]) -> dict[str, Any]:
+    """Map the last slice. Changed words take up to a third of the places."""
+    model, changed = result.models[-1], result.significant
+    candidates = dict.fromkeys([*changed[: WORDS_ON_MAP // 3], *model.words])
+    words = [word for word in candidates if word in rows][:WORDS_ON_MAP]
+    return word_map(list(map(str, words)), model[words], set(map(str, changed)))

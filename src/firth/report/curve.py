@@ -1,5 +1,7 @@
 """A loss curve, thinned for drawing."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,7 +9,9 @@ _MOST_POINTS = 400
 
 
 def loss_points(losses: list[float]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Steps from 1 and their losses. In a long run, each point is the mean of several."""
-    starts = np.arange(0, len(losses), -(-len(losses) // _MOST_POINTS))
+    """Give the steps, from 1, and their losses. In a long run, a point is the mean of several."""
+    steps_in_point = math.ceil(len(losses) / _MOST_POINTS)
+    starts = np.arange(0, len(losses), steps_in_point)
     sizes = np.diff(starts, append=len(losses))
-    return starts + (sizes + 1) / 2, np.add.reduceat(losses, starts) / sizes
+    middle_steps = starts + (sizes + 1) / 2
+    return middle_steps, np.add.reduceat(losses, starts) / sizes

@@ -1,64 +1,104 @@
-"""What the page about a model holds."""
+"""The contents of the page about a model, for `templates/model.html` and `scripts/model.js`."""
 
-from collections.abc import Mapping
+import dataclasses
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from firth._io.files import StrPath
+from firth.analysis.evaluate.evaluation import Score, evaluate
 from firth.analysis.methods_text import describe_methods
 from firth.model.model import Model
 from firth.report.curve import loss_points
-from firth.report.packing import packed
-from firth.report.page_parts import rules_of, word_map
+from firth.report.packing import pack_vectors
+from firth.report.page_parts import spelling_rules
+from firth.report.word_map import word_map
 
 WORDS_ON_MAP = 3000
-MOST_NUMBERS, MOST_WORDS = 7_000_000, 100_000  # They keep the page to about 12 MB.
-_CURVE = 380, 180  # Its size in the page's own units.
+# These two keep the page to about 12 MB.
+MOST_NUMBERS = 7_000_000
+MOST_WORDS = 100_000
+_CURVE_WIDTH = 380
+_CURVE_HEIGHT = 180
+_LONGEST_VALUE = 16  # It shortens fingerprints.
 
 
-def about_model(model: Model) -> dict[str, Any]:
+def model_contents(
+    model: Model, sets: Iterable[StrPath], scoring: dict[str, Any]
+) -> dict[str, Any]:
+    """Gather what the page shows. The model is scored on `sets`, with the options `scoring`."""
+    scores = _scores(model, sets, scoring)
     kept = min(len(model), MOST_NUMBERS // model.dim, MOST_WORDS)
-    words, on_map = list(map(str, model.words[:kept])), min(kept, WORDS_ON_MAP)
-    learned = f", learned from {model.corpus['tokens_read']:,} tokens" if model.corpus else ""
-    summary = [f"{len(model):,} words in {model.dim} dimensions{learned}."]
-    summary += [f"This page keeps the {kept:,} most frequent."] * (kept < len(model))
+    words = list(map(str, model.words[:kept]))
+    on_map = min(kept, WORDS_ON_MAP)
     return {
         "kind": "model",
         "title": "Word vectors",
-        "summary": summary,
+        "summary": _summary(model, kept),
         "data": {
             "words": words,
             "counts": model.counts[:kept].tolist(),
             "dim": model.dim,
-            "rules": rules_of(model.tokenizer),
+            "rules": spelling_rules(model.tokenizer),
             "map": word_map(words[:on_map], model.matrix[:on_map]),
         },
-        "vectors": packed(model.matrix[:kept]),
-        "curve": _curve(model) if model.loss_curve else None,
-        "tables": {"Settings": _facts(model.settings), "Corpus": _facts(model.corpus)},
+        "vectors": pack_vectors(model.matrix[:kept]),
+        "scores": scores,
+        "curve": _loss_chart(model) if model.loss_curve else None,
+        "tables": {"Settings": _table(model.settings), "Corpus": _table(model.corpus)},
         "methods": describe_methods(model) if model.corpus and "method" in model.settings else "",
     }
 
 
-def _facts(facts: Mapping[str, Any]) -> dict[str, str]:
-    def shown(value: Any) -> str:
-        if isinstance(value, bool):
-            return "yes" if value else "no"
-        return f"{value:,}" if isinstance(value, int) else str(value)[:16]
+def _summary(model: Model, kept: int) -> list[str]:
+    size = f"{len(model):,} words in {model.dim} dimensions"
+    if model.corpus:
+        size += f", learned from {model.corpus['tokens_read']:,} tokens"
+    sentences = [f"{size}."]
+    if kept < len(model):
+        sentences.append(f"This page keeps the {kept:,} most frequent.")
+    return sentences
 
-    return {
-        name.replace("_", " "): shown(value) for name, value in facts.items() if name != "where"
-    }
+
+def _scores(model: Model, sets: Iterable[StrPath], options: dict[str, Any]) -> list[Score]:
+    scores = []
+    for number, path in enumerate(sets, 1):
+        score = evaluate(model, path, **options)
+        if not Path(path).is_file():  # Baskets may come in a folder, which a page does not name.
+            score = dataclasses.replace(score, name=f"set {number}")
+        scores.append(score)
+    return scores
 
 
-def _curve(model: Model) -> dict[str, Any]:
+def _table(facts: Mapping[str, Any]) -> dict[str, str]:
+    # The conditions of --where may name folders. The methods paragraph gives those that do not.
+    return {name.replace("_", " "): _cell(facts[name]) for name in facts if name != "where"}
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    return str(value)[:_LONGEST_VALUE]
+
+
+def _loss_chart(model: Model) -> dict[str, Any]:
+    """Scale the loss curve to an SVG's coordinates, in which y grows downwards."""
     steps, losses = loss_points(model.loss_curve)
-    low, span = losses.min(), max(np.ptp(losses), 1e-9)
-    xs, ys = steps / len(model.loss_curve) * _CURVE[0], (1 - (losses - low) / span) * _CURVE[1]
+    lowest = losses.min()
+    span = max(np.ptp(losses), 1e-9)
+    xs = steps / len(model.loss_curve) * _CURVE_WIDTH
+    ys = (1 - (losses - lowest) / span) * _CURVE_HEIGHT
     return {
-        "size": _CURVE,
+        "width": _CURVE_WIDTH,
+        "height": _CURVE_HEIGHT,
         "points": " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs, ys, strict=True)),
-        "ticks": [(_CURVE[1] * (1 - share), f"{low + share * span:.3g}") for share in (0, 0.5, 1)],
+        "ticks": [
+            (_CURVE_HEIGHT * (1 - share), f"{lowest + share * span:.3g}") for share in (0, 0.5, 1)
+        ],
         "steps": len(model.loss_curve),
         "losses": model.losses,
     }

@@ -1,7 +1,9 @@
-"""One web page, which needs no network, about a model, a comparison or a regression."""
+"""One web page, which needs no network, about a model, a comparison or a regression.
+
+Each kind of page has a module that gathers its contents, a template, and a script of the same name.
+"""
 
 import base64
-import dataclasses
 import os
 from collections.abc import Iterable
 from importlib import resources
@@ -12,12 +14,11 @@ import jinja2
 
 from firth._io.files import StrPath, check_output_file, whole_file
 from firth.analysis.change.changes import Comparison
-from firth.analysis.evaluate.evaluation import Score, evaluate
 from firth.model.loading import as_model
 from firth.model.model import Model, Words
-from firth.report.comparison_page import about_comparison
-from firth.report.model_page import about_model
-from firth.report.regression_page import about_regression
+from firth.report.comparison_page import comparison_contents
+from firth.report.model_page import model_contents
+from firth.report.regression_page import regression_contents
 from firth.version import __version__
 
 if TYPE_CHECKING:
@@ -35,49 +36,61 @@ def write_report(
     overwrite: bool = False,
     **scoring: Any,
 ) -> None:
-    """Write a page about a model, with its scores on `sets`; or about a comparison or a regression.
+    """Write a web page, in one file that needs no network, to explore or to send to others.
 
-    A comparison's page opens with `words`, and lists the `top` words at first. It has quotations if
-    `compare` was asked for them. A regression's has up to `passages` for each group.
+    The page names none of your folders. It quotes the corpus only if you ask for passages: here
+    for a regression, and in `compare` for a comparison.
+
+    Args:
+        subject: A model or its path, or the result of `compare` or `regress`.
+        path: The HTML file to write.
+        sets: For a model, the test sets to score it on.
+        title: The page's heading.
+        words: For a comparison, the words to show first.
+        passages: For a regression, the most passages to quote for each group.
+        overwrite: Whether to replace a file that exists.
+        **scoring: For a model, the options of `evaluate`. For a comparison, `top` is the number
+            of rows that its table shows at first.
+
+    Example:
+        >>> frequent = firth.Model(model.words[:200], model.matrix[:200])
+        >>> firth.write_report(frequent, "report.html", title="Frequent words")
+        >>> with open("report.html", encoding="utf-8") as page:
+        ...     "<h1>Frequent words</h1>" in page.read()
+        True
     """
     check_output_file(Path(path), overwrite)
-    if isinstance(subject, str | os.PathLike):
-        subject = as_model(subject)
-    if isinstance(subject, Model):
-        scores = _scores(subject, sets, scoring)
-        parts = about_model(subject) | {"scores": scores}
+    if isinstance(subject, Model | str | os.PathLike):
+        contents = model_contents(as_model(subject), sets, scoring)
     elif isinstance(subject, Comparison):
-        parts = about_comparison(subject, words, scoring.get("top"))
+        contents = comparison_contents(subject, words, scoring.get("top"))
     else:
-        parts = about_regression(subject, passages)
-    loader = jinja2.PackageLoader("firth.report")
-    templates = jinja2.Environment(
-        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
-    )
-    templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    parts |= {"title": title or parts["title"], "version": __version__, "scripts": _scripts()}
-    page = templates.get_template(f"{parts['kind']}.html").render(parts)
+        contents = regression_contents(subject, passages or 0)
+    if title:
+        contents["title"] = title
+    page = _render(contents)
     with whole_file(path, overwrite) as partial:
         partial.write_bytes(page.encode(errors="backslashreplace"))
 
 
-def _scores(model: Model, sets: Iterable[StrPath], options: dict[str, Any]) -> list[Score]:
-    scores = []
-    for number, path in enumerate(sets, 1):
-        score = evaluate(model, path, **options)
-        if not Path(path).is_file():  # Baskets may come in a folder, which a page does not name.
-            score = dataclasses.replace(score, name=f"set {number}")
-        scores.append(score)
-    return scores
-
-
-def _scripts() -> dict[str, str]:
-    """An import map, in which each module is its own address."""
-    files = sorted(
-        (resources.files("firth.report") / "scripts").iterdir(), key=lambda own: own.name
+def _render(contents: dict[str, Any]) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("firth.report"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    return {
-        f"firth/{own.name.removesuffix('.js')}": "data:text/javascript;base64,"
-        + base64.b64encode(own.read_bytes()).decode()
-        for own in files
-    }
+    templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    template = templates.get_template(f"{contents['kind']}.html")
+    return template.render(contents, version=__version__, scripts=_import_map())
+
+
+def _import_map() -> dict[str, str]:
+    """Map each script's name to a data: URL that holds it, so that the page needs no other file."""
+    imports = {}
+    folder = resources.files("firth.report") / "scripts"
+    for script in sorted(folder.iterdir(), key=lambda script: script.name):
+        encoded = base64.b64encode(script.read_bytes()).decode()
+        name = script.name.removesuffix(".js")
+        imports[f"firth/{name}"] = f"data:text/javascript;base64,{encoded}"
+    return imports

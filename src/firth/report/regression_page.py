@@ -1,54 +1,69 @@
-"""What the page about a regression holds."""
+"""The contents of the page about a regression, for its template and `scripts/regression.js`."""
 
 from typing import TYPE_CHECKING, Any
 
 from firth._io.messages import counted, some_of
 from firth.analysis.change.titles import effects_without_paths
 from firth.analysis.methods_text import describe_methods, listed
-from firth.analysis.statistics.control import FALSE_DISCOVERY_RATE
-from firth.report.page_parts import quotation, rules_of, significant_digits
+from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE
+from firth.report.page_parts import quotation, spelling_rules, two_significant_digits
 
 if TYPE_CHECKING:
     from firth.analysis.change.regression import Effect, Regression
 
+_MOST_WORDS_NAMED = 8
 
-def about_regression(result: "Regression", passages: int | None) -> dict[str, Any]:
-    effects = sorted(effects_without_paths(result), key=lambda own: (own.p_value, -own.effect))
-    words, differing = (
-        {own.word: None for own in effects if own.significant or is_any} for is_any in (True, False)
-    )
-    verb = "is" if len(differing) == 1 else "are"
-    held = f", with {listed(result.adjust)} held constant" * bool(result.adjust)
+
+def regression_contents(result: "Regression", passages: int) -> dict[str, Any]:
+    """Gather what the page shows, with up to `passages` quotations for each group."""
+    effects = effects_without_paths(result)
+    effects.sort(key=lambda effect: (effect.p_value, -effect.effect))
     return {
         "kind": "regression",
         "title": f"How words differ by {listed(result.by)}",
         "summary": [
-            f"Of {counted(len(words), 'words')} tested, {len(differing):,} "
-            f"{verb} used differently by {listed(result.by)}{held}"
-            f"{f': {some_of(differing, 8)}' * bool(differing)}.",
+            _finding(result, effects),
             f"Of such findings, about {FALSE_DISCOVERY_RATE:.0%} are expected to be false alarms. "
             f"The corpus has {counted(result.corpus['documents'], 'documents')}.",
         ],
         "data": {
-            "effects": [_effect(own, passages or 0) for own in effects],
-            "rules": rules_of(result.model.tokenizer),
+            "effects": [_effect_data(effect, passages) for effect in effects],
+            "rules": spelling_rules(result.model.tokenizer),
         },
         "methods": describe_methods(result),
     }
 
 
-def _effect(effect: "Effect", passages: int) -> dict[str, Any]:
-    shown = {
-        name: getattr(effect, name) for name in ("word", "term", "significant", "uses", "documents")
-    }
-    groups = effect.neighbours.items()
-    quoted = (
-        [own for own in effect.passages if own.slice == group][:passages] for group, _ in groups
+def _finding(result: "Regression", effects: list["Effect"]) -> str:
+    tested = {effect.word for effect in effects}
+    differing = list(dict.fromkeys(effect.word for effect in effects if effect.significant))
+    verb = "is" if len(differing) == 1 else "are"
+    text = (
+        f"Of {counted(len(tested), 'words')} tested, {len(differing):,} {verb} used differently "
+        f"by {listed(result.by)}"
     )
+    if result.adjust:
+        text += f", with {listed(result.adjust)} held constant"
+    if differing:
+        text += f": {some_of(differing, _MOST_WORDS_NAMED)}"
+    return f"{text}."
+
+
+def _effect_data(effect: "Effect", passages: int) -> dict[str, Any]:
+    quotations = []
+    for group in effect.neighbours:
+        of_group = [passage for passage in effect.passages if passage.slice == group]
+        quotations += [quotation(passage, group) for passage in of_group[:passages]]
     return {
-        **shown,
-        **{name: round(getattr(effect, name), 4) for name in ("effect", "low", "high")},
-        "p_value": significant_digits(effect.p_value),
-        "neighbours": [[group, list(map(str, near))] for group, near in groups],
-        "quotations": [quotation(own) for some in quoted for own in some],
+        "word": effect.word,
+        "term": effect.term,
+        "effect": round(effect.effect, 4),
+        "low": round(effect.low, 4),
+        "high": round(effect.high, 4),
+        "p_value": two_significant_digits(effect.p_value),
+        "significant": effect.significant,
+        "uses": effect.uses,
+        "documents": effect.documents,
+        "neighbours": [[group, list(map(str, near))] for group, near in effect.neighbours.items()],
+        "quotations": quotations,
     }

@@ -1,0 +1,127 @@
+"""Laying out each kind of picture with Matplotlib. `plots.py` chooses what they show."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from firth.model.model import Model
+from firth.report import labels
+from firth.report.curve import loss_points
+from firth.report.labels import FONT_SIZE
+from firth.report.projection import Points
+
+if TYPE_CHECKING:
+    from firth.analysis.change.changes import Change
+    from firth.analysis.change.regression import Effect
+
+PALETTE = ("#1f5fa8", "#b4461e", "#1d7a4c", "#7b3fa0", "#8a6500", "#0f7482", "#b02a62", "#4d5866")
+DOTS_IN_INCH = 150
+
+_POINTS_IN_INCH = 72
+_GRID_COLOUR = "#e4e4e4"
+_FONT_SIZE_OF_ASKED = 12
+_MAP_AREA_PER_LABEL_AREA = 5
+_MAP_ASPECT = 1.45
+_MAP_MARGIN = 14  # In points.
+_NARROWEST_MAP = 320  # In points.
+_WIDEST_ROW_OF_PANELS = 13  # In inches.
+_PANEL_MARGIN = 0.9  # In inches.
+_PANEL_HEIGHT = 3.1  # In inches.
+
+
+def _colour(number: int) -> str:
+    return PALETTE[number % len(PALETTE)]
+
+
+def map_figure(texts: list[str], points: Points, colours: list[int], asked: int) -> Figure:
+    """Write each text near its point, on a figure with room for all. The first `asked` are bold."""
+    sizes = [_FONT_SIZE_OF_ASKED if index < asked else FONT_SIZE for index in range(len(texts))]
+    boxes = labels.extents(texts, sizes)
+    area = _MAP_AREA_PER_LABEL_AREA * boxes.prod(axis=1).sum()
+    width = max(np.sqrt(area * _MAP_ASPECT), _NARROWEST_MAP)
+    spans = np.maximum(np.ptp(points, axis=0), 1e-9)
+    centres = labels.spread_out(points / spans * (width, width / _MAP_ASPECT), boxes)
+
+    bottom_left = (centres - boxes / 2).min(axis=0) - _MAP_MARGIN
+    top_right = (centres + boxes / 2).max(axis=0) + _MAP_MARGIN
+    figure = Figure((top_right - bottom_left) / _POINTS_IN_INCH, DOTS_IN_INCH)
+    places = (centres - bottom_left) / (top_right - bottom_left)
+    for text, (x, y), size, colour in zip(texts, places, sizes, colours, strict=True):
+        weight = labels.font_weight(size)
+        figure.text(
+            x, y, text, color=_colour(colour), size=size, weight=weight, ha="center", va="center"
+        )
+    return figure
+
+
+def loss_figure(model: Model) -> Figure:
+    """Draw the loss of each step of training."""
+    figure = Figure((7, 4), DOTS_IN_INCH, layout="constrained")
+    axes = figure.add_subplot(
+        xlabel="step", ylabel="loss", title=f"Loss over {len(model.losses)} epochs"
+    )
+    steps, losses = loss_points(model.loss_curve)
+    axes.plot(steps, losses, color=PALETTE[0], linewidth=1.4, marker="o" if len(steps) < 30 else "")
+    axes.grid(color=_GRID_COLOUR)
+    return figure
+
+
+def paths_figure(changes: list["Change"], titles: list[str], captions: list[list[str]]) -> Figure:
+    """Draw a panel for each word. `captions` has the lines to write under each of its slices."""
+    lines = [line for panel in captions for caption in panel for line in caption.split("\n")]
+    widest_line = labels.extents(lines, [FONT_SIZE] * len(lines))[:, 0].max()
+    slice_width = 1.15 * widest_line / _POINTS_IN_INCH
+    slices = len(captions[0])
+    panel_width = slice_width * slices + _PANEL_MARGIN
+    columns = min(len(changes), max(1, int(_WIDEST_ROW_OF_PANELS // panel_width)))
+    rows = math.ceil(len(changes) / columns)
+    size = columns * panel_width, rows * _PANEL_HEIGHT
+    figure = Figure(size, DOTS_IN_INCH, layout="constrained")
+
+    heights = [height or 0.0 for change in changes for height in change.distances + change.chance]
+    y_limits = -0.04, 1.12 * max(heights) + 0.01
+    for index, change in enumerate(changes):
+        axes = figure.add_subplot(
+            rows, columns, index + 1, xlim=(-0.5, slices - 0.5), ylim=y_limits
+        )
+        axes.set_title(titles[index], loc="left", weight="bold")
+        axes.set_ylabel("distance moved", size=FONT_SIZE)
+        _draw_path(axes, change, _colour(index))
+        axes.set_xticks(range(slices), captions[index], size=FONT_SIZE)
+        axes.grid(axis="y", color=_GRID_COLOUR)
+    return figure
+
+
+def _draw_path(axes: Axes, change: "Change", colour: str) -> None:
+    """Draw a word's distances over grey bars for chance. A dot above its bar is filled."""
+    distances = np.array(change.distances, float)  # None becomes NaN, which is not drawn.
+    chance_limits = np.array(change.chance, float)
+    axes.plot(distances, "o-", color=colour, markerfacecolor="white")
+    if np.isnan(chance_limits).all():
+        return
+    axes.bar(range(len(distances)), chance_limits, 1, color="#dcdfe4", label="95% of chance")
+    beyond_chance = np.where(np.array(change.beyond_chance, bool), distances, np.nan)
+    axes.plot(beyond_chance, "o", color=colour, label="beyond it")
+    axes.legend(
+        loc="lower right", bbox_to_anchor=(1, 0.98), ncols=2, frameon=False, fontsize=FONT_SIZE
+    )
+
+
+def effects_figure(effects: list["Effect"], texts: list[str], title: str) -> Figure:
+    """Draw a row for each effect, with a colour for each term."""
+    figure = Figure((7, 1.4 + 0.3 * len(effects)), DOTS_IN_INCH, layout="constrained")
+    axes = figure.add_subplot(ylim=(len(effects) - 0.5, -0.5))
+    axes.set_title(title, loc="left", weight="bold")
+    axes.set_xlabel("squared distance, with its 95% interval (filled if significant)")
+    axes.axvline(0, color="#999999", linewidth=1)
+    terms = list(dict.fromkeys(effect.term for effect in effects))
+    for row, effect in enumerate(effects):
+        colour = _colour(terms.index(effect.term))
+        fill = colour if effect.significant else "white"
+        axes.plot([effect.low, effect.high], [row, row], color=colour)
+        axes.plot(effect.effect, row, "o", color=colour, markerfacecolor=fill)
+    axes.set_yticks(range(len(effects)), texts)
+    return figure
