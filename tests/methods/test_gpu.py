@@ -1,4 +1,4 @@
-"""What only the GPU's path has. `test_kernels.py` holds its kernels to the reference."""
+"""Training on a GPU, and its refusals. `test_kernels.py` checks the kernels' arithmetic."""
 
 import os
 import subprocess
@@ -34,21 +34,18 @@ def test_a_small_model_trains_end_to_end(options):
 
 
 def test_subwords_learn_as_on_the_cpu():
-    lines, options = (
-        ["ab abc b ab c abc"] * 5,
-        SMALL | {"method": "cbow", "subwords": True, "subsample": 0, "epochs": 1},
-    )
-    on_gpu, on_cpu = (
-        firth.train(lines, **options),
-        firth.train(lines, **options | {"device": "cpu"}),
-    )
+    lines = ["ab abc b ab c abc"] * 5
+    options = SMALL | {"method": "cbow", "subwords": True, "subsample": 0, "epochs": 1}
+    on_gpu = firth.train(lines, **options)
+    on_cpu = firth.train(lines, **options | {"device": "cpu"})
     assert on_gpu.subwords.rows.any()
     assert on_gpu.subwords.rows == pytest.approx(on_cpu.subwords.rows, abs=1e-2)
     assert on_gpu.matrix == pytest.approx(on_cpu.matrix, abs=1e-2)
 
 
 def test_strata_that_do_not_fit_are_streamed_with_the_same_result(monkeypatch):
-    lines, options = topic_lines(40, topics="a"), SMALL | {"method": "glove", "epochs": 2}
+    lines = topic_lines(40, topics="a")
+    options = SMALL | {"method": "glove", "epochs": 2}
     resident = firth.train(lines, **options)
     monkeypatch.setattr("firth.methods.glove.cuda.free_memory", lambda _: 0)
     assert same_model(firth.train(lines, **options), resident)

@@ -1,4 +1,4 @@
-"""The hybrid, the linear algebra under it, and raw vectors."""
+"""The hybrid, the SVD and the linear algebra that it is built on, and raw vectors."""
 
 import os
 import subprocess
@@ -16,14 +16,13 @@ from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
 from firth.errors import SettingsError
 from firth.methods.choice import choose
-from firth.methods.declarations import CorpusProfile, MethodOptions
+from firth.methods.declarations import MethodOptions
 from firth.methods.hybrid import reference, spec
 from firth.methods.job import Job
 from firth.methods.svd import pmi
 from firth.methods.svd import reference as svd
 from firth.methods.svd.cpu import Factorisation
 from firth.methods.svd.spec import SvdConstants
-from firth.methods.word2vec.spec import CBOW_DEFAULTS
 from firth.model.search import unit
 
 LINES = zipf_lines(2000, 600) + topic_lines(600)
@@ -57,10 +56,10 @@ def test_powers_and_logarithms_equal_numpys():
 
 @pytest.mark.parametrize("transposed", [False, True])
 def test_multiplying_by_positive_pmi_equals_the_reference(transposed, monkeypatch):
-    monkeypatch.setattr(pmi, "_CELLS_AT_ONCE", 500)
+    monkeypatch.setattr(pmi, "_CELLS_IN_BATCH", 500)
     counts = firth.count(LINES, window=4)
     exact = svd.positive_pmi(counts.matrix.toarray(), 0.75)
-    sources, targets = (Table(len(exact), 44) for _ in "st")
+    sources, targets = Table(len(exact), 44), Table(len(exact), 44)
     sources.values[:] = np.random.default_rng(0).normal(size=sources.values.shape)
     with ThreadPool(2) as pool:
         squares = pmi.PositivePmi(counts.cells, 0.75, pool, Budget()).multiply(
@@ -79,7 +78,7 @@ def test_the_hybrids_result_equals_the_reference():
         trainer.step(0, step)()
     parts = trainer.inputs.values, trainer.outputs.values, trainer.count_vectors
     exact = reference.vectors(
-        *(own.astype(float) for own in parts), corpus.counts, trainer.job.constants
+        *(part.astype(float) for part in parts), corpus.counts, trainer.job.constants
     )
     found = trainer.result().matrix
     np.testing.assert_allclose(found @ found.T, exact @ exact.T, atol=2e-3)
@@ -112,13 +111,11 @@ def test_a_large_corpus_gets_more_negatives(method, tokens, negatives):
 
 
 def test_the_counts_fade_until_the_hybrid_is_cbow(monkeypatch):
-    shares = [spec.balance_for(np.array([10**power])).count_weight for power in range(5, 10)]
-    assert shares[0] == shares[1] > shares[2] > shares[3] == shares[4] == 0
-    large = CorpusProfile(np.full(10**5, 10**3))
-    for name, value in CBOW_DEFAULTS.items():
-        own = spec.DEFAULTS[name]
-        own, usual = (each.rule(large) if hasattr(each, "rule") else each for each in (own, value))
-        assert own == usual
+    weights = [spec.balance_for(np.array([10**power])).count_weight for power in range(5, 10)]
+    assert weights[0] == weights[1] > weights[2] > weights[3] == weights[4] == 0
+    large = np.full(10**5, 10**3)
+    hybrid, cbow = (choose({"method": name}).for_corpus(large) for name in ("hybrid", "cbow"))
+    assert hybrid.options == cbow.options
     monkeypatch.setattr(spec, "balance_for", lambda _: spec.Balance(0, 0, 1, 1))
     same = SMALL | {"learning_rate": 0.04, "subsample": 1e-3}
     assert same_model(firth.train(LINES, **same), firth.train(LINES, method="cbow", **same))
@@ -142,7 +139,7 @@ def test_where_the_hybrid_cannot_serve_the_default_is_cbow(capsys):
 
 
 @pytest.mark.parametrize("method", ["cbow", "skipgram", "glove"])
-def test_raw_vectors(method):
+def test_raw_vectors_are_the_inputs_or_their_sum_with_the_outputs(method):
     options = SMALL | {"method": method, "keep_contexts": True}
     usual = firth.train(LINES, **options)
     firth.train(LINES, vectors="input", output="model", **options)
@@ -175,6 +172,6 @@ def test_the_context_vectors_complete_the_factorisation():
 
 def test_two_real_clusters_stay_tight():
     draw = np.random.default_rng(0)
-    lines = [[f"{topic}{own}" for own in draw.zipf(1.3, 12) % 40] for topic in "ab" * 1500]
+    lines = [[f"{topic}{rank}" for rank in draw.zipf(1.3, 12) % 40] for topic in "ab" * 1500]
     model = firth.train(lines, method="cbow", dim=16)
     assert model.similarity("a5", "a9") > 0.5 > -0.3 > model.similarity("a5", "b9")

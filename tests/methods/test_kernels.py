@@ -17,7 +17,7 @@ from trainers import trainer_for
 import firth
 from firth._compiler.kernel import Kernel
 from firth._kernels import bfloat16, functions
-from firth._kernels.counter_rng import alias_table, coprime_strides
+from firth._kernels.counter_rng import alias_table
 from firth._kernels.rows import Table
 from firth._kernels.sparse import links_of, sum_rows
 from firth._kernels.vectors import load, load_lanes, store, store_lanes
@@ -29,7 +29,7 @@ from firth.methods.word2vec import cpu as word2vec_cpu
 # Without a GPU, "cuda" runs the same kernels in Triton's interpreter.
 NEEDS_TRITON = pytest.mark.skipif(not has_extra("triton"), reason="Triton is missing")
 DEVICES = ["cpu", pytest.param("cuda", marks=NEEDS_TRITON)]
-CLOSE = {"cpu": 1e-4, "cuda": 1e-4 if os.environ.get("TRITON_INTERPRET") else 1e-2}
+TOLERANCES = {"cpu": 1e-4, "cuda": 1e-4 if os.environ.get("TRITON_INTERPRET") else 1e-2}
 
 
 def small_trainer(lines, **options):
@@ -37,7 +37,8 @@ def small_trainer(lines, **options):
     return corpus, trainer_for(corpus, epochs=2, **options)
 
 
-def scramble(trainer, tables, columns, spread=0.4):
+def randomise_weights(trainer, tables, columns, spread=0.4):
+    """Replace the starting weights, which are too near zero to tell right steps from wrong."""
     for table in tables:
         table.values[:, :columns] = np.random.RandomState(len(table)).normal(
             0, spread, (len(table), columns)
@@ -68,9 +69,9 @@ def test_a_word2vec_step_equals_the_reference(device, method, lines, options, mo
     # With gradients passed whole, all the rest can be held to a close tolerance.
     monkeypatch.setattr(word2vec_cpu.train_rounds, "_variants", {})
     monkeypatch.setattr(bfloat16, "floats_for", lambda _: 16)
-    monkeypatch.setattr(bfloat16, "store", lambda floats, own: store_lanes(floats, 0, own))
+    monkeypatch.setattr(bfloat16, "store", lambda floats, vector: store_lanes(floats, 0, vector))
     monkeypatch.setattr(bfloat16, "load", lambda floats, _: load_lanes(floats, 0))
-    check_word2vec_step(CLOSE[device], lines, method=method, device=device, **options)
+    check_word2vec_step(TOLERANCES[device], lines, method=method, device=device, **options)
 
 
 @pytest.mark.parametrize(("method", "dim"), [("skipgram", 40), ("cbow", 50)])
@@ -86,7 +87,8 @@ def round_trip(rows, floats):
 
 @pytest.mark.parametrize("dim", [8, 32, 40, 56])
 def test_bfloat16_rounds_to_the_nearest(dim):
-    table, floats = Table(2, dim), np.full(bfloat16.floats_for(dim) + 1, 7, np.float32)
+    table = Table(2, dim)
+    floats = np.full(bfloat16.floats_for(dim) + 1, 7, np.float32)
     table.values[0] = np.random.RandomState(0).standard_cauchy(dim)
     round_trip(table.rows, floats)
     fractions, exponents = np.frexp(table.values[0])
@@ -94,22 +96,24 @@ def test_bfloat16_rounds_to_the_nearest(dim):
     assert floats[-1] == 7
 
 
-def check_word2vec_step(close, lines, **options):
+def check_word2vec_step(tolerance, lines, **options):
+    """Train two steps from random weights, by the kernels and by the reference, and compare."""
     corpus, trainer = small_trainer(lines, **options)
     schedule = trainer.schedule
-    scramble(trainer, [trainer.table.part(0, 2 * trainer.words)], options["dim"])
+    randomise_weights(trainer, [trainer.table.part(0, 2 * trainer.word_count)], options["dim"])
     before = trainer.table.values[:-1].astype(np.float64)
-    values, accumulators = before.copy(), trainer.table.accumulators[:-1].astype(np.float64)
+    values = before.copy()
+    accumulators = trainer.table.accumulators[:-1].astype(np.float64)
     for step in (1, 2):
         draws = schedule.draws(1, step, corpus.stretches)
         rates = trainer.rate * schedule.remaining(1, step, 2)
         expected = reference.word2vec_step(values, accumulators, trainer, draws, rates)
         assert expected[1] > 0
-        assert trainer.step(1, step)() == pytest.approx(expected, rel=close)
+        assert trainer.step(1, step)() == pytest.approx(expected, rel=tolerance)
     trainer.state()
     assert np.abs(values - before).max() > 0.05
-    np.testing.assert_allclose(trainer.table.values[:-1], values, atol=close)
-    np.testing.assert_allclose(trainer.table.accumulators[:-1], accumulators, rtol=close)
+    np.testing.assert_allclose(trainer.table.values[:-1], values, atol=tolerance)
+    np.testing.assert_allclose(trainer.table.accumulators[:-1], accumulators, rtol=tolerance)
     assert not trainer.table.values[-1].any()
 
 
@@ -119,10 +123,13 @@ def test_a_glove_step_equals_the_reference(device, spread, monkeypatch):
     monkeypatch.setattr(layout, "_group_count", lambda *_: 2)
     lines = zipf_lines(60, words=45)
     _, trainer = small_trainer(lines, method="glove", device=device, dim=16, window=6, x_max=4)
-    scramble(trainer, trainer.sides, 16, spread)
+    randomise_weights(trainer, trainer.sides, 16, spread)
     counts = firth.count(lines, min_count=1, window=6).matrix
-    plain, strata = reference.Glove(trainer, counts), trainer.strata(1, 0)
-    plain.cpu_step(strata, coprime_strides) if device == "cpu" else plain.gpu_step(strata)
+    plain = reference.Glove(trainer, counts)
+    if device == "cpu":
+        plain.cpu_step(trainer.strata(1, 0))
+    else:
+        plain.gpu_step(trainer.strata(1, 0))
     assert trainer.step(1, 0)() == pytest.approx((plain.loss, counts.nnz), rel=1e-4)
     trainer.state()
     for side, expected in zip(trainer.sides, plain.values, strict=True):
@@ -134,17 +141,21 @@ def test_a_glove_step_equals_the_reference(device, spread, monkeypatch):
 def test_sums_of_rows_equal_a_sparse_product(device, add):
     matrix = scipy.sparse.random(30, 90, 0.3, "csr", np.float32, random_state=0)
     sources, targets = Table(90, 16), Table(30, 16)
-    sources.values[:], targets.memory[:] = np.random.RandomState(0).randn(90, 16), 1
+    sources.values[:] = np.random.RandomState(0).randn(90, 16)
+    targets.memory[:] = 1
     if device == "cpu":
         sum_rows(ThreadPool(3), links_of(matrix), sources, targets, add)
     else:
         from firth.methods.gpu import DeviceTable, find_gpu, upload
         from firth.methods.word2vec import cuda as word2vec
 
-        twins = [DeviceTable.of(table, find_gpu()) for table in (sources, targets)]
-        word2vec.sum_rows([upload(part, find_gpu()) for part in links_of(matrix)], *twins, add)
-        twins[1].download()
-    np.testing.assert_allclose(targets.values, matrix @ sources.values + add, atol=1e-5)
+        gpu = find_gpu()
+        links = [upload(array, gpu) for array in links_of(matrix)]
+        targets_on_gpu = DeviceTable.of(targets, gpu)
+        word2vec.sum_rows(links, DeviceTable.of(sources, gpu), targets_on_gpu, add)
+        targets_on_gpu.download()
+    start = 1 if add else 0
+    np.testing.assert_allclose(targets.values, start + matrix @ sources.values, atol=1e-5)
     assert (targets.accumulators == 1).all()
 
 
@@ -152,7 +163,8 @@ def test_replicas_add_what_differs_and_temper_what_agrees():
     pytest.importorskip("ray")
     from firth.cluster import merging
 
-    base, merged, energies = Table(3, 16), Table(3, 16), np.zeros(3, np.float32)
+    base, merged = Table(3, 16), Table(3, 16)
+    energies = np.zeros(3, np.float32)
     base.memory[:] = 1
     for replica in range(4):
         changed = Table(2, 16)
@@ -167,13 +179,13 @@ def test_replicas_add_what_differs_and_temper_what_agrees():
 
 @Kernel
 def _functions(xs, results):
-    for at in range(0, len(xs), 16):
-        x = load_lanes(xs, at)
+    for start in range(0, len(xs), 16):
+        x = load_lanes(xs, start)
         loss, slope = functions.logistic_loss(x)
-        store_lanes(results[0], at, functions.exp(x))
-        store_lanes(results[1], at, functions.log(functions.exp(x)))
-        store_lanes(results[2], at, loss)
-        store_lanes(results[3], at, slope)
+        store_lanes(results[0], start, functions.exp(x))
+        store_lanes(results[1], start, functions.log(functions.exp(x)))
+        store_lanes(results[2], start, loss)
+        store_lanes(results[3], start, slope)
 
 
 @Kernel
@@ -194,8 +206,9 @@ def test_closing_a_pool_ends_the_kernel_that_it_runs():
         result()
 
 
-def test_the_kernels_own_functions_are_right_to_five_digits():
-    xs, results = np.linspace(-19, 30, 1600, dtype=np.float32), np.zeros((4, 1600), np.float32)
+def test_the_kernels_exp_log_and_logistic_are_right_to_five_digits():
+    xs = np.linspace(-19, 30, 1600, dtype=np.float32)
+    results = np.zeros((4, 1600), np.float32)
     _functions(xs, results)
     np.testing.assert_allclose(results[0], np.exp(xs), rtol=1e-5)
     np.testing.assert_allclose(

@@ -13,11 +13,18 @@ from corpora import speeches, topic_lines
 
 import firth
 
-_DRAW = random.Random(0).random  # NumPy's Zipf distribution differs on Windows.
-LINES = topic_lines(600) + [
-    " ".join(f"w{int(600 * _DRAW() * _DRAW() * _DRAW() * _DRAW())}" for _ in range(1 + at % 40))
-    for at in range(1200)
-]
+
+def skewed_lines(count):
+    """Lines of words with very uneven counts. NumPy's Zipf distribution differs on Windows."""
+    draw = random.Random(0).random
+
+    def word():
+        return f"w{int(600 * draw() * draw() * draw() * draw())}"
+
+    return [" ".join(word() for _ in range(1 + number % 40)) for number in range(count)]
+
+
+LINES = topic_lines(600) + skewed_lines(1200)
 VARIANTS = {
     "cbow": {"method": "cbow"},
     "cbow subwords": {"method": "cbow", "subwords": True},
@@ -71,13 +78,14 @@ def trained(name, dim):
 
 def digest(model):
     arrays = [model.matrix, np.array(model.loss_curve)]
-    arrays += [model.subwords.rows] if model.subwords else []
+    if model.subwords:
+        arrays.append(model.subwords.rows)
     arrays += [
         model.context_moments,
         *model.text_weights.as_arrays().values(),
         *(model.partners or ()),
     ]
-    return hashlib.sha256(b"".join(own.tobytes() for own in arrays)).hexdigest()[:16]
+    return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:16]
 
 
 @pytest.mark.parametrize(("name", "dim"), DIGESTS)
@@ -103,13 +111,11 @@ def addresses():
 )
 def test_real_text_puts_words_of_a_kind_together(addresses, options, floor):
     model = firth.train(addresses, quiet=True, **options)
-    found = [
-        near in kind
-        for kind in KINDS
-        for word in kind
-        for near, _ in model.most_similar(word, topn=3)
-    ]
-    assert np.mean(found) > floor
+    is_same_kind = []
+    for kind in KINDS:
+        for word in kind:
+            is_same_kind += [neighbour in kind for neighbour, _ in model.most_similar(word, topn=3)]
+    assert np.mean(is_same_kind) > floor
 
 
 @pytest.mark.parametrize("method", ["hybrid", "cbow"])

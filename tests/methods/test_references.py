@@ -23,32 +23,36 @@ def test_word2vec_s_gradients_equal_autograd(kind, given, torch):
     import firth.torch
 
     torch.manual_seed(0)
-    module, targets, negatives = (
-        getattr(firth.torch, kind)(5, 3).double(),
-        [2, 4],
-        [[0, 2, 2], [1, 3, 4]],
-    )
+    module = getattr(firth.torch, kind)(5, 3).double()
+    targets = [2, 4]
+    negatives = [[0, 2, 2], [1, 3, 4]]
     batch = torch.tensor(given).squeeze(1), torch.tensor(targets), torch.tensor(negatives)
     loss = 2 * module(*batch)
     expected = torch.autograd.grad(-loss, list(module.parameters()))
-    matrices = (own.detach().numpy() for own in module.parameters())
+    matrices = (parameter.detach().numpy() for parameter in module.parameters())
     found = word2vec.gradients(*matrices, map(word2vec.Example, given, targets, negatives), k=3)
-    for own, other in zip(found, (loss.item(), *expected), strict=True):
-        np.testing.assert_allclose(own, other)
+    for by_reference, by_autograd in zip(found, (loss.item(), *expected), strict=True):
+        np.testing.assert_allclose(by_reference, by_autograd)
 
 
 def test_glove_s_gradient_equals_autograd(torch):
     from firth.torch import GloVe
 
     torch.manual_seed(0)
-    module, counts = GloVe(3, 4, x_max=5, alpha=0.5).double(), np.array([0.5, 2, 40])
+    module = GloVe(3, 4, x_max=5, alpha=0.5).double()
+    counts = np.array([0.5, 2, 40])
     for biases in (module.word_biases, module.context_biases):
         torch.nn.init.normal_(biases.weight)
     loss = 3 * module(torch.tensor([1, 1, 1]), torch.arange(3), torch.tensor(counts)) / 2
     to_words, _, to_biases, _ = torch.autograd.grad(-loss, list(module.parameters()))
-    w, c, b, b2 = (own.detach().numpy() for own in module.parameters())
-    rows = np.hstack([w[1], b[1], 1]), np.hstack([c, np.ones((3, 1)), b2])
-    found, descent = glove.gradient(*rows, counts, 5, GloveOptions(x_max=5, alpha=0.5))
+    words, contexts, word_biases, context_biases = (
+        parameter.detach().numpy() for parameter in module.parameters()
+    )
+    word_row = np.hstack([words[1], word_biases[1], 1])
+    context_rows = np.hstack([contexts, np.ones((3, 1)), context_biases])
+    found, descent = glove.gradient(
+        word_row, context_rows, counts, 5, GloveOptions(x_max=5, alpha=0.5)
+    )
     assert found == pytest.approx(loss.item())
     np.testing.assert_allclose(descent, [*to_words[1], *to_biases[1], 0])
 

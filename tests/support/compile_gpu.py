@@ -16,6 +16,7 @@ compiled = {}
 
 
 def compile_only(kernel, *args, launch=triton.JITFunction.run, **options):
+    """Stand in for a kernel's launch: compile it, and check that it would fit."""
     result = launch(kernel, *args, **options | {"warmup": True})
     assert result.asm["cubin"]
     assert result.metadata.shared <= SHARED_MEMORY, result.metadata.shared
@@ -28,9 +29,10 @@ if __name__ == "__main__":
     triton.runtime.driver.set_active(driver)
     triton.JITFunction.run = compile_only
     gpu.find_gpu = lambda **_: torch.device("cpu")
-    from trainers import trainer_for
+    from trainers import trainer_for  # Only now, so that the trainers get that stand-in.
 
-    corpus, dim = firth.encode(topic_lines()), int(sys.argv[2]) if sys.argv[2:] else 100
+    corpus = firth.encode(topic_lines())
+    dim = int(sys.argv[2]) if sys.argv[2:] else 100
     for options in (
         {"method": "skipgram"},
         {"method": "cbow", "subwords": True},

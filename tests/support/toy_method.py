@@ -22,10 +22,15 @@ class ToyConstants:
 
 
 class ToyTrainer(Trainer):
-    epochs, steps_per_epoch, work_per_epoch, unit, untrained_loss = 1, 1, 1, "steps", 1.0
+    epochs = 1
+    steps_per_epoch = 1
+    work_per_epoch = 1
+    unit = "steps"
+    untrained_loss = 1.0
 
     def __init__(self, job):
-        self.job, self.matrix = job, np.zeros((len(job.data.words), job.options.dim), np.float32)
+        self.job = job
+        self.matrix = np.zeros((len(job.data.words), job.options.dim), np.float32)
 
     def step(self, epoch, step):
         counts = self.job.counts().matrix[:, : self.job.options.dim].toarray()

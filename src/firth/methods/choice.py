@@ -1,4 +1,8 @@
-"""From the options that were given to one method, with all its values."""
+"""From the options that a user gave to one method with all its settings.
+
+It takes two stages, as some defaults depend on the corpus. `choose` checks the options before
+anything is read, and returns a `Choice`. Given the corpus, that becomes a `Setup`.
+"""
 
 import dataclasses
 from collections.abc import Mapping
@@ -24,14 +28,20 @@ AnyMethod = Method[Any, Any]
 
 @dataclass(frozen=True, kw_only=True)
 class MethodChoiceOptions:
+    """The options that pick a method and a device."""
+
     HEADING = "Training"
 
-    method: Annotated[str, Option("How to learn.", choices=METHODS)] = DEFAULT.name
+    method: Annotated[str, Option("The method that learns the vectors.", choices=METHODS)] = (
+        DEFAULT.name
+    )
     device: Annotated[str, Option("Where to train.", choices=(CPU, "cuda"))] = CPU
 
 
 @dataclass(frozen=True, kw_only=True)
 class RecipeOptions:
+    """The options that pick a recipe, which trains in PyTorch."""
+
     HEADING = "Training"
 
     recipe: Annotated[
@@ -42,37 +52,44 @@ class RecipeOptions:
     ] = None
 
 
-def takers_of(name: str) -> list[AnyMethod]:
+def _methods_with_option(name: str) -> list[AnyMethod]:
     return [method for method in METHODS.values() if name in options_of(method.options)]
 
 
+def _names_of(methods: list[AnyMethod]) -> str:
+    return ", ".join(method.name for method in methods)
+
+
 def method_options() -> dict[str, Option]:
-    """Of all the methods, with help that says which take each, and with what default."""
-    options = {}
+    """Return the options of all methods, with help that says who takes each, and its defaults."""
+    options: dict[str, Option] = {}
     for method in METHODS.values():
-        for name, option in options_of(method.options).items():
-            takers = takers_of(name)
-            only = f" For {', '.join(own.name for own in takers)}." * (len(takers) < len(METHODS))
-            defaults = {
-                own.name: str(own.defaults.get(name, option.shown_default)) for own in takers
-            }
-            shown = defaults[method.name]
-            if len(set(defaults.values())) > 1:
-                only, shown = "", "; ".join(map(" ".join, defaults.items()))
-            options[name] = dataclasses.replace(
-                option, help=option.help + only, shown_default=shown
-            )
-    return options
+        options |= options_of(method.options)
+    return {name: _with_help_for_all_methods(name, option) for name, option in options.items()}
+
+
+def _with_help_for_all_methods(name: str, option: Option) -> Option:
+    methods = _methods_with_option(name)
+    defaults = [str(method.defaults.get(name, option.shown_default)) for method in methods]
+    if len(set(defaults)) > 1:
+        labelled = [
+            f"{method.name} {default}" for method, default in zip(methods, defaults, strict=True)
+        ]
+        return dataclasses.replace(option, shown_default="; ".join(labelled))
+    help_text = option.help
+    if len(methods) < len(METHODS):
+        help_text += f" For {_names_of(methods)}."
+    return dataclasses.replace(option, help=help_text, shown_default=defaults[0])
 
 
 @dataclass(frozen=True)
 class Choice:
-    """A method before it has met its corpus."""
+    """A method and the values of its options, before the corpus is known."""
 
     method: AnyMethod
     device: str
     recipe: Recipe | None
-    values: Mapping[str, Any]  # Some may still be `ByCorpus`.
+    values: Mapping[str, Any]  # Some may still be `ByCorpus` rules.
 
     def for_data(self, data: Vocabulary) -> "Setup":
         """Settle the defaults for a corpus, or for its co-occurrence counts."""
@@ -92,68 +109,75 @@ class Choice:
 
 @dataclass(frozen=True)
 class Setup:
-    """A method with every value settled."""
+    """A method with a value for each of its options and constants."""
 
     choice: Choice
     options: Any
     constants: Any
 
     def reseeded(self, seed: int, counts: Longs) -> Self:
-        """With the same options, for another draw of the corpus."""
+        """Return the setup for a bootstrap sample with these counts: the same but for the seed."""
         options = dataclasses.replace(self.options, seed=seed)
         return type(self)(self.choice, options, self.choice.method.constants(options, counts))
 
     def recorded_settings(self) -> dict[str, Any]:
-        choice = self.choice
-        recipe = {"recipe": choice.recipe.name} if choice.recipe else {}
-        return {
-            "method": choice.method.name,
-            **recipe,
-            **recorded(self.options),
-            "device": choice.device,
-        }
+        """Return what a model stores of this setup in its `settings`."""
+        settings = {"method": self.choice.method.name}
+        if self.choice.recipe:
+            settings["recipe"] = self.choice.recipe.name
+        return {**settings, **recorded(self.options), "device": self.choice.device}
 
     def recorded_constants(self) -> dict[str, Any]:
-        recipe = self.choice.recipe
-        return {"batch_size": recipe.batch_size} if recipe else dataclasses.asdict(self.constants)
+        """Return what a model stores in its `constants`."""
+        if self.choice.recipe:
+            return {"batch_size": self.choice.recipe.batch_size}
+        return dataclasses.asdict(self.constants)
 
 
 def with_recipe(given: Given) -> Given:
-    """A recipe's values count as given, unless they are overridden."""
+    """Return the options, with a recipe's values for those that the user did not give."""
     if "recipe" not in given:
         return given
     recipe = RECIPES[given["recipe"]]
-    method = next(own for own in METHODS.values() if recipe in own.recipes)
-    defaults = {"method": method.name, **recipe.defaults}
+    method = next(method for method in METHODS.values() if recipe in method.recipes)
+    defaults = {name: value for name, value in recipe.defaults.items() if value is not None}
     if "epochs" in given:
         defaults.pop("steps", None)
-    return {**{name: value for name, value in defaults.items() if value is not None}, **given}
+    return {"method": method.name, **defaults, **given}
 
 
 def choose(given: Given, default: AnyMethod = DEFAULT) -> Choice:
+    """Pick the method that the options name, and refuse any option that it does not take."""
     method = METHODS[given.get("method", default.name)]
-    device, recipe = (
-        group_of(MethodChoiceOptions, given).device,
-        RECIPES.get(given.get("recipe", "")),
-    )
+    device = group_of(MethodChoiceOptions, given).device
+    # A flag that is switched off asks for nothing, so every method accepts it.
     asked = {name: given[name] for name in method_options() if given.get(name, False) is not False}
-    if recipe:
+    if "recipe" in given:
+        recipe = RECIPES[given["recipe"]]
         _check_recipe(recipe, method, asked)
         return Choice(method, device, recipe, asked)
-    for name in asked.keys() - options_of(method.options).keys():
-        takers = ", ".join(own.name for own in takers_of(name))
-        raise SettingsError(f"{flag(name)} applies to {takers}; not to {method.name}.")
+    _check_method(method, device, asked)
+    defaults = dict(method.defaults)
+    if is_grouped(given) and "init" not in given:
+        defaults |= method.for_baskets
+    return Choice(method, device, None, defaults | asked)
+
+
+def _check_method(method: AnyMethod, device: str, asked: Given) -> None:
+    for name in asked:
+        if name not in options_of(method.options):
+            takers = _names_of(_methods_with_option(name))
+            raise SettingsError(f"{flag(name)} applies to {takers}; not to {method.name}.")
     if device not in method.trainers:
         devices = " or ".join(method.trainers)
         raise SettingsError(f"--method {method.name} runs only with --device {devices}.")
-    for_items = method.for_baskets if is_grouped(given) and "init" not in given else {}
-    return Choice(method, device, None, {**method.defaults, **for_items, **asked})
 
 
 def _check_recipe(recipe: Recipe, method: AnyMethod, asked: Given) -> None:
     if recipe not in method.recipes:
         raise SettingsError(f"the recipe {recipe.name} has no --method {method.name}.")
-    for name in asked.keys() - {"seed", *recipe.defaults}:
-        raise SettingsError(f"{flag(name)} does not apply to the recipe {recipe.name}.")
+    for name in asked:
+        if name != "seed" and name not in recipe.defaults:
+            raise SettingsError(f"{flag(name)} does not apply to the recipe {recipe.name}.")
     if asked["window"] == WHOLE_SEGMENT:
         raise SettingsError(f"recipes do not take --window {WHOLE_SEGMENT}.")

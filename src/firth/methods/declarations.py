@@ -1,4 +1,4 @@
-"""What a method's `spec` is written in."""
+"""The building blocks with which each method declares its options and defaults."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -16,13 +16,13 @@ _MOST_EPOCHS = 200
 class MethodOptions(WindowOptions):
     """The options of every method."""
 
-    dim: Annotated[int, Option("Numbers in each vector.", least=1, most=2048)] = 100
+    dim: Annotated[int, Option("How many numbers each vector has.", least=1, most=2048)] = 100
     seed: Annotated[int, Option("The same seed gives the same bytes.", least=0)] = 1
 
 
 @dataclass(frozen=True, kw_only=True)
 class GradientOptions(MethodOptions):
-    """The options of every method that follows a gradient."""
+    """The options of every method that trains by gradient descent."""
 
     epochs: Annotated[
         int,
@@ -34,7 +34,7 @@ class GradientOptions(MethodOptions):
         ),
     ] = BY_METHOD
     learning_rate: Annotated[
-        float, Option("The size of a row's first step.", least=0, most=1e12)
+        float, Option("How large the first steps of training are.", least=0, most=1e12)
     ] = BY_METHOD
     vectors: Annotated[
         str | None,
@@ -89,14 +89,17 @@ class Recipe:
     """A classic tutorial's way to train a method, in PyTorch."""
 
     name: str
-    defaults: Mapping[str, Any]  # Of a method's options, only these and the seed apply.
+    defaults: Mapping[str, Any]  # It takes only these of its method's options, and the seed.
     batch_size: int
 
 
 @dataclass(frozen=True)
 class Adaptation:
-    """How a method goes on from earlier vectors."""
+    """How a method goes on training the vectors of --init. Models store these names."""
 
-    trained_length: float  # About what its own vectors reach.
-    known_damping: float = 10  # A known word's steps are smaller by the root of this.
-    ridge_words: float = 10  # This many words' worth of evidence says that the space has not moved.
+    trained_length: float  # The earlier vectors are scaled to this, the length that its own reach.
+    # A known word's AdaGrad accumulator starts this many times higher, so it takes smaller steps.
+    known_damping: float = 10
+    # A linear map returns the trained vectors to the earlier space. Its ridge penalty pulls it
+    # towards the identity, as strongly as this many words would.
+    ridge_words: float = 10

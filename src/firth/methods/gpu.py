@@ -1,4 +1,4 @@
-"""The GPU, and moving arrays to and from it without waiting."""
+"""Finding the GPU, and moving arrays to and from it without making it wait."""
 
 import os
 import shutil
@@ -15,13 +15,14 @@ from firth.config.sizes import shown_size
 from firth.errors import ResourceError, SettingsError
 from firth.methods.trainer import LossSum, Pending
 
-MOST_DIMENSIONS = 510  # A program holds sixteen whole rows, with GloVe's two more columns.
+MOST_DIMENSIONS = 510  # A Triton program holds 16 rows of up to 512 floats, and GloVe adds two.
 _OLDEST_CAPABILITY = (8, 0)
 
 
 def find_gpu(needs_triton: bool = True) -> torch.device:
-    if needs_triton and os.environ.get("TRITON_INTERPRET") == "1":  # Triton's own debugging mode.
-        return torch.device("cpu")
+    """Return the device for --device cuda, or raise an error that says what is missing."""
+    if needs_triton and os.environ.get("TRITON_INTERPRET") == "1":
+        return torch.device("cpu")  # Triton's interpreter runs the kernels there, for debugging.
     if not torch.cuda.is_available():
         cause = "no CUDA GPU was found; install NVIDIA's driver, so that `nvidia-smi` shows it"
         if torch.version.cuda is None:
@@ -32,26 +33,31 @@ def find_gpu(needs_triton: bool = True) -> torch.device:
             f"{torch.cuda.get_device_name()} is too old for Triton, which needs compute "
             "capability 8.0. Pass --device cpu."
         )
-    if needs_triton and not any(map(shutil.which, (os.environ.get("CC", "gcc"), "clang"))):
+    has_compiler = shutil.which(os.environ.get("CC", "gcc")) or shutil.which("clang")
+    if needs_triton and not has_compiler:
         raise ResourceError(
             "--device cuda needs a C compiler, for Triton. Install gcc (as with apt install gcc "
             "python3-dev), or name one in CC."
         )
-    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # PyTorch needs it to repeat.
+    # Without this, the matrix products of PyTorch differ from run to run.
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
     return torch.device("cuda")
 
 
 def free_memory(device: torch.device) -> int:
+    """Return the free bytes of a GPU. The interpreter's device has no limit."""
     if device.type != "cuda":
         return 1 << 62
-    torch.cuda.empty_cache()  # Or what an earlier run freed would count as used.
+    torch.cuda.empty_cache()  # Otherwise, what an earlier run freed would count as used.
     return torch.cuda.mem_get_info()[0]
 
 
 def check_fit(device: torch.device, dim: int, size: int) -> None:
+    """Refuse weights whose rows are too wide for the kernels, or whose bytes do not fit."""
     if dim > MOST_DIMENSIONS:
         raise SettingsError(f"--dim is at most {MOST_DIMENSIONS:,} with --device cuda.")
-    if size > (free := free_memory(device)):
+    free = free_memory(device)
+    if size > free:
         raise ResourceError(
             f"the weights need {shown_size(size)}, and the GPU has {shown_size(free)} "
             "free. Lower --dim or --max-vocab, or pass --device cpu."
@@ -60,6 +66,7 @@ def check_fit(device: torch.device, dim: int, size: int) -> None:
 
 @contextmanager
 def fitting(what: str) -> Iterator[None]:
+    """Turn running out of GPU memory into an error that names `what` and gives advice."""
     try:
         yield
     except torch.OutOfMemoryError:
@@ -68,19 +75,20 @@ def fitting(what: str) -> Iterator[None]:
 
 
 def upload(array: NDArray[Any], device: torch.device) -> torch.Tensor:
-    """A copy that is queued behind the device's work."""
-    signed = {"uint16": "int16", "uint32": "int32"}.get(array.dtype.name, array.dtype.name)
-    staged = torch.empty(
-        array.shape, dtype=getattr(torch, signed), pin_memory=device.type == "cuda"
-    )
-    staged.numpy()[...] = array.view(signed)
-    return staged.to(device, non_blocking=True)
+    """Copy an array to the device. The copy is queued behind the device's work."""
+    # PyTorch has little support for unsigned types, so their bits travel as signed ones.
+    dtype = {"uint16": "int16", "uint32": "int32"}.get(array.dtype.name, array.dtype.name)
+    pinned = torch.empty(array.shape, dtype=getattr(torch, dtype), pin_memory=device.type == "cuda")
+    pinned.numpy()[...] = array.view(dtype)
+    return pinned.to(device, non_blocking=True)
 
 
-def pending(tally: torch.Tensor) -> Pending:
-    """Fetch a loss and its number of predictions, without waiting for the steps after it."""
-    fetched = tally.to("cpu", non_blocking=True)
-    ready: Any = torch.cuda.current_stream().record_event() if tally.is_cuda else None
+def fetch_loss_later(loss_and_predictions: torch.Tensor) -> Pending:
+    """Queue the download of a step's loss. Waiting for it does not wait for later steps."""
+    fetched = loss_and_predictions.to("cpu", non_blocking=True)
+    ready: Any = None
+    if loss_and_predictions.is_cuda:
+        ready = torch.cuda.current_stream().record_event()
 
     def wait() -> LossSum:
         if ready is not None:
@@ -90,11 +98,14 @@ def pending(tally: torch.Tensor) -> Pending:
     return wait
 
 
-def replayable(launch: Callable[[], None], device: torch.device) -> Callable[[], None]:
-    """Many short kernels as one CUDA graph, as Python takes longer to start each than it runs."""
+def capture_graph(launch: Callable[[], None], device: torch.device) -> Callable[[], None]:
+    """Record the kernels that `launch` starts as a CUDA graph, and return a function to replay it.
+
+    Python takes longer to start each of those kernels than the GPU takes to run it.
+    """
     if device.type != "cuda":
         return launch
-    launch()  # Compiles.
+    launch()  # The first call compiles the kernels, which must not happen during the capture.
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         launch()
@@ -102,10 +113,12 @@ def replayable(launch: Callable[[], None], device: torch.device) -> Callable[[],
 
 
 class DeviceTable:
-    """A table's twin on the device, or a part of one."""
+    """A copy on the device of a table in this process's memory, which is its `host`."""
 
     def __init__(self, host: Table, memory: torch.Tensor) -> None:
-        self.host, self.memory, self.dim = host, memory, host.dim
+        self.host = host
+        self.memory = memory
+        self.dim = host.dim
         self.values = memory[:, : host.dim]
 
     @classmethod

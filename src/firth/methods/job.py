@@ -1,4 +1,4 @@
-"""All that a trainer is given."""
+"""Everything that a method needs in order to build its trainer."""
 
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -20,13 +20,15 @@ ConstantsT = TypeVar("ConstantsT")
 
 @dataclass(frozen=True)
 class Job(Generic[OptionsT, ConstantsT]):
-    data: Vocabulary  # A corpus; or for a method that learns from counts, perhaps those.
+    """One model to be trained: its data, its settings, and the resources that it may use."""
+
+    data: Vocabulary  # A corpus. A method that learns from counts may be given `Counts` instead.
     options: OptionsT
     constants: ConstantsT
-    initial: InitialVectors | None
+    initial: InitialVectors | None  # The vectors of --init.
     pool: ThreadPool
     budget: Budget
-    precomputed: Contents | None = None
+    precomputed: Contents | None = None  # What `Trainer.precomputed` left in a checkpoint.
 
     @property
     def corpus(self) -> Corpus:
@@ -34,17 +36,19 @@ class Job(Generic[OptionsT, ConstantsT]):
         return self.data
 
     def layout(self) -> Layout:
+        """Return how the co-occurrence matrix is weighted and divided, without counting it."""
         if isinstance(self.data, Counts):
             return self.data.layout
         return layout_of(self.corpus, self.options.window)
 
     def counts(self) -> Counts:
+        """Return the whole co-occurrence matrix, which is counted if need be."""
         if isinstance(self.data, Counts):
             return self.data
         return count_corpus(self.corpus, self.options.window, self.pool, self.budget)
 
     def cells(self) -> Cells:
-        """The same, as a stream that is not kept."""
+        """Return the co-occurrence matrix as a stream of rows, which are not kept."""
         if isinstance(self.data, Counts):
             return self.data.cells
         return count_cells(self.corpus, self.options.window, self.pool, self.budget)

@@ -1,4 +1,4 @@
-"""The only list of methods."""
+"""The list of methods, and which of them is the default for each job."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -15,11 +15,11 @@ _ALL: list[Method[Any, Any]] = [HYBRID, SKIPGRAM, CBOW, GLOVE, SVD]
 METHODS = {method.name: method for method in _ALL}
 
 DEFAULT = HYBRID
-PLAIN_DEFAULT = CBOW  # Where that cannot serve.
+PLAIN_DEFAULT = CBOW  # For runs that the hybrid cannot do, such as those on a GPU.
 DEFAULT_FOR_COUNTS = GLOVE
-DEFAULT_FOR_COMPARING = SVD  # It is the steadiest, so it finds the most.
+DEFAULT_FOR_COMPARING = SVD  # Its vectors vary least by chance, so it detects the most change.
 
 
 @dataclass(frozen=True, kw_only=True)
 class EveryMethodsOptions(GloveOptions, Word2VecOptions):
-    """For type checkers and editors, which cannot read the list above."""
+    """The options of all methods, for type checkers and editors, which cannot read the list."""

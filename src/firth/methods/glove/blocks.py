@@ -1,9 +1,15 @@
-"""Co-occurrence counts packed for GloVe.
+"""How one block of the co-occurrence matrix is laid out in memory.
 
-Words fall into 2^k *groups* by the low bits of their ids; the high bits number them within the
-group. A *block* holds the cells of one group of words with one group of contexts, in *packets* of
-one word and up to 16 contexts. In memory a block is: the packets, then the logarithm of each
-cell's count, then each cell's context. It holds no addresses, so it can be moved as bytes.
+A block holds the cells of one group of words with one group of contexts. The low bits of a word's
+id are its group, and the high bits are its number within the group. A block has three arrays, end
+to end:
+
+    packets    int64     one word's next 16 cells or fewer; see `unpack`
+    logs       float32   for each cell, ln X_ij
+    contexts   uint16    for each cell, the number of j within its group
+
+The last two each end in 16 spare cells, as the kernel always reads 16 at once. A block holds no
+addresses, so it can be written to disk or sent to another machine as plain bytes.
 """
 
 from typing import Any
@@ -22,45 +28,66 @@ from firth.cooccurrence.kernels import SparseRows
 
 PACKETS, CELLS = 0, 1  # The columns of a table of block sizes.
 
+_PACKET_BYTES, _LOG_BYTES, _CONTEXT_BYTES = 8, 4, 2
+_CACHE_LINE_BYTES = 64
+# From its lowest bit up, a packet has its number of cells, its word, and its first cell.
+_SIZE_MASK = 0xFF
+_WORD_SHIFT, _WORD_MASK = 8, 0xFFFF
+_FIRST_CELL_SHIFT = 24
+
+
+def unpack(packet: Any) -> tuple[Any, Any, Any]:
+    """Return a packet's word, its first cell and its number of cells. It takes arrays too."""
+    word = (packet >> _WORD_SHIFT) & _WORD_MASK
+    return word, packet >> _FIRST_CELL_SHIFT, packet & _SIZE_MASK
+
+
+def _pack(word: int, first_cell: int, size: int) -> int:
+    return (first_cell << _FIRST_CELL_SHIFT) | (word << _WORD_SHIFT) | size
+
 
 def block_bytes(sizes: Longs) -> Longs:
-    """A packet's worth of spare cells follows the last, as the kernel reads whole packets."""
-    return -(-(8 * sizes[..., PACKETS] + 6 * (sizes[..., CELLS] + LANES)) // 64) * 64
+    """Return the bytes that blocks of these sizes take, rounded up to whole cache lines."""
+    cell_bytes = (_LOG_BYTES + _CONTEXT_BYTES) * (sizes[..., CELLS] + LANES)
+    needed: Longs = _PACKET_BYTES * sizes[..., PACKETS] + cell_bytes
+    return (needed + _CACHE_LINE_BYTES - 1) // _CACHE_LINE_BYTES * _CACHE_LINE_BYTES
 
 
-def block_arrays(block: NDArray[np.uint8], size: Longs, words: int) -> tuple[Any, Any, Any]:
-    """Each word's number of cells; then every cell's logarithm, and its context."""
-    count, cells = size.tolist()
-    packets, logs = np.frombuffer(block, np.int64, count), block[8 * count :].view(np.float32)
-    in_row = np.bincount(packets >> 8 & 0xFFFF, packets & 0xFF, words).astype(np.int64)
-    return in_row, logs[:cells], logs[cells + LANES :].view(np.uint16)[:cells]
+def block_as_sparse_rows(
+    block: NDArray[np.uint8], size: Longs, group_size: int
+) -> tuple[Any, Any, Any]:
+    """Return each word's number of cells, and each cell's logarithm and context, for NumPy."""
+    packet_count, cell_count = size.tolist()
+    words, _, packet_sizes = unpack(np.frombuffer(block, np.int64, packet_count))
+    cells_in_row = np.bincount(words, packet_sizes, group_size).astype(np.int64)
+    logs = block[_PACKET_BYTES * packet_count :].view(np.float32)
+    contexts = logs[cell_count + LANES :].view(np.uint16)
+    return cells_in_row, logs[:cell_count], contexts[:cell_count]
 
 
 @inline
-def block_parts(address: int, packets: int, cells: int) -> tuple[Any, Any, Any]:
-    logs = address + 8 * packets
-    contexts = logs + 4 * (cells + LANES)
+def block_arrays(address: int, packet_count: int, cell_count: int) -> tuple[Any, Any, Any]:
+    """Return the packets, logarithms and contexts of the block at an address, for a kernel."""
+    logs = address + _PACKET_BYTES * packet_count
+    contexts = logs + _LOG_BYTES * (cell_count + LANES)
     return array_at(address, np.int64), array_at(logs, np.float32), array_at(contexts, np.uint16)
 
 
-@inline
-def unpack(packet: int) -> tuple[int, int, int]:
-    """A packet's word, its first cell, and its number of cells."""
-    return packet >> 8 & 0xFFFF, packet >> 24, packet & 0xFF
-
-
 @Kernel
-def measure_blocks(rows: SparseRows, in_row: Longs, sizes: Longs) -> None:
-    """Add up each block's size, for the rows of one group. `in_row` is zeroed scratch."""
+def measure_blocks(rows: SparseRows, cells_in_row: Longs, sizes: Longs) -> None:
+    """Count the packets and cells of each block, given the rows of one group of words.
+
+    `cells_in_row` is scratch space, with a zero for each block.
+    """
     groups = len(sizes)
     for row in range(len(rows.ends) - 1):
         for cell in range(rows.ends[row], rows.ends[row + 1]):
             block = rows.columns[cell] & (groups - 1)
-            in_row[block] += 1
+            cells_in_row[block] += 1
         for block in range(groups):
-            sizes[block, PACKETS] += (in_row[block] + LANES - 1) // LANES
-            sizes[block, CELLS] += in_row[block]
-            in_row[block] = 0
+            sizes[block, PACKETS] += (cells_in_row[block] + LANES - 1) // LANES
+            sizes[block, CELLS] += cells_in_row[block]
+            cells_in_row[block] = 0
 
 
 @Kernel
@@ -72,39 +99,48 @@ def fill_blocks(
     addresses: Longs,
     cursors: NDArray[np.int64],
 ) -> None:
-    """`cursors` is zeroed scratch: each block's packets, cells, and cells put in packets."""
-    packets_done, cells_done, cells_packed = cursors[0], cursors[1], cursors[2]
+    """Write the rows of one group of words into the blocks that `measure_blocks` has sized.
+
+    The rows' counts are whole numbers, in which `unit` stands for 1. `cursors` is scratch space,
+    with three zeros for each block.
+    """
+    packets_written, cells_written, cells_in_packets = cursors[0], cursors[1], cursors[2]
     for row in range(len(rows.ends) - 1):
         for cell in range(rows.ends[row], rows.ends[row + 1]):
             column = rows.columns[cell]
             block = column & (len(sizes) - 1)
-            _, logs, contexts = block_parts(addresses[block], sizes[block, 0], sizes[block, 1])
-            logs[cells_done[block]] = rows.sums[cell] / double(unit)
-            contexts[cells_done[block]] = column >> group_bits
-            cells_done[block] += 1
-        for group in range(len(sizes)):
-            packets = array_at(addresses[group], np.int64)
-            for first in range(cells_packed[group], cells_done[group], LANES):
-                size = min(LANES, cells_done[group] - first)
-                packets[packets_done[group]] = first << 24 | row << 8 | size
-                packets_done[group] += 1
-            cells_packed[group] = cells_done[group]
-    for group in range(len(sizes)):
-        cells = sizes[group, CELLS]
-        _, logs, _ = block_parts(addresses[group], sizes[group, PACKETS], cells)
-        for first in range(0, cells, LANES):
-            store_lanes(logs, first, log(load_lanes(logs, first)))
+            _, logs, contexts = block_arrays(
+                addresses[block], sizes[block, PACKETS], sizes[block, CELLS]
+            )
+            logs[cells_written[block]] = rows.sums[cell] / double(unit)
+            contexts[cells_written[block]] = column >> group_bits
+            cells_written[block] += 1
+        for block in range(len(sizes)):
+            packets = array_at(addresses[block], np.int64)
+            for first_cell in range(cells_in_packets[block], cells_written[block], LANES):
+                size = min(LANES, cells_written[block] - first_cell)
+                packets[packets_written[block]] = _pack(row, first_cell, size)
+                packets_written[block] += 1
+            cells_in_packets[block] = cells_written[block]
+    # So far `logs` holds the counts themselves. Their logarithms are taken 16 at a time.
+    for block in range(len(sizes)):
+        cell_count = sizes[block, CELLS]
+        _, logs, _ = block_arrays(addresses[block], sizes[block, PACKETS], cell_count)
+        for first_cell in range(0, cell_count, LANES):
+            store_lanes(logs, first_cell, log(load_lanes(logs, first_cell)))
 
 
 @Kernel
-def is_sound(address: int, count: int, cells: int, group_size: int) -> bool:
-    """Whether a block's packets stay within its cells, and its words within a group."""
-    packets, _, contexts = block_parts(address, count, cells)
-    highest = faults = 0
-    for at in range(count):
-        word, first, size = unpack(packets[at])
-        highest = max(highest, word)
-        faults += (first < 0) + (size > LANES) + (first + size > cells)
-    for cell in range(cells):
-        highest = max(highest, contexts[cell])
-    return highest < group_size and not faults
+def is_in_bounds(address: int, packet_count: int, cell_count: int, group_size: int) -> bool:
+    """Return whether a block's packets stay within its cells, and its words within a group."""
+    packets, _, contexts = block_arrays(address, packet_count, cell_count)
+    highest_word = 0
+    bad_packets = 0
+    for index in range(packet_count):
+        word, first_cell, size = unpack(packets[index])
+        highest_word = max(highest_word, word)
+        if first_cell < 0 or size > LANES or first_cell + size > cell_count:
+            bad_packets += 1
+    for cell in range(cell_count):
+        highest_word = max(highest_word, contexts[cell])
+    return highest_word < group_size and bad_packets == 0

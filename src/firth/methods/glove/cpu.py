@@ -1,4 +1,14 @@
-"""GloVe on the CPU: `reference`, for a *packet* of one word and up to sixteen contexts at once."""
+"""GloVe on the CPU.
+
+The threads train the blocks of one stratum side by side, and then go on to the next stratum. A
+thread takes its block's packets in a shuffled order. A packet has one word i and up to 16 contexts
+j, one in each lane of a vector register. For each of those cells,
+
+    e_ij = ln X_ij - (w_i . c_j + b_i + b'_j)
+
+Then each context takes an AdaGrad step along f(X_ij) e_ij w_i, and the word takes one along the sum
+of f(X_ij) e_ij c_j. `reference` has the same steps in NumPy, and explains their bound.
+"""
 
 import math
 from typing import Any, NamedTuple
@@ -32,7 +42,7 @@ from firth._kernels.vectors import (
 )
 from firth._runtime.arrays import Floats, aligned_zeros
 from firth._runtime.threads import TaskQueue, ThreadPool, claim, finish_and_claim, thread_number
-from firth.methods.glove.blocks import CELLS, PACKETS, block_parts, unpack
+from firth.methods.glove.blocks import CELLS, PACKETS, block_arrays, unpack
 from firth.methods.glove.grid import Grid
 from firth.methods.glove.spec import GloveConstants, GloveOptions
 from firth.methods.glove.weights import (
@@ -42,171 +52,217 @@ from firth.methods.glove.weights import (
     GloveJob,
     GloveTrainer,
     Strata,
-    kernel_parameters,
     learned_columns,
 )
 from firth.methods.trainer import LossSum, Pending
 
-SCRATCH = (LANES + 3) * LANES
-_WEIGHTED_ERRORS, _STEPS, _ACCUMULATORS = (LANES * (LANES + line) for line in range(3))
-_PACKETS_AHEAD = 4
-_TINY = np.float32(1e-20)
+# A thread's scratch space starts with 16 partial sums for each of a packet's 16 dot products. Three
+# vectors follow, each with a lane for each context.
+_WEIGHTED_ERRORS = LANES * LANES
+_STEP_SIZES = _WEIGHTED_ERRORS + LANES
+_ACCUMULATORS = _STEP_SIZES + LANES
+_SCRATCH_FLOATS = _ACCUMULATORS + LANES
 
-# The fields of a block's visit. From the first packet, strides come round to them all.
-_ADDRESS, _PACKETS, _CELLS, _WORD_ROWS, _CONTEXT_ROWS, _FIRST, _STRIDE = range(7)
+# The numbers that describe a task, which is one block. Starting at its first packet, and moving on
+# by its stride, reaches every packet once.
+_ADDRESS, _PACKET_COUNT, _CELL_COUNT, _WORD_ROWS, _CONTEXT_ROWS, _FIRST_PACKET, _STRIDE = range(7)
+
+_PREFETCH_PACKETS_AHEAD = 4
+_TINY = np.float32(1e-20)  # It keeps a loss of zero from being divided by.
 
 
-class Weights(NamedTuple):
-    words: Rows  # Each group's rows are adjacent.
+class Parameters(NamedTuple):
+    """The weights, and the constants of their loss and their updates."""
+
+    words: Rows
     contexts: Rows
-    learned: Rows  # For each side: 1 in the columns that learn, and 0 in the constant's.
+    learned_columns: Rows  # For each side, 0 in its constant column and 1 in the others.
     log_x_max: np.float32
     alpha: np.float32
     clipping: np.float32
 
 
 class _Block(NamedTuple):
+    """A block's cells, and the weights from the first row of its two groups on."""
+
     word_rows: Rows
     context_rows: Rows
     logs: Any  # For each cell, ln X_ij.
-    contexts: Any  # For each cell, j.
+    contexts: Any  # For each cell, the row of j in `context_rows`.
 
 
 @Kernel
 def train_strata(
     queue: TaskQueue,
-    model: Weights,
-    visits: NDArray[np.int64],
+    parameters: Parameters,
+    tasks: NDArray[np.int64],
     rates: Floats,
     scratch: Floats,
     losses: NDArray[np.float64],
 ) -> None:
-    """Blocks of one stratum share no row, so threads need no locks and order cannot matter."""
+    """Claim and train blocks until all the strata are done. Every thread of the pool runs this."""
     thread = thread_number(queue)
+    # Blocks of one stratum share no row, so threads need no locks and their order cannot matter.
     stratum, block = claim(queue, 0)
     while stratum < queue.phases:
-        visit = visits[stratum, block]
-        losses[stratum, block] = _train_block(model, visit, rates[stratum], scratch[thread])
+        task = tasks[stratum, block]
+        losses[stratum, block] = _train_block(parameters, task, rates[stratum], scratch[thread])
         stratum, block = finish_and_claim(queue, stratum)
 
 
 @inline
-def _wrapped(at: int, count: int) -> int:
-    return at - count if at >= count else at
+def _wrap(index: int, count: int) -> int:
+    """Return index % count for an index below 2 * count, without a division."""
+    return index - count if index >= count else index
 
 
 @inline
-def _train_block(model: Weights, visit: NDArray[np.int64], rate: float, scratch: Floats) -> float:
-    """Returns the block's share of J."""
-    count, at, stride = visit[_PACKETS], visit[_FIRST], visit[_STRIDE]
-    if count == 0:
+def _train_block(
+    parameters: Parameters, task: NDArray[np.int64], rate: float, scratch: Floats
+) -> float:
+    """Train every packet of a block, and return the block's part of J."""
+    packet_count = task[_PACKET_COUNT]
+    current = task[_FIRST_PACKET]
+    stride = task[_STRIDE]
+    if packet_count == 0:
         return 0.0
-    packets, logs, contexts = block_parts(visit[_ADDRESS], count, visit[_CELLS])
-    words, context_rows = model.words[visit[_WORD_ROWS] :], model.contexts[visit[_CONTEXT_ROWS] :]
-    block = _Block(words, context_rows, logs, contexts)
-    lead = _PACKETS_AHEAD * stride % count
-    loss = 0.0
-    for _ in range(count):
-        soon = _wrapped(at + lead, count)
-        prefetch(packets, _wrapped(soon + lead, count))
-        _prefetch_packet(block, packets[soon])
-        following = _wrapped(at + stride, count)
-        loss += _train_packet(model, block, packets[at], packets[following], rate, scratch)
-        at = following
-    return loss / 2
+    packets, logs, contexts = block_arrays(task[_ADDRESS], packet_count, task[_CELL_COUNT])
+    word_rows = parameters.words[task[_WORD_ROWS] :]
+    context_rows = parameters.contexts[task[_CONTEXT_ROWS] :]
+    block = _Block(word_rows, context_rows, logs, contexts)
+    lookahead = _PREFETCH_PACKETS_AHEAD * stride % packet_count
+    squared_errors = 0.0
+    for _ in range(packet_count):
+        # A packet must be in the cache before the data that it points to can be prefetched.
+        upcoming = _wrap(current + lookahead, packet_count)
+        prefetch(packets, _wrap(upcoming + lookahead, packet_count))
+        _prefetch_packet(block, packets[upcoming])
+        following = _wrap(current + stride, packet_count)
+        squared_errors += _train_packet(
+            parameters, block, packets[current], packets[following], rate, scratch
+        )
+        current = following
+    return squared_errors / 2
 
 
 @inline
 def _prefetch_packet(block: _Block, packet: int) -> None:
-    word, first, size = unpack(packet)
+    word, first_cell, size = unpack(packet)
     prefetch_row(block.word_rows, word)
-    for cell in (first, first + size - 1):
+    for cell in (first_cell, first_cell + size - 1):
         prefetch(block.logs, cell)
         prefetch(block.contexts, cell)
 
 
+def _squared_length(vector: Vector) -> Any:
+    return total(partial_dot(vector, vector))
+
+
 @inline
 def _train_packet(
-    model: Weights, block: _Block, packet: int, following: int, rate: float, scratch: Floats
+    parameters: Parameters,
+    block: _Block,
+    packet: int,
+    next_packet: int,
+    rate: float,
+    scratch: Floats,
 ) -> float:
-    """One word's cells of 2J = sum f(X_ij) e_ij^2, where e_ij = ln X_ij - w_i . c_j - b_i - b'_j.
-
-    Each c_j moves along f(X_ij) e_ij w_i, and w_i along the sum of f(X_ij) e_ij c_j.
-    """
-    word, first, size = unpack(packet)
-    rows, vector = block.context_rows, load(block.word_rows, word)
-    logs, direction = load_lanes(block.logs, first), vector * load(model.learned, CONTEXT_SIDE)
-    weights = if_less(logs, model.log_x_max, exp((logs - model.log_x_max) * model.alpha), 1)
-    length = total(partial_dot(direction, direction))
+    """Update a packet's contexts and its word. Return its sum of f(X_ij) e_ij^2."""
+    word, first_cell, size = unpack(packet)
+    context_rows = block.context_rows
+    word_vector = load(block.word_rows, word)
+    logs = load_lanes(block.logs, first_cell)
+    # Every context moves along this: the word's row, without the entry that meets their constant.
+    direction = word_vector * load(parameters.learned_columns, CONTEXT_SIDE)
+    log_x_max = parameters.log_x_max
+    cell_weights = if_less(logs, log_x_max, exp((logs - log_x_max) * parameters.alpha), 1)  # f(X)
+    direction_squared = _squared_length(direction)
     for lane in range(size):
-        context = block.contexts[first + lane]
-        store_lanes(scratch, lane * LANES, partial_dot(vector, load(rows, context)))
-        scratch[_ACCUMULATORS + lane] = load_accumulator(rows, context)
-    error: float = _weigh_errors(model, logs, weights, size, length, rate, scratch)
+        context = block.contexts[first_cell + lane]
+        store_lanes(scratch, lane * LANES, partial_dot(word_vector, load(context_rows, context)))
+        scratch[_ACCUMULATORS + lane] = load_accumulator(context_rows, context)
+    squared_errors: float = _find_context_steps(
+        parameters, logs, cell_weights, size, direction_squared, rate, scratch
+    )
 
-    # While the errors' long chain of arithmetic ends. A fixed count needs no branch.
+    # These loads start while the CPU is still busy with the arithmetic above. Fetching 16 rows,
+    # whatever the next packet's size, needs no branch.
+    _, next_first_cell, _ = unpack(next_packet)
     for lane in tuple(range(LANES)):
-        prefetch_row(rows, block.contexts[unpack(following)[1] + lane])
-    gradient = zero_row(rows)
+        prefetch_row(context_rows, block.contexts[next_first_cell + lane])
+
+    gradient = zero_row(context_rows)
     for lane in range(size):
-        context = block.contexts[first + lane]
-        row = load(rows, context)
-        gradient = fma(scratch[_WEIGHTED_ERRORS + lane], row, gradient)
-        store(rows, context, fma(scratch[_STEPS + lane], direction, row))
-        store_accumulator(rows, context, scratch[_ACCUMULATORS + lane])
-    gradient = gradient * load(model.learned, WORD_SIDE)
-    length = total(partial_dot(gradient, gradient))
-    curvature = length / (error + _TINY)
-    least = model.clipping * curvature * curvature
-    bounded_step(block.word_rows, word, gradient, length, rate, least)
-    return error
+        context = block.contexts[first_cell + lane]
+        context_vector = load(context_rows, context)
+        gradient = fma(scratch[_WEIGHTED_ERRORS + lane], context_vector, gradient)
+        store(context_rows, context, fma(scratch[_STEP_SIZES + lane], direction, context_vector))
+        store_accumulator(context_rows, context, scratch[_ACCUMULATORS + lane])
+    gradient = gradient * load(parameters.learned_columns, WORD_SIDE)
+    gradient_squared = _squared_length(gradient)
+    curvature = gradient_squared / (squared_errors + _TINY)
+    least_accumulator = parameters.clipping * curvature * curvature
+    bounded_step(block.word_rows, word, gradient, gradient_squared, rate, least_accumulator)
+    return squared_errors
 
 
 @inline
-def _weigh_errors(
-    model: Weights,
+def _find_context_steps(
+    parameters: Parameters,
     logs: Vector,
-    weights: Vector,
+    cell_weights: Vector,
     size: int,
-    length: float,
+    direction_squared: float,
     rate: float,
     scratch: Floats,
 ) -> Any:
-    """For each lane: f(X) e, and its context's step size. Returns the sum of f(X) e^2."""
+    """Store each context's f(X) e, step size and new accumulator. Return the sum of f(X) e^2."""
+    # The lanes beyond the packet's size get an error of 0.
     errors = if_less(lane_numbers(), size, logs - row_totals(scratch, 0), 0)
-    weighted = weights * errors
-    accumulators = fma(weighted * weighted, length, load_lanes(scratch, _ACCUMULATORS))
-    least = weights * weights * (length * length * model.clipping)
-    store_lanes(scratch, _WEIGHTED_ERRORS, weighted)
-    store_lanes(
-        scratch, _STEPS, weighted * rate / sqrt(if_less(accumulators, least, least, accumulators))
+    weighted_errors = cell_weights * errors
+    accumulators = fma(
+        weighted_errors * weighted_errors, direction_squared, load_lanes(scratch, _ACCUMULATORS)
     )
+    # For a single cell, the curvature of `reference.step` is f(X) times the squared direction.
+    least_accumulators = (
+        cell_weights * cell_weights * (direction_squared * direction_squared * parameters.clipping)
+    )
+    store_lanes(scratch, _WEIGHTED_ERRORS, weighted_errors)
+    plain_steps = weighted_errors * rate
+    bounded = if_less(accumulators, least_accumulators, least_accumulators, accumulators)
+    store_lanes(scratch, _STEP_SIZES, plain_steps / sqrt(bounded))
     store_lanes(scratch, _ACCUMULATORS, accumulators)
-    return total(weighted * errors)
+    return total(weighted_errors * errors)
 
 
 class CpuGloveTrainer(GloveTrainer):
+    """Trains GloVe on this machine's CPU."""
+
     def __init__(self, job: GloveJob) -> None:
         super().__init__(job, job.layout())
-        self.count()
+        self.build_grid()
 
     def step(self, epoch: int, step: int) -> Pending:
         return self.job.pool.start(self._train, self.strata(epoch, step))
 
     def _train(self, strata: Strata) -> LossSum:
         job = self.job
-        return loss_sum_of(
-            train_bands(self.grid, 0, strata, *self.sides, job.options, job.constants, job.pool)
+        words, contexts = self.sides
+        results = train_bands(
+            self.grid, 0, strata, words, contexts, job.options, job.constants, job.pool
         )
+        return loss_sum_of(results)
 
 
 def loss_sum_of(results: NDArray[np.float64]) -> LossSum:
-    return LossSum(*(math.fsum(part.ravel().tolist()) for part in results))
+    """Add up the results of `train_bands` exactly, so that their order does not matter."""
+    losses, cells = results
+    return LossSum(math.fsum(losses.ravel().tolist()), math.fsum(cells.ravel().tolist()))
 
 
 def train_bands(
     grid: Grid,
-    first: int,
+    first_group: int,
     strata: Strata,
     words: Table,
     contexts: Table,
@@ -214,33 +270,54 @@ def train_bands(
     constants: GloveConstants,
     pool: ThreadPool,
 ) -> NDArray[np.float64]:
-    """Train a grid whose bands start at group `first`. Returns each block's loss, and its cells.
+    """Train a grid's blocks in these strata. Return each block's loss, and its number of cells.
 
-    The tables hold those groups alone, and the context groups that these strata pair them with.
+    A cluster's worker has only some rows of the grid, which start at the word group `first_group`.
+    Its tables hold only those groups, and the context groups that these strata pair them with.
     """
-    count = len(grid.sizes)
-    bands = np.arange(count) + np.zeros_like(strata.numbers)[:, None]
-    blocks = (first + bands) ^ strata.numbers[:, None]
-    packets, cells = grid.sizes[bands, blocks, PACKETS], grid.sizes[bands, blocks, CELLS]
-    rows = bands * (len(words) // count), blocks % count * (len(words) // count)
-    walks = strata.key % np.maximum(packets, 1), coprime_strides(strata.key, packets)
-    shape = map(np.float32, kernel_parameters(options, constants))
-    model = Weights(words.rows, contexts.rows, learned_columns(options.dim).rows, *shape)
-    scratch, losses = aligned_zeros((pool.size, SCRATCH)), np.zeros(bands.shape)
-    for part in _portions(grid, bands.shape):
-        addresses = grid.addresses(bands[part], blocks[part])
-        fields = [field[part] for field in (packets, cells, *rows, *walks)]
-        visits, own = np.stack([addresses, *fields], axis=-1), np.zeros(addresses.shape)
-        phases, tasks = visits.shape[:2]
-        pool.run(train_strata, phases, tasks, model, visits, strata.rates[part[0]], scratch, own)
-        losses[part] = own
-    return np.stack([losses, cells])
+    band_count = len(grid.sizes)
+    group_size = len(words) // band_count
+    # These arrays have a row for each stratum, and a column for each band.
+    bands = np.tile(np.arange(band_count), (len(strata.numbers), 1))
+    context_groups = (first_group + bands) ^ strata.numbers[:, None]
+    packet_counts = grid.sizes[bands, context_groups, PACKETS]
+    cell_counts = grid.sizes[bands, context_groups, CELLS]
+    tasks = np.zeros((*bands.shape, _STRIDE + 1), np.int64)
+    tasks[..., _PACKET_COUNT] = packet_counts
+    tasks[..., _CELL_COUNT] = cell_counts
+    tasks[..., _WORD_ROWS] = bands * group_size
+    tasks[..., _CONTEXT_ROWS] = context_groups % band_count * group_size
+    tasks[..., _FIRST_PACKET] = strata.key % np.maximum(packet_counts, 1)
+    tasks[..., _STRIDE] = coprime_strides(strata.key, packet_counts)
+
+    parameters = Parameters(
+        words=words.rows,
+        contexts=contexts.rows,
+        learned_columns=learned_columns(options.dim).rows,
+        log_x_max=np.float32(math.log(options.x_max)),
+        alpha=np.float32(options.alpha),
+        clipping=np.float32(constants.clipping(options)),
+    )
+    scratch = aligned_zeros((pool.size, _SCRATCH_FLOATS))
+    losses = np.zeros(bands.shape)
+    for some_strata, some_bands in _portions_that_fit(grid, len(strata.numbers)):
+        portion = some_strata, some_bands
+        portion_tasks, rates = tasks[portion], strata.rates[some_strata]
+        portion_tasks[..., _ADDRESS] = grid.addresses(bands[portion], context_groups[portion])
+        phases, blocks = portion_tasks.shape[:2]
+        pool.run(
+            train_strata, phases, blocks, parameters, portion_tasks, rates, scratch, losses[portion]
+        )
+    return np.stack([losses, cell_counts])
 
 
-def _portions(grid: Grid, shape: tuple[int, ...]) -> list[tuple[slice, slice]]:
-    """All of a step's blocks at once, or from disk, a part of a stratum at a time."""
+def _portions_that_fit(grid: Grid, stratum_count: int) -> list[tuple[slice, slice]]:
+    """Divide a step's blocks into portions that fit in memory, as slices of strata and of bands."""
     if grid.is_in_memory:
         return [(slice(None), slice(None))]
-    width = max(1, int(BYTES_FROM_DISK_AT_ONCE / grid.lengths.mean()))
-    starts = range(0, shape[1], width)
-    return [(slice(at, at + 1), slice(x, x + width)) for at in range(shape[0]) for x in starts]
+    blocks_at_once = max(1, int(BYTES_FROM_DISK_AT_ONCE / grid.lengths.mean()))
+    return [
+        (slice(stratum, stratum + 1), slice(band, band + blocks_at_once))
+        for stratum in range(stratum_count)
+        for band in range(0, len(grid.sizes), blocks_at_once)
+    ]

@@ -1,8 +1,15 @@
-"""GloVe on a GPU, without atomics.
+"""GloVe on a GPU, by updating the words and the contexts in turn.
 
-One side is held still, and each row of the other belongs to one program, which sweeps that row's
-cells in a stratum. Then the sides swap. Counts and strata are symmetric, so the same cells serve.
+For each stratum, the contexts are first held fixed. Each word then belongs to one Triton program,
+which goes through the word's cells in that stratum, 16 at a time. Next the words are held fixed,
+and the contexts move in the same way. No two programs write to one row, so no atomic operations are
+needed, and a run repeats exactly.
+
+The counts are symmetric, and so are the strata. So one copy of the cells serves both passes.
 """
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,25 +17,47 @@ import triton
 import triton.language as tl
 
 from firth._kernels.triton_rows import row_cells, row_constants
-from firth.methods.glove.blocks import CELLS, block_arrays
-from firth.methods.glove.weights import GloveJob, GloveTrainer, kernel_parameters
-from firth.methods.gpu import DeviceTable, check_fit, find_gpu, free_memory, pending, upload
+from firth.methods.glove.blocks import CELLS, block_as_sparse_rows
+from firth.methods.glove.weights import (
+    CONTEXT_SIDE,
+    WORD_SIDE,
+    GloveJob,
+    GloveTrainer,
+    constant_column,
+)
+from firth.methods.gpu import (
+    DeviceTable,
+    check_fit,
+    fetch_loss_later,
+    find_gpu,
+    free_memory,
+    upload,
+)
 from firth.methods.trainer import Pending
 
-PACKET = tl.constexpr(16)
+_CELLS_AT_ONCE = tl.constexpr(16)
+_SHARE_OF_MEMORY_FOR_CELLS = 0.7
 
 
-@triton.jit(do_not_specialize=["stratum", "group_size", "constant"])
+class StratumCells(NamedTuple):
+    """The cells of one stratum on the device, as a sparse matrix by rows."""
+
+    ends: torch.Tensor  # Row r has the cells from ends[r] to ends[r + 1].
+    logs: torch.Tensor  # For each cell, ln X_ij.
+    partners: torch.Tensor  # For each cell, the number of j within its group.
+
+
+@triton.jit(do_not_specialize=["stratum", "group_size", "constant_column"])
 def sweep(
     moving: tl.tensor,
-    still: tl.tensor,
+    fixed: tl.tensor,
     ends: tl.tensor,
     logs: tl.tensor,
     partners: tl.tensor,
     losses: tl.tensor,
     stratum: int,
     group_size: int,
-    constant: int,
+    constant_column: int,
     rate: float,
     log_x_max: float,
     alpha: float,
@@ -38,95 +67,118 @@ def sweep(
     width: tl.constexpr,
     stride: tl.constexpr,
 ) -> None:
-    """A row moves along the sum of f(X_ij) e_ij c_j, a packet at a time, as in `reference`.
+    """Train one row w_i of the moving side on its cells in a stratum.
 
-    `constant` is the column that the moving side does not learn.
+    For every 16 cells, it takes `reference.step` along the sum of f(X_ij) e_ij c_j, where
+    e_ij = ln X_ij - w_i . c_j. The rows include the biases, and `constant_column` does not learn.
     """
-    # The most frequent words of all groups go first, as they take longest.
+    # The most frequent words of all groups start first, as they take longest.
     groups = tl.num_programs(0) // group_size
     group = tl.program_id(0) % groups
     row = (group * group_size + tl.program_id(0) // groups).to(tl.int64)
     first, end = tl.load(ends + row), tl.load(ends + row + 1)
-    columns, loss = tl.arange(0, lanes), 0.0
+    columns = tl.arange(0, lanes)
+    loss = 0.0
     if first < end:
-        own = moving + row * stride
-        vector, accumulators = tl.load(own + columns, columns < dim, 0.0), tl.load(own + width)
+        row_start = moving + row * stride
+        vector = tl.load(row_start + columns, columns < dim, 0.0)
+        accumulator = tl.load(row_start + width)
         while first < end:
-            at = first + tl.arange(0, PACKET)
-            within = tl.load(partners + at, at < end, 0).to(tl.int32) & 0xFFFF
-            cells, mask = row_cells(
-                (group ^ stratum) * group_size + within, at < end, dim, lanes, stride
-            )
-            others, targets = tl.load(still + cells, mask, 0.0), tl.load(logs + at, at < end, 0.0)
-            errors = tl.where(at < end, targets - tl.sum(others * vector[None, :], axis=1), 0.0)
-            weighted = tl.exp(tl.minimum(targets - log_x_max, 0.0) * alpha) * errors
+            cells = first + tl.arange(0, _CELLS_AT_ONCE)
+            # The numbers are unsigned, but PyTorch has carried them as signed ones.
+            numbers_in_group = tl.load(partners + cells, cells < end, 0).to(tl.int32) & 0xFFFF
+            partner_rows = (group ^ stratum) * group_size + numbers_in_group
+            offsets, mask = row_cells(partner_rows, cells < end, dim, lanes, stride)
+            partner_vectors = tl.load(fixed + offsets, mask, 0.0)
+            targets = tl.load(logs + cells, cells < end, 0.0)
+            products = tl.sum(partner_vectors * vector[None, :], axis=1)
+            errors = tl.where(cells < end, targets - products, 0.0)
+            weighted_errors = tl.exp(tl.minimum(targets - log_x_max, 0.0) * alpha) * errors
             gradient = tl.where(
-                columns == constant, 0.0, tl.sum(weighted[:, None] * others, axis=0)
+                columns == constant_column,
+                0.0,
+                tl.sum(weighted_errors[:, None] * partner_vectors, axis=0),
             )
-            length = tl.sum(gradient * gradient)
-            accumulators += length
-            error = tl.sum(weighted * errors)
-            curvature = length / (error + 1e-20)
-            least = clipping * curvature * curvature
-            vector += rate / tl.sqrt(tl.maximum(accumulators, least)) * gradient
-            loss += error / 2
-            first += PACKET
-        tl.debug_barrier()
-        tl.store(own + columns, vector, columns < dim)
-        tl.store(own + width, accumulators)
+            squared_length = tl.sum(gradient * gradient)
+            accumulator += squared_length
+            squared_errors = tl.sum(weighted_errors * errors)
+            curvature = squared_length / (squared_errors + 1e-20)
+            least_accumulator = clipping * curvature * curvature
+            vector += rate / tl.sqrt(tl.maximum(accumulator, least_accumulator)) * gradient
+            loss += squared_errors / 2
+            first += _CELLS_AT_ONCE
+        tl.debug_barrier()  # Several threads may hold one number, and each must have read it.
+        tl.store(row_start + columns, vector, columns < dim)
+        tl.store(row_start + width, accumulator)
     tl.store(losses + row, loss)
 
 
-_SHARE_FOR_STRATA = 0.7
-
-
 class CudaGloveTrainer(GloveTrainer):
+    """Trains GloVe on a GPU. Strata that do not fit there are sent again in each epoch."""
+
     def __init__(self, job: GloveJob) -> None:
         super().__init__(job, job.layout())
         self._device = find_gpu()
         check_fit(self._device, job.options.dim, self.table.memory.nbytes)
         self._table = DeviceTable.of(self.table, self._device)
-        self.count()
-        self._room = _SHARE_FOR_STRATA * free_memory(self._device)
-        self._resident: dict[int, list[torch.Tensor]] = {}
+        self.build_grid()
+        self._free_bytes = _SHARE_OF_MEMORY_FOR_CELLS * free_memory(self._device)
+        self._cells_on_device: dict[int, StratumCells] = {}
 
     def step(self, epoch: int, step: int) -> Pending:
-        options, strata = self.job.options, self.strata(epoch, step)
-        words, contexts = self._table.memory.chunk(2)
-        shape = kernel_parameters(options, self.job.constants)
-        losses = words.new_empty(2, len(strata.numbers), len(words))
-        for at, (stratum, rate) in enumerate(
-            zip(strata.numbers.tolist(), strata.rates.tolist(), strict=True)
-        ):
-            cells, place = self._stratum(stratum), (stratum, self.layout.group_size)
-            for side, tables in enumerate([(words, contexts), (contexts, words)]):
-                constant = options.dim + 1 - side
-                arguments = *tables, *cells, losses[side, at], *place, constant, rate, *shape
-                sweep[(len(words),)](*arguments, **row_constants(options.dim + 2))
+        strata = self.strata(epoch, step)
+        rows_in_side = len(self.sides[WORD_SIDE])
+        losses = self._table.memory.new_empty(2, len(strata.numbers), rows_in_side)
+        for turn, stratum in enumerate(strata.numbers.tolist()):
+            cells, rate = self._cells_of(stratum), float(strata.rates[turn])
+            for side in (WORD_SIDE, CONTEXT_SIDE):
+                self._sweep(side, stratum, cells, rate, losses[side, turn])
         groups = np.arange(self.layout.groups)
-        count = self.grid.sizes[groups, groups ^ strata.numbers[:, None], CELLS].sum()
-        loss = losses[0].sum(dtype=torch.float64)
-        return pending(torch.stack([loss, torch.full_like(loss, int(count))]))
+        cell_count = self.grid.sizes[groups, groups ^ strata.numbers[:, None], CELLS].sum()
+        loss = losses[WORD_SIDE].sum(dtype=torch.float64)  # The other pass met the same cells.
+        return fetch_loss_later(torch.stack([loss, torch.full_like(loss, int(cell_count))]))
 
-    def _stratum(self, stratum: int) -> list[torch.Tensor]:
-        """Where each row's cells end; their logarithms; and their contexts within the group."""
-        if stratum in self._resident:
-            return self._resident[stratum]
+    def _sweep(
+        self, side: int, stratum: int, cells: StratumCells, rate: float, losses: torch.Tensor
+    ) -> None:
+        """Queue the pass in which one side moves."""
+        options = self.job.options
+        words, contexts = self._table.memory.chunk(2)
+        moving, fixed = (words, contexts) if side == WORD_SIDE else (contexts, words)
+        sweep[(len(moving),)](
+            moving,
+            fixed,
+            *cells,
+            losses,
+            stratum,
+            self.layout.group_size,
+            constant_column(side, options.dim),
+            rate,
+            math.log(options.x_max),
+            options.alpha,
+            self.job.constants.clipping(options),
+            **row_constants(self.table.dim),
+        )
+
+    def _cells_of(self, stratum: int) -> StratumCells:
+        """Return a stratum's cells on the device, and keep them there if there is room."""
+        if stratum in self._cells_on_device:
+            return self._cells_on_device[stratum]
         blocks = [
-            block_arrays(
+            block_as_sparse_rows(
                 self.grid.block(group, group ^ stratum),
                 self.grid.sizes[group, group ^ stratum],
                 self.layout.group_size,
             )
             for group in range(self.layout.groups)
         ]
-        sizes, logs, contexts = map(np.concatenate, zip(*blocks, strict=True))
-        arrays = np.append(0, np.cumsum(sizes)), logs, contexts
-        tensors = [upload(array, self._device) for array in arrays]
-        self._room -= sum(array.nbytes for array in arrays)
-        if self._room > 0:
-            self._resident[stratum] = tensors
-        return tensors
+        cells_in_row, logs, partners = map(np.concatenate, zip(*blocks, strict=True))
+        arrays = np.append(0, np.cumsum(cells_in_row)), logs, partners
+        cells = StratumCells(*(upload(array, self._device) for array in arrays))
+        self._free_bytes -= sum(array.nbytes for array in arrays)
+        if self._free_bytes > 0:
+            self._cells_on_device[stratum] = cells
+        return cells
 
     def download(self) -> None:
         self._table.download()

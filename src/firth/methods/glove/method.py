@@ -1,4 +1,4 @@
-"""GloVe, as the registry knows it."""
+"""GloVe's entry in the registry of methods."""
 
 from typing import TYPE_CHECKING
 
@@ -26,7 +26,7 @@ GLOVE = Method(
     "glove",
     spec.GloveOptions,
     spec.DEFAULTS,
-    constants=lambda *_: spec.GloveConstants(),
+    constants=lambda options, counts: spec.GloveConstants(),
     trainers={"cpu": _on_cpu, "cuda": _on_cuda},
     description="GloVe (Pennington, Socher and Manning, 2014)",
     digest="a8664a2548ead6a1",

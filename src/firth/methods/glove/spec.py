@@ -1,11 +1,12 @@
 """GloVe (Pennington, Socher and Manning 2014): its formula, options, defaults and constants.
 
-X_ij counts context j near word i. The vectors and biases minimise the paper's equation 8, halved:
+X_ij counts how often context j occurs near word i. A word has a vector w and a bias b, and as a
+context it has another vector c and bias b'. They minimise half of the paper's equation 8:
 
     J = 1/2 sum over X_ij > 0 of  f(X_ij) (w_i . c_j + b_i + b'_j - ln X_ij)^2
     f(x) = min(1, (x / x_max)^alpha)
 
-The result is w_i + c_i.
+A word's vector in the result is w_i + c_i.
 """
 
 import math
@@ -19,6 +20,8 @@ from firth.methods.declarations import Adaptation, GradientOptions, Recipe, epoc
 
 @dataclass(frozen=True, kw_only=True)
 class GloveOptions(GradientOptions):
+    """The options of GloVe."""
+
     x_max: Annotated[
         float, Option("The count at which a pair gets full weight.", positive=True)
     ] = 15.0
@@ -36,12 +39,15 @@ DEFAULTS = {
 
 @dataclass(frozen=True)
 class GloveConstants:
-    initial_range: float = 0.5  # Weights start within this over `dim` of zero.
-    accumulator_for_a_column: float = 20.0  # Where a row's sum of squared gradients starts.
-    # A step removes at most this times the learning rate of its errors. From 2 on, they would grow.
+    """Everything besides the options that shapes a model. Models store these under these names."""
+
+    initial_range: float = 0.5  # The weights start no further from zero than this over `dim`.
+    accumulator_for_a_column: float = 20.0  # AdaGrad's accumulators start at this times `dim`.
+    # A step removes at most this times --learning-rate of the errors that it came from. If that
+    # product reached 2, the errors would grow.
     most_error_removed: float = 7.5
-    packet_cells: int = LANES  # A word meets this many contexts at once. The kernels fix it.
-    # A step of the loop is bounded in cells, and in cells times dimensions: Ctrl-C waits for one.
+    packet_cells: int = LANES  # For the record only: the kernels are written for this value.
+    # Ctrl-C waits for a training step to end. So its cells are bounded, and its cells times `dim`.
     step_cells: int = 1 << 24
     step_numbers: int = 1 << 31
 
@@ -49,11 +55,11 @@ class GloveConstants:
         return self.accumulator_for_a_column * options.dim
 
     def first_rate(self, options: GloveOptions) -> float:
-        """AdaGrad's, which makes a row's first step `learning_rate` times its gradient."""
+        """Return the AdaGrad rate at which a first step is --learning-rate times the gradient."""
         return options.learning_rate * math.sqrt(self.first_accumulator(options))
 
     def clipping(self, options: GloveOptions) -> float:
-        """A step is as if its accumulator held at least this times its curvature squared."""
+        """Return the factor that enforces `most_error_removed`, as `reference.step` uses it."""
         return self.first_accumulator(options) / self.most_error_removed**2
 
 

@@ -1,6 +1,6 @@
-"""CBOW's trainer, whose result is joined with a factorisation that is made beforehand."""
+"""The hybrid's trainer. It factorises the counts, trains CBOW, and then blends the two."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,56 +19,81 @@ from firth.model.search import unit
 HybridJob = Job[Word2VecOptions, HybridConstants]
 
 
-def _count_vectors(job: HybridJob) -> Floats:
+class _Part(NamedTuple):
+    """One of the parts that lie side by side in z."""
+
+    weight: float
+    vectors: Floats
+    mean: Floats
+
+    def read(self, rows: slice) -> Floats:
+        """Return some rows, centred and scaled to the length `weight`."""
+        return np.float32(self.weight) * unit(self.vectors[rows] - self.mean)
+
+
+def _find_count_vectors(job: HybridJob) -> Floats:
+    """Return c, which is each word's direction in the SVD plus its direction as a context."""
     if job.precomputed:
         return job.precomputed.arrays["count_vectors"].copy()
-    own = job.constants
-    dim = min(job.options.dim, own.most_count_dims)
-    options = MethodOptions(window=own.count_window, dim=dim, seed=own.svd_seed)
-    factors = Factorisation(Job(job.data, options, own.svd, None, job.pool, job.budget))
-    for _ in range(own.svd.iterations):
+    constants = job.constants
+    dim = min(job.options.dim, constants.most_count_dims)
+    options = MethodOptions(window=constants.count_window, dim=dim, seed=constants.svd_seed)
+    factors = Factorisation(Job(job.data, options, constants.svd, None, job.pool, job.budget))
+    for _ in range(constants.svd.iterations):
         factors.iterate()
-    contexts = own.count_context_share * unit(factors.context_vectors())
+    contexts = constants.count_context_share * unit(factors.context_vectors())
     return np.asarray(unit(factors.vectors()) + contexts, np.float32)
 
 
 class HybridTrainer(CpuWord2VecTrainer):
+    """CBOW's trainer, whose result is blended with vectors from the co-occurrence counts."""
+
     def __init__(self, job: Job[Word2VecOptions, Any]) -> None:
-        self._own: HybridConstants = job.constants
-        # First, so that the counts are gone before the weights come.
-        self.count_vectors = _count_vectors(job) if self._own.count_weight else None
+        self._constants: HybridConstants = job.constants
+        # This comes first, so that the counts' memory is free before CBOW's weights need it.
+        self.count_vectors = _find_count_vectors(job) if self._constants.count_weight else None
         super().__init__(job)
 
     def precomputed(self) -> Precomputed | None:
-        vectors = self.count_vectors
-        return None if vectors is None else Precomputed({"count_vectors": vectors}, vectors.nbytes)
+        if self.count_vectors is None:
+            return None
+        return Precomputed({"count_vectors": self.count_vectors}, self.count_vectors.nbytes)
 
     def result(self) -> Vectors:
-        learnt, own, pool = super().result(), self._own, self.job.pool
+        """Return the leading principal components of z, as `reference.vectors` does."""
+        result = super().result()  # CBOW's. Its arrays are overwritten with the blend.
         if self.count_vectors is None:
-            return learnt
-        parts = [(1.0, learnt.matrix)]
+            return result
+        constants, pool = self._constants, self.job.pool
+        parts = [self._part(1.0, result.matrix)]
         if self.job.options.vectors is None:
-            parts.append((own.difference_weight, self.combined(own.output_share, -1)))
-        parts.append((own.count_weight, self.count_vectors))
-        centred = [(np.float32(weight), part, self._mean(part)) for weight, part in parts]
+            differences = self.mix_directions(constants.output_share, -1)
+            parts.append(self._part(constants.difference_weight, differences))
+        parts.append(self._part(constants.count_weight, self.count_vectors))
 
-        def joined(rows: slice) -> Floats:  # By the block, as whole copies would double the memory.
-            return np.hstack([weight * unit(part[rows] - mean) for weight, part, mean in centred])
+        def read_z(rows: slice) -> Floats:  # All of z at once would double the memory.
+            return np.hstack([part.read(rows) for part in parts])
 
-        leading = whitening_projection(pool, joined, self.job.data.counts, own)[
-            :, : self.inputs.dim
-        ]
-        matrix = dense.transform(pool, joined, leading, learnt.matrix)
-        if learnt.subwords:
-            rows = learnt.subwords.rows
-            dense.transform(pool, rows.__getitem__, self._from_inputs(matrix), rows)
-        return learnt
+        projection = whitening_projection(pool, read_z, self.job.data.counts, constants)
+        dense.transform(pool, read_z, projection[:, : self.inputs.dim], result.matrix)
+        if result.subwords:
+            ngram_rows = result.subwords.rows
+            to_results = self._map_from_inputs(result.matrix)
+            dense.transform(pool, ngram_rows.__getitem__, to_results, ngram_rows)
+        return result
 
-    def _from_inputs(self, matrix: Floats) -> Floats:
-        """An unseen word has only an input vector. This map best leads from those to results."""
-        inputs, dim = self.combined(1, 0), self.inputs.dim
-        gram = dense.gram(
-            self.job.pool, lambda own: np.hstack([inputs[own], matrix[own]]), self.words
-        )
-        return dense.least_squares(gram, dim, self._own.ridge * np.trace(gram[:dim, :dim]))
+    def _part(self, weight: float, vectors: Floats) -> _Part:
+        return _Part(weight, vectors, self.mean_vector(vectors))
+
+    def _map_from_inputs(self, results: Floats) -> Floats:
+        """Fit a linear map from the input vectors to the results, by ridge regression.
+
+        An unseen word needs it, as its n-grams give it only an input vector.
+        """
+        inputs, dim = self.mix_directions(1, 0), self.inputs.dim
+
+        def read_both(rows: slice) -> Floats:
+            return np.hstack([inputs[rows], results[rows]])
+
+        gram = dense.gram(self.job.pool, read_both, self.word_count)
+        return dense.least_squares(gram, dim, self._constants.ridge * np.trace(gram[:dim, :dim]))

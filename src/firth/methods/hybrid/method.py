@@ -1,4 +1,4 @@
-"""The hybrid, as the registry knows it."""
+"""The hybrid's entry in the registry of methods."""
 
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from firth.methods.hybrid.cpu import HybridJob
     from firth.methods.trainer import Trainer
 
-_PARTS = 1  # One more row a word makes the estimate of memory cover the parts of the blend.
+_EXTRA_ROWS = 1  # For each word, so that the estimate of memory covers the parts of the blend.
 
 
 def _on_cpu(job: "HybridJob") -> "Trainer":
@@ -28,5 +28,5 @@ HYBRID = Method(
     trainers={"cpu": _on_cpu},
     description=f"a blend of {CBOW.description} and {SVD.description}",
     digest="f5b290e998c34bdd",
-    rows_for_a_word=lambda options: CBOW.rows_for_a_word(options) + _PARTS,
+    rows_for_a_word=lambda options: CBOW.rows_for_a_word(options) + _EXTRA_ROWS,
 )

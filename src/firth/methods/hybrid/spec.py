@@ -1,11 +1,13 @@
 """The hybrid of CBOW and the SVD of positive PMI: its formula, defaults and constants.
 
-The two make different mistakes. For each word, with every part centred and of unit length,
+The two methods make different mistakes, so a blend is better than either. Let v and u be a word's
+input and output directions from CBOW, and c its vector from the SVD of the co-occurrence counts.
+Three parts are each centred and scaled to length 1, then weighted, and put side by side:
 
-    z = [ CBOW's result,  difference_weight (s v - u),  count_weight (the SVD's vector) ]
+    z = [ v + s u,   difference_weight * (s v - u),   count_weight * c ]
 
-where v and u are its input and output vectors, and CBOW's result is v + s u. The second part is
-what that sum leaves out. The result is z's first `dim` principal components.
+The first part is CBOW's usual result, with s as its `output_share`. The second is what that sum
+leaves out. The hybrid's result is the first `dim` principal components of z, partly whitened.
 """
 
 import dataclasses
@@ -31,35 +33,39 @@ from firth.methods.word2vec.spec import (
 
 
 class Balance(NamedTuple):
-    """How much the counts matter."""
+    """The settings that depend on how much the co-occurrence counts can add to CBOW."""
 
     count_weight: float
     difference_weight: float
-    window_factor: float  # The counts' window, in CBOW's windows.
-    epoch_share: float  # Of the epochs that CBOW alone would take.
+    window_factor: float  # The window for counting is this times CBOW's.
+    epoch_share: float  # The default epochs are this share of those that CBOW alone would take.
 
 
-# By the tokens in the corpus, and in between by their logarithm. From the last on, it is CBOW.
+# The keys are the tokens in the corpus. Between them, values are interpolated on a logarithmic
+# scale. From the last on, nothing is counted, and the hybrid is plain CBOW.
 _BALANCES = {
     2_000_000: Balance(1.15, 0.75, 2.5, 0.42),
     4_000_000: Balance(0.95, 0.75, 2.5, 0.5),
     16_000_000: Balance(0.64, 0.42, 1.2, 0.78),
     100_000_000: Balance(0, 0.3, 1, 1),
 }
-_WITH_SUBWORDS = 0.6  # Of the counts' usual weight, as they know nothing of spelling.
-_DIMS_FOR_A_SIGNED_ONE = 6
+_COUNT_SHARE_WITH_SUBWORDS = 0.6  # The counts then weigh less, as they know nothing of spelling.
+_DIMS_PER_SIGNED_DIM = 6  # One dimension in this many gets position weights.
 _SVD = SvdConstants(iterations=4, context_smoothing=0.875)
 
 
 def balance_for(counts: Longs) -> Balance:
-    size, sizes = math.log(int(counts.sum())), list(map(math.log, _BALANCES))
+    """Return the balance for a corpus whose words have these counts."""
+    log_size = math.log(int(counts.sum()))
+    log_sizes = [math.log(tokens) for tokens in _BALANCES]
     columns = zip(*_BALANCES.values(), strict=True)
-    return Balance._make(round(float(np.interp(size, sizes, own)), 2) for own in columns)
+    values = [float(np.interp(log_size, log_sizes, column)) for column in columns]
+    return Balance._make(round(value, 2) for value in values)
 
 
 def _epochs(corpus: CorpusProfile) -> int:
-    usual: int = CBOW_DEFAULTS["epochs"].rule(corpus)
-    return max(round(usual * balance_for(corpus.counts).epoch_share), 1)
+    cbow_epochs: int = CBOW_DEFAULTS["epochs"].rule(corpus)
+    return max(round(cbow_epochs * balance_for(corpus.counts).epoch_share), 1)
 
 
 DEFAULTS = CBOW_DEFAULTS | {
@@ -71,29 +77,36 @@ DEFAULTS = CBOW_DEFAULTS | {
 
 @dataclass(frozen=True, kw_only=True)
 class HybridConstants(Word2VecConstants):
+    """CBOW's constants, and those of the counts and the blend. Models store these names."""
+
     count_weight: float
     count_window: int | str
     difference_weight: float
-    count_context_share: float = 1.0  # Of the SVD's context vector, beside its word vector.
-    ridge: float = 1e-4  # Of the total variance, in the map that n-grams pass through.
+    count_context_share: float = 1.0  # In c, the weight of the context vector beside the word's.
+    ridge: float = 1e-4  # For the map that n-grams pass through, as a share of the total variance.
     most_count_dims: int = 300
     svd: SvdConstants = _SVD
-    svd_seed: int = 0  # The same for every seed, which would only add noise here.
+    svd_seed: int = 0  # The run's own seed would only add noise to the SVD.
 
 
 def constants(options: Word2VecOptions, counts: Longs) -> HybridConstants:
-    balance, window = balance_for(counts), options.window
-    signed = min(options.dim // _DIMS_FOR_A_SIGNED_ONE, LANES)
-    if window != WHOLE_SEGMENT:
-        window = min(round(int(window) * balance.window_factor), WIDEST_WINDOW)
-    cbow = dataclasses.replace(
-        CBOW_CONSTANTS.fitted(options, counts),
-        signed_dims=signed if balance.count_weight and window != WHOLE_SEGMENT else 0,
-    )
-    scale = _WITH_SUBWORDS if options.subwords else 1
+    """Return the constants for a run with these options, on words with these counts."""
+    balance = balance_for(counts)
+    count_weight = balance.count_weight
+    if options.subwords:
+        count_weight = _COUNT_SHARE_WITH_SUBWORDS * count_weight
+
+    count_window = options.window
+    signed_dims = 0
+    if options.window != WHOLE_SEGMENT:  # In a whole segment, order means nothing.
+        count_window = min(round(int(options.window) * balance.window_factor), WIDEST_WINDOW)
+        if balance.count_weight:
+            signed_dims = min(options.dim // _DIMS_PER_SIGNED_DIM, LANES)
+
+    cbow = dataclasses.replace(CBOW_CONSTANTS.for_run(options, counts), signed_dims=signed_dims)
     return HybridConstants(
         **vars(cbow),
-        count_weight=round(scale * balance.count_weight, 2),
-        count_window=window,
+        count_weight=round(count_weight, 2),
+        count_window=count_window,
         difference_weight=balance.difference_weight,
     )

@@ -1,4 +1,4 @@
-"""The SVD of positive PMI, as the registry knows it."""
+"""The SVD's entry in the registry of methods."""
 
 from typing import TYPE_CHECKING
 
@@ -21,7 +21,7 @@ SVD = Method(
     "svd",
     MethodOptions,
     spec.DEFAULTS,
-    constants=lambda *_: spec.SvdConstants(),
+    constants=lambda options, counts: spec.SvdConstants(),
     trainers={"cpu": _on_cpu},
     description="the SVD of positive PMI (Levy, Goldberg and Dagan, 2015)",
     digest="cc88bd31d757e153",

@@ -1,98 +1,129 @@
-"""The matrix of positive PMI, as something to multiply by. It waits on disk if memory is short."""
+"""Multiplying by the sparse matrix of positive PMI, M.
 
+Taking logarithms turns the formula of `spec` into a difference:
+
+    M_ij = max(0, ln X_ij - (ln X_i + ln P_j)),   P_j = X_j^a / sum_k X_k^a
+
+So only ln X_ij is stored for each cell, and M_ij is computed as it is used. X is symmetric, so the
+same cells serve for M^T, with the row's and the column's terms swapped. The cells wait on disk if
+memory is short.
+"""
+
+import itertools
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from firth._compiler.kernel import Kernel
 from firth._kernels import dense
 from firth._kernels.rows import Rows, Table
 from firth._kernels.vectors import fma, load, prefetch_row, store, zero_row
-from firth._runtime.arrays import Floats, Ids
+from firth._runtime.arrays import Floats, Ids, Longs
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
 from firth.cooccurrence.cells import Cells
 from firth.cooccurrence.kernels import SparseRows
 
 _SHARE_OF_MEMORY = 0.25
-_BYTES_FOR_A_CELL = 8
-_CELLS_AT_ONCE = 1 << 17
-_ROWS_AHEAD = 12
+_BYTES_PER_CELL = 8
+_CELLS_IN_BATCH = 1 << 17
+_PREFETCH_ROWS_AHEAD = 12
 
 
-class Band(NamedTuple):
-    """Some rows of the counts. Their cells are in the spool: the columns, then the logarithms."""
+class _LogRows(NamedTuple):
+    """The rows of X for one group of words, with the logarithms of their counts."""
+
+    ends: Longs  # Row r has the cells from ends[r] to ends[r + 1].
+    columns: Ids
+    logs: Floats
+    totals: dense.Doubles  # For each row, X_i.
+
+
+class _Batch(NamedTuple):
+    """The rows that one thread multiplies at once."""
 
     words: Ids
-    ends: NDArray[np.int64]
-    offset: int
+    ends: Longs
+    offset: int  # In the spool, which has their cells' columns and then their logarithms.
 
 
 class PositivePmi:
-    """M_ij = max(0, ln X_ij - of_words_i - of_contexts_j).
-
-    X is symmetric, so the transpose has the same cells, with those two swapped.
-    """
+    """The matrix M, as something to multiply by."""
 
     def __init__(self, cells: Cells, smoothing: float, pool: ThreadPool, budget: Budget) -> None:
-        self._pool, self._spool = pool, budget.spool(_SHARE_OF_MEMORY)
-        self._bands: list[Band] = []
-        layout, totals = cells.layout, np.zeros(cells.layout.words)
-        for group, (ends, columns, logs, sums) in enumerate(cells.map(_logged, pool, budget)):
+        self._pool = pool
+        self._spool = budget.spool(_SHARE_OF_MEMORY)
+        self._batches: list[_Batch] = []
+        layout = cells.layout
+        totals = np.zeros(layout.words)
+        for group, rows in enumerate(cells.map(_take_logarithms, pool, budget)):
             words = layout.members(group).astype(np.int32)
-            totals[words] = sums
-            if group == layout.groups // 16:
-                budget.require_disk(len(logs) * _BYTES_FOR_A_CELL * layout.groups, "the counts")
-            cuts = np.flatnonzero(np.diff(ends[:-1] // _CELLS_AT_ONCE, prepend=-1))
-            for first, last in zip(cuts, [*cuts[1:], len(words)], strict=True):
-                own = slice(ends[first], ends[last])
-                offset = self._spool.write(np.append(columns[own], logs[own].view(np.int32)))
-                self._bands.append(
-                    Band(words[first:last], ends[first : last + 1] - own.start, offset)
-                )
-        self.size = self._spool.size // _BYTES_FOR_A_CELL
-        contexts = dense.power(totals, smoothing)
-        self._of_words = dense.log(totals)
-        self._of_contexts = dense.log(contexts / max(contexts.sum(), 1))
+            totals[words] = rows.totals
+            if group == layout.groups // 16:  # An early group, and a typical one.
+                budget.require_disk(len(rows.logs) * _BYTES_PER_CELL * layout.groups, "the counts")
+            self._store(words, rows)
+        self.cell_count = self._spool.size // _BYTES_PER_CELL
+        smoothed = dense.power(totals, smoothing)
+        self._word_terms = dense.log(totals)
+        self._context_terms = dense.log(smoothed / max(smoothed.sum(), 1))
+
+    def _store(self, words: Ids, rows: _LogRows) -> None:
+        """Write one group's rows to the spool, in batches of whole rows."""
+        batch_of_row = rows.ends[:-1] // _CELLS_IN_BATCH
+        first_rows = np.flatnonzero(np.diff(batch_of_row, prepend=-1))
+        for start, stop in itertools.pairwise([*first_rows, len(words)]):
+            cells = slice(rows.ends[start], rows.ends[stop])
+            offset = self._spool.write(
+                np.append(rows.columns[cells], rows.logs[cells].view(np.int32))
+            )
+            ends = rows.ends[start : stop + 1] - cells.start
+            self._batches.append(_Batch(words[start:stop], ends, offset))
 
     def multiply(self, sources: Table, targets: Table, transposed: bool = False) -> float:
-        """targets = M sources. Returns the sum of the squares of M."""
-        of_rows, of_columns = (self._of_words, self._of_contexts)[:: -1 if transposed else 1]
+        """Set `targets` to M, or its transpose, times `sources`. Return M's sum of squares."""
+        row_terms, column_terms = self._word_terms, self._context_terms
+        if transposed:
+            row_terms, column_terms = column_terms, row_terms
 
-        def own(band: Band) -> float:
-            columns, logs = self._spool.read(band.offset, 2 * band.ends[-1], np.int32).reshape(
-                2, -1
+        def multiply_batch(batch: _Batch) -> float:
+            cell_count = batch.ends[-1]
+            stored = self._spool.read(batch.offset, 2 * cell_count, np.int32)
+            columns, logs = stored[:cell_count], stored[cell_count:].view(np.float32)
+            return _multiply(
+                batch, columns, logs, row_terms, column_terms, sources.rows, targets.rows
             )
-            rows = sources.rows, targets.rows
-            return _multiply(band, columns, logs.view(np.float32), of_rows, of_columns, *rows)
 
-        return sum(self._pool.map(own, self._bands, 2 * self._pool.size))
+        return sum(self._pool.map(multiply_batch, self._batches, 2 * self._pool.size))
 
 
-def _logged(rows: SparseRows) -> tuple[NDArray[np.int64], Ids, Floats, NDArray[np.float64]]:
-    # A row's total may pass 63 bits.
-    sums = np.add.reduceat(np.append(rows.sums, 0.0), rows.ends[:-1]) * (np.diff(rows.ends) > 0)
-    return rows.ends.copy(), rows.columns.copy(), dense.log(rows.sums), sums
+def _take_logarithms(rows: SparseRows) -> _LogRows:
+    # The totals are summed as floats, since they may not fit in 63 bits.
+    totals = np.add.reduceat(np.append(rows.sums, 0.0), rows.ends[:-1])
+    totals[np.diff(rows.ends) == 0] = 0  # `reduceat` gives an empty row the next row's first cell.
+    return _LogRows(rows.ends.copy(), rows.columns.copy(), dense.log(rows.sums), totals)
 
 
 @Kernel
 def _multiply(
-    band: Band,
+    batch: _Batch,
     columns: Ids,
     logs: Floats,
-    of_rows: Floats,
-    of_columns: Floats,
+    row_terms: Floats,
+    column_terms: Floats,
     sources: Rows,
     targets: Rows,
 ) -> float:
-    squares, last = 0.0, len(columns) - 1
-    for place in range(len(band.words)):
-        word, total = band.words[place], zero_row(targets)
-        for at in range(band.ends[place], band.ends[place + 1]):
-            prefetch_row(sources, columns[min(at + _ROWS_AHEAD, last)])
-            column = columns[at]
-            weight = max(logs[at] - (of_rows[word] + of_columns[column]), np.float32(0))
-            total, squares = fma(weight, load(sources, column), total), squares + weight * weight
+    """Set targets_i to the sum of M_ij sources_j, for each row i. Return the sum of M_ij^2."""
+    sum_of_squares = 0.0
+    last_cell = len(columns) - 1
+    for row in range(len(batch.words)):
+        word = batch.words[row]
+        total = zero_row(targets)
+        for cell in range(batch.ends[row], batch.ends[row + 1]):
+            prefetch_row(sources, columns[min(cell + _PREFETCH_ROWS_AHEAD, last_cell)])
+            column = columns[cell]
+            pmi = max(logs[cell] - (row_terms[word] + column_terms[column]), np.float32(0))
+            total = fma(pmi, load(sources, column), total)
+            sum_of_squares = sum_of_squares + pmi * pmi
         store(targets, word, total)
-    return squares
+    return sum_of_squares

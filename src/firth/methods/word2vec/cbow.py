@@ -1,8 +1,25 @@
-"""CBOW's gradients for one strip on the CPU.
+"""CBOW's loss and gradients for one strip of 64 tokens, on the CPU.
 
-A window's sum is the difference of two running sums, so its width costs nothing. That holds for
-the neighbours' vectors, and as windows are symmetric, for the centres' gradients too. Positions
-count from the strip's first neighbour, so token t is at t + reach.
+Each token t is predicted from its neighbours C, which are the tokens within the round's reach and
+its own segment. With the input vector v and the output vector u, the prediction costs
+
+    L = -ln sigmoid(u_t . h) - k E[ln sigmoid(-u_n . h)],   h = the mean of v_c over C
+
+Its error is its label less its prediction, e = 1 - sigmoid(u_t . h), and then
+
+    the gradient of u_t  is     e h
+    the gradient of h    is     e u_t, plus the negatives' part (see `strips`)
+    the gradient of v_c  gains  the gradient of h, over |C|
+
+A sum over a window is the difference of two prefix sums, so a wide window costs no more additions
+than a narrow one. That serves for h, and also for the gradient of v_c, since the centres that have
+c as a neighbour form a window too.
+
+The hybrid passes `position_weights`, which multiply the first 16 dimensions of a neighbour by
+factors that depend on its offset p. They start at `position_weights[16 * p]`. Prefix sums cannot
+apply such factors, so those dimensions are summed one neighbour at a time.
+
+A *position* counts from the start of the strip's left margin, so token t is at position t + reach.
 """
 
 from firth._compiler.kernel import inline
@@ -30,119 +47,161 @@ from firth._runtime.arrays import Floats
 from firth.methods.word2vec.spec import GROUP, STRIP
 from firth.methods.word2vec.strips import (
     Strip,
-    add_gradient,
-    add_negatives,
-    begin,
-    finished_neighbours,
-    negatives_gradients,
-    neighbour_slot,
-    prefetch_next_group,
-    row,
+    accumulate_negative_gradients,
+    add_negatives_to_gradient,
+    finished_neighbours_end,
+    first_neighbour_slot,
+    load_slot,
+    prefetch_for_next_group,
     score_negatives,
+    start_strip,
+    submit_gradient,
 )
 
-_START, _STOP = 0, 1
-_SIZES, _SHARES, _SLOPES = range(0, 3 * GROUP, GROUP)  # In `scratch.lanes`.
+_START, _STOP = 0, 1  # The columns of `scratch.windows`.
+# Where `scratch.token_values` keeps |C| + 1, 1 / |C| and e, each for the 16 tokens of a group.
+_WINDOW_SIZES, _NEIGHBOUR_SHARES, _ERRORS = 0, GROUP, 2 * GROUP
+_FROM_CENTRE, _FROM_NEIGHBOUR = 1, -1  # The sign of an offset, as each of the two sees the other.
+
+
+@inline
+def train_cbow_strip(strip: Strip, position_weights: Floats | None) -> tuple[float, float]:
+    """Submit the gradient of every slot. Return the sum of L, and the number of predictions."""
+    _find_windows(strip)
+    scratch = strip.scratch
+    start_strip(strip)
+    losses = all_lanes(0)
+    predictions = all_lanes(0)
+    for group_start in range(0, STRIP, GROUP):
+        # Lanes cannot branch, so a token without neighbours has its loss and error multiplied by 0.
+        has_neighbours = _find_hidden_vectors(strip, group_start, position_weights)
+        loss, error = logistic_loss(row_totals(scratch.partial_dots, 0))
+        store_lanes(scratch.token_values, _ERRORS, error * has_neighbours)
+        losses = fma(loss, has_neighbours, losses)
+        losses = losses + score_negatives(strip, scratch.hidden, has_neighbours)
+        predictions = predictions + has_neighbours
+        _submit_centre_gradients(strip, group_start, position_weights)
+        accumulate_negative_gradients(strip, group_start, scratch.hidden)
+        _submit_neighbour_gradients(strip, group_start, position_weights)
+    return total(losses), total(predictions)
 
 
 @inline
 def _find_windows(strip: Strip) -> None:
-    """For each position, those within its reach and its segment, itself included."""
-    windows, segments, size = strip.scratch.windows, strip.segments, STRIP + 2 * strip.reach
+    """Store where each position's window starts and stops. The window includes the position."""
+    windows, segments = strip.scratch.windows, strip.segments
+    size = STRIP + 2 * strip.reach
     start, stop = 0, size
-    windows[0, _START], windows[size - 1, _STOP] = start, stop
-    for at in range(1, size):
-        start = select(segments[at] == segments[at - 1], max(start, at - strip.reach), at)
-        back = size - at
-        stop = select(segments[back] == segments[back - 1], min(stop, back + strip.reach), back)
-        windows[at, _START], windows[back - 1, _STOP] = start, stop
+    windows[0, _START] = start
+    windows[size - 1, _STOP] = stop
+    # The starts are found from the left and the stops from the right, in the same loop.
+    for left in range(1, size):
+        continues_segment = segments[left] == segments[left - 1]
+        start = select(continues_segment, max(start, left - strip.reach), left)
+        right = size - left
+        continues_segment = segments[right] == segments[right - 1]
+        stop = select(continues_segment, min(stop, right + strip.reach), right)
+        windows[left, _START] = start
+        windows[right - 1, _STOP] = stop
 
 
 @inline
-def _extend(sums: Rows, at: int, vector: Vector, factors: Floats | None) -> None:
-    """sums[i] is the sum of the vectors before i. Lanes with factors hold vector i - 1 itself."""
-    following = add_multiple(vector, 1, sums, at)
-    store(sums, at + 1, following if factors is None else with_leading(following, vector))
+def _extend_prefix_sums(
+    sums: Rows, index: int, vector: Vector, position_weights: Floats | None
+) -> None:
+    """Add vector number `index`, so that sums[i] stays the sum of all the vectors before i.
+
+    With position weights, the first 16 dimensions of sums[i] hold those of vector i - 1 instead.
+    """
+    next_sum = add_multiple(vector, 1, sums, index)
+    if position_weights is None:
+        store(sums, index + 1, next_sum)
+    else:
+        store(sums, index + 1, with_leading(next_sum, vector))
+
+
+def _sum_of_both_sides(
+    _chunk: int, to_start: Vector, to_middle: Vector, past_middle: Vector, to_stop: Vector
+) -> Vector:
+    return (to_middle - to_start) + (to_stop - past_middle)
 
 
 @inline
 def _window_sum(
-    sums: Rows, start: int, own: int, stop: int, factors: Floats | None, direction: int
+    sums: Rows, start: int, middle: int, stop: int, position_weights: Floats | None, sign: int
 ) -> Vector:
-    """Of the vectors from start to stop, but for `own`, which may lie outside."""
-    before, after = max(min(own, stop), start), max(min(own + 1, stop), start)
+    """Return the sum of the vectors from `start` to `stop`, without the one at `middle`.
+
+    `middle` may lie outside that range.
+    """
+    left_stop = max(min(middle, stop), start)
+    right_start = max(min(middle + 1, stop), start)
     vector = by_chunks(
-        lambda _, a, b, c, d: (b - a) + (d - c),
-        *[(sums, at) for at in (start, before, after, stop)],
+        _sum_of_both_sides, (sums, start), (sums, left_stop), (sums, right_start), (sums, stop)
     )
-    if factors is None:
+    if position_weights is None:
         return vector
-    leading = all_lanes(0)
-    for at in range(start, stop):
-        lanes = load_lanes(floats_of(sums, at + 1), 0)
-        leading = fma(load_lanes(factors, direction * (at - own) * LANES), lanes, leading)
-    return with_leading(vector, leading)
+    weighted_sum = all_lanes(0)
+    for index in range(start, stop):
+        values = load_lanes(floats_of(sums, index + 1), 0)
+        factors = load_lanes(position_weights, sign * (index - middle) * LANES)  # 0 at `middle`.
+        weighted_sum = fma(factors, values, weighted_sum)
+    return with_leading(vector, weighted_sum)
 
 
 @inline
-def _hidden_vectors(strip: Strip, first: int, factors: Floats | None) -> Vector:
-    """Returns 1 for each token that has a neighbour."""
+def _find_hidden_vectors(strip: Strip, group_start: int, position_weights: Floats | None) -> Vector:
+    """Store h and u_t . h for a group's tokens. Return 1 for each that has a neighbour, else 0."""
     scratch, reach = strip.scratch, strip.reach
-    for at in range(first + 2 * reach * (first > 0), first + 2 * reach + GROUP):
-        _extend(scratch.sums, at, row(strip, neighbour_slot(strip) + at), factors)
-    windows = scratch.windows[first + reach :]
+    # Earlier groups have summed as far as they needed. The multiplication avoids a branch.
+    summed = group_start + 2 * reach * (group_start > 0)
+    for position in range(summed, group_start + 2 * reach + GROUP):
+        neighbour = load_slot(strip, first_neighbour_slot(strip) + position)
+        _extend_prefix_sums(scratch.input_sums, position, neighbour, position_weights)
+    windows = scratch.windows[group_start + reach :]
     for lane in range(GROUP):
-        prefetch_next_group(strip, first + lane, first)
+        prefetch_for_next_group(strip, group_start + lane, group_start)
         start, stop = windows[lane, _START], windows[lane, _STOP]
         share = 1 / max(stop - start - 1, 1)
-        scratch.lanes[_SIZES + lane], scratch.lanes[_SHARES + lane] = stop - start, share
-        hidden = share * _window_sum(scratch.sums, start, first + reach + lane, stop, factors, 1)
+        scratch.token_values[_WINDOW_SIZES + lane] = stop - start
+        scratch.token_values[_NEIGHBOUR_SHARES + lane] = share
+        position = group_start + reach + lane
+        hidden = share * _window_sum(
+            scratch.input_sums, start, position, stop, position_weights, _FROM_CENTRE
+        )
         store(scratch.hidden, lane, hidden)
-        store_lanes(scratch.products, lane * LANES, partial_dot(hidden, row(strip, first + lane)))
-    return if_less(1, load_lanes(scratch.lanes, _SIZES), 1, 0)
+        centre = load_slot(strip, group_start + lane)
+        store_lanes(scratch.partial_dots, lane * LANES, partial_dot(hidden, centre))
+    return if_less(1, load_lanes(scratch.token_values, _WINDOW_SIZES), 1, 0)
 
 
 @inline
-def _centres_gradients(strip: Strip, first: int, factors: Floats | None) -> None:
+def _submit_centre_gradients(
+    strip: Strip, group_start: int, position_weights: Floats | None
+) -> None:
+    """Submit the gradient of each centre's u, and store what it passes to each neighbour."""
     scratch = strip.scratch
     for lane in range(GROUP):
-        prefetch_next_group(strip, neighbour_slot(strip) + 2 * strip.reach + first + lane, first)
-        token, slope = first + lane, scratch.lanes[_SLOPES + lane]
-        gradient = add_negatives(strip, lane, slope * row(strip, token))
-        _extend(scratch.gradient_sums, token, scratch.lanes[_SHARES + lane] * gradient, factors)
-        add_gradient(strip, token, slope * load(scratch.hidden, lane))
+        newest_neighbour = first_neighbour_slot(strip) + 2 * strip.reach + group_start + lane
+        prefetch_for_next_group(strip, newest_neighbour, group_start)
+        token = group_start + lane
+        error = scratch.token_values[_ERRORS + lane]
+        hidden_gradient = add_negatives_to_gradient(strip, lane, error * load_slot(strip, token))
+        for_each_neighbour = scratch.token_values[_NEIGHBOUR_SHARES + lane] * hidden_gradient
+        _extend_prefix_sums(scratch.gradient_sums, token, for_each_neighbour, position_weights)
+        submit_gradient(strip, token, error * load(scratch.hidden, lane))
 
 
 @inline
-def _neighbours_gradients(strip: Strip, first: int, factors: Floats | None) -> None:
+def _submit_neighbour_gradients(
+    strip: Strip, group_start: int, position_weights: Floats | None
+) -> None:
+    """Submit the gradient of each finished neighbour's v, summed over the centres in its window."""
     windows, sums = strip.scratch.windows, strip.scratch.gradient_sums
-    for at in range(first, finished_neighbours(strip, first)):
-        start, stop = [
-            min(max(windows[at, end] - strip.reach, 0), STRIP) for end in (_START, _STOP)
-        ]
-        gradient = _window_sum(sums, start, at - strip.reach, stop, factors, -1)
-        add_gradient(strip, neighbour_slot(strip) + at, gradient)
-
-
-@inline
-def cbow_strip(strip: Strip, factors: Floats | None) -> tuple[float, float]:
-    """L = -ln sigmoid(u_t . h) - k E[ln sigmoid(-u_n . h)], for each centre t.
-
-    h is the mean of its neighbours' v. The first lanes of one at the offset p are multiplied by
-    the 16 `factors` from 16 p. Returns the sum of L, and the number of such centres.
-    """
-    _find_windows(strip)
-    scratch = strip.scratch
-    begin(strip)
-    losses = predictions = all_lanes(0)
-    for first in range(0, STRIP, GROUP):
-        has_neighbours = _hidden_vectors(strip, first, factors)
-        loss, slope = logistic_loss(row_totals(scratch.products, 0))
-        store_lanes(scratch.lanes, _SLOPES, slope * has_neighbours)
-        losses = fma(loss, has_neighbours, losses)
-        losses = losses + score_negatives(strip, scratch.hidden, has_neighbours)
-        predictions = predictions + has_neighbours
-        _centres_gradients(strip, first, factors)
-        negatives_gradients(strip, first, scratch.hidden)
-        _neighbours_gradients(strip, first, factors)
-    return total(losses), total(predictions)
+    for position in range(group_start, finished_neighbours_end(strip, group_start)):
+        # These count tokens, as only the strip's own tokens are centres.
+        start = min(max(windows[position, _START] - strip.reach, 0), STRIP)
+        stop = min(max(windows[position, _STOP] - strip.reach, 0), STRIP)
+        token = position - strip.reach
+        gradient = _window_sum(sums, start, token, stop, position_weights, _FROM_NEIGHBOUR)
+        submit_gradient(strip, first_neighbour_slot(strip) + position, gradient)

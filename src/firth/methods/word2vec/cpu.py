@@ -1,7 +1,16 @@
-"""Training rounds of word2vec on a pool of threads.
+"""Training the rounds of skip-gram or CBOW on a pool of threads.
 
-Rounds go in *waves*. A wave's first phase plans its rounds; then each round has a phase for its
-strips and a phase for its shared rows.
+One call of the kernel trains all the rounds of a training step. Its work is divided into phases,
+and each phase into tasks that the threads claim. A phase starts when the one before it has ended:
+
+    plan rounds 0 to n - 1, one round for each task
+    round 0: compute the strips' gradients     round 0: update the shared rows
+    round 1: compute the strips' gradients     round 1: update the shared rows
+    ...
+    plan rounds n to 2 n - 1, and so on
+
+Within a phase, no task writes what another reads. So there are no locks, and the result does not
+depend on the number of threads. `rounds` explains plans and shared rows.
 """
 
 import functools
@@ -28,8 +37,10 @@ from firth._runtime.threads import (
     thread_number,
 )
 from firth.methods.trainer import LossSum, Pending
-from firth.methods.word2vec.cbow import cbow_strip
+from firth.methods.word2vec.cbow import train_cbow_strip
 from firth.methods.word2vec.rounds import (
+    SHARED_COUNT,
+    STRIP_COUNT,
     Draws,
     Ints,
     Plan,
@@ -39,135 +50,178 @@ from firth.methods.word2vec.rounds import (
     slots_in_strip,
 )
 from firth.methods.word2vec.schedule import Schedule
-from firth.methods.word2vec.skipgram import skipgram_strip
+from firth.methods.word2vec.skipgram import train_skipgram_strip
 from firth.methods.word2vec.spec import GROUP, STRIP, Word2VecConstants, Word2VecOptions
 from firth.methods.word2vec.strips import Scratch, Strip
 from firth.methods.word2vec.weights import Word2VecJob, Word2VecTrainer
 
-_ROWS_AHEAD, _PLACES_AHEAD = 12, 16
-_FEW_THREADS, _TASKS_FOR_A_THREAD, _FEWEST_PLANS = 4, 4, 16
-_PLACES_FOR_A_STEP = 5  # A row's step takes as long as adding this many gradients.
+_PREFETCH_ROWS_AHEAD = 12
+_PREFETCH_ENTRIES_AHEAD = 16
+_FEW_THREADS = 4
+_TASKS_PER_THREAD = 4
+_FEWEST_PLANS_AT_ONCE = 16
+_COST_OF_UPDATE = 5  # Updating a row takes as long as adding this many gradients.
 
 
-class Weights(NamedTuple):
-    rows: Rows
-    dims: int
+class Parameters(NamedTuple):
+    """The weights, and the constants of their loss and their updates."""
+
+    weights: Rows
+    dim: int
     negative_weight: np.float32
     clipping: np.float32
-    factors: Floats | None  # For each offset in the window, a lane for each signed dimension.
+    position_weights: Floats | None  # The hybrid's: 16 factors for each offset in the window.
 
 
 class Workspace(NamedTuple):
-    plans: Plan  # For each round of a wave.
-    buffer: Floats
-    planners: PlanScratch  # These two: for each thread of the pool.
-    scratch: Scratch
+    """The memory that the kernel works in. It holds nothing from one step to the next."""
+
+    plans: Plan  # For each of the rounds that are planned at once.
+    buffer: Floats  # The gradients of one round's shared rows.
+    plan_scratch: PlanScratch  # For each thread.
+    strip_scratch: Scratch  # For each thread.
 
 
 class Step(NamedTuple):
+    """The rounds of one training step."""
+
     draws: Draws
     rates: Floats  # For each round.
-    tallies: NDArray[np.float32]  # For each round and strip: the loss, and the predictions.
+    losses: NDArray[np.float32]  # For each round and strip: its loss, and how many predictions.
 
 
 @Kernel
 def train_rounds(
     queue: TaskQueue,
     is_cbow: bool,
-    weights: Weights,
+    parameters: Parameters,
     sampler: Sampler,
-    space: Workspace,
+    workspace: Workspace,
     step: Step,
 ) -> None:
-    factors = None if weights.factors is None else weights.factors[sampler.window * LANES :]
-    wave_size = len(space.plans.sizes)
+    """Claim and do tasks until the step is over. Every thread of the pool runs this."""
+    plans_at_once = len(workspace.plans.sizes)
+    position_weights = _from_offset_zero(parameters.position_weights, sampler.window)
     thread = thread_number(queue)
     phase, task = claim(queue, 0)
     while phase < queue.phases:
-        wave, stage = divmod(phase, 1 + 2 * wave_size)
-        first = wave * wave_size
-        if stage == 0:
-            if task < min(wave_size, len(step.rates) - first):
-                scratch, plan = part(space.planners, thread), part(space.plans, task)
-                plan_round(sampler, step.draws, first + task, scratch, plan)
+        # A cycle has one phase of planning, and then two phases for each round that was planned.
+        cycle, phase_in_cycle = divmod(phase, 1 + 2 * plans_at_once)
+        first_round = cycle * plans_at_once
+        if phase_in_cycle == 0:
+            if task < min(plans_at_once, len(step.rates) - first_round):
+                scratch = part(workspace.plan_scratch, thread)
+                plan = part(workspace.plans, task)
+                plan_round(sampler, step.draws, first_round + task, scratch, plan)
         else:
-            at, strips_are_done = divmod(stage - 1, 2)
-            plan, round_ = part(space.plans, at), first + at
+            plan_number, strips_are_done = divmod(phase_in_cycle - 1, 2)
+            plan = part(workspace.plans, plan_number)
+            round_number = first_round + plan_number
             if strips_are_done:
-                shares = falling_share_of(_work_before(plan, plan.sizes[1]), task, queue.tasks)
-                start, stop = [_shared_row_at(plan, work) for work in shares]
-                _apply_shared(weights, space.buffer, plan, start, stop, step.rates[round_])
+                start, stop = _shared_rows_of_task(plan, task, queue.tasks)
+                rate = step.rates[round_number]
+                _update_shared_rows(parameters, workspace.buffer, plan, start, stop, rate)
             else:
-                start, stop = falling_share_of(plan.sizes[0], task, queue.tasks)
+                start, stop = falling_share_of(plan.sizes[STRIP_COUNT], task, queue.tasks)
                 for number in range(start, stop):
-                    strip = _strip(weights, sampler, space, thread, step, plan, round_, number)
-                    tally = cbow_strip(strip, factors) if is_cbow else skipgram_strip(strip)
-                    step.tallies[round_, number, 0], step.tallies[round_, number, 1] = tally
+                    strip = _make_strip(
+                        parameters, sampler, workspace, thread, step, plan, round_number, number
+                    )
+                    if is_cbow:
+                        loss, predictions = train_cbow_strip(strip, position_weights)
+                    else:
+                        loss, predictions = train_skipgram_strip(strip)
+                    step.losses[round_number, number, 0] = loss
+                    step.losses[round_number, number, 1] = predictions
         phase, task = finish_and_claim(queue, phase)
 
 
-def _strip(
-    weights: Weights,
+def _from_offset_zero(position_weights: Floats | None, window: int) -> Floats | None:
+    """Return a view of the position weights in which those of negative offsets lie before it."""
+    if position_weights is None:
+        return None
+    return position_weights[window * LANES :]
+
+
+def _make_strip(
+    parameters: Parameters,
     sampler: Sampler,
-    space: Workspace,
+    workspace: Workspace,
     thread: int,
     step: Step,
     plan: Plan,
-    round_: int,
-    number: int,
+    round_number: int,
+    strip_number: int,
 ) -> Strip:
-    reach = step.draws.reaches[round_]
-    first_slot = number * slots_in_strip(sampler.shared_negatives, reach)
+    reach = step.draws.reaches[round_number]
+    first_slot = strip_number * slots_in_strip(sampler.shared_negatives, reach)
     return Strip(
-        weights.rows,
-        space.buffer,
-        plan.rows[first_slot:],
-        plan.places[first_slot:],
-        plan.segments[sampler.window + number * STRIP - reach :],
-        reach,
-        sampler.shared_negatives,
-        weights.negative_weight,
-        step.rates[round_],
-        weights.clipping,
-        weights.dims,
-        part(space.scratch, thread),
+        weights=parameters.weights,
+        buffer=workspace.buffer,
+        slot_rows=plan.slot_rows[first_slot:],
+        slot_entries=plan.slot_entries[first_slot:],
+        segments=plan.segments[sampler.window + strip_number * STRIP - reach :],
+        reach=reach,
+        negatives=sampler.shared_negatives,
+        negative_weight=parameters.negative_weight,
+        rate=step.rates[round_number],
+        clipping=parameters.clipping,
+        dim=parameters.dim,
+        scratch=part(workspace.strip_scratch, thread),
     )
 
 
-def _work_before(plan: Plan, shared: int) -> Any:
-    return plan.shared_ends[shared] + _PLACES_FOR_A_STEP * shared
+def _shared_rows_of_task(plan: Plan, task: int, tasks: int) -> tuple[int, int]:
+    """Return the start and the stop of the shared rows that a task updates.
+
+    They are divided by their cost, as one row may have a hundred times the gradients of another.
+    """
+    total_cost = _cost_before(plan, plan.sizes[SHARED_COUNT])
+    start_cost, stop_cost = falling_share_of(total_cost, task, tasks)
+    return _shared_row_at_cost(plan, start_cost), _shared_row_at_cost(plan, stop_cost)
+
+
+def _cost_before(plan: Plan, shared: int) -> Any:
+    """Return the cost of updating all the shared rows that come before this one."""
+    return plan.shared_ends[shared] + _COST_OF_UPDATE * shared
 
 
 @inline
-def _shared_row_at(plan: Plan, work: int) -> int:
-    """Rows differ a hundredfold in their work, and the heavy ones come first."""
-    low, high = 0, plan.sizes[1]
+def _shared_row_at_cost(plan: Plan, cost: int) -> int:
+    """Find the first shared row that has at least this cost before it, by binary search."""
+    low, high = 0, plan.sizes[SHARED_COUNT]
     while low < high:
         middle = (low + high) // 2
-        is_later = _work_before(plan, middle) < work
-        low, high = select(is_later, middle + 1, low), select(is_later, high, middle)
+        is_later = _cost_before(plan, middle) < cost
+        low = select(is_later, middle + 1, low)
+        high = select(is_later, high, middle)
     return low
 
 
 @inline
-def _apply_shared(
-    weights: Weights, buffer: Floats, plan: Plan, start: int, stop: int, rate: float
+def _update_shared_rows(
+    parameters: Parameters, buffer: Floats, plan: Plan, start: int, stop: int, rate: float
 ) -> None:
-    # AdaGrad sees the sum, which damps a frequent row whose stale gradients all point one way.
-    rows = weights.rows
+    """Sum each row's gradients from the buffer, and take one AdaGrad step with the sum."""
+    # A frequent word's gradients all come from the same weights, so they tend to agree. As AdaGrad
+    # sees their sum, its accumulator then grows quickly, which keeps the row from overshooting.
+    weights = parameters.weights
     for shared in range(start, stop):
-        prefetch_row(rows, plan.shared_rows[min(shared + _ROWS_AHEAD, stop - 1)], True)
-        gradient = zero_row(rows)
-        for place in range(plan.shared_ends[shared], plan.shared_ends[shared + 1]):
-            bfloat16.prefetch_vector(buffer[place + _PLACES_AHEAD], rows)
-            gradient = gradient + bfloat16.load(buffer[place], rows)
-        adagrad_step(rows, plan.shared_rows[shared], gradient, rate, weights.clipping)
+        upcoming = min(shared + _PREFETCH_ROWS_AHEAD, stop - 1)
+        prefetch_row(weights, plan.shared_rows[upcoming], True)
+        gradient = zero_row(weights)
+        for entry in range(plan.shared_ends[shared], plan.shared_ends[shared + 1]):
+            bfloat16.prefetch_vector(buffer[entry + _PREFETCH_ENTRIES_AHEAD], weights)
+            gradient = gradient + bfloat16.load(buffer[entry], weights)
+        adagrad_step(weights, plan.shared_rows[shared], gradient, rate, parameters.clipping)
 
 
 class CpuWord2VecTrainer(Word2VecTrainer):
+    """Trains skip-gram or CBOW on this machine's CPU."""
+
     def __init__(self, job: Word2VecJob) -> None:
         super().__init__(job)
-        self.schedule = self.plan()
+        self.schedule = self.make_schedule()
         self._rounds = Rounds(self.table, self.schedule, job.options, job.constants, job.pool)
 
     def step(self, epoch: int, step: int) -> Pending:
@@ -183,7 +237,7 @@ class CpuWord2VecTrainer(Word2VecTrainer):
 
 
 class Rounds:
-    """The kernel, with the scratch that it needs."""
+    """Runs `train_rounds` on a table of weights, and owns the memory that it works in."""
 
     def __init__(
         self,
@@ -194,70 +248,84 @@ class Rounds:
         pool: ThreadPool,
     ) -> None:
         self._pool = pool
+        self._is_cbow = constants.predicts_centre
         self._most_strips = math.ceil(schedule.ids_in_round / STRIP)
-        # A few threads take several strips at once, as each strip prefetches for the next.
+        # With few threads, a task has several strips, since each strip prefetches for the next.
         self._tasks = self._most_strips
         if pool.size <= _FEW_THREADS:
-            self._tasks = min(_TASKS_FOR_A_THREAD * pool.size, self._most_strips)
-        self._wave = min(max(_FEWEST_PLANS, pool.size), self._tasks)
-        sampler = schedule.sampler._replace(shared_negatives=Fixed(schedule.shared_negatives))
-        factors = np.insert(constants.positions(sampler.window, LANES), sampler.window, 0, axis=0)
-        weights = Weights(
-            table.rows,
-            table.dim,
-            np.float32(options.negatives / sampler.shared_negatives),
-            np.float32(constants.clipping),
-            factors.astype(np.float32).ravel() if constants.signed_dims else None,
+            self._tasks = min(_TASKS_PER_THREAD * pool.size, self._most_strips)
+        self._plans_at_once = min(max(_FEWEST_PLANS_AT_ONCE, pool.size), self._tasks)
+        self._sampler = schedule.sampler._replace(shared_negatives=Fixed(schedule.shared_negatives))
+        self._parameters = Parameters(
+            weights=table.rows,
+            dim=table.dim,
+            negative_weight=np.float32(options.negatives / schedule.shared_negatives),
+            clipping=np.float32(constants.clipping),
+            position_weights=_flat_position_weights(constants, schedule.reach),
         )
-        self._arguments = (
-            constants.predicts_centre,
-            weights,
-            sampler,
-            self._workspace(table, sampler),
-        )
+        self._workspace = self._make_workspace(table)
 
     def train(self, draws: Draws, rates: Floats) -> LossSum:
-        tallies = np.zeros((len(rates), self._most_strips, 2), np.float32)
-        phases = math.ceil(len(rates) / self._wave) + 2 * len(rates)
-        step = Step(draws, rates, tallies)
-        self._pool.run(train_rounds, phases, self._tasks, *self._arguments, step)
-        return LossSum(*tallies.sum(axis=(0, 1), dtype=np.float64).tolist())
+        """Train the rounds of one step, each at its own rate."""
+        rounds = len(rates)
+        step = Step(draws, rates, np.zeros((rounds, self._most_strips, 2), np.float32))
+        phases = math.ceil(rounds / self._plans_at_once) + 2 * rounds
+        arguments = self._is_cbow, self._parameters, self._sampler, self._workspace, step
+        self._pool.run(train_rounds, phases, self._tasks, *arguments)
+        return LossSum(*step.losses.sum(axis=(0, 1), dtype=np.float64).tolist())
 
-    def _workspace(self, table: Table, sampler: Sampler) -> Workspace:
-        threads, wave = min(self._pool.size, self._tasks), self._wave
-        window, shared = sampler.window, sampler.shared_negatives
+    def _make_workspace(self, table: Table) -> Workspace:
+        threads = min(self._pool.size, self._tasks)
+        plans = self._plans_at_once
+        window, negatives = self._sampler.window, self._sampler.shared_negatives
         tokens = (self._most_strips + 1) * STRIP + 2 * window
-        # More strips than can be used, as the last prefetches beyond its end.
-        slots = (self._most_strips + 2) * slots_in_strip(shared, window)
+        # There is room for two strips more, as the last strip prefetches beyond its end.
+        slots = (self._most_strips + 2) * slots_in_strip(negatives, window)
+        positions = STRIP + 2 * window
 
         def ints(*shape: int) -> Ints:
             return aligned_zeros(shape, np.int32)
 
-        def floats(size: int) -> Floats:
+        def floats_per_thread(size: int) -> Floats:
             return aligned_zeros((threads, size))
 
-        def rows(count: int) -> Rows:
+        def rows_per_thread(count: int) -> Rows:
             return Table(threads * count, table.dim).rows.reshape(threads, count)
 
-        positions = STRIP + 2 * window
         return Workspace(
             plans=Plan(
-                ints(wave, 2), aligned_zeros((wave, tokens)), *(ints(wave, slots) for _ in range(4))
+                sizes=ints(plans, 2),
+                segments=aligned_zeros((plans, tokens)),
+                slot_rows=ints(plans, slots),
+                slot_entries=ints(plans, slots),
+                shared_rows=ints(plans, slots),
+                shared_ends=ints(plans, slots),
             ),
             buffer=aligned_zeros((slots, bfloat16.floats_for(table.dim))),
-            planners=PlanScratch(
-                *(ints(threads, own) for own in (tokens, len(table), slots, slots))
+            plan_scratch=PlanScratch(
+                words=ints(threads, tokens),
+                last_slot_of_row=ints(threads, len(table)),
+                last_slots=ints(threads, slots),
+                uses=ints(threads, slots),
             ),
-            scratch=Scratch(
-                hidden=rows(STRIP),
-                columns=floats(table.memory.shape[1] * GROUP),
-                negatives=rows(shared),
-                negative_gradients=rows(shared),
-                slopes=floats(shared * GROUP),
-                sums=rows(positions + 1),
-                gradient_sums=rows(STRIP + 1),
+            strip_scratch=Scratch(
+                hidden=rows_per_thread(STRIP),
+                hidden_transposed=floats_per_thread(table.memory.shape[1] * GROUP),
+                negatives=rows_per_thread(negatives),
+                negative_gradients=rows_per_thread(negatives),
+                negative_errors=floats_per_thread(negatives * GROUP),
+                input_sums=rows_per_thread(positions + 1),
+                gradient_sums=rows_per_thread(STRIP + 1),
                 windows=ints(threads, positions + LANES, 2),
-                lanes=floats(2 * window * STRIP),
-                products=floats(2 * window * GROUP * LANES),
+                token_values=floats_per_thread(2 * window * STRIP),
+                partial_dots=floats_per_thread(2 * window * GROUP * LANES),
             ),
         )
+
+
+def _flat_position_weights(constants: Word2VecConstants, window: int) -> Floats | None:
+    """Return 16 factors for each offset from -window to window. Those of the centre are 0."""
+    if not constants.signed_dims:
+        return None
+    factors = np.insert(constants.position_weights(window, LANES), window, 0, axis=0)
+    return factors.astype(np.float32).ravel()

@@ -1,4 +1,4 @@
-"""Skip-gram and CBOW, as the registry knows them."""
+"""The entries of skip-gram and CBOW in the registry of methods."""
 
 import dataclasses
 from typing import TYPE_CHECKING
@@ -9,6 +9,8 @@ from firth.methods.word2vec import spec
 if TYPE_CHECKING:
     from firth.methods.trainer import Trainer
     from firth.methods.word2vec.weights import Word2VecJob
+
+_NGRAM_ROWS_PER_WORD = 7  # About how many distinct n-grams a vocabulary has for each word.
 
 
 def _on_cpu(job: "Word2VecJob") -> "Trainer":
@@ -23,18 +25,20 @@ def _on_cuda(job: "Word2VecJob") -> "Trainer":
     return CudaWord2VecTrainer(job)
 
 
-_NGRAMS_FOR_A_WORD = 7  # Distinct ones, about.
+def _rows_for_a_word(options: spec.Word2VecOptions) -> int:
+    return 1 + _NGRAM_ROWS_PER_WORD if options.subwords else 1
+
 
 SKIPGRAM = Method(
     "skipgram",
     spec.Word2VecOptions,
     spec.SKIPGRAM_DEFAULTS,
-    constants=spec.SKIPGRAM_CONSTANTS.fitted,
+    constants=spec.SKIPGRAM_CONSTANTS.for_run,
     trainers={"cpu": _on_cpu, "cuda": _on_cuda},
     description="skip-gram with negative sampling (Mikolov et al., 2013b)",
     digest="67cb1084b1d05445",
     for_baskets=spec.BASKET_DEFAULTS,
-    rows_for_a_word=lambda options: 1 + _NGRAMS_FOR_A_WORD * options.subwords,
+    rows_for_a_word=_rows_for_a_word,
     adaptation=spec.SKIPGRAM_ADAPTATION,
     distribution="replicas",
     recipes=(spec.SOFTMAX_RECIPE,),
@@ -45,6 +49,6 @@ CBOW = dataclasses.replace(
     description="CBOW with negative sampling (Mikolov et al., 2013a, 2013b)",
     defaults=spec.CBOW_DEFAULTS,
     digest="478ee9c27f9f6f4a",
-    constants=spec.CBOW_CONSTANTS.fitted,
+    constants=spec.CBOW_CONSTANTS.for_run,
     adaptation=spec.CBOW_ADAPTATION,
 )

@@ -1,12 +1,22 @@
-"""Planning the rounds of word2vec: all the random draws, and who may write to which row.
+"""Planning a round of word2vec: which rows of the weights it reads, and how each is updated.
 
-A *round* is a few thousand tokens, from stretches all over the corpus, whose gradients are all
-taken from the same weights. It is cut into *strips*, which threads work on side by side. A strip
-has a *slot* for each row that it reads: its centres, its negatives, then its neighbours (the
-centres again, in their role as context, with a margin at each end).
+A round is a mini-batch whose gradients all come from the same weights. Planning it means
+subsampling its tokens, cutting them into strips of 64, and drawing each strip's negatives.
 
-A row with one slot in the round is updated on the spot, as nobody else reads it. The gradients
-of every other row get adjacent *places* in a buffer, to be summed when the strips are done.
+The plan lists every row of the weights that each strip will read. One entry in that list is a
+*slot*, and a row that is read several times has several slots. A strip's slots come in this order:
+
+    | 64 centres | the negatives | 64 + 2 * reach neighbours |
+
+The neighbours are the centres again, in their role as context, with `reach` more tokens at each
+end. Skip-gram looks up centres in the input matrix and neighbours in the output matrix. CBOW does
+the reverse. Negatives always come from the output matrix.
+
+A strip computes one gradient for each slot. What happens to it depends on the row:
+
+- A row with only one slot in the whole round is updated at once, as nothing else will read it.
+- A row with several slots is *shared*, and must not change until every strip is done. Its slots get
+  adjacent entries in a buffer of gradients, which are summed at the end of the round.
 """
 
 from typing import NamedTuple
@@ -21,55 +31,59 @@ from firth._runtime.arrays import Floats
 from firth.corpus.sentinels import BREAK
 from firth.methods.word2vec.spec import STRIP
 
-ON_THE_SPOT = -1
+NOT_SHARED = -1  # In place of an entry in the buffer.
+STRIP_COUNT, SHARED_COUNT = 0, 1  # The two numbers in `Plan.sizes`.
 _NO_SEGMENT = -1
-_SLOTS_AHEAD = 32
+_PREFETCH_SLOTS_AHEAD = 32
 
 Ints = NDArray[np.int32]
 
 
 class Sampler(NamedTuple):
-    """What rounds are drawn from. It is the same for a whole run."""
+    """What all the rounds of a run are drawn from."""
 
-    keep_below: NDArray[np.uint32]  # For each word, the probability (of 2^32) that a token is kept.
-    aliases: NDArray[np.uint32]
+    keep_below: NDArray[np.uint32]  # For each word, 2^32 times its chance to survive subsampling.
+    aliases: NDArray[np.uint32]  # The alias table from which negatives are drawn.
     window: int
-    shared_negatives: int  # In each strip.
-    centre_rows: int  # The first row of the matrix in which each role is looked up.
-    neighbour_rows: int
-    negative_rows: int
-    blank_row: int  # Stands in where there is no token. It stays zero.
+    shared_negatives: int  # How many each strip draws.
+    # Both matrices lie in one table. These say at which row each role's matrix starts.
+    first_centre_row: int
+    first_neighbour_row: int
+    first_negative_row: int
+    blank_row: int  # A row that stays zero, for the slots that have no token.
 
 
 class Draws(NamedTuple):
-    """What tells one step's rounds from another's."""
+    """The tokens and the random choices for the rounds of one training step."""
 
-    ids: Ints  # For each round, its stretches.
-    starts: NDArray[np.int64]  # Where each of them is in the corpus.
-    reaches: NDArray[np.int64]  # For each round, how far its windows reach.
-    keep_key: int
-    negative_key: int
-    first_negatives: NDArray[np.int64]  # For each round, the counter of its first negative.
+    ids: Ints  # For each round, its stretches of consecutive word ids.
+    starts: NDArray[np.int64]  # Where each of those stretches starts in the corpus.
+    reaches: NDArray[np.int64]  # For each round, how many neighbours count on each side.
+    keep_key: int  # The key of the random stream for subsampling.
+    negative_key: int  # The key of the random stream for negatives.
+    first_negatives: NDArray[np.int64]  # For each round, where it starts in that stream.
 
 
 class Plan(NamedTuple):
-    """One round. With another axis in front, several."""
+    """The plan of one round. With one more axis in front of each array, it holds several."""
 
-    sizes: Ints  # The number of strips, and of shared rows.
-    segments: Floats  # For each token, with a window's margin in front. Equal within a segment.
-    rows: Ints  # For each slot.
-    places: Ints  # For each slot.
+    sizes: Ints  # The number of strips, and the number of shared rows.
+    # For each token, its segment's number, after a margin of one window. Only tokens of one segment
+    # are neighbours. These are floats so that vector instructions can compare them.
+    segments: Floats
+    slot_rows: Ints  # For each slot, its row of the weights.
+    slot_entries: Ints  # For each slot, its entry in the buffer of gradients, or NOT_SHARED.
     shared_rows: Ints
-    shared_ends: Ints  # Shared row i has the places shared_ends[i] to shared_ends[i + 1].
+    shared_ends: Ints  # Shared row i has the entries from shared_ends[i] to shared_ends[i + 1].
 
 
 class PlanScratch(NamedTuple):
-    """A planner's scratch. With another axis in front, the whole pool's."""
+    """A thread's scratch space for planning. With one more axis in front, it holds the pool's."""
 
-    words: Ints
+    words: Ints  # The tokens that survive subsampling.
     last_slot_of_row: Ints
-    last_slots: Ints  # For each slot, the last one with the same row.
-    uses: Ints
+    last_slots: Ints  # For each slot, the last slot that has the same row.
+    uses: Ints  # At a row's last slot, how many slots it has.
 
 
 def slots_in_strip(shared_negatives: int, reach: int) -> int:
@@ -78,86 +92,119 @@ def slots_in_strip(shared_negatives: int, reach: int) -> int:
 
 @inline
 def plan_round(
-    sampler: Sampler, draws: Draws, round_: int, scratch: PlanScratch, plan: Plan
+    sampler: Sampler, draws: Draws, round_number: int, scratch: PlanScratch, plan: Plan
 ) -> None:
-    tokens = _subsample(sampler, draws, round_, scratch.words, plan.segments)
-    strips = (tokens + STRIP - 1) // STRIP
-    slots = _fill_slots(sampler, draws, round_, scratch.words, strips, plan.rows)
-    plan.sizes[0], plan.sizes[1] = strips, _assign_places(plan, slots, scratch)
+    """Fill in the plan of one of a step's rounds."""
+    token_count = _subsample(sampler, draws, round_number, scratch.words, plan.segments)
+    strip_count = (token_count + STRIP - 1) // STRIP
+    slot_count = _fill_slots(
+        sampler, draws, round_number, scratch.words, strip_count, plan.slot_rows
+    )
+    shared_count = _assign_buffer_entries(plan, slot_count, scratch)
+    plan.sizes[STRIP_COUNT] = strip_count
+    plan.sizes[SHARED_COUNT] = shared_count
 
 
 @inline
-def _subsample(sampler: Sampler, draws: Draws, round_: int, words: Ints, segments: Floats) -> int:
-    """Gather the kept tokens between two margins of no words, and return how many there are."""
-    key, margin = draws.keep_key, sampler.window
-    size, segment = margin, 0
-    for stretch, start in enumerate(draws.starts[round_]):
-        ids = draws.ids[round_, stretch]
+def _subsample(
+    sampler: Sampler, draws: Draws, round_number: int, words: Ints, segments: Floats
+) -> int:
+    """Write the surviving tokens between two empty margins, and return how many there are."""
+    key = draws.keep_key
+    margin = sampler.window
+    end = margin
+    segment = 0
+    for stretch, start in enumerate(draws.starts[round_number]):
+        ids = draws.ids[round_number, stretch]
         segment += 1
-        for at in range(len(ids)):
-            word = ids[at]
+        for offset in range(len(ids)):
+            word = ids[offset]
             if word == BREAK:
                 segment += 1
             else:
-                words[size] = word
-                segments[size] = segment
-                size += draw(key, start + at) & LOW_HALF <= sampler.keep_below[word]
+                words[end] = word
+                segments[end] = segment
+                # The next token overwrites a dropped one. That is faster than a random branch.
+                is_kept = (draw(key, start + offset) & LOW_HALF) <= sampler.keep_below[word]
+                end += is_kept
     for position in range(margin):
-        words[position], segments[position] = BREAK, _NO_SEGMENT
-    for position in range(size, size + STRIP + margin):
-        words[position], segments[position] = BREAK, segment + position
-    return size - margin
+        words[position] = BREAK
+        segments[position] = _NO_SEGMENT
+    # These fill up the last strip. Each gets a segment to itself, so that it has no neighbours.
+    for position in range(end, end + STRIP + margin):
+        words[position] = BREAK
+        segments[position] = segment + position
+    return end - margin
 
 
 @inline
 def _fill_slots(
-    sampler: Sampler, draws: Draws, round_: int, words: Ints, strips: int, rows: Ints
+    sampler: Sampler,
+    draws: Draws,
+    round_number: int,
+    words: Ints,
+    strip_count: int,
+    slot_rows: Ints,
 ) -> int:
-    reach, counter = draws.reaches[round_], draws.first_negatives[round_]
-    slot, blank = 0, sampler.blank_row
-    for strip in range(strips):
-        first = sampler.window + strip * STRIP
+    """Write each strip's centres, negatives and neighbours, and return the number of slots."""
+    reach = draws.reaches[round_number]
+    counter = draws.first_negatives[round_number]
+    blank = sampler.blank_row
+    slot = 0
+    for strip in range(strip_count):
+        first_token = sampler.window + strip * STRIP
         for offset in range(STRIP):
-            word = words[first + offset]
-            rows[slot + offset] = blank if word < 0 else sampler.centre_rows + word
+            word = words[first_token + offset]
+            slot_rows[slot + offset] = blank if word < 0 else sampler.first_centre_row + word
         slot += STRIP
         for _ in range(sampler.shared_negatives):
             word = weighted_choice(sampler.aliases, draws.negative_key, counter)
-            rows[slot] = sampler.negative_rows + word
-            slot, counter = slot + 1, counter + 1
+            slot_rows[slot] = sampler.first_negative_row + word
+            slot += 1
+            counter += 1
         for offset in range(STRIP + 2 * reach):
-            word = words[first - reach + offset]
-            rows[slot + offset] = blank if word < 0 else sampler.neighbour_rows + word
+            word = words[first_token - reach + offset]
+            slot_rows[slot + offset] = blank if word < 0 else sampler.first_neighbour_row + word
         slot += STRIP + 2 * reach
     return slot
 
 
 @inline
-def _assign_places(plan: Plan, slots: int, scratch: PlanScratch) -> int:
-    """Returns the number of shared rows. No loop here branches on its data, which is random."""
+def _assign_buffer_entries(plan: Plan, slot_count: int, scratch: PlanScratch) -> int:
+    """Give the slots of each shared row adjacent entries, and return the number of shared rows.
+
+    This is a counting sort of the slots by row. A row is known by its last slot, so that no array
+    as long as the vocabulary has to be cleared.
+    """
     last_slot_of_row, last_slots, uses = scratch.last_slot_of_row, scratch.last_slots, scratch.uses
-    for slot in range(slots):
-        prefetch(last_slot_of_row, plan.rows[slot + _SLOTS_AHEAD])
-        last_slot_of_row[plan.rows[slot]] = slot
+    for slot in range(slot_count):
+        prefetch(last_slot_of_row, plan.slot_rows[slot + _PREFETCH_SLOTS_AHEAD])
+        last_slot_of_row[plan.slot_rows[slot]] = slot
         uses[slot] = 0
-    # A row is now known by its last slot.
-    for slot in range(slots):
-        last = last_slot_of_row[plan.rows[slot]]
-        last_slots[slot] = last
-        uses[last] += 1
-    shared = filled = 0
-    # Backwards, so that a row's last slot comes first. Its `uses` becomes the row's next place.
-    for back in range(slots):
-        slot = slots - 1 - back
-        count = uses[slot]
-        is_shared = count > 1
-        plan.shared_rows[shared] = plan.rows[slot]
-        plan.shared_ends[shared] = filled
-        uses[slot] = (filled + 1) * is_shared + ON_THE_SPOT
-        shared += is_shared
-        filled += count * is_shared
-        last = last_slots[slot]
-        place = uses[last]
-        plan.places[slot], uses[last] = place, place + 1
-    plan.shared_ends[shared] = filled
-    return shared
+    for slot in range(slot_count):
+        last_slot = last_slot_of_row[plan.slot_rows[slot]]
+        last_slots[slot] = last_slot
+        uses[last_slot] += 1
+
+    # Going backwards meets each row's last slot first. There the row reserves its entries, and its
+    # number of uses is replaced by its next free entry.
+    next_entry = uses
+    shared_count = 0
+    reserved = 0
+    for done in range(slot_count):
+        slot = slot_count - 1 - done
+        use_count = uses[slot]
+        # This is as good as random, so multiplying by it is faster than branching on it. What an
+        # unshared row writes to `shared_rows` and `shared_ends` is overwritten by the next slot.
+        is_shared = use_count > 1
+        plan.shared_rows[shared_count] = plan.slot_rows[slot]
+        plan.shared_ends[shared_count] = reserved
+        next_entry[slot] = (reserved + 1) * is_shared + NOT_SHARED
+        shared_count += is_shared
+        reserved += use_count * is_shared
+        last_slot = last_slots[slot]
+        entry = next_entry[last_slot]
+        plan.slot_entries[slot] = entry
+        next_entry[last_slot] = entry + 1
+    plan.shared_ends[shared_count] = reserved
+    return shared_count

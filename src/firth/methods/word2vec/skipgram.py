@@ -1,7 +1,20 @@
-"""Skip-gram's gradients for one strip on the CPU.
+"""Skip-gram's loss and gradients for one strip of 64 tokens, on the CPU.
 
-A token's neighbours at each distance have two *lines* in `scratch.lanes`, left and right, with a
-column for each token. They hold a mask at first, and then the slopes of the loss.
+Each token is a centre word w, and predicts every neighbour t within the round's reach and its own
+segment. With the input vector v and the output vector u, one such pair costs
+
+    L = -ln sigmoid(u_t . v_w) - k E[ln sigmoid(-u_n . v_w)]
+
+The pair's error is its label less its prediction, e = 1 - sigmoid(u_t . v_w), and then
+
+    the gradient of v_w  gains  e u_t
+    the gradient of u_t  gains  e v_w
+
+`strips` does the same for the negatives n, once for each centre, times its number of pairs.
+
+The errors of the true pairs are kept in `scratch.token_values`, as a table with a column for each
+token. Its rows are the *directions* in which a neighbour can lie: the offsets -1, +1, -2, +2 and so
+on. Where a token has no neighbour in a direction, the error is 0.
 """
 
 from typing import Any
@@ -28,95 +41,114 @@ from firth._kernels.vectors import (
 from firth.methods.word2vec.spec import GROUP, STRIP
 from firth.methods.word2vec.strips import (
     Strip,
-    add_gradient,
-    add_negatives,
-    begin,
-    finished_neighbours,
-    negatives_gradients,
-    neighbour_slot,
-    prefetch_next_group,
-    row,
+    accumulate_negative_gradients,
+    add_negatives_to_gradient,
+    finished_neighbours_end,
+    first_neighbour_slot,
+    load_slot,
+    prefetch_for_next_group,
     score_negatives,
+    start_strip,
+    submit_gradient,
 )
 
-_SQUARE = GROUP * LANES
-
-
-def _sides(between: int) -> list[tuple[int, int]]:
-    """The line and the offset of the two neighbours that have this many tokens between."""
-    return [(2 * between, -1 - between), (2 * between + 1, 1 + between)]
-
-
-def _neighbour(strip: Strip, position: int) -> Any:
-    return strip.slot_rows[neighbour_slot(strip) + strip.reach + position]
+_PARTIAL_DOTS_IN_DIRECTION = GROUP * LANES
 
 
 @inline
-def _score_neighbours(strip: Strip, first: int) -> tuple[Vector, Vector]:
-    """Set their slopes. Returns their loss, and their number."""
-    hidden, products, segments = strip.scratch.hidden, strip.scratch.products, strip.segments
-    for lane in range(GROUP):
-        prefetch_next_group(strip, first + lane, first)
-        centre = row(strip, first + lane)
-        store(hidden, first + lane, centre)
-        for between in range(strip.reach):
-            for line, offset in _sides(between):
-                sums = partial_dot(
-                    centre, load(strip.rows, _neighbour(strip, first + lane + offset))
-                )
-                store_lanes(products, line * _SQUARE + lane * LANES, sums)
-    own, losses, pairs = load_lanes(segments, first + strip.reach), all_lanes(0), all_lanes(0)
-    for line in range(2 * strip.reach):
-        offset = (line // 2 + 1) * (line % 2 * 2 - 1)
-        other = load_lanes(segments, first + strip.reach + offset)
-        present = if_less(absolute(other - own), 0.5, 1, 0)
-        loss, slope = logistic_loss(row_totals(products, line * _SQUARE))
-        store_lanes(strip.scratch.lanes, line * STRIP + first, present * slope)
-        losses, pairs = fma(present, loss, losses), pairs + present
-    return losses, pairs
-
-
-@inline
-def _centres_gradients(strip: Strip, first: int) -> None:
-    for lane in range(GROUP):
-        prefetch_next_group(strip, neighbour_slot(strip) + 2 * strip.reach + first + lane, first)
-        token, gradient = first + lane, add_negatives(strip, lane, zero_row(strip.rows))
-        for between in range(strip.reach):
-            for line, offset in _sides(between):
-                slope = strip.scratch.lanes[line * STRIP + token]
-                gradient = add_multiple(
-                    gradient, slope, strip.rows, _neighbour(strip, token + offset)
-                )
-        add_gradient(strip, token, gradient)
-
-
-@inline
-def _neighbours_gradients(strip: Strip, first: int) -> None:
-    for neighbour in range(first, finished_neighbours(strip, first)):
-        gradient = zero_row(strip.rows)
-        for between in range(strip.reach):
-            for line, offset in _sides(between):
-                token = neighbour - strip.reach - offset
-                if 0 <= token < STRIP:
-                    slope = strip.scratch.lanes[line * STRIP + token]
-                    gradient = add_multiple(gradient, slope, strip.scratch.hidden, token)
-        add_gradient(strip, neighbour_slot(strip) + neighbour, gradient)
-
-
-@inline
-def skipgram_strip(strip: Strip) -> tuple[float, float]:
-    """L = -ln sigmoid(u_t . v) - k E[ln sigmoid(-u_n . v)], for each centre v and neighbour t.
-
-    Returns the sum of L, and the number of pairs.
-    """
-    begin(strip)
-    losses = predictions = all_lanes(0)
-    for first in range(0, STRIP, GROUP):
-        hidden = strip.scratch.hidden[first:]
-        loss, pairs = _score_neighbours(strip, first)
-        losses = losses + loss + score_negatives(strip, hidden, pairs)
-        predictions = predictions + pairs
-        _centres_gradients(strip, first)
-        negatives_gradients(strip, first, hidden)
-        _neighbours_gradients(strip, first)
+def train_skipgram_strip(strip: Strip) -> tuple[float, float]:
+    """Submit the gradient of every slot. Return the sum of L, and the number of pairs."""
+    start_strip(strip)
+    losses = all_lanes(0)
+    predictions = all_lanes(0)
+    for group_start in range(0, STRIP, GROUP):
+        centres = strip.scratch.hidden[group_start:]
+        pair_losses, pair_counts = _score_neighbours(strip, group_start)
+        losses = losses + pair_losses + score_negatives(strip, centres, pair_counts)
+        predictions = predictions + pair_counts
+        _submit_centre_gradients(strip, group_start)
+        accumulate_negative_gradients(strip, group_start, centres)
+        _submit_neighbour_gradients(strip, group_start)
     return total(losses), total(predictions)
+
+
+def _left_and_right(gap: int) -> list[tuple[int, int]]:
+    """Return the direction and the offset of the two neighbours with `gap` tokens in between."""
+    return [(2 * gap, -1 - gap), (2 * gap + 1, 1 + gap)]
+
+
+def _offset_of(direction: int) -> int:
+    distance = direction // 2 + 1
+    sign = direction % 2 * 2 - 1
+    return distance * sign
+
+
+def _output_row(strip: Strip, token: int) -> Any:
+    """Return the row of u for a token, which may lie in the margin before or after the strip."""
+    return strip.slot_rows[first_neighbour_slot(strip) + strip.reach + token]
+
+
+@inline
+def _score_neighbours(strip: Strip, group_start: int) -> tuple[Vector, Vector]:
+    """Store the errors of a group's true pairs. Return each token's loss and number of pairs."""
+    partial_dots, errors = strip.scratch.partial_dots, strip.scratch.token_values
+    for lane in range(GROUP):
+        token = group_start + lane
+        prefetch_for_next_group(strip, token, group_start)
+        centre = load_slot(strip, token)
+        store(strip.scratch.hidden, token, centre)  # A copy, as the row may be updated soon.
+        for gap in range(strip.reach):
+            for direction, offset in _left_and_right(gap):
+                neighbour = load(strip.weights, _output_row(strip, token + offset))
+                sums = partial_dot(centre, neighbour)
+                store_lanes(
+                    partial_dots, direction * _PARTIAL_DOTS_IN_DIRECTION + lane * LANES, sums
+                )
+
+    centre_segments = load_lanes(strip.segments, group_start + strip.reach)
+    losses = all_lanes(0)
+    pair_counts = all_lanes(0)
+    for direction in range(2 * strip.reach):
+        offset = _offset_of(direction)
+        neighbour_segments = load_lanes(strip.segments, group_start + strip.reach + offset)
+        # Lanes cannot branch. So this is 1 where both tokens are in one segment, and otherwise 0.
+        is_pair = if_less(absolute(neighbour_segments - centre_segments), 0.5, 1, 0)
+        scores = row_totals(partial_dots, direction * _PARTIAL_DOTS_IN_DIRECTION)
+        loss, error = logistic_loss(scores)
+        store_lanes(errors, direction * STRIP + group_start, is_pair * error)
+        losses = fma(is_pair, loss, losses)
+        pair_counts = pair_counts + is_pair
+    return losses, pair_counts
+
+
+@inline
+def _submit_centre_gradients(strip: Strip, group_start: int) -> None:
+    """Submit the gradient of each centre's v: the sum of e u over its negatives and neighbours."""
+    errors = strip.scratch.token_values
+    for lane in range(GROUP):
+        newest_neighbour = first_neighbour_slot(strip) + 2 * strip.reach + group_start + lane
+        prefetch_for_next_group(strip, newest_neighbour, group_start)
+        token = group_start + lane
+        gradient = add_negatives_to_gradient(strip, lane, zero_row(strip.weights))
+        for gap in range(strip.reach):
+            for direction, offset in _left_and_right(gap):
+                error = errors[direction * STRIP + token]
+                row = _output_row(strip, token + offset)
+                gradient = add_multiple(gradient, error, strip.weights, row)
+        submit_gradient(strip, token, gradient)
+
+
+@inline
+def _submit_neighbour_gradients(strip: Strip, group_start: int) -> None:
+    """Submit the gradient of each finished neighbour's u: the sum of e v over its centres."""
+    errors = strip.scratch.token_values
+    # Neighbours are numbered from the start of the left margin, so neighbour i is token i - reach.
+    for neighbour in range(group_start, finished_neighbours_end(strip, group_start)):
+        gradient = zero_row(strip.weights)
+        for gap in range(strip.reach):
+            for direction, offset in _left_and_right(gap):
+                centre = neighbour - strip.reach - offset
+                if 0 <= centre < STRIP:
+                    error = errors[direction * STRIP + centre]
+                    gradient = add_multiple(gradient, error, strip.scratch.hidden, centre)
+        submit_gradient(strip, first_neighbour_slot(strip) + neighbour, gradient)

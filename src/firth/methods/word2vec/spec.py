@@ -1,13 +1,14 @@
 """Skip-gram and CBOW (Mikolov et al. 2013): their formula, options, defaults and constants.
 
-A word has an input vector v and an output vector u. With k negatives, each prediction of a target t
-from a hidden vector h costs
+A word has an input vector v and an output vector u. Both methods predict a target word t from a
+hidden vector h, by telling it from k random words n, the negatives. Each prediction costs
 
-    L = -ln sigmoid(u_t . h) - k E[ln sigmoid(-u_n . h)],   n drawn by count^negative_exponent
+    L = -ln sigmoid(u_t . h) - k E[ln sigmoid(-u_n . h)]
 
-Skip-gram predicts each neighbour from h = the centre's v. CBOW predicts the centre from h = the
-mean of its neighbours' v. In the hybrid, a few dimensions of each v are first multiplied by a
-factor that tells its side and distance.
+where n is drawn in proportion to its count to the power `negative_exponent`.
+
+Skip-gram predicts each neighbour of a centre word, and h is the centre's v. CBOW predicts the
+centre, and h is the mean of its neighbours' v. The package's docstring explains rounds and strips.
 """
 
 import dataclasses
@@ -32,8 +33,11 @@ from firth.methods.declarations import (
 
 @dataclass(frozen=True, kw_only=True)
 class Word2VecOptions(GradientOptions):
+    """The options of skip-gram, CBOW and the hybrid."""
+
     negatives: Annotated[
-        int, Option("Random words to tell each true one from.", least=1, most=1000)
+        int,
+        Option("How many random words each true word must be told apart from.", least=1, most=1000),
     ] = BY_METHOD
     negative_exponent: Annotated[
         float, Option("Negatives are drawn by their count to this power.", least=-2, most=2)
@@ -53,12 +57,12 @@ class Word2VecOptions(GradientOptions):
 
 _SMALL_CORPUS = 10_000_000  # Tokens.
 _SUBSAMPLE = 1e-4
-_LEAST_SHARE_KEPT = 0.35  # Of the tokens.
+_LEAST_SHARE_KEPT = 0.35  # The default for --subsample keeps at least this share of the tokens.
 _CBOW_RATE = 0.04
 
 
 def keep_probabilities(counts: Longs, subsample: float) -> NDArray[np.float64]:
-    """For each word, the probability that a token survives subsampling, as in the original tool."""
+    """Return each word's chance that a token survives subsampling, as in the original tool."""
     if not subsample:
         return np.ones(len(counts))
     ratio = subsample * int(counts.sum()) / np.maximum(counts, 1)
@@ -66,16 +70,18 @@ def keep_probabilities(counts: Longs, subsample: float) -> NDArray[np.float64]:
 
 
 def subsample_by_corpus(count_to_thin: int) -> ByCorpus:
-    """A small corpus cannot spare the tokens of words that are rarer than this."""
+    """Return a default for --subsample that is higher for a small corpus.
+
+    Such a corpus cannot spare the tokens of words that occur fewer than `count_to_thin` times.
+    """
 
     def rule(corpus: CorpusProfile) -> float:
-        counts = corpus.counts
-        share = min(max(count_to_thin / counts.sum(), _SUBSAMPLE), 10 * _SUBSAMPLE)
+        def tokens_kept(subsample: float) -> float:
+            return float(np.sum(corpus.counts * keep_probabilities(corpus.counts, subsample)))
+
+        share = min(max(count_to_thin / corpus.tokens, _SUBSAMPLE), 10 * _SUBSAMPLE)
         subsample = float(f"{share:.1g}")
-        while (
-            np.sum(counts * keep_probabilities(counts, subsample))
-            < _LEAST_SHARE_KEPT * counts.sum()
-        ):
+        while tokens_kept(subsample) < _LEAST_SHARE_KEPT * corpus.tokens:
             subsample *= 2
         return subsample
 
@@ -83,6 +89,7 @@ def subsample_by_corpus(count_to_thin: int) -> ByCorpus:
 
 
 def _by_size(usual: float, small: float) -> ByCorpus:
+    """Return a default that has another value for a small corpus."""
     return ByCorpus(
         lambda corpus: small if corpus.tokens < _SMALL_CORPUS else usual,
         f"{usual}, or {small} under {_SMALL_CORPUS // 10**6}M tokens",
@@ -90,6 +97,7 @@ def _by_size(usual: float, small: float) -> ByCorpus:
 
 
 def rate_by_corpus(small: float) -> ByCorpus:
+    """Return CBOW's default --learning-rate, with this value for a small corpus."""
     return _by_size(_CBOW_RATE, small)
 
 
@@ -110,7 +118,8 @@ CBOW_DEFAULTS: dict[str, Any] = _DEFAULTS | {
     "negative_exponent": 0.5,
 }
 
-# Popular items are no stop words, and what goes with an item is scored by the output vectors.
+# A popular item is not a stop word, so nothing is subsampled. Recommendations are scored by input
+# vectors against output vectors, so both are kept as they were trained.
 BASKET_DEFAULTS = {
     "subsample": 0.0,
     "negative_exponent": 0.0,
@@ -119,91 +128,101 @@ BASKET_DEFAULTS = {
     "keep_contexts": True,
 }
 
-STRIP = 64  # The tokens that a thread takes at once. They share their negatives.
-GROUP = LANES  # The tokens that a kernel scores at once.
-NEGATIVES_AT_ONCE = 4  # A strip draws a multiple of this.
+STRIP = 64  # The tokens of a round that one thread takes at once. They share their negatives.
+GROUP = LANES  # The tokens of a strip that a kernel scores at once.
+NEGATIVES_AT_ONCE = 4  # A strip draws a multiple of this many negatives.
+
+# The output vectors count for less in the result with n-grams, and in a small corpus, where they
+# are noisier.
+_SUBWORD_OUTPUT_SHARE = 0.5
+_SMALL_OUTPUT_SHARE = 0.3
 
 
 @dataclass(frozen=True, kw_only=True)
 class Word2VecConstants:
-    predicts_centre: bool  # CBOW.
-    output_share: float  # Of the output vector, in the result.
-    shared_for_a_negative: float  # A strip draws this many times --negatives, each weighted down.
+    """Everything besides the options that shapes a model. Models store these under these names."""
 
-    # These dimensions of a neighbour at the offset p count signed_factor / p times.
+    predicts_centre: bool  # True for CBOW, and False for skip-gram.
+    output_share: float  # The weight of the output vector in the result, beside the input's 1.
+    shared_for_a_negative: float  # A strip draws this times --negatives, and weights each down.
+
+    # The hybrid's position weights: the first `signed_dims` dimensions of a neighbour at the
+    # offset p are multiplied by signed_factor / p.
     signed_dims: int = 0
     signed_factor: float = 3
 
-    # A row's step is the rate over the root of its accumulator, which starts from these. A row that
-    # started from `rate_accumulator` would take a first step of --learning-rate.
+    # AdaGrad divides a row's step by the root of its accumulator, which starts from these values.
+    # A row that started from `rate_accumulator` would take a first step of --learning-rate.
     input_accumulator: float
     output_accumulator: float
     rate_accumulator: float
-    # Gradients from the same weights cannot correct each other. So a word that a round holds r
-    # times starts from repeat_damping r^2 (1 + share_damping r / tokens) more, and no row moves
-    # further in a round than `longest_step` times the learning rate.
+    # A round's gradients all come from the same weights, so they cannot correct each other, and a
+    # frequent word would overshoot. If a round of n tokens holds a word r times, its accumulators
+    # therefore start higher, by repeat_damping * r^2 * (1 + share_damping * r / n).
     repeat_damping: float = 500
     share_damping: float = 100
-    longest_step: float = 24
+    longest_step: float = 24  # No row moves further in a round than this times --learning-rate.
 
-    # Many cores need large rounds. But a round's gradients are all stale, which hurts when it holds
-    # one word many times, or a large part of the corpus.
-    round_tokens: int = 3840  # With chance, still no more than 64 strips.
-    round_repeats: int = 256
-    fewest_rounds: int = 128
-    stretch_tokens: int = 480
-    fewest_windows_in_stretch: int = 4
-    most_ids_for_a_token: int = 16
-    strip_tokens: int = STRIP  # The kernels fix it.
-    # A step of the loop is bounded in rounds and in multiplications: Ctrl-C waits for one.
+    # Large rounds keep many cores busy. But a round learns worse when it holds one word many times,
+    # or a large part of the corpus.
+    round_tokens: int = 3840  # After subsampling. Even with luck, that is at most 64 strips.
+    round_repeats: int = 256  # The most times that a round is expected to hold one word.
+    fewest_rounds: int = 128  # In an epoch.
+    stretch_tokens: int = 480  # A round takes this many consecutive tokens from each place.
+    fewest_windows_in_stretch: int = 4  # Pairs are lost at a stretch's ends, so it must be long.
+    most_ids_for_a_token: int = 16  # This bounds a stretch where subsampling drops nearly all.
+    strip_tokens: int = STRIP  # For the record only: the kernels are written for this value.
+    # Ctrl-C waits for a training step to end, so its rounds and its multiplications are bounded.
     step_rounds: int = 256
     step_products: float = 6e9
-    fewest_steps: int = 20
+    fewest_steps: int = 20  # In an epoch.
 
-    fewest_words_to_centre: int = 10
-    # Whether the result's principal components are evened: each is scaled by this power of its
-    # variance, in which a word weighs this power of its count.
+    fewest_words_to_centre: int = 10  # A smaller vocabulary keeps its mean vector.
+    # Whether the result is partly whitened. Each principal component is then scaled by its variance
+    # to the `variance_power`, and each word is weighted by its count to the `row_weight_power`.
     evens_components: bool = False
     variance_power: float = -0.125
     row_weight_power: float = 0.25
-    shared_column: float = 3.0  # With --init, the part that all input vectors have in common.
+    shared_column: float = 3.0  # With --init, an extra column of the inputs starts at this.
 
     shortest_ngram: int = 3
     longest_ngram: int = 6
     most_buckets: int = 2_000_000
     buckets_for_a_word: int = 64
-    # A word that is this share of the corpus makes its whole move within a step. A higher share
-    # lets common n-grams learn faster, but they overshoot from about four times this.
+    # An n-gram takes the mean of its words' changes. In that mean, a word counts fully once it is
+    # this share of the corpus. A higher share lets common n-grams learn faster, but from about four
+    # times this they overshoot.
     settling_share: float = 5e-5
-    smoothing_weight: float = 0.25  # Of the words that are spelled like it, in a word's result.
-    smoothing_power: float = 0.625  # An n-gram's words are summed, over their number to this power.
+    smoothing_weight: float = 0.25  # In a word's result, that of the words spelled like it.
+    smoothing_power: float = 0.625  # The sum of an n-gram's m words is divided by m to this power.
 
-    # On a cluster: the fewest merges in an epoch for each replica, and the most rounds between two.
-    merges_for_a_replica: int = 4
-    merge_rounds: int = 4096
-    most_agreement: float = 1.4  # Times their mean, for equal changes. From 2 on, rows would swing.
+    # On a cluster, replicas train apart and then merge their changes.
+    merges_for_a_replica: int = 4  # An epoch has at least this many merges, times the replicas.
+    merge_rounds: int = 4096  # The most rounds between two merges.
+    # If replicas make equal changes, a row moves this times their mean. From 2 on it would swing.
+    most_agreement: float = 1.4
 
     @property
     def clipping(self) -> float:
+        """The factor that enforces `longest_step`, as `reference.step` uses it."""
         return self.rate_accumulator / self.longest_step**2
 
-    def positions(self, window: int, dim: int) -> NDArray[np.float64]:
-        """The factors, in a row for each offset from -window to window but 0."""
-        factors = np.ones((2 * window, dim))
-        factors[:, : self.signed_dims] = (
-            self.signed_factor / np.r_[-window:0, 1 : window + 1][:, None]
-        )
+    def position_weights(self, window: int, dim: int) -> NDArray[np.float64]:
+        """Return a row of `dim` factors for each offset from -window to window, except 0."""
+        offsets = np.array([*range(-window, 0), *range(1, window + 1)])
+        factors = np.ones((len(offsets), dim))
+        factors[:, : self.signed_dims] = self.signed_factor / offsets[:, None]
         return factors
 
-    def fitted(self, options: Word2VecOptions, counts: Longs) -> "Word2VecConstants":
-        share = _SUBWORD_OUTPUT_SHARE if options.subwords else self.output_share
-        if counts.sum() < _SMALL_CORPUS:  # Its output vectors are noisier.
-            share = min(share, _SMALL_OUTPUT_SHARE)
-        evens = self.evens_components and not options.subwords
-        return dataclasses.replace(self, output_share=share, evens_components=evens)
+    def for_run(self, options: Word2VecOptions, counts: Longs) -> "Word2VecConstants":
+        """Return these constants, adjusted to a run's options and the size of its corpus."""
+        output_share = _SUBWORD_OUTPUT_SHARE if options.subwords else self.output_share
+        if counts.sum() < _SMALL_CORPUS:
+            output_share = min(output_share, _SMALL_OUTPUT_SHARE)
+        whitens = self.evens_components and not options.subwords
+        return dataclasses.replace(self, output_share=output_share, evens_components=whitens)
 
 
-_SUBWORD_OUTPUT_SHARE, _SMALL_OUTPUT_SHARE = 0.5, 0.3
 SKIPGRAM_CONSTANTS = Word2VecConstants(
     predicts_centre=False,
     output_share=0.15,

@@ -1,8 +1,17 @@
-"""What skip-gram and CBOW share on the CPU: a strip of 64 tokens, and its negatives.
+"""What skip-gram and CBOW share on the CPU: a strip of 64 tokens, and negative sampling for it.
 
-A strip goes a group of 16 tokens at a time, a token in each lane. Each token has a *hidden*
-vector (its own, or for CBOW the mean of its neighbours'), which is scored against output rows.
-Gradients are those of the log-likelihood, which steps climb.
+Each token has a hidden vector h. For skip-gram that is its input vector, and for CBOW the mean of
+its neighbours' input vectors. A negative n with the output vector u_n adds -ln sigmoid(-u_n . h) to
+the loss. Its *error* is its label less its prediction, e = 0 - sigmoid(u_n . h), and then
+
+    the gradient of h    gains  e u_n
+    the gradient of u_n  gains  e h
+
+These are gradients of the log-likelihood, so a step adds them.
+
+All the tokens of a strip have the same negatives. So these sums are small matrix products, on rows
+that stay in the cache. A vector register holds 16 floats, its *lanes*. A strip is therefore handled
+in four *groups* of 16 tokens, with a lane for each token. `rounds` explains a strip's slots.
 """
 
 from typing import NamedTuple
@@ -33,147 +42,182 @@ from firth._kernels.vectors import (
     zero_row,
 )
 from firth._runtime.arrays import Floats
-from firth.methods.word2vec.rounds import ON_THE_SPOT, Ints, slots_in_strip
+from firth.methods.word2vec.rounds import NOT_SHARED, Ints, slots_in_strip
 from firth.methods.word2vec.spec import GROUP, NEGATIVES_AT_ONCE, STRIP
 
 _DIMS_AT_ONCE = 4
+_LAST_GROUP = STRIP - GROUP  # Its first token.
 
 
 class Scratch(NamedTuple):
-    """A thread's own."""
+    """A thread's scratch space for one strip."""
 
-    hidden: Rows
-    columns: Floats  # A group's hidden vectors, transposed.
-    negatives: Rows
+    hidden: Rows  # The tokens' hidden vectors.
+    hidden_transposed: Floats  # Those of one group: for each dimension, a lane for each token.
+    negatives: Rows  # A copy of the negatives' output vectors.
     negative_gradients: Rows
-    slopes: Floats  # For each negative, a lane for each token.
-    sums: Rows  # This and the rest serve one method or the other.
+    negative_errors: Floats  # For each negative, a lane for each token of one group.
+    # Only CBOW uses the next three.
+    input_sums: Rows
     gradient_sums: Rows
     windows: Ints
-    lanes: Floats
-    products: Floats
+    token_values: Floats  # A few numbers for each token, which `skipgram` and `cbow` lay out.
+    partial_dots: Floats  # For each dot product, 16 partial sums that are still to be added up.
 
 
 class Strip(NamedTuple):
-    rows: Rows  # The input matrix, then the output matrix.
-    buffer: Floats  # Gradients on shared rows. In 16 bits, half as much crosses between cores.
-    slot_rows: Ints  # From this strip's first slot to the end of the plan.
-    places: Ints
-    segments: Floats  # From this strip's first neighbour.
-    reach: int
-    negatives: int
-    negative_weight: np.float32  # How many draws each of them stands for, in each prediction.
+    """All that a thread needs to train one strip."""
+
+    weights: Rows  # The input matrix, then the output matrix.
+    buffer: Floats  # The shared rows' gradients. They have 16 bits, to halve the cores' traffic.
+    slot_rows: Ints  # This and the next are the plan's, from this strip's first slot on.
+    slot_entries: Ints
+    segments: Floats  # The plan's, from this strip's first neighbour on.
+    reach: int  # How many neighbours count on each side.
+    negatives: int  # How many it has drawn.
+    negative_weight: np.float32  # --negatives over that number, so that together they weigh as k.
     rate: float
     clipping: np.float32
-    dims: int
+    dim: int
     scratch: Scratch
 
 
-def neighbour_slot(strip: Strip) -> int:
+def first_neighbour_slot(strip: Strip) -> int:
     return STRIP + strip.negatives
 
 
-def row(strip: Strip, slot: int) -> Vector:
-    return load(strip.rows, strip.slot_rows[slot])
+def load_slot(strip: Strip, slot: int) -> Vector:
+    """Return the vector that a slot reads. Token t of the strip, as a centre, has slot t."""
+    return load(strip.weights, strip.slot_rows[slot])
 
 
 @inline
-def add_gradient(strip: Strip, slot: int, gradient: Vector) -> None:
-    place = strip.places[slot]
-    if place == ON_THE_SPOT:
-        adagrad_step(strip.rows, strip.slot_rows[slot], gradient, strip.rate, strip.clipping)
+def submit_gradient(strip: Strip, slot: int, gradient: Vector) -> None:
+    """Apply a slot's finished gradient, or leave it in the buffer if other slots read its row."""
+    entry = strip.slot_entries[slot]
+    if entry == NOT_SHARED:
+        adagrad_step(strip.weights, strip.slot_rows[slot], gradient, strip.rate, strip.clipping)
     else:
-        bfloat16.store(strip.buffer[place], gradient)
+        bfloat16.store(strip.buffer[entry], gradient)
+
+
+def finished_neighbours_end(strip: Strip, group_start: int) -> int:
+    """Return the end of the neighbours whose gradients are complete once this group is done.
+
+    Later groups read none of them. The last group finishes the strip's right margin too.
+    """
+    is_last = group_start == _LAST_GROUP  # It is multiplied in, to avoid a branch.
+    return group_start + GROUP + 2 * strip.reach * is_last
 
 
 def prefetch_slot(strip: Strip, slot: int) -> None:
-    prefetch_row(strip.rows, strip.slot_rows[slot])
-    # Another core may hold the place, from summing the last round. The first stands in for none.
-    bfloat16.prefetch_vector(strip.buffer[greatest(strip.places[slot], 0)], strip.rows, True)
+    """Start to fetch a slot's row, and its entry in the buffer, into this core's cache."""
+    prefetch_row(strip.weights, strip.slot_rows[slot])
+    # Another core may still hold the entry, from summing the last round. A slot without an entry
+    # fetches the first one, which is cheaper than a branch.
+    entry = greatest(strip.slot_entries[slot], 0)
+    bfloat16.prefetch_vector(strip.buffer[entry], strip.weights, True)
 
 
-def prefetch_next_group(strip: Strip, slot: int, first: int) -> None:
-    """Start loading the row of the slot that plays this one's part in the next group."""
-    to_next_strip = slots_in_strip(strip.negatives, strip.reach) - STRIP
-    prefetch_slot(strip, slot + GROUP + to_next_strip * (first == STRIP - GROUP))
+def prefetch_for_next_group(strip: Strip, slot: int, group_start: int) -> None:
+    """Prefetch the slot that matches this one in the next group, which may be the next strip's."""
+    gap_between_strips = slots_in_strip(strip.negatives, strip.reach) - STRIP
+    prefetch_slot(strip, slot + GROUP + gap_between_strips * (group_start == _LAST_GROUP))
 
 
 @inline
-def begin(strip: Strip) -> None:
-    # One line of each of the next strip's rows, so that their pages are looked up side by side.
-    size = slots_in_strip(strip.negatives, strip.reach)
-    for slot in range(size + GROUP, 2 * size + GROUP):
-        prefetch(floats_of(strip.rows, strip.slot_rows[slot]), 0)
+def start_strip(strip: Strip) -> None:
+    """Copy the negatives' vectors into the scratch space, and clear their gradients."""
+    # Touching the start of each of the next strip's rows lets the CPU look up their pages together.
+    slot_count = slots_in_strip(strip.negatives, strip.reach)
+    for slot in range(slot_count + GROUP, 2 * slot_count + GROUP):
+        prefetch(floats_of(strip.weights, strip.slot_rows[slot]), 0)
     for negative in range(strip.negatives):
-        store(strip.scratch.negatives, negative, row(strip, STRIP + negative))
-        store(strip.scratch.negative_gradients, negative, zero_row(strip.rows))
+        store(strip.scratch.negatives, negative, load_slot(strip, STRIP + negative))
+        store(strip.scratch.negative_gradients, negative, zero_row(strip.weights))
 
 
 @inline
-def _transpose(hidden: Rows, columns: Floats) -> None:
+def _transpose(hidden: Rows, transposed: Floats) -> None:
     size = target().lanes  # A larger square would not fit in the registers.
     for dim in range(0, width_of(hidden), size):
         for lane in range(0, GROUP, size):
-            transpose_square(hidden, lane, dim, columns[dim * GROUP + lane :], size)
+            transpose_square(hidden, lane, dim, transposed[dim * GROUP + lane :], size)
+
+
+def _negatives_at_once(strip: Strip) -> int:
+    """Return how many negatives to score in one pass over a group's hidden vectors."""
+    # Eight independent sums hide the latency of a multiplication. A CPU with narrower registers
+    # already splits each sum into several.
+    if target().lanes == LANES and strip.negatives % (2 * NEGATIVES_AT_ONCE) == 0:
+        return 2 * NEGATIVES_AT_ONCE
+    return NEGATIVES_AT_ONCE
 
 
 @inline
 def score_negatives(strip: Strip, hidden: Rows, predictions: Vector) -> Vector:
-    """Set the negatives' slopes, and return their loss."""
-    columns, slopes = strip.scratch.columns, strip.scratch.slopes
-    _transpose(hidden, columns)
-    # Eight sums hide the delay of a multiplication. Narrower registers split each sum anyway.
-    is_wide = target().lanes == LANES and strip.negatives % (2 * NEGATIVES_AT_ONCE) == 0
-    at_once = NEGATIVES_AT_ONCE * (1 + is_wide)
-    draws, losses = predictions * strip.negative_weight, all_lanes(0)
+    """Score a group's hidden vectors against every negative, and store the errors.
+
+    `predictions` says how many predictions each token makes, as each of them counts the negatives
+    once. Returns each token's loss from its negatives.
+    """
+    transposed, errors = strip.scratch.hidden_transposed, strip.scratch.negative_errors
+    _transpose(hidden, transposed)
+    at_once = _negatives_at_once(strip)
+    weights = predictions * strip.negative_weight
+    losses = all_lanes(0)
     for start in range(0, strip.negatives, at_once):
-        negatives = [floats_of(strip.scratch.negatives[start:], at) for at in range(at_once)]
+        negatives = [floats_of(strip.scratch.negatives[start:], index) for index in range(at_once)]
         scores = (all_lanes(0),) * at_once
-        for dims in range(0, strip.dims, _DIMS_AT_ONCE):
-            for dim in [dims + at for at in range(_DIMS_AT_ONCE)]:
-                column = load_lanes(columns, dim * GROUP)
-                pairs = zip(negatives, scores, strict=True)
-                scores = tuple(fma(own[dim], column, score) for own, score in pairs)
-        product = all_lanes(1)
-        for at, score in enumerate(scores):
-            factor, term, slope = logistic(0 - score)
-            store_lanes(slopes, (start + at) * GROUP, (0 - draws) * slope)
-            product, losses = product * factor, losses + term
-            if (at + 1) % NEGATIVES_AT_ONCE == 0:
-                product, losses = all_lanes(1), losses + log(product)
-    return losses * draws
-
-
-@inline
-def add_negatives(strip: Strip, lane: int, vector: Vector) -> Vector:
-    """Their part of a hidden vector's gradient."""
-    for start in range(0, strip.negatives, NEGATIVES_AT_ONCE):
-        slopes, rows = strip.scratch.slopes[start * GROUP + lane :], strip.scratch.negatives[start:]
-        for at in tuple(range(NEGATIVES_AT_ONCE)):
-            vector = add_multiple(vector, slopes[at * GROUP], rows, at)
-    return vector
-
-
-@inline
-def negatives_gradients(strip: Strip, first: int, hidden: Rows) -> None:
-    """Add a group's part. The last group hands them in."""
-    # With four lanes, a row takes nearly every register, and unrolling would spill it.
-    sums, at_once = strip.scratch.negative_gradients, GROUP if target().lanes > 4 else 1
-    for negative in range(strip.negatives):
-        slopes, gradient = strip.scratch.slopes[negative * GROUP :], load(sums, negative)
-        for start in range(0, GROUP, at_once):
-            for lane in [start + at for at in range(at_once)]:
-                gradient = add_multiple(gradient, slopes[lane], hidden, lane)
-        if first < STRIP - GROUP:
-            store(sums, negative, gradient)
-            if first == STRIP - 2 * GROUP:
-                prefetch_slot(
-                    strip, slots_in_strip(strip.negatives, strip.reach) + STRIP + negative
+        for first_dim in range(0, strip.dim, _DIMS_AT_ONCE):
+            for offset in tuple(range(_DIMS_AT_ONCE)):  # A loop over a tuple is unrolled.
+                dim = first_dim + offset
+                hidden_values = load_lanes(transposed, dim * GROUP)
+                scores = tuple(
+                    fma(negative[dim], hidden_values, score)
+                    for negative, score in zip(negatives, scores, strict=True)
                 )
+        # Each loss is ln(factor) + term. Multiplying the factors first saves most logarithms.
+        product = all_lanes(1)
+        for index, score in enumerate(scores):
+            factor, term, sigmoid = logistic(0 - score)
+            store_lanes(errors, (start + index) * GROUP, (0 - weights) * sigmoid)
+            product = product * factor
+            losses = losses + term
+            if (index + 1) % NEGATIVES_AT_ONCE == 0:
+                losses = losses + log(product)
+                product = all_lanes(1)
+    return losses * weights
+
+
+@inline
+def add_negatives_to_gradient(strip: Strip, lane: int, gradient: Vector) -> Vector:
+    """Return the gradient of one token's hidden vector, plus e u_n for every negative."""
+    for start in range(0, strip.negatives, NEGATIVES_AT_ONCE):
+        errors = strip.scratch.negative_errors[start * GROUP + lane :]
+        negatives = strip.scratch.negatives[start:]
+        for index in tuple(range(NEGATIVES_AT_ONCE)):
+            gradient = add_multiple(gradient, errors[index * GROUP], negatives, index)
+    return gradient
+
+
+@inline
+def accumulate_negative_gradients(strip: Strip, group_start: int, hidden: Rows) -> None:
+    """Add e h to each negative's gradient, for a group's tokens. The last group submits them."""
+    gradients = strip.scratch.negative_gradients
+    # With four lanes, one row takes nearly every register, and unrolling would spill it.
+    at_once = GROUP if target().lanes > 4 else 1
+    for negative in range(strip.negatives):
+        errors = strip.scratch.negative_errors[negative * GROUP :]
+        gradient = load(gradients, negative)
+        for first_lane in range(0, GROUP, at_once):
+            for offset in tuple(range(at_once)):
+                lane = first_lane + offset
+                gradient = add_multiple(gradient, errors[lane], hidden, lane)
+        if group_start < _LAST_GROUP:
+            store(gradients, negative, gradient)
+            if group_start == _LAST_GROUP - GROUP:
+                next_strip = slots_in_strip(strip.negatives, strip.reach)
+                prefetch_slot(strip, next_strip + STRIP + negative)
         else:
-            add_gradient(strip, STRIP + negative, gradient)
-
-
-def finished_neighbours(strip: Strip, first: int) -> int:
-    """The end of those that no later group reads."""
-    return first + GROUP + 2 * strip.reach * (first == STRIP - GROUP)
+            submit_gradient(strip, STRIP + negative, gradient)
