@@ -91,8 +91,10 @@ def test_resume_starts_afresh_and_accepts_its_own_finished_model():
         firth.train(topic_lines(), resume=True, epochs=2, **SMALL)
 
 
-@pytest.mark.parametrize("sign", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_real_run_is_killed_and_resumed(sign):
+@pytest.mark.parametrize(
+    "stop_signal", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
+)
+def test_a_real_run_is_killed_and_resumed(stop_signal):
     Path("text.txt").write_text("\n".join(zipf_lines(20_000)))
     command = [sys.executable, "-m", "firth", "train", "text.txt", "-o", "model", "--dim", "16"]
     command += ["--method", "skipgram", "--epochs", "30", "--subsample", "0"]
@@ -105,11 +107,11 @@ def test_a_real_run_is_killed_and_resumed(sign):
     with subprocess.Popen(first, stderr=subprocess.PIPE, text=True) as run:
         while run.poll() is None and not Path("model.checkpoint/config.json").exists():
             time.sleep(0.01)
-        run.send_signal(sign)
+        run.send_signal(stop_signal)
         said = run.stderr.read()
-    assert run.returncode == (130 if sign == signal.SIGINT else -sign)
+    assert run.returncode == (130 if stop_signal == signal.SIGINT else -stop_signal)
     assert "Traceback" not in said
-    assert sign == signal.SIGKILL or "--resume" in said
+    assert stop_signal == signal.SIGKILL or "--resume" in said
     assert (
         "resuming"
         in subprocess.run([*command, "--resume"], check=True, capture_output=True, text=True).stderr
@@ -125,7 +127,8 @@ def test_a_full_disk_keeps_the_last_checkpoint(monkeypatch):
 
     def fill_up(path, arrays):
         write(path, arrays)
-        writes.extend([path] * ("weights" in arrays))
+        if "weights" in arrays:
+            writes.append(path)
         if len(writes) == 3:
             raise OSError(errno.ENOSPC, "No space left on device")
 
@@ -156,8 +159,8 @@ def test_a_process_exits_after_any_number_of_failed_runs(topics):
     script = """
 import firth
 def fail(epoch): raise ValueError
-for at in range(60):
-    options = {"learning_rate": 1e6} if at % 3 else {"callback": fail}
+for run in range(60):
+    options = {"learning_rate": 1e6} if run % 3 else {"callback": fail}
     try: firth.train("topics.txt", dim=16, threads=4, quiet=True, **options)
     except (firth.FirthError, ValueError): print("caught")
 """
@@ -188,13 +191,16 @@ def test_a_stop_before_any_periodic_save_leaves_a_checkpoint(topics, stop):
 
 
 def test_a_stop_between_resamples_keeps_the_finished_ones(monkeypatch, capsys):
-    options, resample = SMALL | {"epochs": 1, "resamples": 3, "threads": 1}, resampling.resample
+    options = SMALL | {"epochs": 1, "resamples": 3, "threads": 1}
+    resample = resampling.resample
     unbroken = firth.train(topic_lines(), **options | {"output": None})
-    monkeypatch.setattr(
-        resampling,
-        "resample",
-        lambda *args: signal.raise_signal(signal.SIGINT) if args[3] == 2 else resample(*args),
-    )
+
+    def stop_at_the_last(corpus, units, seed, number, budget):
+        if number == 2:
+            signal.raise_signal(signal.SIGINT)
+        return resample(corpus, units, seed, number, budget)
+
+    monkeypatch.setattr(resampling, "resample", stop_at_the_last)
     with pytest.raises(KeyboardInterrupt):
         firth.train(topic_lines(), **options)
     monkeypatch.setattr(resampling, "resample", resample)
@@ -222,7 +228,7 @@ def test_runs_with_one_output_take_turns(monkeypatch):
 
     with ThreadPoolExecutor(3) as pool:
         models = list(pool.map(run, range(3)))
-    assert sum(same_model(firth.load("model"), own) for own in models) == 1
+    assert sum(same_model(firth.load("model"), model) for model in models) == 1
     assert os.listdir() == ["model"]
 
 
@@ -238,21 +244,29 @@ def test_a_resumed_run_counts_again_only_if_its_counts_are_damaged(method, is_da
         firth.train(topic_lines(), output="model", callback=stop, **options)
     if is_damaged:
         next(Path("model.checkpoint/precomputed").glob("arrays*")).write_text("damage")
-    counted, cells = [], Job.cells
-    monkeypatch.setattr(Job, "cells", lambda job: counted.append(1) or cells(job))
+    counted = []
+    cells = Job.cells
+
+    def recording_cells(job):
+        counted.append(job)
+        return cells(job)
+
+    monkeypatch.setattr(Job, "cells", recording_cells)
     resumed = firth.train(topic_lines(), output="model", resume=True, **options)
-    assert (resumed.matrix.tobytes(), len(counted)) == (whole.matrix.tobytes(), is_damaged)
+    assert resumed.matrix.tobytes() == whole.matrix.tobytes()
+    assert len(counted) == (1 if is_damaged else 0)
     assert not Path("model.checkpoint").exists()
 
 
 def test_resamples_side_by_side_survive_a_stop_and_give_the_same_bytes(monkeypatch, capsys):
-    options, resample = SMALL | {"epochs": 1, "resamples": 6}, resampling.resample
+    options = SMALL | {"epochs": 1, "resamples": 6}
+    resample = resampling.resample
     alone = firth.train(topic_lines(), threads=1, **options | {"output": None})
 
-    def stop_at_the_last(*args):
-        if args[3] == 5:
+    def stop_at_the_last(corpus, units, seed, number, budget):
+        if number == 5:
             raise KeyboardInterrupt
-        return resample(*args)
+        return resample(corpus, units, seed, number, budget)
 
     with monkeypatch.context() as patch:
         patch.setattr(resampling, "resample", stop_at_the_last)

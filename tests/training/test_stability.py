@@ -18,15 +18,17 @@ def sorted_topics(topics, words, tokens, random):
 
 @st.composite
 def corpora(draw):
-    random, tokens = np.random.RandomState(0), draw(st.sampled_from([12, 150, 2000, 20_000]))
+    random = np.random.RandomState(0)
+    tokens = draw(st.sampled_from([12, 150, 2000, 20_000]))
     size = draw(st.sampled_from([2, 7, 60, 2000]))
     ids = {
         "sorted": sorted_topics(size, draw(st.sampled_from([1, 4, 10])), tokens, random),
         "skewed": random.zipf(draw(st.sampled_from([1.1, 1.5, 4])), tokens) % 5000,
         "repetitive": np.arange(tokens) % size,
     }[draw(st.sampled_from(["sorted", "skewed", "repetitive"]))]
-    length, words = draw(st.sampled_from([2, 10, 300])), [f"word{at}" for at in ids]
-    return [words[at : at + length] for at in range(0, tokens, length)]
+    length = draw(st.sampled_from([2, 10, 300]))
+    words = [f"word{number}" for number in ids]
+    return [words[start : start + length] for start in range(0, tokens, length)]
 
 
 @st.composite

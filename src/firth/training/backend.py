@@ -25,16 +25,22 @@ T = TypeVar("T")
 
 # A larger corpus keeps all threads busy by itself, and its runs are worth checkpoints.
 _MOST_TOKENS_SIDE_BY_SIDE = 10_000_000
-_BYTES_FOR_A_TOKEN, _ROWS_FOR_A_WORD = 120, 8  # From above: the counts; the weights and results.
+# Upper bounds on what one run holds: its co-occurrence counts, and its weights and results.
+_BYTES_FOR_A_TOKEN = 120
+_ROWS_FOR_A_WORD = 8
 
 
 class Backend:
+    """It reads corpora and makes trainers here. A cluster and PyTorch's recipes subclass it."""
+
     def __init__(
         self, choice: Choice, resources: ResourceOptions, output: Path | None = None
     ) -> None:
-        self.choice, self.resources = choice, resources
+        self.choice = choice
+        self.resources = resources
         self.check()
-        self.budget, self.pool = Budget(resources.memory, output), ThreadPool(resources.threads)
+        self.budget = Budget(resources.memory, output)
+        self.pool = ThreadPool(resources.threads)
 
     def __enter__(self) -> Self:
         return self
@@ -53,12 +59,13 @@ class Backend:
     def prepare(
         self, source: SourceOrStage, settings: CorpusSettings, needs_documents: bool
     ) -> Vocabulary:
-        counts_serve = self.choice.method.learns_from_counts and not needs_documents
-        counts = open_counts(source) if counts_serve else None
+        """Encode the source; or open it, if it is a corpus or counts that the method can use."""
+        can_use_counts = self.choice.method.learns_from_counts and not needs_documents
+        counts = open_counts(source) if can_use_counts else None
         return counts or open_corpus(source, settings, self.resources, self.budget)
 
     def identity(self) -> dict[str, int]:
-        """What about this backend shapes the result."""
+        """The settings of this backend that shape the result, for the model to record."""
         return {}
 
     def job(self, data: Vocabulary, setup: Setup, initial: InitialVectors | None) -> Job[Any, Any]:
@@ -83,24 +90,27 @@ class Backend:
     def side_by_side(
         self, run: Callable[["Backend", int], T], numbers: Sequence[int], data: Vocabulary
     ) -> Generator[T, None, None]:
-        """In order. Each run gets a backend with its share of the threads."""
+        """Yield `run(backend, number)` for each number, in order.
+
+        Where several run at once, each gets a copy of this backend with a share of its threads.
+        """
         at_once = min(self._runs_at_once(data), len(numbers))
         if at_once <= 1:
             yield from (run(self, number) for number in numbers)
             return
-        free = SimpleQueue[Backend]()
+        idle = SimpleQueue[Backend]()
 
-        def run_on_free(number: int) -> T:
-            backend = free.get()
+        def run_on_idle_backend(number: int) -> T:
+            backend = idle.get()
             try:
                 return run(backend, number)
             finally:
-                free.put(backend)
+                idle.put(backend)
 
         with ExitStack() as stack:
             for _ in range(at_once):
-                own = copy.copy(self)
-                own.pool = stack.enter_context(ThreadPool(self.pool.size // at_once))
-                free.put(own)
+                share = copy.copy(self)
+                share.pool = stack.enter_context(ThreadPool(self.pool.size // at_once))
+                idle.put(share)
             runners = stack.enter_context(ThreadPool(at_once))
-            yield from runners.map(run_on_free, numbers, 2 * at_once)
+            yield from runners.map(run_on_idle_backend, numbers, 2 * at_once)

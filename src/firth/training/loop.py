@@ -14,9 +14,14 @@ from firth.training.callbacks import Callback, Epoch
 from firth.training.checkpoints import Checkpoints
 from firth.training.history import History
 
-_HOPELESS = 10  # Times the loss of weights that know nothing.
-_WORSE_THAN_NOTHING = 2  # The same, at the end.
-_LEAP, _FEWEST_FOR_A_LEAP, _NEGLIGIBLE_LOSS = 100, 500, 0.01
+# A run has diverged if its loss is this many times that of untrained weights: in any step, and in
+# its last epoch.
+_MOST_LOSS_IN_A_STEP = 10
+_MOST_LOSS_AT_THE_END = 2
+# It has also if a step of enough predictions has this many times the last epoch's highest loss.
+_LEAP = 100
+_FEWEST_PREDICTIONS_FOR_A_LEAP = 500
+_NEGLIGIBLE_LOSS = 0.01
 
 
 def run_epochs(
@@ -27,30 +32,35 @@ def run_epochs(
     callback: Callback | None,
     quiet: bool,
 ) -> History:
-    history, steps = checkpoints.restore(trainer), trainer.steps_per_epoch
-    last = min(trainer.epochs * steps, most_steps or trainer.epochs * steps)
-    bar = TrainingProgress(last, steps, trainer.work_per_epoch, trainer.unit, quiet)
+    """Take the trainer's steps, from its checkpoint on, and return their losses.
+
+    Usually a step is left running while the next is queued, which keeps the device busy. The loop
+    *pauses*, by waiting for all steps, to save a checkpoint, to call the callback, or to stop.
+    Signals such as Ctrl-C are held until a pause, so that a checkpoint is never half a step.
+    """
+    history = checkpoints.restore(trainer)
+    steps_per_epoch = trainer.steps_per_epoch
+    all_steps = trainer.epochs * steps_per_epoch
+    last_step = min(all_steps, most_steps or all_steps)
+    bar = TrainingProgress(last_step, steps_per_epoch, trainer.work_per_epoch, trainer.unit, quiet)
     running: deque[Pending] = deque()
     interrupts = Interrupts()
     with bar, interrupts.caught():
-        for done in range(len(history) + 1, last + 1):
-            running.append(trainer.step(*divmod(done - 1, steps)))
-            ends_epoch = done % steps == 0 or done == last
-            is_due = checkpoints.is_due() or (ends_epoch and trainer.saves_each_epoch)
+        for step in range(len(history) + 1, last_step + 1):
+            running.append(trainer.step(*divmod(step - 1, steps_per_epoch)))
+            ends_epoch = step % steps_per_epoch == 0 or step == last_step
+            must_save = checkpoints.is_due() or (ends_epoch and trainer.saves_each_epoch)
             # Signals are held only after the first step, which may spend long in compiling.
-            must_pause = ends_epoch or is_due or not interrupts.are_held
-            # One step stays in the queue, so that the device works while the next is prepared.
-            while len(running) > (not (must_pause or interrupts.waiting or bar.is_cut_off)):
-                tally = running.popleft()()
-                if _is_a_leap(tally, history, trainer):
-                    raise DivergenceError(f"the loss leapt to {tally.mean:.3g}")
-                history.add(tally)
-                bar.update(len(history), history.epoch_loss)
-            if running:
+            must_pause = ends_epoch or must_save or not interrupts.are_held
+            while len(running) > 1:
+                _finish_step(running.popleft(), trainer, history, bar)
+            if not (must_pause or interrupts.waiting or bar.is_cut_off):
                 continue
-            if is_due and done < last:
+            _finish_step(running.popleft(), trainer, history, bar)
+            if must_save and step < last_step:
                 checkpoints.save(trainer, history)
-            epoch = Epoch(math.ceil(done / steps), history.epoch_loss, lambda: make_model(history))
+            epoch_number = math.ceil(step / steps_per_epoch)
+            epoch = Epoch(epoch_number, history.epoch_loss, lambda: make_model(history))
             with checkpoints.saving_on_stop(trainer, history), interrupts.released():
                 if bar.is_cut_off:
                     raise BrokenPipeError(errno.EPIPE, "standard error is closed")
@@ -58,14 +68,22 @@ def run_epochs(
                     callback(epoch)
             if epoch.is_last:
                 break
-    if history.epoch_loss > _WORSE_THAN_NOTHING * trainer.untrained_loss:
+    if history.epoch_loss > _MOST_LOSS_AT_THE_END * trainer.untrained_loss:
         raise DivergenceError(f"the loss rose to {history.epoch_loss:.3g}")
     return history
 
 
+def _finish_step(step: Pending, trainer: Trainer, history: History, bar: TrainingProgress) -> None:
+    tally = step()
+    if _is_a_leap(tally, history, trainer):
+        raise DivergenceError(f"the loss leapt to {tally.mean:.3g}")
+    history.add(tally)
+    bar.update(len(history), history.epoch_loss)
+
+
 def _is_a_leap(tally: LossSum, history: History, trainer: Trainer) -> bool:
-    limit = _HOPELESS * trainer.untrained_loss
+    limit = _MOST_LOSS_IN_A_STEP * trainer.untrained_loss
     # Parts of a corpus can differ a hundredfold, so a step is held to the worst of a whole epoch.
-    if history.highest_loss_before and tally.predictions >= _FEWEST_FOR_A_LEAP:
+    if history.highest_loss_before and tally.predictions >= _FEWEST_PREDICTIONS_FOR_A_LEAP:
         limit = min(limit, _LEAP * max(history.highest_loss_before, _NEGLIGIBLE_LOSS))
-    return not tally.mean <= limit  # Also if it is NaN.
+    return math.isnan(tally.mean) or tally.mean > limit

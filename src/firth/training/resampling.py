@@ -1,4 +1,4 @@
-"""Drawing documents at random, to see how much a result owes to chance."""
+"""The bootstrap: drawing documents with replacement, to see how much a result owes to chance."""
 
 import itertools
 
@@ -17,32 +17,40 @@ _SHARE_OF_MEMORY = 0.2
 
 
 def as_units(corpus: Corpus, documents: Longs) -> tuple[Longs, bool]:
-    """The ranges to draw from, and whether they are blocks that stand in for too few documents."""
+    """The ranges of ids to draw from, and whether they are blocks.
+
+    They are the documents, if there are enough. Otherwise those are cut into blocks.
+    """
     if len(documents) >= FEWEST_DOCUMENTS:
         return documents, False
     length = max(int(np.diff(documents).sum()) // _BLOCKS, _SHORTEST_BLOCK)
-    cuts = (_cuts(corpus, start, stop, length) for start, stop in documents.tolist())
-    return np.array([block for own in cuts for block in itertools.pairwise(own)]), True
+    blocks: list[tuple[int, int]] = []
+    for start, stop in documents.tolist():
+        blocks += itertools.pairwise(_cuts(corpus, start, stop, length))
+    return np.array(blocks), True
 
 
 def _cuts(corpus: Corpus, start: int, stop: int, length: int) -> list[int]:
-    """About every `length` ids: after a segment, unless that is far off."""
+    """Where to cut a document: about every `length` ids, and after a segment if one ends near."""
     cuts = [start]
     while cuts[-1] + 2 * length <= stop:
-        breaks = np.flatnonzero(corpus.read(cuts[-1] + length, cuts[-1] + 3 * length // 2) == BREAK)
-        cuts.append(cuts[-1] + length + (int(breaks[0]) + 1 if len(breaks) else 0))
+        earliest = cuts[-1] + length
+        breaks = np.flatnonzero(corpus.read(earliest, earliest + length // 2) == BREAK)
+        cuts.append(earliest + int(breaks[0]) + 1 if len(breaks) else earliest)
     return [*cuts, stop]
 
 
 def excerpt(corpus: Corpus, units: Longs, budget: Budget) -> Corpus:
+    """A corpus whose documents are these ranges of ids."""
     return corpus.excerpt(units.tolist(), budget.spool(_SHARE_OF_MEMORY))
 
 
 def generator(*purpose: int | str) -> np.random.RandomState:
-    """NumPy keeps this kind's stream the same in every version."""
+    """Random numbers for one purpose. NumPy keeps `RandomState`'s the same in every version."""
     return np.random.RandomState(key_for(*purpose) % 2**32)
 
 
 def resample(corpus: Corpus, units: Longs, seed: int, number: int, budget: Budget) -> Corpus:
+    """The bootstrap sample with this number: as many units as there are, drawn at random."""
     drawn = generator(seed, "resample", number).randint(len(units), size=len(units))
     return excerpt(corpus, units[drawn], budget)
