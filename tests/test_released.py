@@ -52,6 +52,30 @@ def test_every_released_folder_gives_its_recorded_answers(released):
             assert not expected, "a recorded answer was not checked"
 
 
+def test_every_released_model_can_be_updated_again_and_again(released):
+    folders = sorted(released.glob("*/model*"))
+    assert folders
+    for folder in folders:
+        earlier = firth.load(folder)
+        known = earlier.words[:12]
+        is_text = not earlier.tokenizer.pretokenized
+        new_words = ["zebra", "yak"] if isinstance(known[0], str) else [-1, -2]
+        texts = [" ".join(known)] if is_text else [known]
+        for freeze in (True, False):
+            model = earlier
+            for word in new_words:
+                segments = [[*known[start : start + 3], word] for start in range(10)] * 5
+                corpus = [" ".join(segment) for segment in segments] if is_text else segments
+                options = {"freeze": freeze, "epochs": 2, "overwrite": True, "quiet": True}
+                firth.train(corpus, init=model, output="updated", **options)
+                model = firth.load("updated")
+            assert set(model.words) == {*earlier.words, *new_words}
+            assert model.tokenizer == earlier.tokenizer
+            for part in ("partners", "contexts", "subwords", "context_moments"):
+                assert (getattr(model, part) is None) == (getattr(earlier, part) is None)
+            assert (model.embed(texts).tobytes() == earlier.embed(texts).tobytes()) == freeze
+
+
 def check_statistics(model, expected):
     if asked := expected.pop("recommend", None):
         ranking = [(item, near(score)) for item, score in asked["answer"]]

@@ -39,8 +39,8 @@ from firth.training.settings import (
     default_method,
     method_for_comparing,
     resolve,
-    with_earlier,
 )
+from firth.training.updating.inheritance import inherit
 
 if TYPE_CHECKING:
     from firth._runtime.memory import Budget
@@ -53,7 +53,7 @@ if TYPE_CHECKING:
     from firth.training.backend import Backend
 
 
-# Each job's keywords are those of the groups that it inherits, the last first.
+# Each job's keywords are the options of the groups that its class inherits, from the last group on.
 @dataclass(frozen=True, kw_only=True)
 class _Vocab(
     ResourceOptions, VocabularyOptions, TokenizerOptions, SelectionOptions, ReadingOptions
@@ -96,6 +96,7 @@ class _Regress(
 
 
 def _with_default(options: dict[str, Option], name: str, value: object, shown: object) -> Options:
+    """The options, with another default for one of them."""
     option = dataclasses.replace(options[name], default=value, shown_default=str(shown))
     return options | {name: option}
 
@@ -116,10 +117,16 @@ def train(source: SourceOrStage, given: Given) -> Model:
 
     check_combinations(given)
     _check_output(given, MODEL)
-    given, stage = with_earlier(with_recipe(given)), stage_of(source)
-    given = stage.adopted(given) if stage else given
+    given = with_recipe(given)
+    stage = stage_of(source)
+    if stage:
+        given = stage.adopted(given)
+    inheritance = None
+    if "init" in given:
+        inheritance = inherit(source, given, stage)
+        source, given = inheritance.source, inheritance.options
     default = DEFAULT_FOR_COUNTS if stage and stage.kind == COUNTS else default_method(given)
-    settings = resolve(given, default)
+    settings = resolve(given, default, inheritance)
     with terminating_cleanly(), _backend_for(settings) as backend:
         return train_model(source, settings, backend)
 
@@ -153,7 +160,8 @@ def count(source: SourceOrStage, given: Given) -> "Counts":
     from firth.corpus.stages import COUNTS
 
     destination = _check_output(given, COUNTS)
-    given, budget = _adopted(source, given), _budget(given)
+    given = _with_stage_options(source, given)
+    budget = _budget(given)
     with ThreadPool(given.get("threads")) as pool:
         counts = open_counts(source) or count_corpus(
             _corpus(source, given, budget), given.get("window", _COUNTING_WINDOW), pool, budget
@@ -194,10 +202,11 @@ def regress(source: SourceOrStage, given: Given) -> "Regression":
     """Test whether the contexts of words differ with the fields of their documents."""
     from firth.analysis.change.regression import regress_words
 
-    words, _ = _required(given, "words"), _required(given, "by")
-    for name in given.keys() & {"method", *method_options()} - {"seed"} if "model" in given else ():
-        raise SettingsError(f"{flag(name)} applies to training, and --model is trained already.")
-    settings = resolve(_adopted(source, given), method_for_comparing(given))
+    words = _required(given, "words")
+    _required(given, "by")
+    if "model" in given:
+        _refuse_training_options(given)
+    settings = resolve(_with_stage_options(source, given), method_for_comparing(given))
     return regress_words(source, words, group_of(RegressionOptions, given), settings)
 
 
@@ -207,8 +216,16 @@ def _required(given: Given, name: str) -> Any:
     return given[name]
 
 
+def _refuse_training_options(given: Given) -> None:
+    for name in ("method", *method_options()):
+        if name in given and name != "seed":  # The seed also decides a test's permutations.
+            raise SettingsError(
+                f"{flag(name)} applies to training, and --model is trained already."
+            )
+
+
 def _check_output(given: Given, kind: str) -> OutputOptions:
-    """Before any work."""
+    """Refuse an output that cannot be written, before any work is done."""
     destination = group_of(OutputOptions, given)
     if destination.folder:
         check_output_folder(
@@ -223,7 +240,8 @@ def _budget(given: Given) -> "Budget":
     return Budget(given.get("memory"), given.get("output"))
 
 
-def _adopted(source: SourceOrStage, given: Given) -> Given:
+def _with_stage_options(source: SourceOrStage, given: Given) -> Given:
+    """If the source is the result of `encode` or `count`, add the options it was made with."""
     from firth.corpus.stages import stage_of
 
     stage = stage_of(source)
@@ -235,22 +253,22 @@ def _corpus(
 ) -> "Corpus":
     from firth.corpus.stages import open_corpus
 
-    settings = CorpusSettings.of(_adopted(source, given))
+    settings = CorpusSettings.of(_with_stage_options(source, given))
     return open_corpus(source, settings, group_of(ResourceOptions, given), budget, keeps_fields)
 
 
 def _backend_for(settings: Settings) -> "Backend":
-    local = settings.choice, settings.resources, settings.destination.folder
-    if settings.distributing.cluster is not None:
+    common = (settings.choice, settings.resources, settings.output.folder)
+    if settings.cluster.cluster is not None:
         require_extra("ray", "--cluster")
         from firth.cluster.backend import ClusterBackend
 
-        return ClusterBackend(*local, settings.distributing)
+        return ClusterBackend(*common, settings.cluster)
     if settings.choice.recipe:
         require_extra("torch", "--recipe")
         from firth.torch.recipes import RecipeBackend
 
-        return RecipeBackend(*local, settings.steps)
+        return RecipeBackend(*common, settings.steps)
     from firth.training.backend import Backend
 
-    return Backend(*local)
+    return Backend(*common)

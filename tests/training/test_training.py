@@ -28,19 +28,16 @@ CONTRACT = [
 ]
 SMALL = {"dim": 16, "quiet": True}
 TEN_SENTENCES = [
-    *(
-        "the cat chased the mouse",
-        "the dog chased the cat",
-        "a cat ate the fish",
-        "a dog ate the bone",
-    ),
-    *(
-        "my cat sleeps all day",
-        "my dog sleeps all day",
-        "we sail to paris today",
-        "we sail to rome today",
-    ),
-    *("they flew from paris yesterday", "they flew from rome yesterday"),
+    "the cat chased the mouse",
+    "the dog chased the cat",
+    "a cat ate the fish",
+    "a dog ate the bone",
+    "my cat sleeps all day",
+    "my dog sleeps all day",
+    "we sail to paris today",
+    "we sail to rome today",
+    "they flew from paris yesterday",
+    "they flew from rome yesterday",
 ]
 
 
@@ -56,7 +53,9 @@ def test_words_of_a_topic_come_together_and_the_loss_falls(options):
 @pytest.mark.parametrize("options", CONTRACT)
 def test_a_seed_gives_the_same_bytes_on_any_number_of_threads(options):
     lines = zipf_lines(9000, words=3000)
-    options = SMALL | options | ({} if options["method"] == "svd" else {"epochs": 2})
+    options = SMALL | options
+    if options["method"] != "svd":
+        options["epochs"] = 2
     first, *others = (
         firth.train(lines, seed=7, threads=threads, **options) for threads in (4, 4, 1, 2, 7)
     )
@@ -102,7 +101,7 @@ def test_a_huge_rate_is_an_error_and_saves_nothing(method):
 
 
 def test_the_end_of_a_long_text_is_trained():
-    fillers = " ".join(f"f{at % 50}" for at in range(12_000))
+    fillers = " ".join(f"f{index % 50}" for index in range(12_000))
     model = firth.train([fillers + " p q" * 500], **SMALL)
     assert model.corpus["tokens"] == 13_000
     assert model.most_similar("p")[0][0] == "q"
@@ -111,7 +110,8 @@ def test_the_end_of_a_long_text_is_trained():
 def test_short_and_long_lines_give_the_threads_as_much_to_share():
     tokens = " ".join(zipf_lines(40_000, 5000)).split()
     for length in (4, 1000):
-        corpus = firth.encode([tokens[at : at + length] for at in range(0, len(tokens), length)])
+        starts = range(0, len(tokens), length)
+        corpus = firth.encode([tokens[start : start + length] for start in starts])
         schedule = trainer_for(corpus, dim=16, subsample=1e-3, epochs=1).schedule
         assert corpus.tokens / schedule.rounds > 32 * 64
 
@@ -143,6 +143,14 @@ def test_short_and_long_lines_give_the_threads_as_much_to_share():
 def test_a_senseless_setting_is_refused_before_any_reading(options, message):
     with pytest.raises(SettingsError, match=message):
         firth.train("missing.txt", **options)
+
+
+def test_a_min_count_of_zero_keeps_every_word_that_is_used():
+    documents = [{"text": "a b a", "year": 1}, {"text": "c d", "year": 2}]
+    assert firth.vocab(documents, min_count=0) == firth.vocab(documents, min_count=1)
+    corpus = firth.encode(documents, min_count=0)
+    model = firth.train(corpus, where="year=1", min_count=0, method="svd", **SMALL)
+    assert (model.words, model.settings["min_count"]) == (["a", "b"], 1)
 
 
 @pytest.mark.parametrize("strays", [0, 20])
@@ -200,31 +208,3 @@ def test_subwords_give_unseen_words_vectors_and_are_saved():
     assert len(model.subwords.rows) < 400
     with pytest.raises(KeyError):
         model[""]
-
-
-@pytest.mark.parametrize("method", LEARNERS)
-def test_frozen_words_keep_their_bytes_and_new_ones_are_learned(method):
-    earlier = firth.Model(["a", "b", "z"], np.random.RandomState(0).randn(3, 16))
-    options = {"init": earlier, "freeze": True, "method": method, "min_count": 1, "quiet": True}
-    model = firth.train(["a c b c"], **options)
-    assert model.words == ["a", "b", "z", "c"]
-    assert model.matrix[:3].tobytes() == earlier.matrix.tobytes()
-    assert not np.allclose(model["c"], firth.train(["a c b c"], learning_rate=0, **options)["c"])
-    assert same_model(firth.train(["a b a b"], **options), earlier)
-
-
-@pytest.mark.parametrize("method", LEARNERS)
-@pytest.mark.parametrize("freeze", [False, True])
-def test_a_new_word_lands_among_its_kind(method, freeze, model):
-    lines = [line.replace("a1", "anew") for line in topic_lines(seed=1, topics="abc")]
-    adapted = firth.train(lines, init=model, freeze=freeze, method=method, quiet=True)
-    assert set(adapted.words) == {*model.words, "anew"}
-    assert all(near[0] == "a" for near, _ in adapted.most_similar("anew", topn=5))
-    assert adapted["f1"].tobytes() == model["f1"].tobytes()
-    assert (adapted["a2"].tobytes() == model["a2"].tobytes()) == freeze
-    assert (np.diff(adapted.counts) <= 0).all()
-
-
-def test_init_settles_the_dimension(model):
-    with pytest.raises(SettingsError, match="--init has 16 dimensions"):
-        firth.train(topic_lines(), init=model, dim=50)

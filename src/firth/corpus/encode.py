@@ -16,7 +16,7 @@ from firth.corpus.encoder import Encoder
 from firth.corpus.field_store import FIELDS_SHARE_OF_MEMORY, keep_only
 from firth.corpus.id_kernels import renumber
 from firth.corpus.options import CorpusSettings, VocabularyOptions
-from firth.corpus.phrases import join_phrases
+from firth.corpus.phrases import apply_phrases, join_phrases
 from firth.corpus.sentinels import DOCUMENT_END, DROPPED
 from firth.corpus.validation import refuse_non_words
 from firth.corpus.vocabulary import Vocabulary, corpus_facts
@@ -77,11 +77,13 @@ def encode_documents(
     encoder = read_documents(documents, settings, resources.threads, budget)
     reader.report(name, is_whole=encoder.tokens != settings.limits.max_tokens)
     tokenizer = tokenizer_for(settings.tokenizing, encoder.saw_text, encoder.has_segmented)
+    if inherited := settings.inherited_tokenizer:
+        tokenizer = dataclasses.replace(inherited, segmenter=tokenizer.segmenter)
     if settings.tokenizing.phrases and encoder.tokens:
         if not all(isinstance(word, str) for word in encoder.word_ids.by_word):
             raise SettingsError("--phrases applies to words, not to integers.")
         phrases = join_phrases(encoder, settings.limits.min_count, budget)
-        tokenizer = dataclasses.replace(tokenizer, phrases=phrases)
+        tokenizer = dataclasses.replace(tokenizer, phrases=tokenizer.phrases + phrases)
 
     seen = encoder.word_ids.words()
     check_words(name, seen, encoder.counts, encoder.saw_text, reader)
@@ -127,8 +129,18 @@ def tokenizer_for(
 def read_documents(
     documents: Iterable[Document], settings: CorpusSettings, threads: int | None, budget: Budget
 ) -> Encoder:
-    tokenizer, limit = tokenizer_for(settings.tokenizing), settings.limits.max_tokens
-    return _read(documents, threads, lambda helper: Encoder(tokenizer, limit, helper, budget))
+    """Give the words provisional ids, and join the phrases of an earlier model."""
+    tokenizer = settings.inherited_tokenizer or tokenizer_for(settings.tokenizing)
+    limit = settings.limits.max_tokens
+
+    def make_encoder(helper: Executor | None) -> Encoder:
+        if tokenizer.segmenter:
+            return Encoder(tokenizer, limit, helper, budget, needs_segmenting=lambda _: True)
+        return Encoder(tokenizer, limit, helper, budget)
+
+    encoder = _read(documents, threads, make_encoder)
+    apply_phrases(encoder, tokenizer.phrases)
+    return encoder
 
 
 def encoded_by(

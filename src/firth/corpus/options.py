@@ -6,6 +6,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from firth.config.options import BY_METHOD, Given, Option, group_of, recorded
 from firth.text.options import ReadingOptions, SelectionOptions
 from firth.text.words.options import TokenizerOptions
+from firth.text.words.tokenizer import Tokenizer
 
 WHOLE_SEGMENT = "all"
 WIDEST_WINDOW = 1000
@@ -21,9 +22,13 @@ class VocabularyOptions:
         int | None, Option("Read only this many tokens.", least=1, most=10**15)
     ] = None
     min_count: Annotated[
-        int, Option("Leave out words that occur less often.", least=1, most=10**15)
+        int, Option("Leave out words that occur less often.", least=0, most=10**15)
     ] = 5
     max_vocab: Annotated[int | None, Option("Keep only the most frequent words.", least=1)] = None
+
+    def __post_init__(self) -> None:
+        # gensim's users pass 0 to keep all words. A word of no uses must never be kept.
+        object.__setattr__(self, "min_count", max(self.min_count, 1))
 
 
 class CorpusSettings(NamedTuple):
@@ -33,10 +38,18 @@ class CorpusSettings(NamedTuple):
     tokenizing: TokenizerOptions
     limits: VocabularyOptions
     selecting: SelectionOptions
+    # In an update, the earlier model's rules and phrases. They replace those of `tokenizing`.
+    inherited_tokenizer: Tokenizer | None = None
 
     @classmethod
-    def of(cls, given: Given) -> Self:
-        return cls(*(group_of(group, given) for group in cls.__annotations__.values()))
+    def of(cls, given: Given, inherited_tokenizer: Tokenizer | None = None) -> Self:
+        return cls(
+            group_of(ReadingOptions, given),
+            group_of(TokenizerOptions, given),
+            group_of(VocabularyOptions, given),
+            group_of(SelectionOptions, given),
+            inherited_tokenizer,
+        )
 
     def recorded(self) -> dict[str, Any]:
         """Without the metadata's path, as a model is passed on."""

@@ -15,7 +15,7 @@ from firth._io.folders import (
 from firth._io.spool import Spool
 from firth._runtime.memory import Budget
 from firth._runtime.options import ResourceOptions
-from firth.config.options import Given, differences, flag, options_of
+from firth.config.options import Given, differences, flag, group_of, options_of
 from firth.config.paths import usable_path
 from firth.corpus.corpus import Corpus
 from firth.corpus.encode import encode
@@ -39,25 +39,30 @@ class Stage(NamedTuple):
     made_with: dict[str, Any]
 
     def adopted(self, given: Given) -> Given:
-        """The options with the stage's own, which those that were given may not contradict."""
-        groups = (
-            ReadingOptions,
-            TokenizerOptions,
-            VocabularyOptions,
-            *[WindowOptions] * (self.kind == COUNTS),
-        )
-        asked = {name: given[name] for own in groups for name in options_of(own) if name in given}
+        """The given options, completed by those that the stage was made with.
+
+        An option that would have made another stage is refused.
+        """
+        groups: list[type] = [ReadingOptions, TokenizerOptions, VocabularyOptions]
+        if self.kind == COUNTS:
+            groups.append(WindowOptions)
+        asked: dict[str, Any] = {}
+        for group in groups:
+            values = vars(group_of(group, given))
+            asked |= {name: value for name, value in values.items() if name in given}
         if changes := differences({name: self.made_with.get(name) for name in asked}, asked):
             raise SettingsError(
                 f"{self.name} was made with {changes}. Make it again, or do without."
             )
-        for name in given.keys() & set(options_of(SelectionOptions)) - (
-            {"where"} if self.kind == CORPUS else set()
-        ):
-            raise SettingsError(
-                f"{flag(name)} cannot be applied to {self.name}. Give it when you make that."
-            )
-        return {**given, **{name: own for name, own in self.made_with.items() if name != "where"}}
+        for name in options_of(SelectionOptions):
+            can_be_applied = name == "where" and self.kind == CORPUS
+            if name in given and not can_be_applied:
+                raise SettingsError(
+                    f"{flag(name)} cannot be applied to {self.name}. Give it when you make that."
+                )
+        # The stage's conditions have been applied already.
+        stored = {name: value for name, value in self.made_with.items() if name != "where"}
+        return {**given, **stored}
 
 
 def stage_of(source: SourceOrStage) -> Stage | None:

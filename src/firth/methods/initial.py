@@ -1,9 +1,4 @@
-"""Starting from earlier vectors."""
-
-import dataclasses
-import hashlib
-import json
-from typing import Any
+"""Starting a trainer from an earlier model's vectors, and bringing its result into their space."""
 
 import numpy as np
 
@@ -12,79 +7,54 @@ from firth._kernels.rows import Table
 from firth._runtime.arrays import Floats, Longs
 from firth._runtime.threads import ThreadPool
 from firth.corpus.vocabulary import Vocabulary
-from firth.errors import InputError
 from firth.methods.declarations import Adaptation
 from firth.model.model import Model
-from firth.model.search import read_only
 
 
 class InitialVectors:
-    """Only the word side starts from the earlier vectors, and it alone is the result.
+    """The earlier vectors of those words of a corpus that an earlier model knows.
 
-    So the result stays in the earlier space, where the words that this corpus lacks still are.
+    Only the input vectors start from them, and only the input vectors are the result. So the
+    result stays in the earlier space, beside the words that the corpus lacks.
     """
 
-    def __init__(
-        self, earlier: Model, vocabulary: Vocabulary, adaptation: Adaptation, freeze: bool
-    ) -> None:
-        if type(earlier.words[0]) is not type(vocabulary.words[0]):
-            raise InputError("of --init and the corpus, one has words and the other integers.")
-        self._earlier, self._vocabulary, self._is_frozen = earlier, vocabulary, freeze
+    def __init__(self, earlier: Model, vocabulary: Vocabulary, adaptation: Adaptation) -> None:
         self.adaptation = adaptation
-        rows = {word: row for row, word in enumerate(earlier.words)}
-        self._rows = np.array([rows.get(word, -1) for word in vocabulary.words])
-        self._is_known = self._rows >= 0
-        self._scale = adaptation.trained_length / float(np.median(earlier.row_lengths))
-
-    @property
-    def fingerprint(self) -> str:
-        digest = hashlib.sha256(json.dumps(self._earlier.words).encode())
-        digest.update(self._earlier.matrix.data)
-        return digest.hexdigest()[:16]
+        row_of_word = {word: row for row, word in enumerate(earlier.words)}
+        rows = np.array([row_of_word.get(word, -1) for word in vocabulary.words])
+        self.is_known = rows >= 0  # For each word of the corpus.
+        self.known_rows = rows[self.is_known]  # Their rows in the earlier model.
+        self._matrix = earlier.matrix
+        self._median_length = float(np.median(earlier.row_lengths))
+        self._scale = adaptation.trained_length / self._median_length
 
     def put_into(self, table: Table, row_of_word: Longs) -> None:
-        rows, known = row_of_word[self._is_known], self._rows[self._is_known]
-        table.values[rows, : self._earlier.dim] = self._earlier.matrix[known] * self._scale
+        """Fill the known words' rows, at the length that the method's vectors usually reach."""
+        rows = row_of_word[self.is_known]
+        table.values[rows, : self._matrix.shape[1]] = self._matrix[self.known_rows] * self._scale
         table.accumulators[rows] *= self.adaptation.known_damping
 
     def in_own_scale(self, vectors: Floats) -> Floats:
+        """Undo the scaling of `put_into`."""
         return vectors / np.float32(self._scale)
 
-    def merged(self, trained: Floats, pool: ThreadPool) -> dict[str, Any]:
-        """The parts of a model with the earlier words and the new."""
-        earlier, vocabulary, known = self._earlier, self._vocabulary, self._is_known
-        words = earlier.words + [vocabulary.words[at] for at in np.flatnonzero(~known)]
-        trained = self._carried_back(trained, pool)
-        matrix = np.concatenate([earlier.matrix, trained[~known]])
-        if not self._is_frozen:
-            matrix[self._rows[known]] = trained[known]
-        counts = np.append(earlier.counts, vocabulary.counts[~known])
-        counts[self._rows[known]] += vocabulary.counts[known]
-        # A file of vectors has no counts, but is already in their order.
-        order = (
-            np.argsort(-counts, kind="stable") if earlier.counts.any() else np.arange(len(words))
-        )
-        phrases = earlier.tokenizer.phrases + vocabulary.tokenizer.phrases
-        return {
-            "words": [words[at] for at in order],
-            "matrix": read_only(matrix[order]),
-            "counts": counts[order],
-            "tokenizer": dataclasses.replace(vocabulary.tokenizer, phrases=phrases),
-            "subwords": earlier.subwords,
-        }
-
-    def _carried_back(self, trained: Floats, pool: ThreadPool) -> Floats:
-        """The vectors, under the linear map that best returns the known ones to their places.
+    def map_back(self, trained: Floats, pool: ThreadPool) -> Floats:
+        """Apply the linear map that best returns the known words to their earlier places.
 
         It undoes the drift of the whole space, and places new words far better than training
         against rows that cannot move.
         """
-        known, earlier = trained[self._is_known], self._earlier.matrix[self._rows[self._is_known]]
-        length, dim = float(np.median(self._earlier.row_lengths)), trained.shape[1]
-        if not len(known):
+        moved = trained[self.is_known]
+        if not len(moved):
             return trained
-        gram = dense.gram(
-            pool, lambda own: np.hstack([known[own], earlier[own] - known[own]]), len(known)
-        )
-        back = dense.least_squares(gram, dim, self.adaptation.ridge_words * length * length / dim)
-        return trained + dense.transform(pool, trained.__getitem__, back, np.empty_like(trained))
+        earlier = self._matrix[self.known_rows]
+        dim = trained.shape[1]
+
+        def vectors_and_corrections(block: slice) -> Floats:
+            return np.hstack([moved[block], earlier[block] - moved[block]])
+
+        gram = dense.gram(pool, vectors_and_corrections, len(moved))
+        ridge = self.adaptation.ridge_words * self._median_length * self._median_length / dim
+        to_correction = dense.least_squares(gram, dim, ridge)
+        corrections = np.empty_like(trained)
+        return trained + dense.transform(pool, trained.__getitem__, to_correction, corrections)

@@ -1,4 +1,9 @@
-"""Saving a run as it goes, in a folder beside its output."""
+"""Saving a run as it goes, in a folder beside its output.
+
+A checkpoint has what the run has finished (the model's vectors, then each resample), and the state
+of the trainer that was at work. A folder inside it has what that trainer precomputed, such as the
+co-occurrence counts. Saves are spaced so that they take a small share of the run's time.
+"""
 
 import time
 from collections.abc import Iterator
@@ -20,26 +25,41 @@ from firth._io.folders import (
 )
 from firth._io.locks import LOCK_NAME, locked
 from firth._io.messages import note
+from firth._runtime.arrays import Floats
 from firth._runtime.interrupts import STOPS
 from firth.config.options import differences
 from firth.errors import InputError, OutputError, SettingsError
 from firth.methods.trainer import Trainer
+from firth.training.fit import Fit
 from firth.training.history import History
 from firth.version import __version__
 
 KIND = "checkpoint"
 _SHARE_OF_TIME = 0.025
-_GUESSED_SECONDS, _GUESSED_BYTES_A_SECOND = 0.05, 200e6  # Until a save has been timed.
+# What a save is taken to cost, until one has been timed.
+_GUESSED_SECONDS = 0.05
+_GUESSED_BYTES_A_SECOND = 200e6
 _PRECOMPUTED = "precomputed"  # A folder inside, which is written once.
 _LONGEST_WAIT_AT_A_STOP = 5  # Seconds, for that folder.
+# The names of the finished arrays start so. Those of a trainer have no slash.
+_FIT_PREFIX = "model/"
+_RESAMPLE_PREFIX = "resample/"
 
 
 def _folder_for(output: Path) -> Path:
     return Path(f"{real_path(output)}.{KIND}")
 
 
+def _copies_under(prefix: str, arrays: Arrays) -> Arrays:
+    return {
+        name.removeprefix(prefix): array.copy()
+        for name, array in arrays.items()
+        if name.startswith(prefix)
+    }
+
+
 def sole_run(output: Path | None, quiet: bool) -> AbstractContextManager[None]:
-    """Runs with one output take turns, as they would share one checkpoint."""
+    """A lock that makes runs with one output take turns, as they would share a checkpoint."""
     if output is None:
         return nullcontext()
     folder = _folder_for(output)
@@ -51,18 +71,20 @@ def sole_run(output: Path | None, quiet: bool) -> AbstractContextManager[None]:
 
 
 class Checkpoints:
-    """Without an output there is no folder, and nothing is saved."""
+    """A run's checkpoint. Without an output there is no folder, and nothing is saved."""
 
     def __init__(
         self, output: Path | None = None, resume: bool = False, quiet: bool = True
     ) -> None:
         self._quiet = quiet
         self.folder: Any = output and _folder_for(output)
-        self.finished: dict[str, Any] = {}  # The results of earlier runs, as of resamples.
+        self.fit: Fit | None = None  # The model's vectors, once they are trained.
+        self.resamples: dict[int, Floats] = {}  # Those that are trained, by number.
         self._finished_on_disk = 0
         self._identity: dict[str, Any] = {}
         self._unfinished: Arrays = {}
-        self._due, self._start = float("inf"), time.monotonic()
+        self._due = float("inf")
+        self._start = time.monotonic()
         self._precomputed_for: object = None
         if self.exists() and not resume:
             raise OutputError(
@@ -92,64 +114,82 @@ class Checkpoints:
                     "or delete the checkpoint to start afresh."
                 )
             self._unfinished = {name: arrays[name] for name in arrays if "/" not in name}
-            self.finished = {name: arrays[name].copy() for name in arrays if "/" in name}
-            self._finished_on_disk = len(self.finished)
+            if fit_arrays := _copies_under(_FIT_PREFIX, arrays):
+                self.fit = Fit.from_arrays(fit_arrays)
+            for number, matrix in _copies_under(_RESAMPLE_PREFIX, arrays).items():
+                self.resamples[int(number)] = matrix
+            self._finished_on_disk = len(self._finished_arrays())
 
-    def _fit(self) -> dict[str, Any]:
-        """Tells the model that is being trained from the run's others."""
-        return self._identity | {"finished": len(self.finished)}
+    def _finished_arrays(self) -> Arrays:
+        resamples = self.resamples.copy()  # Other threads may be adding to it.
+        arrays = {f"{_RESAMPLE_PREFIX}{number}": matrix for number, matrix in resamples.items()}
+        if self.fit:
+            arrays |= {_FIT_PREFIX + name: array for name, array in self.fit.as_arrays().items()}
+        return arrays
+
+    def _trainer_identity(self) -> dict[str, Any]:
+        """What tells the trainer that is at work from the run's earlier and later ones."""
+        return self._identity | {"finished": len(self._finished_arrays())}
 
     def precomputed(self) -> Contents | None:
-        """It only saves time, so damage to it is passed over."""
+        """What the interrupted trainer precomputed. It only saves time, so damage is ignored."""
         if self._unfinished:
             with suppress(InputError), read_folder(self.folder / _PRECOMPUTED, KIND) as stored:
-                if self._fit().items() <= stored.config.items():
-                    self._precomputed_for = self._fit()
+                if self._trainer_identity().items() <= stored.config.items():
+                    self._precomputed_for = self._trainer_identity()
                     return stored
         return None
 
-    def _save_precomputed(self, trainer: Trainer, seconds: float) -> None:
-        own = trainer.precomputed()
-        is_wanted = own and self._precomputed_for != self._fit() and self.exists()
-        if own and is_wanted and own.size < seconds * _GUESSED_BYTES_A_SECOND:
-            self._precomputed_for, contents = self._fit(), Contents(self._fit(), {}, own.arrays)
+    def _save_precomputed(self, trainer: Trainer, most_seconds: float) -> None:
+        precomputed = trainer.precomputed()
+        identity = self._trainer_identity()
+        if not precomputed or self._precomputed_for == identity or not self.exists():
+            return
+        if precomputed.size < most_seconds * _GUESSED_BYTES_A_SECOND:
+            self._precomputed_for = identity
+            contents = Contents(identity, {}, precomputed.arrays)
             with suppress(OutputError):  # Such as a full disk.
-                write_folder(self.folder / _PRECOMPUTED, KIND, contents, True, own.stream)
+                write_folder(self.folder / _PRECOMPUTED, KIND, contents, True, precomputed.stream)
 
     def restore(self, trainer: Trainer) -> History:
-        saved, self._unfinished = self._unfinished, {}
+        """Bring the trainer to the saved step, if there is one, and return the losses so far."""
+        saved = self._unfinished
+        self._unfinished = {}
         if saved:
             trainer.restore(saved)
             note(f"resuming after step {len(saved['tallies']):,}", self._quiet)
         if self.folder and self._due == float("inf"):
             size = sum(array.nbytes for array in trainer.state().values())
-            self._wait(_GUESSED_SECONDS + size / _GUESSED_BYTES_A_SECOND)
+            self._schedule_next(_GUESSED_SECONDS + size / _GUESSED_BYTES_A_SECOND)
         return History(trainer.steps_per_epoch, saved.get("tallies", ()))
 
     def save_finished_if_due(self) -> None:
         if self.folder and self.is_due():
             start = time.monotonic()
             self._write({})
-            self._wait(time.monotonic() - start)
+            self._schedule_next(time.monotonic() - start)
 
     def is_due(self) -> bool:
         return time.monotonic() >= self._due
 
     def save(self, trainer: Trainer, history: History) -> None:
+        """Save the trainer's state, between two of its steps."""
         if not self.folder:
             return
-        start, state = time.monotonic(), trainer.state()
+        start = time.monotonic()
+        state = trainer.state()
         # The loss shows an overflow only a step later, and the last good checkpoint must stay.
         if all(
             np.isfinite([array.min(initial=0), array.max(initial=0)]).all()
             for array in state.values()
         ):
             self._write({**state, "tallies": history.tallies})
-        self._wait(time.monotonic() - start)
+        self._schedule_next(time.monotonic() - start)
         self._save_precomputed(trainer, _SHARE_OF_TIME * (start - self._start))
 
     @contextmanager
     def saving_on_stop(self, trainer: Trainer, history: History) -> Iterator[None]:
+        """Save the trainer's state if Ctrl-C, or the like, ends the block."""
         try:
             yield
         except STOPS:
@@ -159,25 +199,25 @@ class Checkpoints:
 
     @contextmanager
     def keeping_finished(self) -> Iterator[None]:
-        """A stop outside the epochs, as between two resamples, loses no finished model."""
+        """Save what is finished if a stop comes outside the epochs, as between two resamples."""
         try:
             yield
         except STOPS:
-            if self.folder and len(self.finished) > self._finished_on_disk:
+            if self.folder and len(self._finished_arrays()) > self._finished_on_disk:
                 self._write({})
-            with suppress(OSError):  # The stop may be that nobody is listening.
+            with suppress(OSError):  # The stop may be that standard error is closed.
                 advice = "Saved a checkpoint. To go on, repeat the command with --resume."
                 note(advice, quiet=not self.exists())
             raise
 
     def _write(self, unfinished: Arrays) -> None:
-        finished = dict(self.finished)  # Other threads may be adding to it.
+        finished = self._finished_arrays()
         contents = Contents(self._identity, {}, {**unfinished, **finished})
         write_folder(self.folder, KIND, contents, overwrite=True)
         self._finished_on_disk = len(finished)
 
-    def _wait(self, cost: float) -> None:
-        self._due = time.monotonic() + cost / _SHARE_OF_TIME
+    def _schedule_next(self, seconds_for_a_save: float) -> None:
+        self._due = time.monotonic() + seconds_for_a_save / _SHARE_OF_TIME
 
     def remove(self) -> None:
         if self.folder:

@@ -1,4 +1,8 @@
-"""A run that stops early leaves its vectors nearly parallel: it learns frequency first."""
+"""A remedy for vectors that are nearly parallel.
+
+A gradient method learns the words' frequencies first. So after a short run one direction, which
+follows frequency, holds most of the variance, and all cosines are high. It is then shrunk.
+"""
 
 import numpy as np
 
@@ -8,53 +12,63 @@ from firth._runtime.threads import ThreadPool
 from firth.methods.trainer import Vectors
 from firth.model.search import unit
 
-_FEWEST_WORDS, _FEWEST_DIMS = 50, 10  # With fewer, a large share may be the truth.
+# With fewer words or dimensions, one direction may truly hold a large share.
+_FEWEST_WORDS = 50
+_FEWEST_DIMS = 10
 _PAIRS = 1000
-# The mean squared cosine of random pairs. A trained model's is under 0.1.
-_TOO_ALIKE = 0.15
+_SCATTERING_PRIME = 7919
+_TOO_ALIKE = 0.15  # The mean squared cosine of random pairs. A trained model's is under 0.1.
 # A few real clusters make vectors alike too, but their direction does not follow frequency.
-_FOLLOWS_FREQUENCY, _LEAST_RANGE = 0.4, 10  # A correlation; the highest count over the lowest.
+_LEAST_CORRELATION = 0.4
+_LEAST_COUNT_RATIO = 10  # Of the highest count to the lowest.
 _MOST_SHARE = 0.15  # Of the variance, in one direction, afterwards.
 _ROUNDS = 3  # Shrinking changes the rows' lengths unevenly, and so the shares.
 
 
-def _are_parallel(matrix: Floats) -> bool:
-    rows = np.arange(_PAIRS) * len(matrix) // _PAIRS
-    first, second = (unit(matrix[own]) for own in (rows, np.arange(_PAIRS) * 7919 % len(matrix)))
-    return bool(np.mean(np.square(np.sum(first * second, axis=1))) > _TOO_ALIKE)
-
-
-def _follows_frequency(matrix: Floats, direction: dense.Doubles, counts: Longs) -> bool:
-    places, seen = dense.product(unit(matrix), direction)[:, 0], counts > 0
-    first, second = (own - own.mean() for own in (places[seen], dense.log(counts[seen])))
-    bound = _FOLLOWS_FREQUENCY**2 * np.sum(first * first) * np.sum(second * second)
-    is_uneven = counts.max() >= _LEAST_RANGE * counts[seen].min()
-    return bool(is_uneven and np.sum(first * second) ** 2 > bound)
-
-
-def evened(vectors: Vectors, counts: Longs, pool: ThreadPool) -> Vectors:
-    """If they are, the directions that dominate are shrunk, in place."""
+def shrink_dominant_directions(vectors: Vectors, counts: Longs, pool: ThreadPool) -> None:
+    """If frequency has made the vectors nearly parallel, mend them in place."""
     matrix = vectors.matrix
     words, dim = matrix.shape
     if words < max(_FEWEST_WORDS, dim // 2) or dim < _FEWEST_DIMS or not _are_parallel(matrix):
-        return vectors
-    for round_ in range(_ROUNDS):
-        gram = dense.gram(pool, lambda rows: unit(matrix[rows]), len(matrix))
+        return
+    for round_number in range(_ROUNDS):
+        gram = dense.gram(pool, lambda block: unit(matrix[block]), len(matrix))
         variances, directions = dense.eigenvectors(gram)
-        if round_ == 0 and not _follows_frequency(matrix, directions[:, :1], counts):
-            break
-        shrinking = _shrinking(variances, directions)
-        for rows in (matrix, *([vectors.subwords.rows] if vectors.subwords else [])):
-            dense.transform(pool, rows.__getitem__, shrinking, rows)
-    return vectors
+        if round_number == 0 and not _follows_frequency(matrix, directions[:, :1], counts):
+            return
+        shrinking = _shrinking_map(variances, directions)
+        dense.transform(pool, matrix.__getitem__, shrinking, matrix)
+        if vectors.subwords:
+            ngram_rows = vectors.subwords.rows
+            dense.transform(pool, ngram_rows.__getitem__, shrinking, ngram_rows)
 
 
-def _shrinking(variances: dense.Doubles, directions: dense.Doubles) -> dense.Doubles:
-    """It keeps the total variance."""
-    most = variances[0]
-    for _ in range(100):  # Shrinking one raises the share of the others.
-        most = min(most, _MOST_SHARE * np.minimum(variances, most).sum())
-    most = max(most, dense.NEGLIGIBLE * variances[0])
-    cuts = np.where(variances > most, 1 - np.sqrt(most * dense.inverse(variances)), 0)
+def _are_parallel(matrix: Floats) -> bool:
+    evenly_spaced = unit(matrix[np.arange(_PAIRS) * len(matrix) // _PAIRS])
+    scattered = unit(matrix[np.arange(_PAIRS) * _SCATTERING_PRIME % len(matrix)])
+    cosines = np.sum(evenly_spaced * scattered, axis=1)
+    return bool(np.mean(np.square(cosines)) > _TOO_ALIKE)
+
+
+def _follows_frequency(matrix: Floats, direction: dense.Doubles, counts: Longs) -> bool:
+    """Whether the words' positions along the direction correlate with their log counts."""
+    is_seen = counts > 0
+    if counts.max() < _LEAST_COUNT_RATIO * counts[is_seen].min():
+        return False
+    positions = dense.product(unit(matrix), direction)[is_seen, 0]
+    positions = positions - positions.mean()
+    log_counts = dense.log(counts[is_seen])
+    log_counts = log_counts - log_counts.mean()
+    bound = _LEAST_CORRELATION**2 * np.sum(positions * positions) * np.sum(log_counts * log_counts)
+    return bool(np.sum(positions * log_counts) ** 2 > bound)
+
+
+def _shrinking_map(variances: dense.Doubles, directions: dense.Doubles) -> dense.Doubles:
+    """The linear map that caps each direction's share of the variance, and keeps the total."""
+    cap = variances[0]
+    for _ in range(100):  # Shrinking one direction raises the shares of the others.
+        cap = min(cap, _MOST_SHARE * np.minimum(variances, cap).sum())
+    cap = max(cap, dense.NEGLIGIBLE * variances[0])
+    cuts = np.where(variances > cap, 1 - np.sqrt(cap * dense.inverse(variances)), 0)
     shrinking = np.eye(len(cuts)) - dense.product(directions * cuts, directions.T)
-    return np.asarray(shrinking * np.sqrt(variances.sum() / np.minimum(variances, most).sum()))
+    return np.asarray(shrinking * np.sqrt(variances.sum() / np.minimum(variances, cap).sum()))

@@ -12,13 +12,12 @@ from firth._io.files import refuse_existing
 from firth._io.folders import check_output_folder, kind_of
 from firth._io.messages import note, warn
 from firth._kernels.counter_rng import key_for
+from firth._runtime.arrays import Floats
 from firth.corpus.corpus import Corpus
-from firth.corpus.subwords import Subwords
 from firth.corpus.vocabulary import SourceOrStage, Vocabulary
 from firth.errors import DivergenceError, InputError
 from firth.methods.choice import Setup
 from firth.methods.declarations import GradientOptions
-from firth.methods.initial import InitialVectors
 from firth.methods.trainer import Trainer
 from firth.model.folder import MODEL
 from firth.model.loading import load
@@ -28,18 +27,23 @@ from firth.training import resampling
 from firth.training.backend import Backend
 from firth.training.callbacks import Callback
 from firth.training.checkpoints import Checkpoints, sole_run
-from firth.training.dominance import evened
+from firth.training.dominance import shrink_dominant_directions
 from firth.training.feasibility import check_context, check_room, has_pairs
+from firth.training.fit import Fit
 from firth.training.history import History
 from firth.training.loop import run_epochs
 from firth.training.settings import Settings
 from firth.training.statistics import add_statistics
+from firth.training.updating.joining import join_statistics
+from firth.training.updating.merging import Merger
 from firth.version import __version__
 
 
 def train_model(source: SourceOrStage, settings: Settings, backend: Backend) -> Model:
-    output, overwrite = settings.destination.folder, settings.destination.overwrite
-    resume, quiet = settings.watching.resume, settings.resources.quiet
+    """Read the source, train a model with its statistics, and save it if there is an output."""
+    output, overwrite = settings.output.folder, settings.output.overwrite
+    resume = settings.run.resume
+    quiet = settings.resources.quiet
     with sole_run(output, quiet):
         if output:
             check_output_folder(output, MODEL, overwrite or resume)
@@ -48,12 +52,11 @@ def train_model(source: SourceOrStage, settings: Settings, backend: Backend) -> 
         run = Run(data, settings, backend, checkpoints)
         note(f"{data.facts['tokens_read']:,} tokens, {len(data.words):,} words kept", quiet)
         if output and kind_of(output) and not overwrite:
-            model = run.already_saved(output)
+            model = run.load_finished(output)
         else:
             with checkpoints.keeping_finished():
                 model = run.train()
-                if isinstance(data, Corpus):
-                    add_statistics(model, data, backend.pool, backend.budget)
+                run.add_statistics(model)
                 if output:
                     model.save(output, overwrite=overwrite)
         checkpoints.remove()
@@ -61,126 +64,154 @@ def train_model(source: SourceOrStage, settings: Settings, backend: Backend) -> 
 
 
 class Run:
-    """A model of one corpus, with its resamples."""
+    """The training of one model on one corpus, and of its resamples."""
 
     def __init__(
         self, data: Vocabulary, settings: Settings, backend: Backend, checkpoints: Checkpoints
     ) -> None:
-        self._data, self._settings, self._backend = data, settings, backend
-        self._checkpoints, self._setup = checkpoints, settings.choice.for_corpus(data.counts)
+        """Refuse a run that cannot succeed, and load its checkpoint if there is one."""
+        self._merger: Merger | None = None
+        if settings.inheritance:
+            made_with = data.made_with | settings.inheritance.reading
+            data = dataclasses.replace(data, made_with=made_with)
+            assert settings.choice.method.adaptation
+            self._merger = Merger(settings.inheritance, data, settings.choice.method.adaptation)
+        self._data = data
+        self._settings = settings
+        self._backend = backend
+        self._checkpoints = checkpoints
+        self._setup = settings.choice.for_data(data)
         check_context(data)
-        resamples, is_saved = settings.resamples or 0, bool(checkpoints.folder)
-        check_room(len(data.words), self._setup, resamples, is_saved, backend.budget)
+        is_saved = bool(checkpoints.folder)
+        check_room(len(data.words), self._setup, settings.resamples or 0, is_saved, backend.budget)
+        self._recorded_settings = self._settings_to_record()
+        checkpoints.open(self._recorded_settings, data.facts)
 
-        own = {"steps": settings.steps, "freeze": settings.freeze, "resamples": settings.resamples}
-        self._recorded = data.made_with | self._setup.recorded_settings() | backend.identity()
-        self._recorded |= {name: value for name, value in own.items() if value is not None}
-        self._constants, self._initial = self._setup.recorded_constants(), None
-        if settings.earlier and (adaptation := settings.choice.method.adaptation):
-            self._initial = InitialVectors(settings.earlier, data, adaptation, settings.freeze)
-            self._recorded["init"] = self._initial.fingerprint
-            self._constants |= dataclasses.asdict(adaptation)
-        checkpoints.open(self._recorded, data.facts)
+    def _settings_to_record(self) -> dict[str, Any]:
+        """Every option that shapes the result, as the model's folder has them."""
+        recorded = self._data.made_with | self._setup.recorded_settings() | self._backend.identity()
+        if self._settings.steps is not None:
+            recorded["steps"] = self._settings.steps
+        recorded["freeze"] = self._merger is not None and self._merger.is_frozen
+        if self._settings.resamples is not None:
+            recorded["resamples"] = self._settings.resamples
+        if self._merger:
+            recorded["init"] = self._merger.fingerprint
+            if self._merger.is_frozen and self._merger.earlier.resamples is not None:
+                recorded["resamples"] = len(self._merger.earlier.resamples)
+        return recorded
 
-    def already_saved(self, output: Path) -> Model:
-        """A run may have been killed after its last write, and then be resumed."""
+    def load_finished(self, output: Path) -> Model:
+        """Open the output of this very run, which was killed after its last write and resumed."""
         model = load(output)
-        if (model.settings, model.corpus) != (self._recorded, self._data.facts):
+        if model.settings != self._recorded_settings or model.corpus != self._data.facts:
             raise refuse_existing(output)
         return model
 
     def train(self) -> Model:
-        kept, settings = self._checkpoints.finished, self._settings
-        if "model/matrix" not in kept:
-            parts = self._fit(
-                self._data, self._setup, settings.watching.callback, settings.resources.quiet
-            )
-            kept.update({f"model/{name}": array for name, array in parts.items()})
-        model = self._model(
-            {name.removeprefix("model/"): kept[name] for name in kept if name.startswith("model/")}
-        )
+        """Train the vectors and their resamples, as far as the checkpoint has not."""
+        checkpoints, settings = self._checkpoints, self._settings
+        if checkpoints.fit is None:
+            quiet = settings.resources.quiet
+            checkpoints.fit = self._fit(self._data, self._setup, settings.run.callback, quiet)
+        model = self._model(checkpoints.fit)
         if settings.resamples:
-            model.resamples = self._resamples(settings.resamples)
+            model.resamples = self._train_resamples(settings.resamples, model.matrix)
         return model
 
-    def _fit(
-        self, data: Vocabulary, setup: Setup, callback: Callback | None, quiet: bool
-    ) -> dict[str, Any]:
-        job = self._backend.job(data, setup, self._initial)
-        trainer = self._backend.trainer(
-            dataclasses.replace(job, precomputed=self._checkpoints.precomputed())
-        )
+    def add_statistics(self, model: Model) -> None:
+        """Only a corpus on this machine has the documents that they are learned from."""
+        if not isinstance(self._data, Corpus):
+            return
+        pool, budget = self._backend.pool, self._backend.budget
+        if self._merger:
+            join_statistics(model, self._data, self._merger, pool, budget)
+        else:
+            add_statistics(model, self._data, pool, budget)
 
-        def current(history: History) -> Model:
-            return self._model(self._parts(trainer, history, data))
+    def _fit(self, data: Vocabulary, setup: Setup, callback: Callback | None, quiet: bool) -> Fit:
+        job = self._backend.job(data, setup, self._merger.initial if self._merger else None)
+        job = dataclasses.replace(job, precomputed=self._checkpoints.precomputed())
+        trainer = self._backend.trainer(job)
+
+        def model_so_far(history: History) -> Model:
+            return self._model(self._result(trainer, history, data))
 
         try:
             history = run_epochs(
-                trainer, self._checkpoints, current, self._settings.steps, callback, quiet
+                trainer, self._checkpoints, model_so_far, self._settings.steps, callback, quiet
             )
-            parts = self._parts(trainer, history, data)
-            if not np.isfinite([parts["matrix"].min(), parts["matrix"].max()]).all():
+            fit = self._result(trainer, history, data)
+            matrix = fit.vectors.matrix
+            if not np.isfinite([matrix.min(), matrix.max()]).all():
                 raise DivergenceError("the vectors overflowed")
-        except DivergenceError as sign:
+        except DivergenceError as symptom:
             rate = getattr(setup.options, "learning_rate", None)
             advice = f" Lower --learning-rate (it is {rate:g})." if rate else ""
-            raise DivergenceError(f"training diverged: {sign}.{advice}") from None
-        if not len(parts["loss_curve"]):
+            raise DivergenceError(f"training diverged: {symptom}.{advice}") from None
+        if not len(fit.loss_curve):
             raise InputError(
                 f"subsampling left no pair in {data.name}. Pass --subsample 0, or add text."
             )
-        return parts
+        return fit
 
-    def _parts(self, trainer: Trainer, history: History, data: Vocabulary) -> dict[str, Any]:
-        vectors, options = trainer.vectors(), self._setup.options
-        vectors.matrix[data.counts == 0] = 0  # A draw of documents may lack a word.
-        is_raw = self._initial or self._setup.choice.recipe or getattr(options, "vectors", None)
-        if isinstance(options, GradientOptions) and not is_raw:
-            vectors = evened(vectors, data.counts, self._backend.pool)
-        matrix, subwords, contexts = vectors
-        parts = {"matrix": matrix, "losses": history.losses, "loss_curve": history.loss_curve}
-        parts |= {} if contexts is None else {"contexts": contexts}
-        return parts | (subwords.as_arrays() if subwords else {})
+    def _result(self, trainer: Trainer, history: History, data: Vocabulary) -> Fit:
+        vectors = trainer.vectors()
+        vectors.matrix[data.counts == 0] = 0  # A bootstrap sample may lack a word.
+        options = self._setup.options
+        must_stay_raw = self._merger or self._setup.choice.recipe
+        if isinstance(options, GradientOptions) and not options.vectors and not must_stay_raw:
+            shrink_dominant_directions(vectors, data.counts, self._backend.pool)
+        return Fit(vectors, history.losses, history.loss_curve)
 
-    def _model(self, parts: dict[str, Any]) -> Model:
-        data = self._data
-        vectors = {"words": data.words, "matrix": read_only(parts["matrix"]), "counts": data.counts}
-        vectors |= {"tokenizer": data.tokenizer, "subwords": Subwords.from_arrays(parts)}
-        vectors["contexts"] = read_only(parts["contexts"]) if "contexts" in parts else None
-        return Model(
-            **self._initial.merged(parts["matrix"], self._backend.pool)
-            if self._initial
-            else vectors,
-            settings=self._recorded,
-            constants=self._constants,
-            corpus=data.facts,
-            trained_by=__version__,
-            losses=parts["losses"].tolist(),
-            loss_curve=parts["loss_curve"].tolist(),
-        )
+    def _model(self, fit: Fit) -> Model:
+        matrix, subwords, contexts = fit.vectors
+        constants = self._setup.recorded_constants()
+        if self._merger:
+            model = self._merger.merge(matrix, self._backend.pool)
+            constants |= dataclasses.asdict(self._merger.initial.adaptation)
+        else:
+            model = Model(
+                self._data.words,
+                read_only(matrix),
+                counts=self._data.counts,
+                tokenizer=self._data.tokenizer,
+                subwords=subwords,
+                contexts=None if contexts is None else read_only(contexts),
+            )
+        model.settings = dict(self._recorded_settings)
+        model.constants = constants
+        model.corpus = dict(self._data.facts)
+        model.trained_by = __version__
+        model.losses = fit.losses.tolist()
+        model.loss_curve = fit.loss_curve.tolist()
+        return model
 
-    def _resamples(self, count: int) -> Any:
-        corpus, seed, kept = self._data, self._setup.options.seed, self._checkpoints.finished
+    def _train_resamples(self, count: int, full_matrix: Floats) -> Floats:
+        """A matrix for each of `count` bootstrap samples of the documents."""
+        corpus = self._data
         assert isinstance(corpus, Corpus)
+        seed = self._setup.options.seed
+        finished = self._checkpoints.resamples
         units, are_blocks = resampling.as_units(corpus, corpus.documents)
         if are_blocks:
             warn(f"there are too few documents, so {len(units)} blocks of segments are drawn.")
 
-        def fit(backend: Backend, number: int) -> None:
+        def train_one(backend: Backend, number: int) -> None:
             note(f"resample {number + 1} of {count}", self._settings.resources.quiet)
-            drawn = resampling.resample(corpus, units, seed, number, backend.budget)
+            sample = resampling.resample(corpus, units, seed, number, backend.budget)
+            if not has_pairs(sample):
+                finished[number] = np.zeros_like(full_matrix)
+                return
             run = copy.copy(self)
-            if backend is not self._backend:  # Side by side, only whole models are saved.
-                run._backend, run._checkpoints = backend, Checkpoints()
-            setup = self._setup.reseeded(key_for(seed, number), drawn.counts)
-            kept[f"resample/{number}"] = (
-                run._fit(drawn, setup, callback=None, quiet=True)["matrix"]
-                if has_pairs(drawn)
-                else np.zeros_like(kept["model/matrix"])
-            )
+            if backend is not self._backend:  # Side by side, only finished resamples are saved.
+                run._backend = backend
+                run._checkpoints = Checkpoints()
+            setup = self._setup.reseeded(key_for(seed, number), sample.counts)
+            finished[number] = run._fit(sample, setup, callback=None, quiet=True).vectors.matrix
 
-        missing = [number for number in range(count) if f"resample/{number}" not in kept]
-        with closing(self._backend.side_by_side(fit, missing, corpus)) as runs:
+        missing = [number for number in range(count) if number not in finished]
+        with closing(self._backend.side_by_side(train_one, missing, corpus)) as runs:
             for _ in runs:
                 self._checkpoints.save_finished_if_due()
-        return np.stack([kept[f"resample/{number}"] for number in range(count)])
+        return np.stack([finished[number] for number in range(count)])

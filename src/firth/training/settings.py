@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from firth._io.messages import note
 from firth._io.options import OutputOptions
 from firth._runtime.options import ResourceOptions
-from firth.config.options import Given, Option, checked, flag, group_of, options_of
+from firth.config.options import Given, Option, flag, group_of, options_of
 from firth.config.paths import parse_path
 from firth.corpus.options import CorpusSettings
 from firth.errors import SettingsError
@@ -20,12 +20,11 @@ from firth.methods.choice import (
     choose,
     method_options,
 )
-from firth.methods.declarations import MethodOptions
-from firth.methods.registry import DEFAULT, DEFAULT_FOR_COMPARING, METHODS, PLAIN_DEFAULT
-from firth.model.loading import as_model
+from firth.methods.registry import DEFAULT, DEFAULT_FOR_COMPARING, PLAIN_DEFAULT
 from firth.model.model import Model
 from firth.text.options import is_grouped
 from firth.training.callbacks import Callback
+from firth.training.updating.inheritance import Inheritance
 
 
 def _model_or_path(value: Any) -> Any:
@@ -45,10 +44,14 @@ class UpdateOptions:
     init: Annotated[
         Model | str | os.PathLike[str] | None,
         Option(
-            "Start from this model or vector file, and add the new words.", parse=_model_or_path
+            "Update this model or vector file with the corpus, and add the new words. A model's "
+            "method and way of reading are the defaults.",
+            parse=_model_or_path,
         ),
     ] = None
-    freeze: Annotated[bool, Option("Keep the vectors of --init as they are.")] = False
+    freeze: Annotated[
+        bool, Option("Keep the vectors that --init gives its words, and texts of those words.")
+    ] = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +59,12 @@ class BootstrapOptions:
     HEADING = "Training"
 
     resamples: Annotated[
-        int | None, Option("Also train on this many draws of the documents.", least=2, most=1000)
+        int | None,
+        Option(
+            "Also train on this many bootstrap samples of the documents, for intervals.",
+            least=2,
+            most=1000,
+        ),
     ] = None
 
 
@@ -83,87 +91,75 @@ class ClusterOptions:
 
 @dataclass(frozen=True)
 class Settings:
+    """All the options of a run, in the groups that its stages take."""
+
     corpus: CorpusSettings
     choice: Choice
     steps: int | None
-    earlier: Model | None  # That of --init.
-    freeze: bool
+    inheritance: Inheritance | None  # With --init.
     resamples: int | None
-    watching: RunOptions
-    destination: OutputOptions
+    run: RunOptions
+    output: OutputOptions
     resources: ResourceOptions
-    distributing: ClusterOptions
+    cluster: ClusterOptions
 
 
-_NOT_WITH_INIT = "subwords", "resamples", "vectors", "keep_contexts"
 _NEEDS = {"freeze": "init", "steps": "recipe", "workers": "cluster", "resume": "output"}
+_NOT_WITH_RECIPE = ("init", "resamples", "cluster")
+_NOT_WITH_INIT = ("subwords", "resamples")
 
 
 def check_combinations(given: Given) -> None:
+    """Refuse an option that needs another, or cannot be combined with it."""
     for name, needed in _NEEDS.items():
         if given.get(name) and needed not in given:
             raise SettingsError(f"{flag(name)} applies only with {flag(needed)}.")
-    for name in filter(given.get, ("init", "resamples", "cluster") if "recipe" in given else ()):
-        raise SettingsError(f"{flag(name)} does not apply to the recipe {given['recipe']}.")
-    for name in filter(given.get, _NOT_WITH_INIT if "init" in given else ()):
-        raise SettingsError(f"{flag(name)} cannot be combined with --init.")
-
-
-def with_earlier(given: Given) -> Given:
-    """The options with the model of `--init` opened, and with what that model decides."""
-    if "init" not in given:
-        return given
-    earlier = as_model(given["init"])
-    if given.get("dim", earlier.dim) != earlier.dim:
-        raise SettingsError(f"--init has {earlier.dim} dimensions, and --dim is {given['dim']}.")
-    case = {"keep_case": True} if earlier.tokenizer.keep_case else {}
-    return {
-        **case,
-        **given,
-        **checked({"dim": earlier.dim}, options_of(MethodOptions)),
-        "init": earlier,
-    }
+    for name in _NOT_WITH_RECIPE:
+        if given.get(name) and "recipe" in given:
+            raise SettingsError(f"{flag(name)} does not apply to the recipe {given['recipe']}.")
+    for name in _NOT_WITH_INIT:
+        if given.get(name) and "init" in given:
+            raise SettingsError(f"{flag(name)} cannot be combined with --init.")
 
 
 def default_method(given: Given) -> AnyMethod:
-    """For a corpus. The hybrid needs all of it on this CPU, and has a space of its own."""
+    """The method for a corpus, if none is named.
+
+    The hybrid needs the whole corpus on this machine's CPU, and has no raw vectors to give.
+    """
     if is_grouped(given):
         return PLAIN_DEFAULT
-    causes = [flag(name) for name in ("cluster", "init", "vectors") if name in given]
-    causes += [
-        f"--device {own}" for own in [given.get("device", CPU)] if own not in DEFAULT.trainers
-    ]
-    if not causes or "method" in given:
+    obstacles = [flag(name) for name in ("cluster", "vectors") if name in given]
+    device = given.get("device", CPU)
+    if device not in DEFAULT.trainers:
+        obstacles.append(f"--device {device}")
+    if not obstacles or "method" in given:
         return DEFAULT
-    message = f"with {causes[0]}, the method is {PLAIN_DEFAULT.name} and not {DEFAULT.name}"
+    message = f"with {obstacles[0]}, the method is {PLAIN_DEFAULT.name} and not {DEFAULT.name}"
     note(message, group_of(ResourceOptions, given).quiet)
     return PLAIN_DEFAULT
 
 
-def resolve(given: Given, default: AnyMethod) -> Settings:
-    choice = choose(given, default)
-    if "init" in given and choice.method.adaptation is None:
-        takers = ", ".join(name for name, method in METHODS.items() if method.adaptation)
-        raise SettingsError(f"--init applies to {takers}; not to {choice.method.name}.")
+def resolve(given: Given, default: AnyMethod, inheritance: Inheritance | None = None) -> Settings:
+    """Sort the options into their groups. `default` is the method, unless they name one."""
     return Settings(
-        corpus=CorpusSettings.of(given),
-        choice=choice,
+        corpus=CorpusSettings.of(given, inheritance.tokenizer if inheritance else None),
+        choice=choose(given, default),
         steps=group_of(RecipeOptions, given).steps,
-        earlier=given.get("init"),
-        freeze=group_of(UpdateOptions, given).freeze,
+        inheritance=inheritance,
         resamples=group_of(BootstrapOptions, given).resamples,
-        watching=group_of(RunOptions, given),
-        destination=group_of(OutputOptions, given),
+        run=group_of(RunOptions, given),
+        output=group_of(OutputOptions, given),
         resources=group_of(ResourceOptions, given),
-        distributing=group_of(ClusterOptions, given),
+        cluster=group_of(ClusterOptions, given),
     )
 
 
 def method_for_comparing(given: Given) -> AnyMethod:
-    """An option or a device that the usual method lacks asks for training's."""
+    """The default method of comparisons; or training's, for an option or device that it lacks."""
     usual = DEFAULT_FOR_COMPARING
-    lacked = method_options().keys() - options_of(usual.options).keys()
-    fits = (
-        not lacked & given.keys() and group_of(MethodChoiceOptions, given).device in usual.trainers
-    )
-    return usual if fits else default_method(given)
+    lacked_options = method_options().keys() - options_of(usual.options).keys()
+    device = group_of(MethodChoiceOptions, given).device
+    if lacked_options & given.keys() or device not in usual.trainers:
+        return default_method(given)
+    return usual

@@ -1,4 +1,14 @@
-"""Learning a model's `TextWeights` from its corpus."""
+"""Learning a model's `TextWeights` from its corpus.
+
+Of N texts, let n have a word. Its weight is the root of its inverse document frequency,
+
+    weight = sqrt(ln((N + 2) / (n + 1)))
+
+and its topic is 2 / (n + 2) times the sum of the unit vectors of those n texts. Both formulas can
+be solved for the counts and sums in them, which lets an update add those of a new corpus.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,19 +22,46 @@ from firth.corpus.corpus import Corpus
 from firth.model.search import unit
 from firth.model.text_weights import TextWeights
 
-_LONGEST_TEXT = 400  # Ids. A longer document counts as several texts.
-_FEWEST_DOCUMENTS, _SHORTEST_DOCUMENT = 200, 40  # For documents to be about something each.
+LONGEST_TEXT = 400  # In ids. A longer document counts as several texts.
+# Topics are learned only from documents that are this many, and this long on average.
+_FEWEST_DOCUMENTS = 200
+_SHORTEST_DOCUMENT = 40
 _IDF_POWER = 0.5
-_TOPIC_WEIGHT, _PRIOR_TEXTS = 2, 2
-_FEWEST_TO_CENTRE = 50  # Words.
+_TOPIC_WEIGHT = 2
+_PRIOR_TEXTS = 2  # As if each word were also in this many texts about nothing.
+_FEWEST_WORDS_TO_CENTRE = 50
+
+
+class TextCounts(NamedTuple):
+    """Document frequencies."""
+
+    texts: int
+    with_word: Longs  # For each word, how many of the texts have it.
+
+    def weights(self) -> Floats:
+        # A word that every text has still counts a little, or a text could come to nothing.
+        idf = dense.log((self.texts + 2) / (self.with_word + 1))
+        return dense.power(idf, _IDF_POWER).astype(np.float32)
+
+    @classmethod
+    def behind(cls, weights: Floats, texts: int) -> "TextCounts":
+        """The counts that give these weights."""
+        idf = np.square(weights, dtype=np.float64)
+        with_word = np.rint((texts + 2) * np.exp(-idf) - 1)
+        return cls(texts, np.clip(with_word, 0, texts).astype(np.int64))
+
+    def topic_factors(self) -> Floats:
+        """A column of what turns each word's sum of texts into its topic."""
+        return (_TOPIC_WEIGHT / (self.with_word + _PRIOR_TEXTS)).astype(np.float32)[:, None]
 
 
 @Kernel
 def _count_texts(ids: Ids, edges: Longs, first: int, last_text: Longs, counts: Longs) -> None:
+    """Count each text once for each of its words. `last_text` has the last that a word was in."""
     for text in range(len(edges) - 1):
         for word in ids[edges[text] : edges[text + 1]]:
             if word >= 0:
-                counts[word] += last_text[word] != first + text
+                counts[word] += last_text[word] != first + text  # Faster than a branch.
                 last_text[word] = first + text
 
 
@@ -32,9 +69,10 @@ def _count_texts(ids: Ids, edges: Longs, first: int, last_text: Longs, counts: L
 def _add_texts(
     ids: Ids, edges: Longs, first: int, last_text: Longs, rows: Rows, sums: Rows
 ) -> None:
-    """Add each text's direction to each of its words, once."""
+    """Add each text's unit vector to the sum of each of its words, once."""
     for text in range(len(edges) - 1):
-        words, vector = ids[edges[text] : edges[text + 1]], zero_row(rows)
+        words = ids[edges[text] : edges[text + 1]]
+        vector = zero_row(rows)
         for word in words:
             if word >= 0:
                 vector = vector + load(rows, word)
@@ -45,27 +83,50 @@ def _add_texts(
                 store(sums, word, fma(scale, vector, load(sums, word)))
 
 
-def text_weights(corpus: Corpus, matrix: Floats) -> TextWeights:
-    """`matrix` has a row for each of the corpus's words."""
-    edges, words = corpus.pieces(_LONGEST_TEXT), len(matrix)
-    texts, last_text = np.zeros(words, np.int64), np.full(words, -1)
-    for first, ids, own in corpus.batches(edges):
-        _count_texts(ids, own, first, last_text, texts)
-    # A word that every text has still counts a little, or a text could come to nothing.
-    weights = dense.power(dense.log((len(edges) + 1) / (texts + 1)), _IDF_POWER).astype(np.float32)
-    shares = (corpus.counts / corpus.tokens).astype(np.float32)[:, None]
-    common = sum(
-        np.sum(unit(matrix[own]) * shares[own], 0, np.float64) for own in dense.blocks(words)
+def count_texts(corpus: Corpus) -> TextCounts:
+    edges = corpus.pieces(LONGEST_TEXT)
+    with_word = np.zeros(len(corpus.words), np.int64)
+    last_text = np.full(len(corpus.words), -1)
+    for first, ids, batch_edges in corpus.batches(edges):
+        _count_texts(ids, batch_edges, first, last_text, with_word)
+    return TextCounts(len(edges) - 1, with_word)
+
+
+def mean_direction(matrix: Floats, counts: Longs) -> Floats:
+    """The mean of all tokens' unit vectors. It is zero for a vocabulary too small to centre."""
+    shares = (counts / int(counts.sum())).astype(np.float32)[:, None]
+    mean = sum(
+        np.sum(unit(matrix[block]) * shares[block], 0, np.float64)
+        for block in dense.blocks(len(matrix))
     )
-    centre = np.asarray(common, np.float32) * (words >= _FEWEST_TO_CENTRE)
-    plain, documents = TextWeights(weights, centre), len(corpus.document_ends)
-    if documents < _FEWEST_DOCUMENTS or corpus.tokens < _SHORTEST_DOCUMENT * documents:
-        return plain
-    rows, sums = Table(words, matrix.shape[1]), Table(words, matrix.shape[1])
-    for part in dense.blocks(words):
-        rows.values[part] = plain.rows(matrix, part)
-    last_text[:] = -1
-    for first, ids, own in corpus.batches(edges):
-        _add_texts(ids, own, first, last_text, rows.rows, sums.rows)
-    topics = sums.values * (_TOPIC_WEIGHT / (texts + _PRIOR_TEXTS)).astype(np.float32)[:, None]
-    return plain._replace(topics=topics)
+    # A product, as it keeps the signs of the zeros, which a model's bytes include.
+    return np.asarray(mean, np.float32) * (len(matrix) >= _FEWEST_WORDS_TO_CENTRE)
+
+
+def has_topics(corpus: Corpus) -> bool:
+    """Whether the documents are many and long enough to be about something each."""
+    documents = len(corpus.document_ends)
+    return documents >= _FEWEST_DOCUMENTS and corpus.tokens >= _SHORTEST_DOCUMENT * documents
+
+
+def sum_texts(corpus: Corpus, matrix: Floats, weighting: TextWeights) -> Floats:
+    """For each word of the corpus, the sum of the unit vectors of the texts that have it.
+
+    `matrix` and `weighting`, which make the texts' vectors, have a row for each of those words.
+    """
+    rows, sums = Table(*matrix.shape), Table(*matrix.shape)
+    for block in dense.blocks(len(matrix)):
+        rows.values[block] = weighting.rows(matrix, block)
+    last_text = np.full(len(matrix), -1)
+    for first, ids, edges in corpus.batches(corpus.pieces(LONGEST_TEXT)):
+        _add_texts(ids, edges, first, last_text, rows.rows, sums.rows)
+    return sums.values
+
+
+def learn_text_weights(corpus: Corpus, matrix: Floats, counts: TextCounts) -> TextWeights:
+    """`matrix` and `counts` have a row for each of the corpus's words."""
+    weighting = TextWeights(counts.weights(), mean_direction(matrix, corpus.counts))
+    if not has_topics(corpus):
+        return weighting
+    topics = sum_texts(corpus, matrix, weighting) * counts.topic_factors()
+    return weighting._replace(topics=topics)

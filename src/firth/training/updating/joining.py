@@ -1,0 +1,115 @@
+"""Joining a new corpus's statistics to those that a merged model has from the earlier one."""
+
+import numpy as np
+
+from firth._runtime.arrays import Floats, Longs
+from firth._runtime.memory import Budget
+from firth._runtime.threads import ThreadPool
+from firth.cooccurrence.baskets import PartnerTable, count_partners, empty_table
+from firth.cooccurrence.contexts import context_moments
+from firth.corpus.corpus import Corpus
+from firth.model.model import Model
+from firth.model.partners import Partners
+from firth.model.tallies import Tallies
+from firth.model.text_weights import TextWeights
+from firth.text.options import is_grouped
+from firth.training import weighting
+from firth.training.statistics import TOKENS_TO_SAMPLE
+from firth.training.updating.inheritance import was_trained_by_firth
+from firth.training.updating.merging import Merger
+from firth.training.weighting import TextCounts
+
+
+def join_statistics(
+    model: Model, corpus: Corpus, merger: Merger, pool: ThreadPool, budget: Budget
+) -> None:
+    """Add the corpus's statistics to the model that `merger` has made.
+
+    A frozen model gives texts of earlier words the vectors that it gave them before, so it only
+    gains weights for the new words. Partners are no vectors, and are always joined: or no earlier
+    item would ever lead to a new one.
+    """
+    assert model.tallies is not None
+    texts, item_totals = model.tallies
+    if is_grouped(corpus.made_with):
+        earlier = empty_table(len(model))
+        if model.partners and item_totals is not None:
+            earlier = PartnerTable(*model.partners, item_totals)
+        table = count_partners(corpus, merger.corpus_rows, earlier, pool, budget)
+        model.partners = Partners(table.items, table.strengths)
+        item_totals = table.totals
+
+    counts = weighting.count_texts(corpus)
+    if merger.is_frozen:
+        if model.text_weights:
+            joined = _joined_weights(model, corpus, merger, counts)
+            model.text_weights = _only_for_new_words(joined, model.text_weights, merger)
+    else:
+        model.context_moments = _joined_moments(model, corpus, merger, pool)
+        if model.text_weights:
+            model.text_weights = _joined_weights(model, corpus, merger, counts)
+            texts += counts.texts
+        else:
+            model.text_weights = _first_weights(model, corpus, merger.corpus_rows, counts)
+            texts = counts.texts
+    model.tallies = Tallies(texts, item_totals)
+
+
+def _joined_moments(
+    model: Model, corpus: Corpus, merger: Merger, pool: ThreadPool
+) -> Floats | None:
+    """They are the sums in a regression's normal equations, so those of two corpora add up."""
+    moments = context_moments(corpus, model.matrix[merger.corpus_rows], pool, TOKENS_TO_SAMPLE)
+    if model.context_moments is not None:
+        return model.context_moments + moments
+    # `infer` works without moments too, and a scrap of the model's text is too little to fit them.
+    earlier_tokens = merger.earlier.counts.sum() if was_trained_by_firth(merger.earlier) else 0
+    return moments if corpus.tokens >= min(earlier_tokens, TOKENS_TO_SAMPLE) else None
+
+
+def _joined_weights(model: Model, corpus: Corpus, merger: Merger, new: TextCounts) -> TextWeights:
+    """The weights of the earlier texts and the new together."""
+    assert model.text_weights is not None
+    assert model.tallies is not None
+    rows, texts = merger.corpus_rows, model.tallies.texts
+    weights, centre, earlier_topics = model.text_weights
+    earlier = TextCounts(texts, np.zeros(len(model), np.int64))
+    recovered = TextCounts.behind(weights[merger.earlier_rows], texts)
+    earlier.with_word[merger.earlier_rows] = recovered.with_word
+    joined = TextCounts(texts + new.texts, earlier.with_word.copy())
+    joined.with_word[rows] += new.with_word
+
+    weights = joined.weights()
+    if not merger.is_frozen:
+        centre = weighting.mean_direction(model.matrix, model.counts)
+    if earlier_topics is not None:
+        sums = earlier_topics / earlier.topic_factors()
+    elif weighting.has_topics(corpus) and new.texts >= texts and not merger.is_frozen:
+        sums = np.zeros_like(model.matrix)
+    else:
+        return TextWeights(weights, centre)
+    sums[rows] += weighting.sum_texts(
+        corpus, model.matrix[rows], TextWeights(weights[rows], centre)
+    )
+    return TextWeights(weights, centre, sums * joined.topic_factors())
+
+
+def _only_for_new_words(joined: TextWeights, earlier: TextWeights, merger: Merger) -> TextWeights:
+    """The joined weights, with the earlier words' put back as they were."""
+    rows = merger.earlier_rows
+    joined.weights[rows] = earlier.weights[rows]
+    if joined.topics is not None and earlier.topics is not None:
+        joined.topics[rows] = earlier.topics[rows]
+    return joined
+
+
+def _first_weights(model: Model, corpus: Corpus, rows: Longs, counts: TextCounts) -> TextWeights:
+    """The corpus's weights, for a model that had none. A word that it lacks counts as rare."""
+    learned = weighting.learn_text_weights(corpus, model.matrix[rows], counts)
+    weights = np.full(len(model), learned.weights.max(), np.float32)
+    weights[rows] = learned.weights
+    if learned.topics is None:
+        return TextWeights(weights, learned.centre)
+    topics = np.zeros_like(model.matrix)
+    topics[rows] = learned.topics
+    return TextWeights(weights, learned.centre, topics)

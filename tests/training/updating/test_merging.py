@@ -1,0 +1,88 @@
+"""An update keeps the earlier vectors, in their space, and adds the new words."""
+
+import numpy as np
+import pytest
+from corpora import same_model, topic_lines
+
+import firth
+from firth.errors import FirthWarning, InputError
+
+LEARNERS = ["skipgram", "cbow", "glove"]
+QUICK = {"epochs": 2, "quiet": True}
+
+
+@pytest.mark.parametrize("method", LEARNERS)
+def test_frozen_words_keep_their_bytes_and_new_ones_are_learned(method):
+    earlier = firth.Model(["a", "b", "z"], np.random.RandomState(0).randn(3, 16))
+    options = {"init": earlier, "freeze": True, "method": method, "min_count": 1, "quiet": True}
+    model = firth.train(["a c b c"], **options)
+    assert model.words == ["a", "b", "z", "c"]
+    assert model.matrix[:3].tobytes() == earlier.matrix.tobytes()
+    assert not np.allclose(model["c"], firth.train(["a c b c"], learning_rate=0, **options)["c"])
+    assert same_model(firth.train(["a b a b"], **options), earlier)
+
+
+@pytest.mark.parametrize("method", LEARNERS)
+@pytest.mark.parametrize("freeze", [False, True])
+def test_a_new_word_lands_among_its_kind(method, freeze, model):
+    lines = [line.replace("a1", "anew") for line in topic_lines(seed=1, topics="abc")]
+    adapted = firth.train(lines, init=model, freeze=freeze, method=method, quiet=True)
+    assert set(adapted.words) == {*model.words, "anew"}
+    assert all(near[0] == "a" for near, _ in adapted.most_similar("anew", topn=5))
+    assert adapted["f1"].tobytes() == model["f1"].tobytes()
+    assert (adapted["a2"].tobytes() == model["a2"].tobytes()) == freeze
+    assert (np.diff(adapted.counts) <= 0).all()
+
+
+def test_a_vector_file_keeps_its_order_through_several_updates():
+    model = firth.Model(["z", "y", "b", "a"], np.random.RandomState(0).randn(4, 16))
+    for text in ("a c a c", "d a d a"):
+        model = firth.train([text], init=model, min_count=1, **QUICK)
+    assert model.words == ["z", "y", "b", "a", "c", "d"]
+
+
+def test_frozen_vectors_keep_their_resamples_and_moved_ones_do_not(capsys):
+    earlier = firth.train(topic_lines(), method="cbow", dim=16, resamples=2, **QUICK)
+    lines = [line.replace("a1", "anew") for line in topic_lines(seed=1)]
+    frozen = firth.train(lines, init=earlier, freeze=True, **QUICK)
+    rows = [frozen.index(word) for word in earlier.words]
+    assert frozen.resamples[:, rows].tobytes() == earlier.resamples.tobytes()
+    assert not frozen.resamples[:, frozen.index("anew")].any()
+    assert frozen.settings["resamples"] == 2
+    assert firth.train(lines, init=earlier, epochs=1).resamples is None
+    assert "the resamples of --init are left out" in capsys.readouterr().err
+
+
+def test_a_new_item_gets_an_output_vector_like_those_of_its_kind():
+    baskets = [line.split() for line in topic_lines()]
+    earlier = firth.train(baskets, baskets=True, dim=16, epochs=10, quiet=True)
+    later = [line.replace("a1", "anew").split() for line in topic_lines(seed=1)]
+    updated = firth.train(later, init=earlier, epochs=10, quiet=True)
+    rows = [updated.index(item) for item in earlier.words]
+    assert updated.contexts[rows].tobytes() == earlier.contexts.tobytes()
+    outputs = firth.Model(updated.words, updated.contexts)
+    assert {item[0] for item, _ in outputs.most_similar("anew", topn=5)} == {"a"}
+    assert "anew" not in dict(updated.recommend("b1", topn=9))
+
+
+def test_a_corpus_that_shares_no_word_is_pointed_out(model):
+    with pytest.warns(FirthWarning, match="shares no word"):
+        firth.train(topic_lines(topics="xy"), init=model, **QUICK)
+
+
+def test_strings_and_integers_do_not_mix(model):
+    with pytest.raises(InputError, match="Give both as strings, or both as integers"):
+        firth.train([[1, 2, 3]] * 9, init=model, **QUICK)
+
+
+def test_an_interrupted_update_resumes_to_the_same_model(model):
+    def stop(epoch):
+        raise KeyboardInterrupt
+
+    lines = topic_lines(seed=1, topics="abx")
+    unbroken = firth.train(lines, init=model, **QUICK)
+    with pytest.raises(KeyboardInterrupt):
+        firth.train(lines, init=model, output="updated", callback=stop, **QUICK)
+    resumed = firth.train(lines, init=model, output="updated", resume=True, **QUICK)
+    assert same_model(resumed, unbroken)
+    assert resumed.embed(lines[:9]).tobytes() == unbroken.embed(lines[:9]).tobytes()
