@@ -35,6 +35,7 @@ class Document(NamedTuple):
     parts: Iterable[Part]
     fields: Mapping[str, str] = {}  # Readers fill them only for a job that keeps fields.
     is_unwrapped: bool = False  # Its lines were judged to be wrapped prose, and were joined.
+    row: Mapping[str, str | None] = {}  # A table's other cells as they stand, for a job that asks.
 
 
 class Address(os.PathLike[str]):
@@ -53,7 +54,7 @@ class Texts:
     """Texts, token lists or records that are never to be taken for the names of files."""
 
     def __init__(self, texts: Iterable[Any]) -> None:
-        self._texts = texts
+        self.texts = texts
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._texts)
+        return iter(self.texts)

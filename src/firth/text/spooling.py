@@ -18,7 +18,11 @@ class DocumentSpool:
         self._writer = LineWriter(spool)
 
     def add(self, document: Document) -> None:
-        self._writer.add(document._replace(parts=(), fields=dict(document.fields))._asdict())
+        self._writer.add(
+            document._replace(
+                parts=(), fields=dict(document.fields), row=dict(document.row)
+            )._asdict()
+        )
         for part in document.parts:
             self._writer.add(_to_json(part, document.origin))
 

@@ -218,3 +218,49 @@ def test_a_file_is_not_given_the_row_of_its_namesake(above):
     with pytest.warns(FirthWarning, match="no row for.*a/1.txt.*c/1.txt"):
         found = fields("all", metadata="list.csv")
     assert [own.get("year") for own in found] == [None, "1900", None]
+
+
+def numbered_files(*names):
+    Path("numbered").mkdir()
+    for name in names:
+        Path("numbered", f"{name}.txt").write_text("some words")
+
+
+@pytest.mark.parametrize("heading", ["file", "speech"])
+@pytest.mark.parametrize("suffix", [".txt", ""])
+def test_row_numbers_do_not_pass_for_the_names_of_numbered_files(heading, suffix):
+    numbered_files(*range(1, 7))
+    rows = [f'"{row}","{name}{suffix}",m{name}' for row, name in enumerate([7, 6, 5, 3, 2, 1], 1)]
+    Path("list.csv").write_text("\n".join([f'"","{heading}","mark"', *rows]))
+    with pytest.warns(FirthWarning) as said:
+        found = fields("numbered", metadata="list.csv")
+    assert [row.get("mark") for row in found] == ["m1", "m2", "m3", None, "m5", "m6"]
+    assert ("4.txt" in str(said[0].message), "7" in str(said[1].message)) == (True, True)
+
+
+def test_two_columns_of_numbers_that_could_name_the_files_are_refused():
+    numbered_files(1, 2, 3)
+    Path("list.csv").write_text("number,speech\n1,4\n2,3\n3,2\n")
+    with pytest.raises(InputError, match="number, speech could each hold"):
+        fields("numbered", metadata="list.csv")
+
+
+@pytest.mark.parametrize(
+    ("names", "cells"),
+    [
+        (["007", "100000"], ["7.0", "1e+05"]),
+        (["007", "7"], ["007", "7"]),
+        (["2011-01-02", "2011-10-15"], ["1/2/2011", "10/15/11"]),
+    ],
+)
+def test_a_name_that_a_spreadsheet_has_respelled_still_joins(names, cells):
+    numbered_files(*names)
+    Path("list.csv").write_text(f"key,mark\n{cells[0]},a\n{cells[1]},b\n")
+    assert [row["mark"] for row in fields("numbered", metadata="list.csv")] == ["a", "b"]
+
+
+def test_a_file_is_not_given_the_row_of_the_same_number_without_zeros():
+    numbered_files("007", "7")
+    Path("list.csv").write_text("file,mark\n7,a\n")
+    with pytest.warns(FirthWarning, match="no row for.*007"):
+        assert [row.get("mark") for row in fields("numbered", metadata="list.csv")] == [None, "a"]

@@ -1,13 +1,14 @@
 """The conditions of `--where`: FIELD=VALUE, FIELD=A,B, FIELD=A..B, and each with !=."""
 
 import calendar
+import dataclasses
 import re
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
 from firth.errors import InputError, SettingsError
-from firth.text.fields.field_types import FieldType, Kind, is_name_of_time
+from firth.text.fields.field_types import FieldType, Kind, Notation, is_name_of_time
 from firth.text.fields.numbers import read_number
 from firth.text.fields.times import microseconds_since_epoch, read_time
 from firth.text.tables.layout import folded
@@ -38,6 +39,10 @@ class _Choice(NamedTuple):
     def may_be_years(self) -> bool:
         ends = [end for end in self.numbers or () if end is not None]
         return bool(ends) and all(abs(end) <= _LARGEST_YEAR for end in ends)
+
+    @property
+    def reaches_thousands(self) -> bool:
+        return any(end is not None and abs(end) >= 1000 for end in self.numbers or ())
 
     @property
     def looks_like_years(self) -> bool:
@@ -142,6 +147,8 @@ def _compare(choice: _Choice, cell: str, field: FieldType) -> set[bool]:
         return {False}  # Codes match only as they are spelled.
     is_packed_date = field.kind is Kind.TIME and choice.periods and not choice.may_be_years
     if choice.numbers and not is_packed_date:
+        if field.decimal_mark is Notation.LIKELY_FIRST and choice.reaches_thousands:
+            field = dataclasses.replace(field, decimal_mark=Notation.EITHER)  # 1.250 may be 1250.
         numbers = field.numbers_or_years(cell) if choice.may_be_years else field.numbers(cell)
         low, high = choice.numbers
         return {

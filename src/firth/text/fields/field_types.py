@@ -49,13 +49,14 @@ class Notation(enum.Enum):
 
     FIRST = enum.auto()  # A decimal point; the month first.
     SECOND = enum.auto()  # A decimal comma; the day first.
+    LIKELY_FIRST = enum.auto()  # It is read so, unless a typed number says otherwise.
     EITHER = enum.auto()  # No value shows which, or some show each.
 
     def choose(self, first: T | None, second: T | None) -> tuple[T, ...]:
         """Those of a cell's two readings that remain possible."""
         if first is None:
             return () if second is None else (second,)
-        if second is None or self is Notation.FIRST or first == second:
+        if second is None or first == second or self in (Notation.FIRST, Notation.LIKELY_FIRST):
             return (first,)
         return (second,) if self is Notation.SECOND else (first, second)
 
@@ -109,7 +110,7 @@ class FieldType:
 
     def narrowed_by(self, whole: "FieldType | None") -> "FieldType":
         """For some of a field's values: with the notations that all of its values show."""
-        if whole and whole.decimal_mark is not Notation.EITHER:
+        if whole and whole.decimal_mark in (Notation.FIRST, Notation.SECOND):
             self = replace(self, decimal_mark=whole.decimal_mark)
         if whole and whole.date_order is not Notation.EITHER:
             self = replace(self, date_order=whole.date_order)
@@ -117,7 +118,7 @@ class FieldType:
 
     def ambiguity(self, cell: str) -> InputError:
         """The error for a cell whose two readings give different results."""
-        if len(numbers := self.numbers(cell)) == 2:
+        if all(numbers := read_number(cell)):
             return InputError(
                 f"the {self.name} {cell!r} may be {numbers[0]} or {numbers[1]}, and the other "
                 "values do not settle it. Write that column's numbers with a decimal point, and "
@@ -204,10 +205,9 @@ class Survey:
         if with_point is None or with_comma is None:
             traits.append("only comma" if with_point is None else "only point")
         elif with_point != with_comma:
-            mark = "comma" if "," in cell else "point"
-            traits.append(f"doubtful {mark}")
-            if cell.endswith("0"):
-                traits.append(f"zero after {mark}")
+            traits.append("doubtful comma" if "," in cell else "doubtful point")
+            if "," in cell and cell.endswith("0"):
+                traits.append("zero after comma")
         return traits
 
     def _time_traits(self, cell: str) -> list[str]:
@@ -264,6 +264,6 @@ class Survey:
         # A program that writes 999 with no decimals would not write 1.2 as 1,200.
         if counts["bare whole number"] and counts["zero after comma"]:
             return Notation.FIRST
-        if counts["doubtful comma"] or (counts["bare whole number"] and counts["zero after point"]):
+        if counts["doubtful comma"] or (counts["doubtful point"] and counts["bare whole number"]):
             return Notation.EITHER
-        return Notation.FIRST  # 1.234 alone is a decimal, as every programming language writes it.
+        return Notation.LIKELY_FIRST  # Three decimals in every value are common, as in 1.250.

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from firth._io.options import EncodingOptions
 from firth.config.options import Option
+from firth.text.fields.cells import AskedValues
 from firth.text.tables.columns import ColumnChoice
 from firth.text.tables.layout import folded
 
@@ -52,6 +53,8 @@ class ReaderSettings:
     keeps_fields: bool = False  # Fields cost time, so they are read only for a job that uses them.
     named_fields: tuple[str, ...] = ()  # The fields that some option names, as they were typed.
     keeps_empty: bool = False  # A row without a text is a document too.
+    keeps_rows: bool = False  # Documents carry their rows' other cells, to be copied.
+    asked_values: AskedValues = frozenset()
 
     @functools.cached_property
     def asked_fields(self) -> frozenset[str]:

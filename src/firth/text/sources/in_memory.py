@@ -7,7 +7,7 @@ from typing import Any
 
 from firth.errors import InputError
 from firth.text.documents import Document, Source, Texts
-from firth.text.readers.records import read_columns, read_values
+from firth.text.readers.records import RowReader, read_values
 from firth.text.readers.settings import ReaderSettings
 from firth.text.sources.non_text import refuse_listed_paths
 from firth.text.sources.paths import HOW_TO_PASS_A_CORPUS, SAMPLE, name_files
@@ -30,7 +30,7 @@ def with_paths_listed(source: Source) -> Source:
 def read(source: Any, settings: ReaderSettings) -> tuple[str, Iterator[Document]]:
     """A name for messages, and the documents."""
     if isinstance(source, Texts):
-        numbered = ((f"item {index}", text) for index, text in enumerate(source))
+        numbered = ((f"item {index}", text) for index, text in enumerate(values_of(source.texts)))
         return "the texts", read_values("the texts", numbered, settings)
     if (headings := headings_of(source)) is not None:
         name, documents = "the table", _read_table(source, headings, settings)
@@ -40,10 +40,9 @@ def read(source: Any, settings: ReaderSettings) -> tuple[str, Iterator[Document]
 
 
 def _read_table(table: Any, headings: list[Any], settings: ReaderSettings) -> Iterator[Document]:
-    columns = settings.column_choice.choose("the table", headings)
-    positions = [columns.text, *columns.fields.values()]
-    values = [values_of(table[headings[position]]) for position in positions]
-    return read_columns("the table", settings, columns, values)
+    reader = RowReader("the table", headings, settings)
+    columns = [values_of(table[headings[position]]) for position in reader.positions]
+    return reader.read_all(zip(*columns, strict=True))
 
 
 def _read_iterable(source: Any, settings: ReaderSettings) -> Iterator[Document]:

@@ -1,62 +1,75 @@
-"""The rows of a table of metadata."""
+"""Reading the table of `--metadata`, in any format, as the fields of its rows."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from firth._io.archives import Member
 from firth._io.decoding import as_text, reading
-from firth._io.parquet import open_parquet
+from firth._io.parquet import open_parquet_table
 from firth.errors import InputError
-from firth.text.fields.cells import Fields, fields_of
-from firth.text.readers.records import flattened
-from firth.text.readers.tables import sheets_of
+from firth.text.fields.cells import AskedValues, Fields, fields_of, fields_of_text_cells
+from firth.text.fields.metadata import FILE_HEADINGS
 from firth.text.tables.json_values import json_values
 from firth.text.tables.layout import SAMPLE, Expected, Row, delimited_rows, folded, heading_row
+from firth.text.tables.values import flatten
+from firth.text.tables.workbooks import open_sheets
 
-_EXPECTED = Expected(lambda heading: folded(heading) in ("file", "filename", "file name"))
+_EXPECTED = Expected(lambda heading: folded(heading) in FILE_HEADINGS)
 
 
-def metadata_rows(file: Member, codec: str) -> list[Fields]:
+def metadata_rows(file: Member, codec: str, asked: AskedValues) -> list[Fields]:
     with reading(file.origin, codec):
-        rows = list(filter(None, _rows(file, codec)))
+        rows = list(filter(None, _rows(file, codec, asked)))
     if not rows:
         raise InputError(f"{file.origin} has no rows of metadata under its headings.")
     return rows
 
 
-def _rows(file: Member, codec: str) -> Iterator[Fields]:
+def _rows(file: Member, codec: str, asked: AskedValues) -> Iterator[Fields]:
     if file.suffix in (".xlsx", ".xlsm"):
-        with sheets_of(file) as sheets:
-            tables = [list(_under_headings(name, rows)) for name, rows in sheets]
-        widest = max(tables, key=lambda rows: (max(map(len, rows), default=0) > 1, len(rows)))
-        headings = set().union(*widest)
-        yield from (
-            row for rows in tables if len(headings & set().union(*rows)) > 1 for row in rows
-        )
+        yield from _workbook_rows(file, asked)
     elif file.suffix in (".json", ".jsonl", ".ndjson"):
-        values = (value for _, value in json_values(file, codec, lambda _: False))
-        yield from (fields_of(flattened(own).items()) for own in values if isinstance(own, dict))
+        for _, value in json_values(file, codec, _EXPECTED.is_heading):
+            if isinstance(value, dict):
+                yield fields_of(flatten(value).items())
     elif file.suffix == ".parquet":
-        with open_parquet(file.stream, file.origin, SAMPLE) as table:
-            rows = (row for frame in table.frames for row in frame.iter_rows(named=True))
-            yield from (fields_of(flattened(own).items()) for own in rows)
+        with open_parquet_table(file.stream, file.origin, SAMPLE) as table:
+            for batch in table.batches(range(len(table.names))):
+                for values in zip(*batch, strict=True):
+                    yield fields_of(zip(table.names, values, strict=True))
     elif file.suffix in (".xls", ".ods"):
         raise InputError(f"cannot read {file.origin}. Save it as .xlsx or .csv.")
     else:
-        text = as_text(file.stream, codec, "")
-        yield from _under_headings(file.origin, delimited_rows(file.origin, text, _EXPECTED))
+        rows = delimited_rows(file.origin, as_text(file.stream, codec, ""), _EXPECTED)
+        yield from _under_headings(file.origin, rows, asked)
 
 
-def _under_headings(origin: str, rows: Iterator[Row]) -> Iterator[Fields]:
-    sample = list(itertools.islice(rows, SAMPLE))
+def _workbook_rows(file: Member, asked: AskedValues) -> Iterator[Fields]:
+    """Those of the longest table, and of the other sheets that share some of its headings."""
+    with open_sheets(file) as sheets:
+        tables = [list(_under_headings(name, rows, asked)) for name, rows in sheets]
+
+    def headings(table: list[Fields]) -> set[str]:
+        return {name for row in table for name in row}
+
+    main = headings(max(tables, key=lambda table: (len(headings(table)) > 1, len(table))))
+    for table in tables:
+        if len(main & headings(table)) > 1:
+            yield from table
+
+
+def _under_headings(origin: str, rows: Iterable[Row], asked: AskedValues) -> Iterator[Fields]:
+    """A column without a heading, as that of R's row names, is called by its number."""
+    filled = (row for row in rows if not row.is_empty)
+    sample = list(itertools.islice(filled, SAMPLE))
     if not sample:
         return
     first = heading_row([row.cells for row in sample], _EXPECTED)
-    headings = [own.strip() or str(at) for at, own in enumerate(sample[first].cells, 1)]
-    for line, cells in itertools.chain(sample[first + 1 :], rows):
+    headings = [cell.strip() or str(number) for number, cell in enumerate(sample[first].cells, 1)]
+    for line, cells in itertools.chain(sample[first + 1 :], filled):
         if any(map(str.strip, cells[len(headings) :])):
             raise InputError(
                 f"{origin}, line {line}: more cells than headings. "
                 "Put quotation marks round a value that holds the separator."
             )
-        yield fields_of(zip(headings, cells, strict=False))
+        yield fields_of_text_cells(zip(headings, cells, strict=False), asked)

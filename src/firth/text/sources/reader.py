@@ -23,6 +23,7 @@ from firth.text.readers.registry import format_of
 from firth.text.readers.settings import ReaderSettings
 from firth.text.readers.support.packages import UnreadableError
 from firth.text.sources import in_memory
+from firth.text.sources.baskets import split_baskets
 from firth.text.sources.events import group_events
 from firth.text.sources.file_fields import FileFields
 from firth.text.sources.files import STDIN, find_files, identity, name_of, warn_of_non_text
@@ -50,6 +51,7 @@ class CorpusReader:
         pretokenized: bool = False,
         keeps_fields: bool = False,
         keeps_empty: bool = False,
+        keeps_rows: bool = False,
         slice_fields: Iterable[str] = (),
     ) -> None:
         """`slice_fields` are those that the job will slice the corpus by."""
@@ -60,14 +62,22 @@ class CorpusReader:
         named_fields = [*slice_fields, *filter(None, (options.group_by, options.order_by))]
         self.selection = Selection(selection.where or (), named_fields, resources.memory)
         named_fields += [condition.typed_name for condition in self.selection.conditions]
+        self._splits_baskets = bool(options.baskets) and not options.group_by
+        self._prefers_spaces = pretokenized
         self.settings = ReaderSettings(
             options,
             threads=resources.threads,
-            pretokenized=pretokenized,
+            pretokenized=pretokenized or self._splits_baskets,
             keeps_fields=keeps_fields
             or bool(named_fields or selection.names or selection.metadata),
             named_fields=tuple(named_fields),
             keeps_empty=keeps_empty or bool(options.group_by),
+            keeps_rows=keeps_rows,
+            asked_values=frozenset(
+                (condition.name, value)
+                for condition in self.selection.conditions
+                for value in condition.literals
+            ),
         )
         self._metadata_path = selection.metadata
         self._memory, self._quiet = resources.memory, resources.quiet
@@ -90,6 +100,8 @@ class CorpusReader:
             return name, group_events(
                 name, selected, self.options, Budget(self._memory), self.selection.field_types
             )
+        if self._splits_baskets:
+            return name, split_baskets(name, selected, self._prefers_spaces)
         return name, selected
 
     def find_files(self, paths: list[str]) -> list[Any]:
@@ -99,8 +111,8 @@ class CorpusReader:
         if table := self._metadata_path:
             files = [file for file in files if identity(file) != identity(table)]
             with closing(members_of(Path(table))) as members:
-                codec = self.options.codec
-                rows = [row for member in members for row in metadata_rows(member, codec)]
+                codec, asked = self.options.codec, self.settings.asked_values
+                rows = [row for member in members for row in metadata_rows(member, codec, asked)]
             self.file_fields.metadata = Metadata(str(table), rows, map(str, files))
         return files
 

@@ -101,3 +101,13 @@ def list_columns(headings: Sequence[object]) -> str:
     numbered = enumerate(headings[:_MOST_LISTED], 1)
     names = ", ".join(f"{number} {str(heading)[:40]!r}" for number, heading in numbered)
     return f"Its columns are: {names}."
+
+
+def unique_headings(headings: Sequence[object], text: int) -> dict[str, int]:
+    """The position of every column but the text. A blank or repeated heading gains its number."""
+    positions: dict[str, int] = {}
+    for index, heading in enumerate(map(str, headings)):
+        if index != text:
+            is_usable = heading.strip() and heading not in positions
+            positions[heading if is_usable else f"{heading or 'column'}_{index + 1}"] = index
+    return positions

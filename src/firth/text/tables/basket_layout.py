@@ -1,0 +1,106 @@
+"""How baskets lie in lines and in tables: what separates their items, and which cells hold them."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from firth.errors import InputError
+from firth.text.tables.columns import TEXT_HEADINGS, list_columns
+from firth.text.tables.layout import Row, folded, prepare_to_split, width_of
+from firth.text.tables.printed_lists import printed_baskets
+
+_SEPARATORS = "\t;|,"  # On a tie the first counts, as the last is the likeliest inside an item.
+_USUAL_SHARE, _STRAY_SHARE = 1 / 3, 0.05  # Of the lines that may hold several items.
+_RECURRING_SHARE = 0.9
+_BASKET_HEADINGS = (*TEXT_HEADINGS, "items", "itemset", "itemsets", "products", "basket")
+_NUMBERED_HEADING = re.compile(r"(item|product|v|x|col|column|)[ _.]?(\d{1,4})")
+_TABLE_HEADING = re.compile(
+    r"(\w*[ _])?id|(user|item|product|order|invoice|transaction|customer|session|basket)s?"
+    r"[ _]?(id|no|name|number)?|date|time|timestamp"
+)
+
+
+def find_item_separator(
+    origin: str, lines: Sequence[str], *, prefers_spaces: bool = False, is_table: bool = False
+) -> str | None:
+    """The character between the items of these lines, or None for white space.
+
+    A line's own commas cannot decide, or the basket "whole milk" would become two items.
+    """
+    prepare_to_split(origin, lines)
+    lines = [line.strip() for line in lines if printed_baskets(line) is None]
+    counts = {
+        separator: sum(len(split_items(line, separator)) > 1 for line in lines)
+        for separator in _SEPARATORS
+    }
+    separator = max(_SEPARATORS, key=counts.__getitem__)
+    # Spaces beside a separator are padding, and say nothing.
+    spaced = [line for line in lines if any(" " in item for item in split_items(line, separator))]
+    only_spaced = sum(len(split_items(line, separator)) == 1 for line in spaced)
+    share = counts[separator] / max(counts[separator] + only_spaced, 1)
+    if not counts[separator] or (prefers_spaces and not is_table and spaced):
+        return None
+    if share >= _USUAL_SHARE or (is_table and separator != "|"):
+        return separator
+    if share < _STRAY_SHARE or counts[separator] == 1:
+        return None
+    raise InputError(
+        f"in {origin}, either spaces or {separator!r} could separate the items of a basket. For "
+        "spaces, pass --pretokenized. Otherwise, save the baskets as a .csv file with a cell for "
+        "each item, or give each as a list."
+    )
+
+
+def split_items(line: str, separator: str | None) -> list[str]:
+    """The items of one line, whole but for the spaces at their ends."""
+    if separator is None:
+        return line.split()
+    cells = line.split(separator)
+    if '"' in line:
+        cells = next(
+            csv.reader([" ".join(line.splitlines())], delimiter=separator, skipinitialspace=True)
+        )
+    return [item for cell in cells if (item := cell.strip())]
+
+
+def basket_heading(row: Row) -> str | None:
+    """The heading of the column whose cells are baskets, if this row has one."""
+    by_name = {folded(cell): cell for cell in row.cells}
+    is_wide = any(_NUMBERED_HEADING.fullmatch(name) and not name.isdecimal() for name in by_name)
+    if is_wide or by_name.keys() & {"item", "product"}:
+        return None
+    return next((by_name[name] for name in _BASKET_HEADINGS if name in by_name), None)
+
+
+def item_columns(origin: str, sample: list[Row]) -> list[int] | None:
+    """For a table with a cell for each item: the columns that headings such as V1, V2 give them.
+
+    None if the first row is a basket like the others. A table of another kind is refused.
+    """
+    first, below = sample[0].cells, sample[1:]
+    names = list(map(folded, first))
+    matches = {index: _NUMBERED_HEADING.fullmatch(name) for index, name in enumerate(names)}
+    numbered = {index: match for index, match in matches.items() if match}
+    numbers = [int(match[2]) for match in numbered.values()]
+    is_rectangular = all(len(row.cells) == len(first) for row in below)
+    counts = Counter(cell for row in sample for cell in set(map(folded, row.cells)) if cell)
+    recurs = [any(counts[folded(cell)] > 1 for cell in row.cells) for row in sample]
+    if len(numbers) > 1 and numbers in (
+        list(range(len(numbers))),
+        list(range(1, len(numbers) + 1)),
+    ):
+        # Bare numbers may be ids. pandas, which writes them as headings, also pads short rows.
+        is_padded = is_rectangular and any(width_of(row.cells) < len(first) for row in below)
+        has_prefix = all(match[1] for match in numbered.values())
+        if (has_prefix and not recurs[0]) or (not has_prefix and (is_padded or not names[0])):
+            return list(numbered)
+    has_heading = any(map(_TABLE_HEADING.fullmatch, names))
+    stands_out = sum(recurs) >= _RECURRING_SHARE * len(sample)
+    if is_rectangular and len(first) > 1 and not recurs[0] and (has_heading or stands_out):
+        raise InputError(
+            f"{origin} seems to be a table with headings. If one column holds whole baskets, give "
+            "it to --column. If each row is one item, use --column and --group-by instead of "
+            f"--baskets. If each row is a basket, pass --input-format text. {list_columns(first)}"
+        )
+    return None
