@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from firth.analysis.evaluate.evaluation import evaluate
     from firth.analysis.evaluate.hit_rate import hit_rate
     from firth.analysis.methods_text import describe_methods
-    from firth.analysis.retrieval.documents import search
+    from firth.analysis.retrieval.search import search
     from firth.api import compare, count, encode, passages, regress, train, vocab
     from firth.model.loading import load
     from firth.model.model import Model
@@ -63,7 +63,7 @@ else:
         "plot_effects": "report.plots",
         "plot_paths": "report.plots",
         "regress": "api",
-        "search": "analysis.retrieval.documents",
+        "search": "analysis.retrieval.search",
         "train": "api",
         "vocab": "api",
         "weat": "analysis.concepts.association",

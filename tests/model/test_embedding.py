@@ -79,9 +79,8 @@ def test_every_kind_of_source_gives_the_same_rows(model, capsys):
         assert (model.embed(source, column="body") == expected).all()
     assert (model.embed(firth.encode(TEXTS, min_count=1)) == expected[[0, 2, 3, 4]]).all()
     Path("a1.txt").write_text("c1 c2")
-    for source in ("a1.txt", "*.txt", ["a1.txt"]):
+    for source in (Path("a1.txt"), Path("*.txt"), [Path("a1.txt")], Path().glob("*.txt")):
         assert (model.embed(source) == expected[3:4]).all()
-    assert (model.embed(iter(["a1.txt"])) == model.embed("a1")).all()
 
 
 def test_phrases_are_joined_as_in_training():

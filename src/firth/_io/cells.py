@@ -3,15 +3,21 @@
 import re
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-# Some spreadsheets start a cell at a semicolon too.
-FORMULA = re.compile(r"(^|;)(?=[\s\"]*[-+=@])")
+# Some spreadsheets also start a cell at a semicolon, a tab or a line break, whatever the quoting.
+_FORMULA_START = re.compile(r"(^|[;\t\r\n])(?=[ \"\xa0]*[-+=@])")
+_SIGNED_NUMBER = re.compile(r"\s*[-+](?:[0-9][0-9.,]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?%?\s*")
 
 
 def as_text(cell: object) -> str:
-    """A word may hold a terminal's control codes, which must not reach the terminal."""
+    """Escapes a terminal's control codes, which a word may hold."""
     return _CONTROL.sub(lambda code: ascii(code[0])[1:-1], str(cell))
 
 
+def without_formulas(cell: str) -> str:
+    """An apostrophe keeps a spreadsheet from running a text. A number such as -5 needs none."""
+    return cell if _SIGNED_NUMBER.fullmatch(cell) else _FORMULA_START.sub(r"\1'", cell)
+
+
 def as_cell(value: object) -> object:
-    """An apostrophe keeps a spreadsheet from running a word as a formula."""
-    return FORMULA.sub(r"\1'", as_text(value)) if isinstance(value, str) else value
+    """For CSV on standard output, which may end up in a terminal or in a spreadsheet."""
+    return without_formulas(as_text(value)) if isinstance(value, str) else value

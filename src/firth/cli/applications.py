@@ -35,10 +35,10 @@ def embed(
     **options: Any,
 ) -> None:
     """Write a vector for each document, as .parquet, .csv or .npy."""
-    from firth.analysis.retrieval.documents import save_embedded
+    from firth.analysis.retrieval.saving import save_vectors
 
     start = time.monotonic()
-    count = save_embedded(firth.load(model), addresses(corpus), output, overwrite, **options)
+    count = save_vectors(firth.load(model), addresses(corpus), output, overwrite, **options)
     note(
         f"saved {output} ({count:,} documents) after {time.monotonic() - start:.1f} s",
         options["quiet"],

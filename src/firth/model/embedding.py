@@ -1,4 +1,4 @@
-"""A vector for each document of a corpus, as a stream."""
+"""A vector for each document of a corpus: the mean of a row for each of its known words."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -20,172 +20,206 @@ from firth.corpus.encode import encoded_by, renumber_in_place
 from firth.corpus.phrases import apply_phrases
 from firth.corpus.sentinels import DROPPED
 from firth.corpus.stages import opened_stage
-from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError, SettingsError
 from firth.model.data import ModelData
 from firth.model.options import WeightOptions
+from firth.model.text_sources import reader_for_model, resolve_source
 from firth.text.documents import Annotated, Document, Part, Texts
 from firth.text.options import ReadingOptions, SelectionOptions
-from firth.text.sources.paths import are_existing_paths
-from firth.text.sources.reader import CorpusReader
-from firth.text.tables.values import texts_in
+from firth.text.tables.values import headings_of, texts_in
 
-_LONGEST_SUM = 4096  # Ids that are added in float32.
+_LONGEST_SUM = 4096  # So many rows are added in float32. Such sums are then added in float64.
 _EXCERPT = 200  # Characters.
+_LABELS_SHARE_OF_MEMORY, _IDS_SHARE_OF_MEMORY = 0.02, 0.25
+_OPTIONS_OF_READING = frozenset({*options_of(ReadingOptions), *options_of(SelectionOptions)})
 
 
-class Named(NamedTuple):
+def embed_texts(model: ModelData, texts: Any, given: Given) -> Floats:
+    """What `Model.embed` does. Here a lone string is a text, unless `column` is given."""
+    is_one_text = isinstance(texts, str) and "column" not in given
+    source = resolve_source([texts] if is_one_text else texts, given)
+    is_in_memory = isinstance(source, Texts) or headings_of(source) is not None
+    if is_in_memory and not given.keys() & _OPTIONS_OF_READING:
+        source = _VerbatimTexts(texts_in(source.texts if isinstance(source, Texts) else source))
+    vectors = DocumentVectors(model, source, given)
+    vectors.report_empty()
+    return np.array(vectors.matrix()[0]) if is_one_text else vectors.matrix()
+
+
+class _VerbatimTexts(Texts):
+    """Texts that go straight to the tokenizer: nothing is unwrapped, or taken for a list."""
+
+    def documents(self) -> Iterator[Document]:
+        for index, text in enumerate(self):
+            part = text.replace("\0", " ") if isinstance(text, str) else text
+            yield Document(f"item {index}", [part])
+
+
+class Label(NamedTuple):
+    """What tells a user which document a vector is of."""
+
     document: str
     fields: dict[str, str]
     excerpt: str
+    row: dict[str, str | None]  # See `Document.row`.
 
 
-class Embedded:
-    """It holds the documents' ids, and makes their vectors when asked."""
+class DocumentVectors:
+    """It reads a corpus once and holds its word ids, and makes the vectors when they are asked for.
+
+    There is exactly one vector for each document or row, also for one with no text.
+    """
 
     def __init__(
-        self, model: ModelData, source: Any, given: Given, keeps_names: bool = False
+        self,
+        model: ModelData,
+        source: Any,
+        given: Given,
+        keeps_labels: bool = False,
+        keeps_rows: bool = False,
     ) -> None:
+        """`source` is a result of `resolve_source`."""
         self._model, self._resources = model, group_of(ResourceOptions, given)
-        self._weights = (
-            None if group_of(WeightOptions, given).weights == "none" else model.text_weights
-        )
+        is_plain_mean = group_of(WeightOptions, given).weights == "none"
+        self._weights = None if is_plain_mean else model.text_weights
         self._budget = Budget(self._resources.memory, given.get("output"))
-        self._names = LineWriter(self._budget.spool(0.02)) if keeps_names else None
-        words = self._read(source, given)
-        rows = [-1 if row is None else row for row in map(model.find, words)]
-        self._rows = np.array([row for row in rows if row >= 0], np.intp)
-        if not len(self._rows) and (
-            text := next((w for w in words if str(w).count(" ") > 1), None)
-        ):
-            raise InputError(
-                f"the token {text!r:.60} is a whole text. Give each text as a string, "
-                "not inside a list."
-            )
-        is_known = np.array(rows, np.intp) >= 0
-        places = np.where(is_known, np.cumsum(is_known) - 1, DROPPED).astype(np.int32)
-        self._ends = renumber_in_place(self._ids, places)[:-1]
-        self.empty = int(np.sum(np.diff(self._ends, prepend=1) == 0))
+        self._labels = None
+        if keeps_labels:
+            self._labels = LineWriter(self._budget.spool(_LABELS_SHARE_OF_MEMORY))
+        if corpus := opened_stage(source):
+            words = self._copy_ids(corpus, given)
+        else:
+            words = self._read_ids(source, given, keeps_rows)
+        rows = np.array([-1 if row is None else row for row in map(model.find, words)], np.intp)
+        is_known = rows >= 0
+        if not is_known.any():
+            _refuse_texts_as_tokens(words)
+        self._model_rows = rows[is_known]  # The ids become positions in this.
+        new_ids = np.where(is_known, np.cumsum(is_known) - 1, DROPPED).astype(np.int32)
+        self._ends = renumber_in_place(self._ids, new_ids)[:-1]
 
     def __len__(self) -> int:
         return len(self._ends)
 
-    def _read(self, source: Any, given: Given) -> list[Any]:
+    def _read_ids(self, source: Any, given: Given, keeps_rows: bool) -> list[Any]:
         """Returns the words that the ids stand for."""
-        if isinstance(source, Texts):
-            documents, reader = _as_they_are(source), None
-        elif corpus := opened_stage(source):
-            for name in given.keys() & {*options_of(ReadingOptions), *options_of(SelectionOptions)}:
-                raise SettingsError(
-                    f"{flag(name)} cannot be applied to {corpus.name}, which is encoded."
-                )
-            return self._copy(corpus)
-        else:
-            selecting, is_plain = (
-                group_of(SelectionOptions, given),
-                self._model.tokenizer.pretokenized,
+        if isinstance(source, _VerbatimTexts):
+            return self._encode(source.documents())
+        reader = reader_for_model(
+            self._model,
+            given,
+            keeps_fields=self._labels is not None,
+            keeps_empty=True,
+            keeps_rows=keeps_rows,
+        )
+        name, documents = reader.open(source)
+        words = self._encode(documents)
+        reader.report(name)
+        reader.refuse_unused_options(name)
+        return words
+
+    def _encode(self, documents: Iterable[Document]) -> list[Any]:
+        if labels := self._labels:
+            documents = (
+                document._replace(parts=_labelled_parts(document, labels)) for document in documents
             )
-            keeps_fields = bool(self._names or selecting.where)
-            reader = CorpusReader(
-                group_of(ReadingOptions, given),
-                selecting,
-                self._resources,
-                pretokenized=is_plain,
-                keeps_fields=keeps_fields,
-                keeps_empty=True,
-            )
-            name, documents = reader.open(source)
-        documents = self._naming(documents, self._names) if self._names else documents
         tokenizer = self._model.tokenizer
         encoder = encoded_by(tokenizer, documents, self._resources.threads, self._budget)
-        if reader:
-            reader.report(name)
-            reader.refuse_unused_options(name)
         if encoder.saw_text:
             apply_phrases(encoder, tokenizer.phrases)
         self._ids = encoder.ids
         return encoder.word_ids.words()
 
-    def _copy(self, corpus: Corpus) -> list[Any]:
-        self._ids = corpus.with_document_ends(self._budget.spool(0.25))
-        for at, fields in enumerate(corpus.fields() if self._names else (), 1):
-            assert self._names
-            self._names.add([fields.get("file", f"document {at}"), fields, ""])
+    def _copy_ids(self, corpus: Corpus, given: Given) -> list[Any]:
+        if inapplicable := sorted(given.keys() & _OPTIONS_OF_READING):
+            raise SettingsError(
+                f"{flag(inapplicable[0])} cannot be applied to {corpus.name}, which is encoded."
+            )
+        self._ids = corpus.with_document_ends(self._budget.spool(_IDS_SHARE_OF_MEMORY))
+        if self._labels:
+            for number, fields in enumerate(corpus.fields(), 1):
+                name = fields.get("file", f"document {number}")
+                self._labels.add(Label(name, dict(fields), "", {}))
         return corpus.words
 
-    @staticmethod
-    def _naming(documents: Iterable[Document], names: LineWriter) -> Iterator[Document]:
-        def parts(document: Document) -> Iterator[Part]:
-            excerpt = ""
-            for part in document.parts:
-                if len(excerpt) < _EXCERPT:
-                    tokens = part.tokens if isinstance(part, Annotated) else part
-                    tokens = (
-                        part[: 2 * _EXCERPT].split() if isinstance(part, str) else tokens[:_EXCERPT]
-                    )
-                    excerpt += "".join(f"{own} " for own in tokens if own is not None)
-                yield part
-            names.add([document.origin, dict(document.fields), excerpt[:_EXCERPT].strip()])
+    def labels(self) -> Iterator[Label]:
+        assert self._labels
+        return (Label(*json.loads(line)) for line in lines_in(self._labels.finished()))
 
-        return (document._replace(parts=parts(document)) for document in documents)
-
-    def names(self) -> Iterator[Named]:
-        assert self._names
-        return (Named(*json.loads(line)) for line in lines_in(self._names.finished()))
-
-    def tell_empty(self) -> None:
-        text = f"{self.empty:,} of {counted(len(self), 'texts')} had no known word, and got zeros"
-        note(text, self._resources.quiet or not self.empty)
-
-    def batches(self) -> Iterator[Floats]:
-        """A text's sums are cut from its own start, so its bytes owe nothing to its neighbours."""
-        if not len(self):
-            return
-        matrix, dim = self._model.matrix, self._model.dim
-        rows = Table(len(self._rows) + 1, dim + 1)  # A break has the first. The last column counts.
-        rows.values[1:, :dim] = (
-            self._weights.rows(matrix, self._rows) if self._weights else matrix[self._rows]
-        )
-        rows.values[1:, dim] = 1
-        edges = piece_edges(self._ends, _LONGEST_SUM)
-        pieces = np.maximum(-(-np.diff(self._ends, prepend=1) // _LONGEST_SUM), 1)
-        lasts = np.cumsum(pieces)
-        held = np.zeros((0, dim + 1))  # The sums of a text that goes on in the next batch.
-        with ThreadPool(self._resources.threads) as pool:
-            for first, ids, own in batches_of(self._ids, edges):
-                sums = Table(len(own) - 1, dim + 1)
-                sum_rows(
-                    pool, Links(own, ids + 1, np.ones(len(ids), np.float32)), rows, sums, False
-                )
-                start, held = first - len(held), np.concatenate([held, sums.values])
-                done = slice(*np.searchsorted(lasts, [start, start + len(held)], side="right"))
-                if len(stops := lasts[done] - start):
-                    totals = np.add.reduceat(held[: stops[-1]], stops - pieces[done])
-                    held = held[stops[-1] :]
-                    yield (totals[:, :dim] / np.maximum(totals[:, dim:], 1)).astype(np.float32)
+    def report_empty(self) -> None:
+        if empty := int(np.sum(np.diff(self._ends, prepend=1) == 0)):
+            message = f"{empty:,} of {counted(len(self), 'texts')} had no known word, and got zeros"
+            note(message, self._resources.quiet)
 
     def matrix(self) -> Floats:
         matrix, done = np.empty((len(self), self._model.dim), np.float32), 0
         for batch in self.batches():
-            matrix[done : done + len(batch)], done = batch, done + len(batch)
+            matrix[done : done + len(batch)] = batch
+            done += len(batch)
         return matrix
 
+    def batches(self) -> Iterator[Floats]:
+        """The vectors, some rows at a time.
 
-def _as_they_are(texts: Texts) -> Iterator[Document]:
-    for index, text in enumerate(texts):
-        yield Document(
-            f"item {index}", [text.replace("\0", " ") if isinstance(text, str) else text]
-        )
+        A long text is summed in pieces, which are cut from its own start. So its bytes do not
+        depend on the other texts.
+        """
+        if not len(self):
+            return
+        dim, word_rows = self._model.dim, self._word_rows()
+        piece_counts = np.maximum(-(-np.diff(self._ends, prepend=1) // _LONGEST_SUM), 1)
+        pieces_through = np.cumsum(piece_counts)  # For each text: its pieces and all before.
+        sums = np.zeros((0, dim + 1))  # Of the pieces whose text has not been given out yet.
+        all_edges = piece_edges(self._ends, _LONGEST_SUM)
+        with ThreadPool(self._resources.threads) as pool:
+            for first_piece, ids, edges in batches_of(self._ids, all_edges):
+                new_sums = Table(len(edges) - 1, dim + 1)
+                links = Links(edges, ids + 1, np.ones(len(ids), np.float32))
+                sum_rows(pool, links, word_rows, new_sums, False)
+                start = first_piece - len(sums)
+                sums = np.concatenate([sums, new_sums.values])
+                bounds = np.searchsorted(pieces_through, [start, start + len(sums)], side="right")
+                complete = slice(*bounds)
+                stops = pieces_through[complete] - start
+                if len(stops):
+                    totals = np.add.reduceat(sums[: stops[-1]], stops - piece_counts[complete])
+                    sums = sums[stops[-1] :]
+                    yield (totals[:, :dim] / np.maximum(totals[:, dim:], 1)).astype(np.float32)
+
+    def _word_rows(self) -> Table:
+        """What each id adds to a sum. Row 0 is for a break, and the last column counts words."""
+        matrix, dim = self._model.matrix, self._model.dim
+        table = Table(len(self._model_rows) + 1, dim + 1)
+        if self._weights:
+            table.values[1:, :dim] = self._weights.rows(matrix, self._model_rows)
+        else:
+            table.values[1:, :dim] = matrix[self._model_rows]
+        table.values[1:, dim] = 1
+        return table
 
 
-def embed_texts(model: ModelData, texts: Any, given: Given) -> Floats:
-    has_files = (
-        isinstance(texts, Vocabulary)
-        or are_existing_paths(texts)
-        or bool(given.keys() & {*options_of(ReadingOptions), *options_of(SelectionOptions)})
-    )
-    is_one = isinstance(texts, str) and not has_files
-    source = texts if has_files else Texts(texts_in([texts] if is_one else texts))
-    embedded = Embedded(model, source, given)
-    embedded.tell_empty()
-    return np.array(embedded.matrix()[0]) if is_one else embedded.matrix()
+def _labelled_parts(document: Document, labels: LineWriter) -> Iterator[Part]:
+    """The document's parts. Once they have been read, its label is written."""
+    excerpt = ""
+    for part in document.parts:
+        if len(excerpt) < _EXCERPT:
+            excerpt += _start_of(part)
+        yield part
+    excerpt = excerpt[:_EXCERPT].strip()
+    labels.add(Label(document.origin, dict(document.fields), excerpt, dict(document.row)))
+
+
+def _start_of(part: Part) -> str:
+    if isinstance(part, str):
+        return "".join(f"{word} " for word in part[: 2 * _EXCERPT].split())
+    tokens = part.tokens if isinstance(part, Annotated) else part
+    return "".join(f"{token} " for token in tokens[:_EXCERPT] if token is not None)
+
+
+def _refuse_texts_as_tokens(words: list[Any]) -> None:
+    for word in words:
+        if str(word).count(" ") > 1:
+            raise InputError(
+                f"the token {word!r:.60} is a whole text. Give each text as a string, "
+                "not inside a list."
+            )

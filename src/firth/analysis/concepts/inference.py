@@ -1,93 +1,139 @@
-"""À la carte vectors: one for a word or a phrase that a model lacks, from texts that use it."""
+"""À la carte vectors (Khodak et al., 2018): one for a word that a model lacks, from its uses.
 
-from collections.abc import Iterator
+The vectors of the words round each use are averaged, and a linear map that was learned in training
+turns that average context into a word's vector.
+"""
+
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from firth._io.files import StrPath
 from firth._runtime.arrays import Floats
-from firth._runtime.options import ResourceOptions
 from firth.analysis.records import Records
-from firth.config.options import parsed
+from firth.config.options import checked, options_of
 from firth.corpus.sentinels import BREAK
 from firth.corpus.windows import CONTEXT_REACH, context_map, mean_contexts
 from firth.errors import InputError
+from firth.model.loading import as_model
 from firth.model.model import NEIGHBOURS, Model
+from firth.model.text_sources import reader_for_model, resolve_source
 from firth.text.documents import Source, Word
-from firth.text.options import ReadingOptions, SelectionOptions
+from firth.text.options import ReadingOptions
 from firth.text.quoting.transcript import Tokens, quotable
-from firth.text.sources.reader import CorpusReader
+from firth.text.words.tokenizer import Tokenizer
+
+_FARTHEST_CONTEXT = 10 * CONTEXT_REACH  # Tokens, counting those that the model lacks.
 
 
 @dataclass(frozen=True)
 class Near:
+    """A word of the model, and its cosine with an inferred vector."""
+
     word: Word
     cosine: float
 
 
 class Inferred(NamedTuple):
+    """What `infer` gives: the vector, the number of uses it rests on, and its nearest words."""
+
     vector: Floats
     uses: int
     neighbours: Records[Near]
 
 
 def infer(
-    model: Model, word: str, texts: Source, *, topn: int = NEIGHBOURS, **reading: Any
+    model: Model | StrPath, word: Word, texts: Source, *, topn: int = NEIGHBOURS, **reading: Any
 ) -> Inferred:
-    """A vector for a word or a phrase, from the words round it in these texts or files.
+    """Estimate a vector for a word or a phrase from the words round it, with no more training.
 
-    The options are those of reading, such as `column` and `encoding`.
+    Args:
+        model: A model, or its path.
+        word: The word, phrase or id. The model need not know it.
+        texts: Where it is used: a file, folder or pattern; a list of `Path`s; a table; or an
+            iterable of texts or token lists. The strings in a list are texts, unless `column` is
+            given.
+        topn: How many neighbours to return.
+
+    Returns:
+        The vector, the number of uses, and the model's nearest words.
+
+    Example:
+        >>> texts = ["The wugs of the navy are ships of war.", "Our fleet has ten new wugs."]
+        >>> firth.infer(model, "wugs", texts).uses
+        2
     """
-    tokenizer = model.tokenizer
-    wanted, windows = tokenizer.tokenize(word), []
-    reader = CorpusReader(
-        parsed(ReadingOptions, reading),
-        SelectionOptions(),
-        ResourceOptions(),
-        pretokenized=tokenizer.pretokenized,
-    )
-    name, documents = reader.open(texts)
-    for document in quotable(documents, tokenizer):
-        for words in _segments(list(document.parts), model):
-            starts = (at for at, own in enumerate(words) if [own] == wanted[:1])
-            windows += [
-                _window(model, words, at, at + len(wanted))
-                for at in starts
-                if words[at : at + len(wanted)] == wanted
-            ]
+    model, given = as_model(model), checked(reading, options_of(ReadingOptions))
+    has_ids = not isinstance(model.words[0], str)
+    wanted = model.tokenizer.tokenize(str(word))
+    reader = reader_for_model(model, given)
+    name, documents = reader.open(resolve_source(texts, given))
+    windows = []
+    for document in quotable(documents, model.tokenizer):
+        for words in _segments(document.parts, model.tokenizer):
+            for start, stop in _uses(words, wanted, str(word)):
+                windows.append(_window(model, words, start, stop, has_ids))
     if not windows:
         raise InputError(f'"{word}" does not occur in {name}.')
-    means = mean_contexts(np.array(windows), model.matrix)
-    if not len(means := means[means.any(axis=1)]):
+    contexts = mean_contexts(np.array(windows), model.matrix)
+    contexts = contexts[contexts.any(axis=1)]
+    if not len(contexts):
         raise InputError(f'the model has none of the words round "{word}" in {name}.')
-    vector = means.mean(axis=0)
-    if model.context_moments is not None:
-        vector = vector @ context_map(model.context_moments)
-    else:  # All contexts have much in common, which the map would take out.
-        shares = model.counts if model.counts.any() else 1 / np.arange(1, len(model) + 1)
-        vector = vector - (shares / shares.sum()).astype(np.float32) @ model.matrix
+    vector = _as_word_vector(model, contexts.mean(axis=0))
     ranking = model.most_similar(vector, topn=topn + 1)
-    near = [Near(*own) for own in ranking if [own[0]] != wanted]
-    return Inferred(vector, len(means), Records(near[:topn]))
+    neighbours = [Near(*pair) for pair in ranking if [str(pair[0])] not in (wanted, [str(word)])]
+    return Inferred(vector, len(contexts), Records(neighbours[:topn]))
 
 
-def _segments(parts: list[str | Tokens], model: Model) -> Iterator[list[str]]:
-    text = "".join(
-        own if isinstance(own, str) else " ".join(map(_spelling, *own[:2])) for own in parts
-    )
-    return map(model.tokenizer.tokenize, text.splitlines())
+def _segments(parts: Iterable[str | Tokens], tokenizer: Tokenizer) -> Iterator[list[str]]:
+    """The words of each segment of a document."""
+    text = ""
+    for part in parts:
+        if isinstance(part, str):
+            text += part
+        elif part.are_as_given and tokenizer.pretokenized and not tokenizer.phrases:
+            yield [word for word in part.words if word is not None]  # An item may hold spaces.
+        else:
+            pairs = zip(part.shown, part.words, strict=True)
+            text += "".join(f"{shown if word is None else word} " for shown, word in pairs)
+    yield from map(tokenizer.tokenize, text.splitlines())
 
 
-def _spelling(shown: str, word: str | None) -> str:
-    return shown if word is None else word
+def _uses(words: list[str], wanted: list[str], typed: str) -> Iterator[tuple[int, int]]:
+    """Where each use starts and stops: of the wanted words in a row, or of one item as typed."""
+    for start, word in enumerate(words):
+        if wanted and word == wanted[0] and words[start : start + len(wanted)] == wanted:
+            yield start, start + len(wanted)
+        elif word == typed:
+            yield start, start + 1
 
 
-def _window(model: Model, words: list[str], start: int, stop: int) -> list[int]:
-    """As in training, a word that the model lacks takes no place."""
+def _window(model: Model, words: list[str], start: int, stop: int, has_ids: bool) -> list[int]:
+    """The rows of the words round a use. As in training, unknown words take no place."""
 
-    def known(places: range) -> list[int]:
-        rows = (model.find(words[at]) for at in places[: 10 * CONTEXT_REACH])
-        return [*(row for row in rows if row is not None), *[BREAK] * CONTEXT_REACH][:CONTEXT_REACH]
+    def known_rows(positions: range) -> list[int]:
+        near = (words[position] for position in positions[:_FARTHEST_CONTEXT])
+        rows = (model.find(_as_id(word) if has_ids else word) for word in near)
+        known = (row for row in rows if row is not None)
+        return list(
+            itertools.islice(itertools.chain(known, itertools.repeat(BREAK)), CONTEXT_REACH)
+        )
 
-    return [*known(range(start - 1, -1, -1))[::-1], BREAK, *known(range(stop, len(words)))]
+    before, after = known_rows(range(start - 1, -1, -1)), known_rows(range(stop, len(words)))
+    return [*reversed(before), BREAK, *after]
+
+
+def _as_id(word: str) -> Word:
+    return int(word) if word.removeprefix("-").isdecimal() else word
+
+
+def _as_word_vector(model: Model, context: Floats) -> Floats:
+    if model.context_moments is not None:
+        return np.asarray(context @ context_map(model.context_moments))
+    # With no map, at least take out what all contexts have in common. Zipf's law stands in for
+    # counts that are not known.
+    shares = model.counts if model.counts.any() else 1 / np.arange(1, len(model) + 1)
+    return np.asarray(context - (shares / shares.sum()).astype(np.float32) @ model.matrix)

@@ -1,4 +1,4 @@
-"""Scoring recommendations on held-out baskets or sequences."""
+"""Scoring recommendations: hold out one item of each basket, and see whether it is recommended."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,82 +6,102 @@ from typing import Any
 
 import numpy as np
 
+from firth._io.files import StrPath
 from firth._runtime.memory import Budget
 from firth._runtime.options import ResourceOptions
 from firth.analysis.evaluate.options import HoldoutOptions
-from firth.config.options import checked, group_of, options_of
+from firth.config.options import Given, checked, group_of, options_of
 from firth.corpus.encode import encoded_by
 from firth.corpus.sentinels import BREAK
 from firth.errors import InputError
+from firth.model.loading import as_model
 from firth.model.model import Model
 from firth.model.recommending import recommended
+from firth.model.text_sources import reader_for_model
 from firth.text.options import ReadingOptions, SelectionOptions
-from firth.text.sources.reader import CorpusReader
 
 
 @dataclass(frozen=True, kw_only=True)
-class HitRateOptions(ResourceOptions, HoldoutOptions, SelectionOptions, ReadingOptions): ...
+class HitRateOptions(ResourceOptions, HoldoutOptions, SelectionOptions, ReadingOptions):
+    """All the options of `hit_rate`."""
 
 
 @dataclass(frozen=True)
 class HitRate:
-    hit_rate: float  # The share of held-out items that are among the `topn`.
+    """A model's scores, beside those of recommending the most frequent items to everyone."""
+
+    hit_rate: float  # The share of held-out items that are among the `topn` recommended.
     ndcg: float  # The mean of 1 / log2(1 + rank), with 0 for a miss.
-    popularity_hit_rate: float  # These two: for the most frequent items that are not given.
+    popularity_hit_rate: float
     popularity_ndcg: float
     topn: int
-    answered: int  # Those with two items that the model has.
+    answered: int  # The baskets that have at least two items that the model has.
     total: int
 
 
-def hit_rate(model: Model, sequences: Any, **options: Any) -> HitRate:
-    """Hold out an item of each basket at random, or with `order_by` each sequence's last.
+def hit_rate(model: Model | StrPath, sequences: Any, **options: Any) -> HitRate:
+    """Score a model's recommendations on baskets or sequences that it was not trained on.
 
-    The options are `topn`, `given`, `seed`, and those of reading, such as `column` and `group_by`.
+    One item of each basket is held out at random, or with `order_by` the last of each sequence.
+
+    Args:
+        model: A model, or its path.
+        sequences: The baskets, in any form that `train` takes.
+
+    Returns:
+        The hit rate and NDCG, and the same for a baseline of popularity.
+
+    Example:
+        >>> baskets = [["torch", "battery"], ["tea", "cup"]] * 50
+        >>> items = firth.train(baskets, baskets=True, quiet=True)
+        >>> firth.hit_rate(items, [["tea", "cup"]], topn=1).hit_rate
+        1.0
     """
-    given = checked(options, options_of(HitRateOptions))
+    model, given = as_model(model), checked(options, options_of(HitRateOptions))
     settings = group_of(HitRateOptions, given)
-    random, queries, targets, total = np.random.RandomState(settings.seed), [], [], 0
-    for rows in _sequences(model, sequences, settings):
-        total, distinct = total + 1, list(dict.fromkeys(rows[::-1]))  # The latest first.
-        if len(distinct) > 1:
-            target, *rest = distinct if settings.order_by else random.permutation(distinct).tolist()
-            queries.append(rest[: settings.given])
-            targets.append(target)
+    random = np.random.RandomState(settings.seed)
+    queries, targets, total = [], [], 0
+    for rows in _known_rows(model, sequences, given):
+        total += 1
+        latest_first = list(dict.fromkeys(reversed(rows)))
+        if len(latest_first) < 2:
+            continue
+        order = latest_first if settings.order_by else random.permutation(latest_first).tolist()
+        targets.append(order[0])
+        queries.append(order[1:][: settings.given])
     if not queries:
         raise InputError(
             "no basket has two items that the model has. For a table of events, pass --group-by."
         )
-    ranks = [
-        np.append(np.flatnonzero(rows == target), settings.topn)[0]
-        for (rows, _), target in zip(
-            recommended(model, queries, settings.topn), targets, strict=True
-        )
-    ]
-    popular = [
-        target - sum(row < target for row in rows)
-        for rows, target in zip(queries, targets, strict=True)
-    ]
-    scores = *_scores(ranks, settings.topn), *_scores(popular, settings.topn)
+    ranks, popularity_ranks = [], []
+    recommendations = recommended(model, queries, settings.topn)
+    for query, target, (answer, _) in zip(queries, targets, recommendations, strict=True):
+        ranks.append(answer.tolist().index(target) if target in answer else settings.topn)
+        # A model's rows are in order of frequency, and the given items are never recommended.
+        popularity_ranks.append(target - sum(row < target for row in query))
+    scores = *_scores(ranks, settings.topn), *_scores(popularity_ranks, settings.topn)
     return HitRate(*scores, settings.topn, len(queries), total)
 
 
 def _scores(ranks: list[int], topn: int) -> tuple[float, float]:
+    """The hit rate and the NDCG, from ranks that start at 0."""
     is_hit = np.array(ranks) < topn
     return float(is_hit.mean()), float(np.mean(is_hit / np.log2(np.array(ranks) + 2)))
 
 
-def _sequences(model: Model, source: Any, settings: HitRateOptions) -> Iterator[list[int]]:
-    reader = CorpusReader(settings, settings, settings, pretokenized=model.tokenizer.pretokenized)
+def _known_rows(model: Model, source: Any, given: Given) -> Iterator[list[int]]:
+    """For each basket, the model's rows of those of its items that the model has."""
+    reader, resources = reader_for_model(model, given), group_of(ResourceOptions, given)
     name, documents = reader.open(source)
-    encoder = encoded_by(model.tokenizer, documents, settings.threads, Budget(settings.memory))
+    encoder = encoded_by(model.tokenizer, documents, resources.threads, Budget(resources.memory))
     reader.report(name)
-    rows, own, is_open = list(map(model.find, encoder.word_ids.words())), list[int](), False
+    row_of_id = list(map(model.find, encoder.word_ids.words()))
+    basket, is_inside_basket = list[int](), False
     for chunk in encoder.ids.chunks(np.int32):
-        for word in chunk.tolist():
-            if word > BREAK and (row := rows[word]) is not None:
-                own.append(row)
-            elif word <= BREAK and is_open:
-                yield own
-                own = []
-            is_open = word > BREAK
+        for item in chunk.tolist():
+            if item > BREAK and (row := row_of_id[item]) is not None:
+                basket.append(row)
+            elif item <= BREAK and is_inside_basket:
+                yield basket
+                basket = []
+            is_inside_basket = item > BREAK

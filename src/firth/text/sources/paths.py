@@ -1,6 +1,5 @@
 """Telling whether a corpus for training is given as the names of files, or as texts."""
 
-import glob
 import os
 import re
 from collections.abc import Sequence
@@ -67,22 +66,3 @@ def name_files(items: Sequence[Any]) -> bool:
         ("." in item or os.sep in item) and os.path.isfile(item) for item in existing
     )
     return is_unmistakable or 0 < len(existing) == len(items)
-
-
-_PATH_WITH_SEPARATOR = re.compile(r"\w[/\\]|[\w*]\.\w|\./\w")
-
-
-def are_existing_paths(source: Any) -> bool:
-    """Where a string may as well be a text. Only a plain case counts, and never a URL."""
-
-    def exists(item: Any) -> bool:
-        if not isinstance(item, str):
-            return isinstance(item, os.PathLike)
-        is_spelled_so = len(item) < _LONGEST_PATH and _PATH_WITH_SEPARATOR.search(item)
-        is_pattern = glob.has_magic(item) and "**" not in item and " " not in item
-        return bool(
-            is_spelled_so and (os.path.exists(item) or (is_pattern and any(glob.iglob(item))))
-        )
-
-    items = source[:SAMPLE] if isinstance(source, list | tuple) else [source]
-    return bool(items) and all(map(exists, items))
