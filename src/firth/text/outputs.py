@@ -17,30 +17,31 @@ NUMBER = re.compile(rb"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)", 
 DEMO_NOTE = "The next `firth demo` replaces the model and the page in this folder.\n"
 PLOT_CREATOR = "firth"
 _ROWS = 5
-_OWN_START = re.compile(
+_START_OF_OUR_FILES = re.compile(
     rb'\{\s*"format": "firth-|word\tcount\n|word,(cosine|before,match|term,effect|score,p_value)\b'
     rb'|embeddings \{ tensor_name: "words"'
     rb'|\{"version": "1.0", "(normalizer|pre_tokenizer)"|\{"model_type": "model2vec"'
     rb'|\[\{"idx": 0, "name": "0", "path": "."|' + re.escape(DEMO_NOTE.strip().encode())
 )
-_OWN_PAGE = re.compile(
+_START_OF_OUR_PAGES = re.compile(
     rb"""<!doctype html>\s*<html lang="en">[^"]*"utf-8">.{0,200}default-src 'none'""", re.S
 )
 _LISTED_WORD = re.compile(rb"\S+ {2,}-?[\d.]+\r?")  # As `vocab` and `similar` print it.
 
 
 def trailing_numbers(line: bytes) -> int:
+    """How many numbers end the line, not counting its first token, which is the key."""
     return sum(1 for _ in itertools.takewhile(NUMBER.fullmatch, line.split()[:0:-1]))
 
 
 def _first_lines(head: bytes) -> list[bytes]:
-    """Whole ones."""
+    """The first few lines, without a last one that the head may have cut short."""
     lines = head.split(b"\n", _ROWS)
     return [line for line in lines[: _ROWS if len(head) < HEAD else -1] if line.strip()]
 
 
 def holds_vectors(head: bytes) -> bool:
-    """Baskets of ids are rows of numbers too, but of whole numbers."""
+    """Whether the file starts as word vectors do. Baskets of ids have only whole numbers."""
     header = WORD2VEC_HEADER.match(head)
     if head.startswith(FASTTEXT_MAGIC) or (header and CONTROL.search(head)):
         return True
@@ -55,10 +56,11 @@ def holds_vectors(head: bytes) -> bool:
 
 
 def is_output(name: str, head: bytes) -> bool:
+    """Whether the file with this name and start is vectors, or another of our results."""
     if (
         DATA_FILE.fullmatch(name)
-        or _OWN_START.match(head)
-        or _OWN_PAGE.match(head)
+        or _START_OF_OUR_FILES.match(head)
+        or _START_OF_OUR_PAGES.match(head)
         or holds_vectors(head)
     ):
         return True

@@ -49,7 +49,7 @@ def read_with_text(
     budget: Budget,
     by: Iterable[str],
 ) -> tuple[Corpus, Transcript | None]:
-    """One that is encoded already has no text."""
+    """Encode a corpus, and keep its text for quoting. One that is encoded already has none."""
     if stage_of(source):
         return open_corpus(source, settings, resources, budget), None
     reader = reader_with_fields(settings, resources, by)
@@ -62,15 +62,18 @@ def read_with_text(
 
 
 def not_found(typed: str, spelled: str, known: Iterable[object]) -> str:
+    """The word as a message names it, with a hint if there is one."""
+    if " " in typed:
+        return f'"{typed}"; for phrases, pass --phrases'
     close = difflib.get_close_matches(spelled, list(map(str, known)), cutoff=0.8)
-    hint = (
-        "; for phrases, pass --phrases" if " " in typed else f"; did you mean {', '.join(close)}?"
-    )
-    return f'"{typed}"{hint if close or " " in typed else ""}'
+    return f'"{typed}"; did you mean {", ".join(close)}?' if close else f'"{typed}"'
 
 
 class Uses(NamedTuple):
-    """Of one word. A use without a context is left out."""
+    """The uses of one word, each with its document and its vector.
+
+    A use without a context is left out.
+    """
 
     numbers: Longs  # Among all of the word's uses, in the corpus's order.
     documents: Longs
@@ -92,18 +95,20 @@ class Uses(NamedTuple):
 
 
 class UseVectors:
-    """Gives each use of a word a vector, from its context and a model of any corpus."""
+    """Gives each use of a word an à la carte vector, from its context and any model."""
 
     def __init__(self, corpus: Corpus, model: Model, pool: ThreadPool) -> None:
         self._corpus = corpus
-        self.ids = {str(word): at for at, word in enumerate(corpus.words)}
+        self.ids = {str(word): word_id for word_id, word in enumerate(corpus.words)}
         rows = np.array([-1 if row is None else row for row in map(model.find, corpus.words)])
         self.has_vector = rows >= 0
         self._matrix: Floats = model.matrix[rows] * self.has_vector[:, None]
         self._map = context_map(context_moments(corpus, self._matrix, pool, _MOST_TOKENS_TO_FIT))
 
     def positions(self, words: Collection[str]) -> dict[str, Longs]:
-        corpus, done, found = self._corpus, 0, []
+        """Where in the corpus each of these words stands."""
+        corpus = self._corpus
+        done, found = 0, []
         is_wanted = np.zeros(len(corpus.words) + 1, bool)  # A break looks at the last.
         is_wanted[[self.ids[word] for word in words]] = True
         for chunk in corpus.ids.chunks(np.int32):
@@ -114,6 +119,7 @@ class UseVectors:
         return {word: places[ids == self.ids[word]] for word in words}
 
     def at(self, positions: Longs) -> Uses:
+        """The uses at these positions, which are those of one word."""
         count = min(len(positions), MOST_USES)
         numbers = np.arange(count) * len(positions) // max(count, 1)
         windows = self._corpus.stretches(positions[numbers] - CONTEXT_REACH, 2 * CONTEXT_REACH + 1)
@@ -127,7 +133,7 @@ def quoted(
 ) -> dict[tuple[str, int], Passage]:
     """The passages of these uses of each word."""
     seen, passages = Counter[str](), {}
-    wanted = {(word, number) for word, own in numbers.items() for number in own}
+    wanted = {(word, number) for word in numbers for number in numbers[word]}
     for passage in Concordance(numbers, corpus.tokenizer, width).find(transcript):
         if (key := (passage.word, seen[passage.word])) in wanted:
             passages[key] = passage

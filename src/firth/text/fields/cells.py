@@ -2,7 +2,6 @@
 
 import datetime
 import numbers
-import re
 import uuid
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -46,8 +45,3 @@ def _as_cell(value: Any) -> str:
     cell = str(value).strip()
     is_midnight = cell.endswith(" 00:00:00") and "day" not in cell  # Not "2 days 00:00:00".
     return cell.removesuffix(" 00:00:00") if is_midnight else cell
-
-
-def year_in(value: str) -> int | None:
-    found = re.search(r"(?<!\d)\d{4}(?!\d)", value)
-    return int(found[0]) if found else None

@@ -16,14 +16,16 @@ WORD_GAP = "\x1f"  # Separates the words of a script without spaces, and is not 
 
 
 class Tokens(NamedTuple):
-    """Tokens that were given as such. A break has "\\n" to show, and punctuation has no word."""
+    """Text that came as tokens. The end of a segment shows as "\\n". Punctuation has no word."""
 
     shown: list[str]
     words: list[str | None]
-    are_as_given: bool
+    are_as_given: bool  # As those of a token list are; annotated tokens are normalised.
 
 
 class Quotable(NamedTuple):
+    """A document whose text is as the tokenizer meets it: with no markup, and segmented."""
+
     origin: str
     fields: Fields
     parts: Iterable[str | Tokens]
@@ -32,8 +34,8 @@ class Quotable(NamedTuple):
 def _quotable(part: Part, origin: str, tokenizer: Tokenizer) -> str | Tokens:
     """It prepares a part as the encoder does."""
     if isinstance(part, Annotated):
-        shown = ["\n" if own is None else getattr(own, "form", own) for own in part.tokens]
-        words = [tokenizer.normalize_annotated(own) if own else None for own in part.tokens]
+        shown = ["\n" if token is None else getattr(token, "form", token) for token in part.tokens]
+        words = [tokenizer.normalize_annotated(token) if token else None for token in part.tokens]
         return Tokens(shown, words, are_as_given=False)
     if not isinstance(part, str):
         return Tokens([*map(str, part), "\n"], [*map(str, part), None], are_as_given=True)
@@ -45,11 +47,14 @@ def _quotable(part: Part, origin: str, tokenizer: Tokenizer) -> str | Tokens:
 
 def quotable(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[Quotable]:
     for origin, parts, fields, *_ in documents:
-        yield Quotable(origin, fields, (_quotable(own, origin, tokenizer) for own in parts))
+        yield Quotable(origin, fields, (_quotable(part, origin, tokenizer) for part in parts))
 
 
 class Transcript:
-    """A source may be read only once, and what to quote is known only afterwards."""
+    """A copy of a corpus's text.
+
+    A source may be readable only once, and what to quote is known only after training.
+    """
 
     def __init__(self, spool: Spool, tokenizer: Tokenizer) -> None:
         self._writer, self._tokenizer = LineWriter(spool), tokenizer

@@ -42,19 +42,19 @@ def _lines(file: Member, settings: ReaderSettings) -> Iterator[tuple[int, str]]:
     return enumerate((line.rstrip("\n") for line in lines), 1)
 
 
-def _named(names: list[str], wanted: tuple[str, ...]) -> int | None:
-    return next((at for at, name in enumerate(names) if folded(name) in wanted), None)
+def _position_of(names: list[str], wanted: tuple[str, ...]) -> int | None:
+    return next((index for index, name in enumerate(names) if folded(name) in wanted), None)
 
 
 def _columns(origin: str, names: list[str], settings: ReaderSettings) -> tuple[int, int, bool]:
     """The words' column, the one to read, and whether that holds lemmas."""
-    reading, word = settings.reading, _named(names, _WORD_NAMES) or 0
+    reading, word = settings.reading, _position_of(names, _WORD_NAMES) or 0
     if reading.column is not None:
-        at = find_column(origin, names, str(reading.column))
-        return word, at, reading.token == "lemma" or folded(names[at]) in _LEMMA_NAMES
+        column = find_column(origin, names, str(reading.column))
+        return word, column, reading.token == "lemma" or folded(names[column]) in _LEMMA_NAMES
     if reading.token == "word":
         return word, word, False
-    if (lemma := _named(names, _LEMMA_NAMES)) is None:
+    if (lemma := _position_of(names, _LEMMA_NAMES)) is None:
         raise SettingsError(f"{origin} names no lemma column. Give its number with --column.")
     return word, lemma, True
 
@@ -64,9 +64,12 @@ def _conllu_batches(file: Member, settings: ReaderSettings) -> Iterator[Batch]:
     document = 0
     tokens: list[str | None] = []
     for number, line in _lines(file, settings):
-        if line.startswith("# newdoc") or len(tokens) >= _TOKENS_IN_BATCH:
+        starts_document = line.startswith("# newdoc")
+        if starts_document or len(tokens) >= _TOKENS_IN_BATCH:
             yield Batch(document, {}, Annotated(tokens))
-            document, tokens = document + line.startswith("# newdoc"), []
+            tokens = []
+        if starts_document:
+            document += 1
         if not line.strip():
             tokens.append(None)
         elif not line.startswith("#"):
@@ -93,14 +96,17 @@ class _Structure:
         if declared := _COLUMN_NAMES.match(line):
             self.names = [column.rstrip("/") for column in declared[1].split()]
         scope = self._scope
-        is_boundary, own = scope.leave(name), {}  # The last one may not have been closed.
+        is_boundary, attributes = scope.leave(name), {}  # The last one may not have been closed.
         if not is_end and len(scope) < DEEPEST_ELEMENT:
             found = _ATTRIBUTE.finditer(line)
-            own = dict(scope.own_fields(name, ((each[1], _unescaped(each[3])) for each in found)))
-            is_boundary |= scope.is_boundary(name, own)
-            scope.enter(name, own)
-        self.document += is_boundary
-        if is_boundary or own:
+            attributes = dict(
+                scope.own_fields(name, ((match[1], _unescaped(match[3])) for match in found))
+            )
+            is_boundary |= scope.is_boundary(name, attributes)
+            scope.enter(name, attributes)
+        if is_boundary:
+            self.document += 1
+        if is_boundary or attributes:
             self.fields = scope.fields
         return name in SEGMENTS
 
@@ -109,7 +115,8 @@ def _vrt_batches(file: Member, settings: ReaderSettings) -> Iterator[Batch]:
     structure, columns, indentation = _Structure(settings), None, " "
     tokens: list[str | None] = []
     for number, line in _lines(file, settings):
-        here, bare = (structure.document, structure.fields), line.strip(" \t")
+        document, fields = structure.document, structure.fields  # Before this line's tag.
+        bare = line.strip(" \t")
         if bare.endswith(">") and "\t" not in bare and (tag := _TAG.match(bare)):
             if line.startswith("\t"):  # Otherwise a tab ends an empty first column.
                 indentation = " \t"
@@ -125,8 +132,8 @@ def _vrt_batches(file: Member, settings: ReaderSettings) -> Iterator[Batch]:
                 raise InputError(f"{file.origin}, line {number}: there is no column {last + 1}.")
             token = _unescaped(cells[column]).strip(" ")
             tokens.append(first_lemma(token, _unescaped(cells[word])) if is_lemma else token)
-        if tokens and (len(tokens) >= _TOKENS_IN_BATCH or structure.document != here[0]):
-            yield Batch(*here, Annotated(tokens))
+        if tokens and (len(tokens) >= _TOKENS_IN_BATCH or structure.document != document):
+            yield Batch(document, fields, Annotated(tokens))
             tokens = []
     yield Batch(structure.document, structure.fields, Annotated(tokens))
 
