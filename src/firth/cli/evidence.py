@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import firth
+from firth.analysis.records import with_fields
 from firth.analysis.retrieval.options import PASSAGE_WIDTH
 from firth.cli.options import (
     AsCsv,
@@ -22,12 +23,16 @@ from firth.cli.options import (
 from firth.cli.output import (
     interval,
     one_format,
+    print_json_list,
+    print_long_csv,
+    print_long_table,
     print_paragraph,
     print_table,
     printed_as_data,
     write,
 )
 from firth.cli.pictures import check_page_or_picture
+from firth.config.options import checked
 
 if TYPE_CHECKING:
     from firth.analysis.change.regression import Regression
@@ -45,15 +50,26 @@ def passages(
     **options: Any,
 ) -> None:
     """Show words in their contexts; or with --by, each slice's most typical uses."""
+    from firth.analysis.retrieval.passages import find_passages
+
     one_format(as_json, as_csv)
-    options["width"] = options["width"] or (PASSAGE_WIDTH if as_json or as_csv else _IN_A_TERMINAL)
-    found = firth.passages(addresses(corpus), **commas_split(options, words))
-    if not printed_as_data(found, as_json, as_csv):
-        rows = [
-            (own.slice or "", _in_context(own, options["width"]), _source(own)) for own in found
-        ]
-        first = not options["by"]
-        print_table([row[first:] for row in rows], "<<<"[first:], widest=2 * options["width"] + 30)
+    width = options["width"] or (PASSAGE_WIDTH if as_json or as_csv else _IN_A_TERMINAL)
+    typed = commas_split(options, words) | {"width": width}
+    # `firth.passages` would hold them all in a list, and a common word has millions.
+    found = find_passages(addresses(corpus), checked(typed, options_in(firth.passages)))
+    if as_json:
+        print_json_list(map(vars, found))
+    elif as_csv:
+        print_long_csv(lambda: (with_fields(vars(passage)) for passage in found))
+    else:
+        print_long_table(
+            lambda: (_table_row(passage, width) for passage in found), "<<<", 2 * width + 30
+        )
+
+
+def _table_row(passage: "Passage", width: int) -> list[str]:
+    cells = [_in_context(passage, width), _source(passage)]
+    return cells if passage.slice is None else [passage.slice, *cells]
 
 
 def _in_context(passage: "Passage", width: int) -> str:
@@ -81,7 +97,7 @@ def regress(
     **options: Any,
 ) -> None:
     """Test whether the contexts of words differ with the fields of their documents."""
-    one_format(as_json, as_csv)
+    one_format(as_json, as_csv, methods)
     is_page = check_page_or_picture(output, overwrite)
     result = firth.regress(addresses(corpus), **commas_split(options, words))
     if not printed_as_data(result, as_json, as_csv):

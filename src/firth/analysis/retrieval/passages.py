@@ -1,4 +1,4 @@
-"""Words in their contexts."""
+"""Words in their contexts: every use of them, or the most typical uses in each slice."""
 
 import dataclasses
 from collections import Counter
@@ -11,7 +11,6 @@ from firth._io.messages import some_of, warn
 from firth._runtime.memory import Budget
 from firth._runtime.options import ResourceOptions
 from firth.analysis.bins import sliced
-from firth.analysis.records import Records
 from firth.analysis.retrieval.options import PassageOptions
 from firth.analysis.retrieval.uses import (
     UseVectors,
@@ -26,78 +25,88 @@ from firth.corpus.encode import tokenizer_for
 from firth.corpus.options import CorpusSettings
 from firth.corpus.stages import stage_of
 from firth.errors import InputError, SettingsError
-from firth.methods.registry import DEFAULT_FOR_COMPARING
 from firth.text.quoting.concordance import Concordance, Passage
+from firth.text.quoting.passage_store import PassageStore
 from firth.text.quoting.transcript import Transcript, quotable
 from firth.text.words.tokenizer import Tokenizer
-from firth.training.backend import Backend
-from firth.training.checkpoints import Checkpoints
-from firth.training.run import Run
-from firth.training.settings import Settings, resolve
 
-TYPICAL = 5  # For each slice.
+TYPICAL = 5  # Passages for each slice.
+_SHARE_OF_MEMORY = 0.1
 
 
-def find_passages(source: Any, given: Given) -> Records[Passage]:
+def find_passages(source: Any, given: Given) -> Iterable[Passage]:
+    """The passages, word by word. They may be on disk, and can be gone through several times."""
     if "words" not in given:
         raise SettingsError("--words is needed.")
-    words, quoting = given["words"], group_of(PassageOptions, given)
     if stage := stage_of(source):
         raise InputError(f"{stage.name} is encoded, and has no text to quote. Give the texts.")
-    if quoting.by:
-        return _typical(source, words, quoting, resolve(given, DEFAULT_FOR_COMPARING))
-    name, tokenizer, passages = _every(
-        source, words, quoting.width, CorpusSettings.of(given), group_of(ResourceOptions, given)
-    )
-    by_word: dict[str, list[Passage]] = {}
+    words, options = given["words"], group_of(PassageOptions, given)
+    if options.by:
+        return _typical_by_slice(source, options.by, given)
+    settings, resources = CorpusSettings.of(given), group_of(ResourceOptions, given)
+    # Which pairs are phrases, and where a limit on tokens falls, is known only after a reading.
+    needs_encoding = settings.tokenizing.phrases or settings.limits.max_tokens
+    search = _search_after_encoding if needs_encoding else _search_while_reading
+    name, tokenizer, passages = search(source, words, options.width, settings, resources)
+    store = PassageStore(Budget(resources.memory).spool(_SHARE_OF_MEMORY))
     for passage in passages:
-        if len(own := by_word.setdefault(passage.word, [])) != quoting.top:
-            own.append(passage)
-    found = {word: word if word in by_word else tokenizer.spelled(word) for word in words}
-    missing = [not_found(word, own, ()) for word, own in found.items() if own not in by_word]
-    _tell_missing(missing, len(found), f"not in {name}")
-    return Records(own for word in dict.fromkeys(found.values()) for own in by_word.get(word, ()))
+        if store.count(passage.word) != options.top:
+            store.add(passage)
+    spellings = {word: word if store.count(word) else tokenizer.spelled(word) for word in words}
+    missing = [
+        not_found(word, spelling, ())
+        for word, spelling in spellings.items()
+        if not store.count(spelling)
+    ]
+    _report_missing(missing, len(spellings), f"not in {name}")
+    return store.by_word(spellings.values())
 
 
-def _every(
+def _search_while_reading(
     source: Any,
     words: Sequence[str],
     width: int,
     settings: CorpusSettings,
     resources: ResourceOptions,
 ) -> tuple[str, Tokenizer, Iterable[Passage]]:
-    if not settings.tokenizing.phrases and not settings.limits.max_tokens:
-        reader = reader_with_fields(settings, resources, ())
-        tokenizer = tokenizer_for(settings.tokenizing)
-        name, documents = reader.open(source)
+    reader = reader_with_fields(settings, resources, ())
+    tokenizer = tokenizer_for(settings.tokenizing)
+    name, documents = reader.open(source)
 
-        def in_one_pass() -> Iterator[Passage]:
-            yield from Concordance(words, tokenizer, width).find(quotable(documents, tokenizer))
-            reader.report(name)
-            reader.refuse_unused_options(name)
+    def passages() -> Iterator[Passage]:
+        yield from Concordance(words, tokenizer, width).find(quotable(documents, tokenizer))
+        reader.report(name)
+        reader.refuse_unused_options(name)
 
-        return name, tokenizer, in_one_pass()
-    # Which pairs are phrases, and where the limit falls, is known only after a reading.
+    return name, tokenizer, passages()
+
+
+def _search_after_encoding(
+    source: Any,
+    words: Sequence[str],
+    width: int,
+    settings: CorpusSettings,
+    resources: ResourceOptions,
+) -> tuple[str, Tokenizer, Iterable[Passage]]:
     limits = dataclasses.replace(settings.limits, max_vocab=None)
     if not settings.tokenizing.phrases:
         limits = dataclasses.replace(limits, min_count=1)
-    budget = Budget(resources.memory)
     corpus, transcript = read_with_text(
-        source, settings._replace(limits=limits), resources, budget, ()
+        source, settings._replace(limits=limits), resources, Budget(resources.memory), ()
     )
-    left = Counter(dict(zip(map(str, corpus.words), corpus.counts.tolist(), strict=True)))
-    spelled = [corpus.tokenizer.spelled(word) for word in words]
+    uses_left = Counter(dict(zip(map(str, corpus.words), corpus.counts.tolist(), strict=True)))
+    spellings = [corpus.tokenizer.spelled(word) for word in words]
 
-    def counted() -> Iterator[Passage]:
-        for passage in Concordance(spelled, corpus.tokenizer, width).find(transcript or ()):
-            left[passage.word] -= 1
-            if left[passage.word] >= 0 or not limits.max_tokens:
+    def passages() -> Iterator[Passage]:
+        for passage in Concordance(spellings, corpus.tokenizer, width).find(transcript or ()):
+            uses_left[passage.word] -= 1
+            if uses_left[passage.word] >= 0 or not limits.max_tokens:
                 yield passage
 
-    return corpus.name, corpus.tokenizer, counted()
+    return corpus.name, corpus.tokenizer, passages()
 
 
-def _tell_missing(missing: list[str], asked: int, fault: str) -> None:
+def _report_missing(missing: list[str], asked: int, fault: str) -> None:
     if len(missing) == asked:
         raise InputError(f"{fault}: {some_of(missing)}")
     if missing:
@@ -105,34 +114,39 @@ def _tell_missing(missing: list[str], asked: int, fault: str) -> None:
 
 
 def frequent(words: Sequence[str], corpus: Corpus) -> list[str]:
-    """As the corpus spells them. The others are named."""
+    """Those of the words that are in the vocabulary, as it spells them. The others are named."""
     known = set(map(str, corpus.words))
-    spelled = {own: corpus.tokenizer.spelled(own) for own in words}
+    spellings = {word: corpus.tokenizer.spelled(word) for word in words}
     missing = [
-        not_found(word, own, corpus.words) for word, own in spelled.items() if own not in known
+        not_found(word, spelling, corpus.words)
+        for word, spelling in spellings.items()
+        if spelling not in known
     ]
     fault = f"too few uses in {corpus.name} (under --min-count {corpus.made_with['min_count']})"
-    _tell_missing(missing, len(spelled), fault)
-    return [word for word in dict.fromkeys(spelled.values()) if word in known]
+    _report_missing(missing, len(spellings), fault)
+    return [spelling for spelling in dict.fromkeys(spellings.values()) if spelling in known]
 
 
-def _typical(
-    source: Any, words: Sequence[str], quoting: PassageOptions, settings: Settings
-) -> Records[Passage]:
-    assert quoting.by
+def _typical_by_slice(source: Any, by: str, given: Given) -> list[Passage]:
+    """Only this needs vectors, so only this trains a model."""
+    from firth.methods.registry import DEFAULT_FOR_COMPARING
+    from firth.training.backend import Backend
+    from firth.training.checkpoints import Checkpoints
+    from firth.training.run import Run
+    from firth.training.settings import resolve
+
+    settings, options = resolve(given, DEFAULT_FOR_COMPARING), group_of(PassageOptions, given)
     with Backend(settings.choice, settings.resources) as backend:
-        context = settings.corpus, settings.resources, backend.budget
-        corpus, transcript = read_with_text(source, *context, [quoting.by])
-        assert transcript
-        names, labels = sliced(corpus, quoting.by)
-        spelled = frequent(words, corpus)
-        vectors = UseVectors(
-            corpus, Run(corpus, settings, backend, Checkpoints()).train(), backend.pool
+        corpus, transcript = read_with_text(
+            source, settings.corpus, settings.resources, backend.budget, [by]
         )
-    found = typical_passages(
-        spelled, names, labels, vectors, transcript, corpus, quoting.top or TYPICAL, quoting.width
-    )
-    return Records(found)
+        assert transcript
+        names, labels = sliced(corpus, by)
+        words = frequent(given["words"], corpus)
+        model = Run(corpus, settings, backend, Checkpoints()).train()
+        vectors = UseVectors(corpus, model, backend.pool)
+    count = options.top or TYPICAL
+    return typical_passages(words, names, labels, vectors, transcript, corpus, count, options.width)
 
 
 def typical_passages(
@@ -145,7 +159,10 @@ def typical_passages(
     count: int,
     width: int,
 ) -> list[Passage]:
-    """For each word and slice. `labels` has the number of each document's slice."""
+    """For each word and slice, the uses nearest to the mean use.
+
+    `labels` has the number of each document's slice, and `names` the name of each slice.
+    """
     chosen, numbers = [], {word: list[int]() for word in words}
     for word, positions in vectors.positions(words).items():
         uses = vectors.at(positions)
