@@ -1,4 +1,9 @@
-"""An encoded corpus."""
+"""An encoded corpus: one long stream of word ids.
+
+A *segment* is what a context window never crosses, such as a line or a basket. A *break* is the
+negative id between two segments. A *document* is one or more segments. A *piece* is a part of a
+document that has been cut to a greatest length. Positions count ids, breaks included.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -24,6 +29,8 @@ _PIECES_AT_ONCE = 1 << 13
 
 @dataclass(frozen=True, eq=False)
 class Corpus(Vocabulary):
+    """A vocabulary with the ids of its tokens, in memory or in a temporary file."""
+
     ids: Spool  # A break comes first, last and between segments; never two in a row.
     document_ends: Longs  # The position after each document's last break.
     field_lines: Spool | None = None  # JSON for each document, if the fields were kept.
@@ -35,11 +42,12 @@ class Corpus(Vocabulary):
 
     @property
     def size(self) -> int:
+        """The number of ids: tokens and breaks."""
         return self.ids.size // ID_BYTES
 
     @property
     def documents(self) -> Longs:
-        """The start and the end of each."""
+        """A row for each document, with its start and its end."""
         return np.stack([np.append(1, self.document_ends[:-1]), self.document_ends], axis=1)
 
     def fields(self) -> Iterator[Fields]:
@@ -47,29 +55,35 @@ class Corpus(Vocabulary):
         return fields_in(self.field_lines) if self.field_lines else ({} for _ in self.document_ends)
 
     def read(self, start: int = 0, stop: int | None = None) -> Ids:
-        """Ids, with breaks where the range runs past either end."""
+        """The ids in a range, with breaks where it runs past either end of the corpus."""
         length = (self.size if stop is None else stop) - start
         ids: Ids = self.stretches(np.array([start]), length)[0]
         return ids
 
     def stretches(self, starts: Longs, length: int) -> Ids:
+        """For each start, the `length` ids from there on."""
         return stretches_of(self.ids, starts, length)
 
     def pieces(self, longest: int) -> Longs:
+        """The edges of pieces of at most `longest` ids."""
         return piece_edges(self.document_ends, longest)
 
     def batches(self, edges: Longs) -> Iterator[tuple[int, Ids, Longs]]:
+        """The pieces between these edges, as `batches_of` gives them."""
         return batches_of(self.ids, edges)
 
     def reach(self, window: int | str) -> int:
-        """A window in tokens."""
+        """How many tokens a window reaches to each side. `all` must span the longest segment."""
         if window != WHOLE_SEGMENT:
             return int(window)
-        longest, last_break, done = 2, 0, 0
+        longest = 2
+        last_break = 0
+        position = 0
         for chunk in self.ids.chunks(np.int32):
-            breaks = np.append(last_break, done + np.flatnonzero(chunk == BREAK))
+            breaks = np.append(last_break, position + np.flatnonzero(chunk == BREAK))
             longest = max(longest, int(np.diff(breaks).max(initial=0)) - 1)
-            last_break, done = breaks[-1], done + len(chunk)
+            last_break = breaks[-1]
+            position += len(chunk)
         if longest > WIDEST_WINDOW + 1:
             raise InputError(
                 f"--window all reaches {WIDEST_WINDOW:,} tokens at most, and {self.name} has a "
@@ -78,7 +92,7 @@ class Corpus(Vocabulary):
         return longest - 1
 
     def check(self) -> None:
-        """Kernels index by these ids without looking, so a stored corpus must prove itself."""
+        """Refuse ids that do not match the counts, as kernels index by them unchecked."""
         counts = np.zeros_like(self.counts)
         for chunk in self.ids.chunks(np.int32):
             if chunk.min() < BREAK or chunk.max() >= len(counts):
@@ -89,7 +103,8 @@ class Corpus(Vocabulary):
 
     def excerpt(self, ranges: Iterable[tuple[int, int]], ids: Spool) -> "Corpus":
         """These ranges as the documents of a new corpus. Every word keeps its id."""
-        counts, ends = np.zeros_like(self.counts), []
+        counts = np.zeros_like(self.counts)
+        ends = []
         ids.write(np.array([BREAK], np.int32))
         for start, stop in ranges:
             for chunk in self._closed_chunks(start, stop):
@@ -101,19 +116,20 @@ class Corpus(Vocabulary):
         return Corpus(**known, ids=ids, document_ends=np.array(ends, np.int64))
 
     def with_document_ends(self, ids: Spool) -> Spool:
-        """A copy of the ids as the encoder leaves them."""
-        done = 0
+        """Copy the ids into `ids`, with each document's end marked as the encoder marks it."""
+        position = 0
         for chunk in self.ids.chunks(np.int32):
             first, last = np.searchsorted(
-                self.document_ends, [done, done + len(chunk)], side="right"
+                self.document_ends, [position, position + len(chunk)], side="right"
             )
-            chunk[self.document_ends[first:last] - done - 1] = DOCUMENT_END
+            chunk[self.document_ends[first:last] - position - 1] = DOCUMENT_END
             ids.write(chunk)
-            done += len(chunk)
+            position += len(chunk)
         ids.write(np.array([DOCUMENT_END], np.int32))
         return ids
 
     def _closed_chunks(self, start: int, stop: int) -> Iterator[Ids]:
+        """The ids in a range, without a break at its start and with one at its end."""
         for first in range(start, stop, IDS_AT_ONCE):
             chunk = self.read(first, min(first + IDS_AT_ONCE, stop))
             if first + len(chunk) == stop and chunk[-1] != BREAK:
@@ -122,11 +138,15 @@ class Corpus(Vocabulary):
 
 
 def piece_edges(ends: Longs, longest: int) -> Longs:
-    """Cut documents into pieces, each from its own start. An empty one is one piece too."""
+    """Cut the documents that end here into pieces, and return their starts and the last end.
+
+    Each document is cut from its start, every `longest` ids. An empty one is one piece too.
+    """
     starts = np.append(1, ends[:-1])
-    counts = np.maximum(-((starts - ends) // longest), 1)
-    numbers = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    return np.append(np.repeat(starts, counts) + longest * numbers, ends[-1])
+    piece_counts = np.maximum((ends - starts + longest - 1) // longest, 1)
+    first_pieces = np.cumsum(piece_counts) - piece_counts
+    number_in_document = np.arange(piece_counts.sum()) - np.repeat(first_pieces, piece_counts)
+    return np.append(np.repeat(starts, piece_counts) + longest * number_in_document, ends[-1])
 
 
 def batches_of(ids: Spool, edges: Longs) -> Iterator[tuple[int, Ids, Longs]]:
@@ -134,13 +154,17 @@ def batches_of(ids: Spool, edges: Longs) -> Iterator[tuple[int, Ids, Longs]]:
     first = 0
     while first < len(edges) - 1:
         last = int(np.searchsorted(edges, edges[first] + IDS_AT_ONCE, side="right")) - 1
-        own = edges[first : min(max(last, first + 1), first + _PIECES_AT_ONCE) + 1]
-        yield first, ids.read(own[0] * ID_BYTES, own[-1] - own[0], np.int32), own - own[0]
-        first += len(own) - 1
+        last = min(max(last, first + 1), first + _PIECES_AT_ONCE, len(edges) - 1)
+        start, stop = edges[first], edges[last]
+        batch = ids.read(start * ID_BYTES, stop - start, np.int32)
+        yield first, batch, edges[first : last + 1] - start
+        first = last
 
 
 def stretches_of(spool: Spool, starts: Longs, length: int) -> Ids:
-    size, flat = spool.size // ID_BYTES, starts.ravel()
+    """For each start, the `length` ids from there on. Past either end they are breaks."""
+    size = spool.size // ID_BYTES
+    flat = starts.ravel()
     is_inside = (flat >= 0) & (flat + length <= size)
     if is_inside.all():
         return spool.gather(flat, length, np.int32).reshape(*starts.shape, length)
@@ -151,7 +175,7 @@ def stretches_of(spool: Spool, starts: Longs, length: int) -> Ids:
 
 
 def sum_of_ids(chunks: Iterable[Ids], position: int = 0) -> int:
-    """A hash to which parts of a corpus can each add their share."""
+    """A checksum of the ids from `position` on. Those of a corpus's parts add up to its own."""
     total = 0
     for chunk in chunks:
         total += int(checksum(chunk, position))

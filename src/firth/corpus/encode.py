@@ -1,4 +1,8 @@
-"""From a source to a corpus: read it, choose the vocabulary, and number the words by frequency."""
+"""From a source to a corpus, with one pass over the text.
+
+The `Encoder` gives each word a provisional id, in the order in which words first appear. Once all
+are counted, the vocabulary is chosen, and the ids are rewritten in order of frequency.
+"""
 
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator
@@ -36,8 +40,10 @@ def encode(
     budget: Budget,
     keeps_fields: bool,
 ) -> Corpus:
+    """Read a source. With `keeps_fields`, the corpus has each document's fields."""
     reader = reader_for(settings, resources, keeps_fields)
-    return encode_documents(*reader.open(source), reader, settings, resources, budget)
+    name, documents = reader.open(source)
+    return encode_documents(name, documents, reader, settings, resources, budget)
 
 
 def reader_for(
@@ -56,7 +62,7 @@ def reader_for(
     )
 
 
-def _recording(documents: Iterable[Document], writer: LineWriter) -> Iterator[Document]:
+def _writing_fields(documents: Iterable[Document], writer: LineWriter) -> Iterator[Document]:
     for document in documents:
         writer.add(document.fields)
         yield document
@@ -70,10 +76,11 @@ def encode_documents(
     resources: ResourceOptions,
     budget: Budget,
 ) -> Corpus:
-    writer = (
-        LineWriter(budget.spool(FIELDS_SHARE_OF_MEMORY)) if reader.settings.keeps_fields else None
-    )
-    documents = _recording(documents, writer) if writer else documents
+    """Encode the documents that `reader` has opened. `name` is what messages call them."""
+    field_writer = None
+    if reader.settings.keeps_fields:
+        field_writer = LineWriter(budget.spool(FIELDS_SHARE_OF_MEMORY))
+        documents = _writing_fields(documents, field_writer)
     encoder = read_documents(documents, settings, resources.threads, budget)
     reader.report(name, is_whole=encoder.tokens != settings.limits.max_tokens)
     tokenizer = tokenizer_for(settings.tokenizing, encoder.saw_text, encoder.has_segmented)
@@ -88,40 +95,52 @@ def encode_documents(
     seen = encoder.word_ids.words()
     check_words(name, seen, encoder.counts, encoder.saw_text, reader)
     kept = choose_words(name, seen, encoder.counts, settings.limits)
-    read = Vocabulary(name, seen, encoder.counts, tokenizer, {}, settings.recorded())
-    corpus = finished(read, kept, encoder.ids, writer)
+    all_words = Vocabulary(name, seen, encoder.counts, tokenizer, {}, settings.recorded())
+    corpus = keep_words(all_words, kept, encoder.ids, field_writer)
     return dataclasses.replace(corpus, types_before_selection=reader.selection.field_types())
 
 
-def finished(read: Vocabulary, kept: list[int], ids: Spool, writer: LineWriter | None) -> Corpus:
-    """The corpus of the words that are kept. The ids still mark the ends of documents."""
-    new_ids = np.full(len(read.words), DROPPED, np.int32)
+def keep_words(
+    all_words: Vocabulary, kept: list[int], ids: Spool, field_writer: LineWriter | None
+) -> Corpus:
+    """The corpus of the `kept` words, and of the documents that have any of them.
+
+    `ids` are indexes into `all_words`, with a mark at each document's end. They are rewritten.
+    """
+    new_ids = np.full(len(all_words.words), DROPPED, np.int32)
     new_ids[kept] = np.arange(len(kept))
     ends = renumber_in_place(ids, new_ids)
     has_words = np.diff(ends, prepend=1) > 0
-    fields = writer.finished() if writer else None
-    if fields:
-        keep_only(fields, has_words)
-    words, counts = _plain(list(map(read.words.__getitem__, kept))), read.counts[kept]
-    sizes = int(counts.sum()), int(read.counts.sum()), ids.size // ID_BYTES, int(has_words.sum())
-    facts = corpus_facts(words, *sizes, sum_of_ids(ids.chunks(np.int32)))
-    return Corpus(
-        read.name,
+    field_lines = field_writer.finished() if field_writer else None
+    if field_lines:
+        keep_only(field_lines, has_words)
+    words = _as_builtin([all_words.words[index] for index in kept])
+    counts = all_words.counts[kept]
+    facts = corpus_facts(
         words,
-        counts,
-        read.tokenizer,
-        facts,
-        read.made_with,
-        ids,
-        ends[has_words],
-        fields,
+        tokens=int(counts.sum()),
+        tokens_read=all_words.tokens,
+        size=ids.size // ID_BYTES,
+        documents=int(has_words.sum()),
+        ids_sum=sum_of_ids(ids.chunks(np.int32)),
+    )
+    return Corpus(
+        name=all_words.name,
+        words=words,
+        counts=counts,
+        tokenizer=all_words.tokenizer,
+        facts=facts,
+        made_with=all_words.made_with,
+        ids=ids,
+        document_ends=ends[has_words],
+        field_lines=field_lines,
     )
 
 
 def tokenizer_for(
     settings: TokenizerOptions, saw_text: bool = True, has_segmented: bool = False
 ) -> Tokenizer:
-    """Token lists are taken as they are, so queries to their model must be too."""
+    """The tokenizer for queries. A corpus of token lists is taken as it is, so they are too."""
     segmenter = segmenter_name() if has_segmented else None
     return Tokenizer(settings.pretokenized or not saw_text, settings.keep_case, segmenter=segmenter)
 
@@ -146,18 +165,22 @@ def read_documents(
 def encoded_by(
     tokenizer: Tokenizer, documents: Iterable[Document], threads: int | None, budget: Budget
 ) -> Encoder:
-    """By a model's own rules, which say whether to segment."""
-    segments = bool(tokenizer.segmenter)
-    return _read(
-        documents, threads, lambda own: Encoder(tokenizer, None, own, budget, lambda _: segments)
-    )
+    """Give the words provisional ids by a model's rules, which also say whether to segment."""
+
+    def make_encoder(helper: Executor | None) -> Encoder:
+        return Encoder(tokenizer, None, helper, budget, lambda _: bool(tokenizer.segmenter))
+
+    return _read(documents, threads, make_encoder)
 
 
 def _read(
-    documents: Iterable[Document], threads: int | None, make: Callable[[Executor | None], Encoder]
+    documents: Iterable[Document],
+    threads: int | None,
+    make_encoder: Callable[[Executor | None], Encoder],
 ) -> Encoder:
+    """Encode the documents, with a second thread for scanning unless only one is allowed."""
     helper = None if threads == 1 else ThreadPoolExecutor(1)
-    encoder = make(helper)
+    encoder = make_encoder(helper)
     try:
         encoder.read(documents)
     finally:
@@ -169,16 +192,21 @@ def _read(
 def check_words(
     name: str, words: list[Word], counts: Longs, from_text: bool, reader: CorpusReader
 ) -> None:
-    if counts.any():
-        reader.refuse_unused_options(name)
-        if not (reader.settings.pretokenized or is_grouped(vars(reader.options))):
-            refuse_non_words(name, words, counts, from_text)
+    """Refuse a corpus that was plainly not read as the user meant."""
+    if not counts.any():
+        return
+    reader.refuse_unused_options(name)
+    if not (reader.settings.pretokenized or is_grouped(vars(reader.options))):
+        refuse_non_words(name, words, counts, from_text)
 
 
 def choose_words(
     name: str, words: list[Word], counts: Longs, limits: VocabularyOptions
 ) -> list[int]:
-    """Ties go by spelling, so the choice does not depend on the order of the documents."""
+    """The indexes of the words to keep, most frequent first.
+
+    Ties go by spelling, so the choice does not depend on the order of the documents.
+    """
     if not counts.any():
         raise InputError(f"there are no words in {name}.")
     candidates = np.flatnonzero(counts >= limits.min_count).tolist()
@@ -195,21 +223,28 @@ def choose_words(
     return order[: limits.max_vocab]
 
 
-def _plain(words: list[Word]) -> list[Word]:
-    """Not NumPy's."""
+def _as_builtin(words: list[Word]) -> list[Word]:
+    """The words as Python's own `str` and `int`, where some are NumPy's."""
     if set(map(type, words)) == {str}:
         return words
     return [str(word) if isinstance(word, str) else int(word) for word in words]
 
 
 def renumber_in_place(ids: Spool, new_ids: Ids) -> Longs:
-    """Returns the position after each document."""
-    size, previous, document_ends = 0, DROPPED, []
+    """Replace each id by `new_ids[id]`, and return the position after each document.
+
+    Dropped words and repeated breaks are left out, and each document's end becomes a break.
+    """
+    size = 0
+    last_id = DROPPED
+    document_ends = []
     for chunk in ids.chunks(np.int32):
         ends = np.empty(np.count_nonzero(chunk == DOCUMENT_END), np.int64)
-        kept = renumber(chunk, new_ids, previous, ends)
+        kept = renumber(chunk, new_ids, last_id, ends)
         ids.write(chunk[:kept], size * ID_BYTES)
         document_ends.append(ends + size)
-        size, previous = size + kept, int(chunk[kept - 1]) if kept else previous
+        size += kept
+        if kept:
+            last_id = int(chunk[kept - 1])
     ids.truncate(size * ID_BYTES)
     return np.concatenate(document_ends)

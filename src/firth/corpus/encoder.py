@@ -1,4 +1,8 @@
-"""Documents to provisional word ids, in one pass."""
+"""From documents to provisional word ids, in one pass.
+
+Text is gathered into batches of UTF-8, which the compiled `Scanner` cuts into pieces and numbers.
+Python then finds the words of each distinct piece only once. Lists of tokens skip the scanner.
+"""
 
 import numbers
 import sys
@@ -23,17 +27,20 @@ from firth.text.words.tokenizer import Tokenizer
 
 LONGEST_TOKEN = 1_000_000  # Bytes.
 _BATCH = 1 << 18  # Small enough for the scanner's scratch to stay in cache.
-_LONGEST_LINK = 1 << 16
+_LONGEST_LINK = 1 << 16  # Bytes.
 _NOT_WHITE_SPACE = bytes(set(range(255)) - set(b" \t\n\r"))
-_SCANS_AHEAD = 4
+_SCANS_AHEAD = 4  # How many batches the helper thread may hold.
 IDS_SHARE_OF_MEMORY = 0.25
 _BYTES_TO_GROW = 100  # For each distinct word, while its tables double.
 
 
 class _AnnotatedIds(dict[str | None, int]):
+    """The id of each token of an annotated corpus, which is normalised when it is first met."""
+
     def __init__(self, tokenizer: Tokenizer, word_ids: WordIds) -> None:
         super().__init__({None: BREAK})
-        self._tokenizer, self._word_ids = tokenizer, word_ids
+        self._tokenizer = tokenizer
+        self._word_ids = word_ids
 
     def __missing__(self, token: str) -> int:
         word = self._tokenizer.normalize_annotated(token)
@@ -41,7 +48,18 @@ class _AnnotatedIds(dict[str | None, int]):
 
 
 class Encoder:
-    """Numbers words in order of appearance. Text and tokens wait in batches, one kind at a time."""
+    """It numbers words in the order in which they first appear, and counts them.
+
+    Text and tokens wait in separate batches. To keep their order, only one batch at a time is ever
+    filled: adding to one flushes the other.
+
+    Attributes:
+        word_ids: The id of each word.
+        ids: The ids of the tokens so far, with breaks and the ends of documents.
+        tokens: How many tokens those are.
+        saw_text: Whether any document was text, as against a list of tokens.
+        has_segmented: Whether any text had to be segmented into words.
+    """
 
     def __init__(
         self,
@@ -56,33 +74,40 @@ class Encoder:
         self.ids = budget.spool(IDS_SHARE_OF_MEMORY)
         self.ids.write(np.array([BREAK], np.int32))
         self.tokens = 0
-        self.saw_text = self.has_segmented = False
+        self.saw_text = False
+        self.has_segmented = False
         self._counts = np.zeros(1, np.int64)
         self._max_tokens = max_tokens or sys.maxsize
-        self._scanner, self._glossary = Scanner(tokenizer), PieceWords(tokenizer, self.word_ids)
+        self._scanner = Scanner(tokenizer)
+        self._piece_words = PieceWords(tokenizer, self.word_ids)
         self._annotated_ids = _AnnotatedIds(tokenizer, self.word_ids)
-        self._helper, self._budget = helper, budget
+        self._helper = helper
+        self._budget = budget
         self._words_at_last_check = 1 << 16
         self._scans: deque[Future[Scan]] = deque()
-        self._tokenizer, self._needs_segmenting = tokenizer, needs_segmenting
-        self._letters = bytes(set(range(255)) - set(tokenizer.separators.encode()))
-        self._text = bytearray()
-        self._ids: list[int] = []
+        self._tokenizer = tokenizer
+        self._needs_segmenting = needs_segmenting
+        self._word_bytes = bytes(set(range(255)) - set(tokenizer.separators.encode()))
+        self._pending_text = bytearray()
+        self._pending_ids: list[int] = []
 
     @property
     def counts(self) -> NDArray[np.int64]:
+        """How often each word has occurred, by its id."""
         return self._counts[: len(self.word_ids)]
 
     def read(self, documents: Iterable[Document]) -> None:
+        """Encode the documents, up to the limit on tokens."""
         for document in documents:
             self._read_document(document)
             if self.tokens == self._max_tokens:
                 break
         self._flush_text()
-        self._ids.append(DOCUMENT_END)
+        self._pending_ids.append(DOCUMENT_END)
         self._flush_ids()
 
     def recount(self) -> None:
+        """Count the words anew, after the ids have been rewritten."""
         self._counts = np.zeros(len(self.word_ids), np.int64)
         for chunk in self.ids.chunks(np.int32):
             tally(chunk, self._counts, len(chunk))
@@ -97,10 +122,10 @@ class Encoder:
                 self._add_tokens(part, document.origin)
             if self.tokens == self._max_tokens:
                 return
-        if self._ids:
-            self._ids.append(DOCUMENT_END)
+        if self._pending_ids:
+            self._pending_ids.append(DOCUMENT_END)
         else:
-            self._text += DOCUMENT_END_BYTE + b" "  # Or two in a row would count as one.
+            self._pending_text += DOCUMENT_END_BYTE + b" "  # Or two in a row would count as one.
 
     def _add_text(self, text: str, origin: str) -> None:
         self.saw_text = True
@@ -108,7 +133,8 @@ class Encoder:
         if self._tokenizer.reads_untidy_text:
             text = without_markup(text)
             if self._needs_segmenting(text):
-                text, self.has_segmented = segmented(text, origin), True
+                text = segmented(text, origin)
+                self.has_segmented = True
         step = 2 * _BATCH  # So that a reader's block is taken whole, and not copied.
         for start in range(0, len(text), step):
             try:
@@ -117,68 +143,73 @@ class Encoder:
                 raise InputError(f"{origin} holds a lone surrogate, which is not text.") from None
             if 0 in utf8:  # Far quicker to find among bytes.
                 refuse_nul(text, origin)
-            self._text += utf8
-            if len(self._text) >= _BATCH:
+            self._pending_text += utf8
+            if len(self._pending_text) >= _BATCH:
                 self._flush_whole_words(origin)
 
     def _flush_whole_words(self, origin: str) -> None:
-        text = bytes(self._text)  # Unlike a bytearray, it is not copied if nothing is stripped.
+        """Scan the pending text, but for a last word that the next block may go on with."""
+        text = bytes(
+            self._pending_text
+        )  # Unlike a bytearray, it is not copied if nothing is stripped.
         whole = text.rstrip(_NOT_WHITE_SPACE)  # A number or a link may hold other separators.
         if len(text) - len(whole) > _LONGEST_LINK:
-            whole = text.rstrip(self._letters)
-        unfinished = self._text[len(whole) :]
+            whole = text.rstrip(self._word_bytes)
+        unfinished = self._pending_text[len(whole) :]
         if len(unfinished) > LONGEST_TOKEN:
             raise InputError(
                 f"{origin} has over {LONGEST_TOKEN:,} bytes without a space. If its language is "
                 "written so, segment it into words first, and pass --pretokenized."
             )
-        self._text = unfinished
+        self._pending_text = unfinished
         if self._helper is None:
-            self._keep(self._glossary.ids(self._scanner.scan(whole)))
+            self._keep(self._piece_words.ids(self._scanner.scan(whole)))
         else:
             self._scans.append(self._helper.submit(self._scanner.scan, whole))
             self._await_scans(_SCANS_AHEAD)
 
-    def _await_scans(self, leave: int) -> None:
-        while len(self._scans) > leave:
-            self._keep(self._glossary.ids(self._scans.popleft().result()))
+    def _await_scans(self, most_left: int) -> None:
+        while len(self._scans) > most_left:
+            self._keep(self._piece_words.ids(self._scans.popleft().result()))
 
     def _add_tokens(self, tokens: Sequence[Word], origin: str) -> None:
         self._flush_text()
         if not all(issubclass(kind, str | numbers.Integral) for kind in set(map(type, tokens))):
             odd = next(token for token in tokens if not isinstance(token, str | numbers.Integral))
             raise InputError(f"{origin} holds {odd!r:.40}. A token is a string or an integer.")
-        self._ids.extend(map(self.word_ids.by_word.__getitem__, tokens))
-        self._ids.append(BREAK)
-        if len(self._ids) >= _BATCH:
+        self._pending_ids.extend(map(self.word_ids.by_word.__getitem__, tokens))
+        self._pending_ids.append(BREAK)
+        if len(self._pending_ids) >= _BATCH:
             self._flush_ids()
 
     def _add_annotated(self, tokens: Sequence[str | None]) -> None:
         self.saw_text = True
         self._flush_text()
-        self._ids.extend(
+        self._pending_ids.extend(
             word for word in map(self._annotated_ids.__getitem__, tokens) if word != DROPPED
         )
-        if len(self._ids) >= _BATCH:
+        if len(self._pending_ids) >= _BATCH:
             self._flush_ids()
 
     def _flush_text(self) -> None:
         self._await_scans(0)
-        if self._text:
-            self._keep(self._glossary.ids(self._scanner.scan(bytes(self._text))))
-            self._text.clear()
+        if self._pending_text:
+            self._keep(self._piece_words.ids(self._scanner.scan(bytes(self._pending_text))))
+            self._pending_text.clear()
 
     def _flush_ids(self) -> None:
-        if self._ids:
-            self._keep(np.array(self._ids, np.int32))
-            self._ids.clear()
+        if self._pending_ids:
+            self._keep(np.array(self._pending_ids, np.int32))
+            self._pending_ids.clear()
 
     def _keep(self, ids: NDArray[np.int32]) -> None:
+        """Count a batch of ids and store it, as far as the limit on tokens allows."""
         self._counts = with_room(self._counts, len(self.word_ids))
         size, tokens = tally(ids, self._counts, self._max_tokens - self.tokens)
         self.tokens += tokens
         self.ids.write(ids[:size])
         if len(self.word_ids) > 1.2 * self._words_at_last_check:
-            self._words_at_last_check = words = len(self.word_ids)
+            words = len(self.word_ids)
+            self._words_at_last_check = words
             advice = "read less with --max-tokens"
             self._budget.require(words * _BYTES_TO_GROW, f"over {words:,} distinct words", advice)

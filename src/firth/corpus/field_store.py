@@ -15,11 +15,14 @@ _LINES_AT_ONCE = 1000
 
 
 def fields_in(spool: Spool) -> Iterator[Fields]:
+    """The fields of each document, in order."""
     return map(json.loads, lines_in(spool))
 
 
 def keep_only(spool: Spool, is_kept: Iterable[bool]) -> None:
-    kept, size = itertools.compress(lines_in(spool), is_kept), 0
+    """Remove the lines of the other documents, in place."""
+    kept = itertools.compress(lines_in(spool), is_kept)
+    size = 0
     while lines := list(itertools.islice(kept, _LINES_AT_ONCE)):
         data = np.frombuffer(b"\n".join(lines) + b"\n", np.uint8)
         size = spool.write(data, size) + len(data)

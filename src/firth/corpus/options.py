@@ -14,7 +14,7 @@ WIDEST_WINDOW = 1000
 
 @dataclass(frozen=True, kw_only=True)
 class VocabularyOptions:
-    """From words to a vocabulary."""
+    """The options that choose a vocabulary from the words of a corpus."""
 
     HEADING = "Words"
 
@@ -52,12 +52,12 @@ class CorpusSettings(NamedTuple):
         )
 
     def recorded(self) -> dict[str, Any]:
-        """Without the metadata's path, as a model is passed on."""
+        """The values that a folder records. The metadata's path is private, and is left out."""
         where = {"where": self.selecting.where} if self.selecting.where else {}
         return recorded(self.reading, self.tokenizing, self.limits) | where
 
 
-def _window(value: Any) -> int | str:
+def _parse_window(value: Any) -> int | str:
     text = str(value).lower()
     if text == WHOLE_SEGMENT:
         return text
@@ -74,6 +74,6 @@ class WindowOptions:
         int | str,
         Option(
             "How many words on each side are a word's context; or all, for the whole sequence.",
-            parse=_window,
+            parse=_parse_window,
         ),
     ] = BY_METHOD

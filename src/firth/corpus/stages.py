@@ -1,4 +1,7 @@
-"""The results of `encode` and `count` as sources, and what their folders share."""
+"""Stages: the results of `encode` and `count`, which later jobs take in place of texts.
+
+This module tells them from other sources, opens them, and has what their folders share.
+"""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,13 +31,14 @@ from firth.text.sources.paths import paths_in
 from firth.text.words.options import TokenizerOptions
 from firth.text.words.tokenizer import Tokenizer
 
-CORPUS, COUNTS = "corpus", "counts"
+CORPUS = "corpus"
+COUNTS = "counts"
 
 
 class Stage(NamedTuple):
     """What is known of a stage before it is opened."""
 
-    kind: str
+    kind: str  # CORPUS or COUNTS.
     name: str
     made_with: dict[str, Any]
 
@@ -66,10 +70,11 @@ class Stage(NamedTuple):
 
 
 def stage_of(source: SourceOrStage) -> Stage | None:
+    """The stage that a source is, or None for texts. Other folders of firth's are refused."""
+    if isinstance(source, Corpus):
+        return Stage(CORPUS, source.name, source.made_with)
     if isinstance(source, Vocabulary):
-        return Stage(
-            CORPUS if isinstance(source, Corpus) else COUNTS, source.name, source.made_with
-        )
+        return Stage(COUNTS, source.name, source.made_with)
     folders = list(map(usable_path, paths_in(source) or []))
     for folder in folders:
         kind = kind_of(folder)
@@ -92,6 +97,7 @@ def open_corpus(
     budget: Budget,
     keeps_fields: bool = False,
 ) -> Corpus:
+    """Encode a source; or if it is encoded already, open it and apply `--where`."""
     stage = stage_of(source)
     if stage and stage.kind == COUNTS:
         raise SettingsError(
@@ -106,8 +112,9 @@ def open_corpus(
 
 
 def opened_stage(source: SourceOrStage) -> Corpus | None:
-    """If the source is an encoded corpus."""
-    if not (stage := stage_of(source)):
+    """Open the source if it is an encoded corpus, and return None for texts."""
+    stage = stage_of(source)
+    if not stage:
         return None
     if stage.kind == COUNTS:
         raise InputError(f"{stage.name} holds counts, and no documents.")
@@ -117,6 +124,7 @@ def opened_stage(source: SourceOrStage) -> Corpus | None:
 def stage_contents(
     stage: Vocabulary, config: dict[str, Any], arrays: Arrays, stream: Spool
 ) -> Contents:
+    """A stage's folder: its vocabulary, and the config, arrays and stream of its kind."""
     tokenizer, phrases = stage.tokenizer.stored()
     config = {"settings": stage.made_with, "tokenizer": tokenizer, "corpus": stage.facts, **config}
     lists = {"words": stage.words, "phrases": phrases}
@@ -124,17 +132,16 @@ def stage_contents(
 
 
 def stage_vocabulary(folder: Path, contents: Contents) -> tuple[Vocabulary, Spool]:
+    """The vocabulary and the stream that `stage_contents` was given."""
     config, lists, arrays, stream, _ = contents
-    words, counts = lists["words"], arrays["counts"].copy()
-    if (
-        stream is None
-        or counts.shape != (len(words),)
-        or counts.dtype != "int64"
-        or counts.min() < 1
-    ):
+    words = lists["words"]
+    counts = arrays["counts"].copy()
+    has_a_count_for_each_word = counts.shape == (len(words),) and counts.dtype == "int64"
+    if stream is None or not has_a_count_for_each_word or counts.min() < 1:
         raise ValueError("its parts belong to different vocabularies")
     tokenizer = Tokenizer.restored(config["tokenizer"], lists["phrases"])
-    facts, made_with = dict(config["corpus"]), dict(config["settings"])
+    facts = dict(config["corpus"])
+    made_with = dict(config["settings"])
     return Vocabulary(str(folder), words, counts, tokenizer, facts, made_with), stream
 
 

@@ -8,7 +8,7 @@ from firth._io.lines import LineWriter
 from firth._runtime.memory import Budget
 from firth._runtime.options import ResourceOptions
 from firth.corpus.corpus import IDS_AT_ONCE, Corpus
-from firth.corpus.encode import choose_words, finished, reader_for
+from firth.corpus.encode import choose_words, keep_words, reader_for
 from firth.corpus.encoder import IDS_SHARE_OF_MEMORY
 from firth.corpus.field_store import FIELDS_SHARE_OF_MEMORY
 from firth.corpus.id_kernels import tally
@@ -20,17 +20,18 @@ from firth.corpus.vocabulary import Vocabulary
 def subset(
     corpus: Corpus, settings: CorpusSettings, resources: ResourceOptions, budget: Budget
 ) -> Corpus:
-    """Its vocabulary is chosen anew, as if only these documents had been read."""
+    """The documents that `--where` selects, with a vocabulary as if only they had been read."""
     reader = reader_for(settings, resources)
-    ids, counts = budget.spool(IDS_SHARE_OF_MEMORY), np.zeros_like(corpus.counts)
-    writer = LineWriter(budget.spool(FIELDS_SHARE_OF_MEMORY))
+    ids = budget.spool(IDS_SHARE_OF_MEMORY)
+    counts = np.zeros_like(corpus.counts)
+    field_writer = LineWriter(budget.spool(FIELDS_SHARE_OF_MEMORY))
     ids.write(np.array([BREAK], np.int32))
     verdicts = reader.selection.verdicts(corpus.fields)
     for (start, stop), fields, is_kept in zip(
         corpus.documents, corpus.fields(), verdicts, strict=True
     ):
         if is_kept:
-            writer.add(fields)
+            field_writer.add(fields)
             for first in range(start, stop, IDS_AT_ONCE):
                 chunk = corpus.read(first, min(first + IDS_AT_ONCE, stop))
                 tally(chunk, counts, len(chunk))
@@ -40,6 +41,6 @@ def subset(
     kept = choose_words(corpus.name, corpus.words, counts, settings.limits)
     where = [*corpus.made_with.get("where", ()), *(settings.selecting.where or ())]
     made_with = corpus.made_with | {"where": where}
-    read = Vocabulary(corpus.name, corpus.words, counts, corpus.tokenizer, {}, made_with)
-    selected = finished(read, kept, ids, writer)
+    all_words = Vocabulary(corpus.name, corpus.words, counts, corpus.tokenizer, {}, made_with)
+    selected = keep_words(all_words, kept, ids, field_writer)
     return dataclasses.replace(selected, types_before_selection=reader.selection.field_types())

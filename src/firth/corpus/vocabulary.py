@@ -1,10 +1,9 @@
-"""The words of a corpus, and its facts."""
+"""The words of a corpus, their counts, and its sizes."""
 
 import dataclasses
 import hashlib
 import json
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from firth._runtime.arrays import Longs
@@ -16,17 +15,18 @@ from firth.text.words.tokenizer import Tokenizer
 class Vocabulary:
     """What is known of a corpus without its ids."""
 
-    name: str
+    name: str  # What messages call it.
     words: list[Word]  # Most frequent first; ties in the order of their code points.
     counts: Longs
     tokenizer: Tokenizer
-    facts: dict[str, Any]
-    made_with: dict[str, Any]  # The settings.
+    facts: dict[str, Any]  # Those of `corpus_facts`.
+    made_with: dict[str, Any]  # The options that shaped it.
 
     def known(self) -> dict[str, Any]:
+        """The fields of this class, as keywords for a subclass."""
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(Vocabulary)}
 
-    @cached_property
+    @property
     def tokens(self) -> int:
         return int(self.counts.sum())
 
@@ -34,6 +34,7 @@ class Vocabulary:
 def corpus_facts(
     words: list[Word], tokens: int, tokens_read: int, size: int, documents: int, ids_sum: int
 ) -> dict[str, Any]:
+    """A corpus's sizes and a hash of its ids, as a model records them. `size` includes breaks."""
     digest = hashlib.sha256(json.dumps([words, size, ids_sum % 2**64]).encode())
     return {
         "fingerprint": digest.hexdigest(),
