@@ -69,7 +69,7 @@ def _splitting_steps(tokenizer: Tokenizer) -> dict[str, Any]:
             steps.append(_replace("Regex", rf"&(?:amp;)*(?:{names});", character))
         steps.append(_replace("Regex", INLINE_TAG, ""))
         steps.append(_replace("Regex", OTHER_TAG, " "))
-        steps.append(_replace("Regex", spelling.LINK, " "))
+        steps.append(_replace("Regex", rules.link, " "))
     steps += [_replace("String", old, new) for old, new in rules.replacements.items()]
     if not tokenizer.keep_case:
         steps += [_replace("Regex", _FINAL_SIGMA, "ς"), {"type": "Lowercase"}]

@@ -26,6 +26,7 @@ TATWEEL = "\u0640"
         ("Mr. B____ said ____ in 18__.", ["mr", "b", "said", "in", "18"]),
         ("_don't_ é_è a_ _b c_.d", ["don't", "é_è", "a", "b", "c", "d"]),
         ("see _www.a.example/b_c_ or a_b@c.example", ["see", "or"]),
+        ("http:// -@a.b c@d.- file:///e http://[::1]/f", ["http", "a", "b", "c", "d"]),
         (
             " ".join(USA.replace('"', mark) for mark in ['"', "\u05f4", "\u201d", "&quot;"]),
             [USA] * 4,

@@ -4,7 +4,7 @@ A word is a run of letters, digits and combining marks. A few other characters b
 they stand between two of those, and the rules' versions differ in which:
 
 1. An apostrophe, as in don't, and the zero-width joiners.
-2. Also a point or a comma inside a number. Variant forms of letters become plain ones.
+2. Also a point or a comma inside a number. Variant letters become plain. Links are left out.
 3. Also underscores, as in user_7, and the quotation mark of a Hebrew acronym, both as in
    Unicode's rules for words (UAX 29). Arabic's tatweel is dropped.
 
@@ -34,9 +34,15 @@ _INSIDE_HEBREW_ACRONYM = r'(?<=[\u0591-\u05ea])"(?=[\u05d0-\u05ea])'
 
 # A URL or an e-mail address. Neither holds white space, so the scanner finds them within pieces.
 _REST_OF_URL = r"""[^\s<>"\u3000-\u303f\uff00-\uff0f\u2013\u2014\u201c\u201d]*"""
-LINK = (
+_FIRST_LINK = (
     rf"(?i)(?<![a-z0-9])(?:[a-z][a-z0-9]{{1,15}}://|www\.(?=[a-z0-9])){_REST_OF_URL}"
     r"|(?<![\w.%+-])(?:mailto:)?[\w.%+-]+@[\w-]+(?:\.[\w-]+)+"
+)
+# From version 3, no part of a link is punctuation alone, as in "http://" or "-@a.b". The scanner
+# cuts that off a piece's ends, and so would find a word where a query found a link.
+_LINK = (
+    rf"(?i)(?<![a-z0-9])(?:[a-z][a-z0-9]{{1,15}}://(?=[/\[:]*\w)|www\.(?=[a-z0-9])){_REST_OF_URL}"
+    r"|(?:(?<!\w)mailto:|(?<![\w.%+-]))[.%+-]*\w[\w.%+-]*@[\w-]+(?:\.-*\w[\w-]*)+"
 )
 
 # Word processors curl apostrophes and put in hints for breaking lines. Neither makes a new word.
@@ -70,6 +76,7 @@ class Rules(NamedTuple):
     word: str  # A regular expression, for text in which the replacements have been made.
     replacements: dict[str, str]  # For single characters.
     inner_ascii: str  # The characters besides letters and digits that can be in any word.
+    link: str = _FIRST_LINK  # A regular expression. Version 1 does not look for links.
 
 
 @functools.cache
@@ -90,7 +97,7 @@ def rules(version: int, rare_variants: bool = True) -> Rules:
     # The plain forms of some Arabic variants hold a tatweel too.
     replacements = {old: new.replace(_TATWEEL, "") for old, new in replacements.items()}
     replacements |= _HEBREW_PUNCTUATION | {_TATWEEL: ""}
-    return Rules(_word_pattern(inner), replacements, "'`_")
+    return Rules(_word_pattern(inner), replacements, "'`_", _LINK)
 
 
 @functools.cache

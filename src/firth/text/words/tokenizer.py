@@ -84,7 +84,7 @@ class Tokenizer:
         if self.pretokenized:
             return [word.decode() for word in text.encode().split()]  # Bytes split on ASCII only.
         if self.reads_untidy_text and _may_have_link(text):
-            text = compiled(spelling.LINK).sub(" ", text)
+            text = compiled(spelling.rules(self.rules).link).sub(" ", text)
         plain = self._replace_variants(text)
         if plain.isalpha():
             return [self._fold(plain)]
@@ -96,7 +96,9 @@ class Tokenizer:
         if self.pretokenized:
             return [(match[0], *match.span()) for match in _BETWEEN_ASCII_SPACES.finditer(text)]
         if self.reads_untidy_text and _may_have_link(text):
-            text = compiled(spelling.LINK).sub(lambda link: " " * len(link[0]), text)
+            text = compiled(spelling.rules(self.rules).link).sub(
+                lambda link: " " * len(link[0]), text
+            )
         plain = self._replace_variants(text)
         origins = list(range(len(text)))  # For each character of `plain`, its place in `text`.
         if plain != text:
@@ -117,7 +119,7 @@ class Tokenizer:
         if not pieces:
             return ""
         if self.reads_untidy_text and _may_have_link(pieces):
-            link = compiled(spelling.LINK)
+            link = compiled(spelling.rules(self.rules).link)
             pieces = " ".join(
                 link.sub("\t", piece) if _may_have_link(piece) else piece
                 for piece in pieces.split(" ")
