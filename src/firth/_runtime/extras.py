@@ -21,7 +21,11 @@ EXTRAS = {
 
 def has_extra(package: str) -> bool:
     """Whether a package can be imported. It is not imported here."""
-    return sys.modules.get(package) is not None or importlib.util.find_spec(package) is not None
+    if sys.modules.get(package) is not None:
+        return True
+    spec = importlib.util.find_spec(package)
+    # Any folder of that name, as beside the user's script, is found too. It has no origin.
+    return spec is not None and spec.origin is not None
 
 
 def how_to_install(extra: str) -> str:
