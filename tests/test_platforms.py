@@ -21,10 +21,10 @@ from firth.methods.registry import METHODS
 SMALL = {"dim": 16, "method": "svd", "quiet": True}
 
 
-def command(*args, **variables):
-    environment = {name: own for name, own in os.environ.items() if name != "TRITON_INTERPRET"}
-    run = [sys.executable, "-m", "firth", *args]
-    return subprocess.run(run, env=environment | variables, input=b"", capture_output=True)
+def run_firth(*args, **variables):
+    environment = {name: value for name, value in os.environ.items() if name != "TRITON_INTERPRET"}
+    command = [sys.executable, "-m", "firth", *args]
+    return subprocess.run(command, env=environment | variables, input=b"", capture_output=True)
 
 
 @pytest.fixture(scope="module")
@@ -32,15 +32,15 @@ def small():
     return firth.train(topic_lines(300), **SMALL)
 
 
-@pytest.mark.parametrize("cpu", ["own", "avx2", "sse2"])
+@pytest.mark.parametrize("cpu", ["native", "avx2", "sse2"])
 def test_the_doctor_finds_the_same_bytes_for_every_cpu(cpu):
-    if cpu != "own" and (not target().is_x86 or target().instructions in (cpu, "sse2")):
+    if cpu != "native" and (not target().is_x86 or target().instructions in (cpu, "sse2")):
         pytest.skip("this CPU has no such narrower set of instructions")
-    done = command("doctor", "--json", FIRTH_CPU="" if cpu == "own" else cpu)
+    done = run_firth("doctor", "--json", FIRTH_CPU="" if cpu == "native" else cpu)
     assert done.returncode == 0, done.stdout + done.stderr
-    findings = {own["name"]: own["value"] for own in json.loads(done.stdout)}
+    findings = {finding["name"]: finding["value"] for finding in json.loads(done.stdout)}
     assert all(findings[f"{name} on the CPU"].endswith("every other CPU") for name in METHODS)
-    assert cpu == "own" or cpu.upper() in findings["CPU"]
+    assert cpu == "native" or cpu.upper() in findings["CPU"]
 
 
 def test_the_doctor_fails_on_other_bytes(cli, monkeypatch):
@@ -83,7 +83,7 @@ def test_ctrl_c_leaves_a_checkpoint_to_resume_from():
     assert os.listdir() == ["model"]
 
 
-def test_long_and_foreign_paths(small):
+def test_paths_can_be_long_and_in_any_script(small):
     folder = Path(*["Åbo 文本 " + "x" * 60] * 5)
     small.export(folder / "vectors.txt")
     firth.train(
@@ -97,34 +97,32 @@ def test_long_and_foreign_paths(small):
 def test_patterns_are_expanded_and_pipes_carry_utf_8():
     for name, text in (("é1.txt", "自由 λόγος"), ("é2.txt", "λόγος"), ("other.txt", "no")):
         Path(name).write_text(text, "utf-8")
-    done = command("vocab", "é*.txt", "--min-count", "1", "--pretokenized")
+    done = run_firth("vocab", "é*.txt", "--min-count", "1", "--pretokenized")
     assert done.stdout.decode().split() == ["λόγος", "2", "自由", "1"]
 
 
 def test_each_pattern_is_one_side_and_sets_are_expanded(cli, small):
-    for at in range(4):
-        Path(f"{'ab'[at % 2]}{at}.txt").write_text("\n".join(topic_lines(150, at)))
-        Path(f"set{at}.tsv").write_text("a1 a2 9\na1 b1 1\nc1 c2 8\n")
-    assert json.loads(cli("compare", "a*.txt", "b*.txt", "--dim", 16, "--json").out)[0][
-        "slices"
-    ] == ["a*.txt", "b*.txt"]
+    for seed, side in enumerate("abab"):
+        Path(f"{side}{seed}.txt").write_text("\n".join(topic_lines(150, seed)))
+        Path(f"set{seed}.tsv").write_text("a1 a2 9\na1 b1 1\nc1 c2 8\n")
+    changes = json.loads(cli("compare", "a*.txt", "b*.txt", "--dim", 16, "--json").out)
+    assert changes[0]["slices"] == ["a*.txt", "b*.txt"]
     small.save("model")
     assert len(json.loads(cli("evaluate", "model", "set*.tsv", "--json").out)) == 4
 
 
-def test_wide_rows_whose_kernels_need_much_stack():
-    assert np.isfinite(
-        firth.train(topic_lines(40), method="glove", dim=1500, epochs=1, quiet=True).matrix
-    ).all()
+def test_wide_rows_train_though_their_kernels_need_much_stack():
+    model = firth.train(topic_lines(40), method="glove", dim=1500, epochs=1, quiet=True)
+    assert np.isfinite(model.matrix).all()
 
 
 def test_a_missing_c_compiler_is_named(monkeypatch):
-    torch = pytest.importorskip("torch")
+    cuda = pytest.importorskip("torch.cuda")
     from firth.methods.gpu import find_gpu
 
     monkeypatch.delenv("TRITON_INTERPRET", raising=False)
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (9, 0))
+    monkeypatch.setattr(cuda, "is_available", lambda: True)
+    monkeypatch.setattr(cuda, "get_device_capability", lambda: (9, 0))
     monkeypatch.setattr(shutil, "which", lambda _: None)
     with pytest.raises(firth.FirthError, match="Install gcc"):
         find_gpu()

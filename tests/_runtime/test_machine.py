@@ -12,6 +12,7 @@ import firth
 from firth._runtime import machine
 
 JOB = "slurm/uid_1/job_2"
+# For each case: what /proc/self/cgroup says, and the files under /sys/fs/cgroup.
 GROUPS = {
     "Slurm, v1": (
         f"9:memory:/{JOB}/step_0\n4:cpu,cpuacct:/{JOB}/step_0\n1:name=systemd:/other\n0::/",
@@ -63,4 +64,7 @@ def test_blas_keeps_its_threads_after_runs_side_by_side():
     run(0)
     with threadpool_limits(2, "blas"), ThreadPoolExecutor(4) as pool:
         list(pool.map(run, range(24)))
-        assert {own["num_threads"] for own in threadpool_info() if own["user_api"] == "blas"} == {2}
+        blas = [library for library in threadpool_info() if library["user_api"] == "blas"]
+    if not blas:
+        pytest.skip("threadpoolctl cannot control this BLAS, such as Apple's Accelerate")
+    assert {library["num_threads"] for library in blas} == {2}

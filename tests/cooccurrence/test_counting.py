@@ -1,6 +1,5 @@
-"""Exact counts, at any size, and the stages that keep them."""
+"""Exact counts, at any size and in any amount of memory."""
 
-import json
 import resource
 import shutil
 import subprocess
@@ -10,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import reference
-from corpora import same_model, topic_lines, zipf_lines
+from corpora import same_model, zipf_lines
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,7 +21,7 @@ from firth._runtime.threads import ThreadPool
 from firth.cooccurrence import cells, layout
 from firth.corpus.id_kernels import tally
 from firth.corpus.vocabulary import Vocabulary
-from firth.errors import InputError, ResourceError, SettingsError
+from firth.errors import InputError, ResourceError
 from firth.methods.glove import cpu as glove
 
 SMALL = {"dim": 16, "epochs": 2, "quiet": True}
@@ -34,10 +33,10 @@ def as_dict(counts):
     }
 
 
-def starve(monkeypatch, piece):
+def leave_no_memory(monkeypatch, tokens_in_piece):
     """Leave no memory free, so that everything goes through the disk."""
     monkeypatch.setattr(Budget, "free", lambda _: 0)
-    monkeypatch.setattr(cells, "FEWEST_TOKENS_IN_PIECE", piece)
+    monkeypatch.setattr(cells, "FEWEST_TOKENS_IN_PIECE", tokens_in_piece)
     monkeypatch.setattr(glove, "BYTES_FROM_DISK_AT_ONCE", 1)
 
 
@@ -65,7 +64,7 @@ def test_in_a_whole_basket_order_means_nothing():
 def test_counts_equal_the_definition_in_any_number_of_pieces(
     monkeypatch, lines, window, piece, groups
 ):
-    starve(monkeypatch, piece)
+    leave_no_memory(monkeypatch, piece)
     monkeypatch.setattr(layout, "_group_count", lambda words, _: groups if words >= groups else 1)
     counts = firth.count(lines, window=window, min_count=1, threads=groups)
     assert as_dict(counts) == pytest.approx(reference.cooccurrences(lines, window), rel=1e-12)
@@ -74,11 +73,10 @@ def test_counts_equal_the_definition_in_any_number_of_pieces(
 def test_200_spills_need_few_open_files(monkeypatch):
     corpus = firth.encode(zipf_lines(500))
     expected = firth.count(corpus).matrix
-    starve(monkeypatch, corpus.size // 200)
+    leave_no_memory(monkeypatch, corpus.size // 200)
     limits = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(
-        resource.RLIMIT_NOFILE, (max(32, len(list(Path("/dev/fd").iterdir())) + 8), limits[1])
-    )
+    open_files = len(list(Path("/dev/fd").iterdir()))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(32, open_files + 8), limits[1]))
     try:
         spilled = firth.count(corpus).matrix
     finally:
@@ -91,9 +89,9 @@ def test_huge_counts_neither_stall_nor_overflow():
     tally(np.array([0, 1], np.int32), counts, 2)
     assert counts.tolist() == [3_000_000_001, 2**24 + 1]
     for reach in (15, 1000):
-        own = layout.layout_for(Vocabulary("", ["a", "b"], counts, None, {}, {}), reach, False)
-        assert 2 * int(counts[0]) * sum(own.weights.tolist()) < 2**63
-        assert own.weights / own.unit == pytest.approx(1 / np.arange(1, reach + 1), rel=1e-5)
+        chosen = layout.layout_for(Vocabulary("", ["a", "b"], counts, None, {}, {}), reach, False)
+        assert 2 * int(counts[0]) * sum(chosen.weights.tolist()) < 2**63
+        assert chosen.weights / chosen.unit == pytest.approx(1 / np.arange(1, reach + 1), rel=1e-5)
 
 
 def test_a_row_past_two_to_the_32_floats_is_found():
@@ -101,7 +99,8 @@ def test_a_row_past_two_to_the_32_floats_is_found():
     with open("sparse", "wb") as file:
         file.truncate(rows * Table(1, 300).memory.nbytes)
     memory = np.asarray(np.memmap("sparse", np.float32, "r+")).reshape(rows, -1)
-    table, result = Table(rows, 300, memory), Table(1, 300)
+    table = Table(rows, 300, memory)
+    result = Table(1, 300)
     table.values[-1] = 7
     links = Links(np.array([0, 1]), np.array([rows - 1], np.int32), np.ones(1, np.float32))
     sum_rows(ThreadPool(1), links, table, result, add=False)
@@ -112,7 +111,7 @@ def test_a_row_past_two_to_the_32_floats_is_found():
 def test_the_bytes_do_not_depend_on_memory(method, monkeypatch):
     lines = zipf_lines(6000, 2000)
     roomy = firth.train(lines, method=method, **SMALL)
-    starve(monkeypatch, 20_000)
+    leave_no_memory(monkeypatch, 20_000)
     assert same_model(firth.train(lines, method=method, output="model", **SMALL), roomy)
     assert [path.name for path in Path().iterdir()] == ["model"]
 
@@ -126,52 +125,6 @@ def test_weights_that_cannot_fit_are_refused_with_the_figures(monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: shutil._ntuple_diskusage(0, 0, 10**6))
     with pytest.raises(ResourceError, match=r"need \d+ MB of disk, and \S+ has 1 MB free"):
         firth.train(words, min_count=1, output="model")
-
-
-def test_stages_give_the_corpus_s_own_model(cli, topics):
-    cli("encode", topics, "-o", "ids", "--min-count", 190, code=0)
-    cli("count", "ids", "-o", "counts", "--window", 3, code=0)
-    direct = firth.train(topics, min_count=190, window=3, method="glove", **SMALL)
-    for stage in ("counts", firth.count("counts")):
-        staged = firth.train(stage, **SMALL)
-        assert same_model(staged, direct)
-        assert (staged.settings, staged.corpus) == (direct.settings, direct.corpus)
-    assert same_model(firth.train("ids", **SMALL), firth.train(topics, min_count=190, **SMALL))
-    assert firth.vocab("ids") == firth.vocab(topics, min_count=190)
-
-
-def test_a_stage_with_other_settings_is_refused_by_name():
-    firth.count(firth.encode(topic_lines(), output="ids"), window=3, output="counts")
-    with pytest.raises(SettingsError, match="ids was made with --min-count 5, not 2"):
-        firth.train("ids", min_count=2)
-    with pytest.raises(SettingsError, match="counts was made with --window 3, not 4"):
-        firth.train("counts", window=4)
-    with pytest.raises(SettingsError, match="counts holds counts"):
-        firth.train("counts", method="cbow")
-
-
-@pytest.mark.parametrize("job", [firth.encode, firth.count])
-@pytest.mark.parametrize("damage", ["cut short", "no config", "other words"])
-def test_a_damaged_stage_is_refused(job, damage):
-    job(topic_lines(), output="stage")
-    job(topic_lines(topics="ab"), output="other")
-    (stream,), (words,), config = (
-        Path("stage").glob("stream*"),
-        Path("other").glob("words*"),
-        Path("stage/config.json"),
-    )
-    if damage == "cut short":
-        stream.write_bytes(stream.read_bytes()[:1000])
-    elif damage == "no config":
-        config.unlink()
-    else:
-        shutil.copy(words, "stage")
-        contents = json.loads(config.read_text())
-        config.write_text(
-            json.dumps(contents | {"files": contents["files"] | {"words": words.name}})
-        )
-    with pytest.raises(InputError, match=r"stage is (damaged|incomplete)"):
-        firth.train("stage", method="glove", **SMALL)
 
 
 def test_wikipedia_has_the_cells_that_stanford_s_programs_find(data):

@@ -21,8 +21,9 @@ def test_fasttext_gives_our_vectors(subwords):
     model.export("out.bin", "fasttext")
     peer = fasttext.load_model("out.bin")
     assert peer.words == model.words
-    for word in model.words + ["a1ż"] * subwords:
-        np.testing.assert_allclose(peer[word], model[word], rtol=0, atol=1e-5 * subwords)
+    words = [*model.words, "a1ż"] if subwords else model.words
+    for word in words:
+        np.testing.assert_allclose(peer[word], model[word], rtol=0, atol=1e-5 if subwords else 0)
 
 
 def test_we_give_fasttext_s_vectors(topics):
@@ -55,24 +56,8 @@ def test_spacy_gives_our_vectors(model):
 def test_model2vec_embeds_texts_as_we_do(tokenizer):
     from model2vec import StaticModel
 
-    words = [
-        "don't",
-        "å",
-        "οδός",
-        "हिन्दी",
-        "r2",
-        "Cat",
-        "cat",
-        "cat,",
-        "[UNK]",
-        "1,000",
-        "i",
-        "amp",
-        "br",
-        "user_7",
-        'ארה"ב',
-        "كتاب",
-    ]
+    words = "don't å οδός हिन्दी r2 Cat cat cat, [UNK] 1,000 i amp br user_7".split()
+    words += ['ארה"ב', "كتاب"]
     model = firth.Model(words, np.random.RandomState(0).randn(len(words), 8), tokenizer=tokenizer)
     model.export("out", "model2vec")
     texts = [

@@ -19,7 +19,8 @@ PLATFORMS = (
 )
 
 
-def fault(target):
+def resolving_error(target):
+    """What uv says if it finds no wheels for this Python and platform; or else ""."""
     python, platform = target
     if target == ("3.14", "x86_64-apple-darwin"):  # llvmlite has no wheels for it.
         return ""
@@ -28,9 +29,11 @@ def fault(target):
     # The extra wiki is for building from source, where the base install must do without.
     command += [f"--extra={name}" for name in EXTRAS if name != "wiki"]
     done = subprocess.run(command, capture_output=True, text=True)
-    return f"Python {python} on {platform}:\n{done.stderr}" * bool(done.returncode)
+    return f"Python {python} on {platform}:\n{done.stderr}" if done.returncode else ""
 
 
 if __name__ == "__main__":
     with ThreadPoolExecutor(10) as pool:
-        sys.exit("".join(pool.map(fault, itertools.product(PYTHONS, PLATFORMS))) or None)
+        errors = "".join(pool.map(resolving_error, itertools.product(PYTHONS, PLATFORMS)))
+    if errors:
+        sys.exit(errors)

@@ -1,114 +1,37 @@
-"""Other tools' vector files."""
+"""Reading vector files as people save them, and refusing damaged ones."""
 
 import gzip
-import json
 import os
 import pickle
 import random
 import struct
-import time
 import tracemalloc
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
-from corpora import same_model, topic_lines
+from corpora import same_model
 from gensim.models import KeyedVectors
-from gensim.models.fasttext import ft_hash_bytes, ft_ngram_hashes, load_facebook_vectors
-from hypothesis import given
-from hypothesis import strategies as st
+from gensim.models.fasttext import load_facebook_vectors
 
 import firth
-from firth.corpus.subwords import Hashing, Subwords
-from firth.errors import FirthWarning, InputError, OutputError
-from firth.formats import export, word2vec
+from firth.errors import FirthWarning, InputError
 from firth.formats.load import READERS
 from firth.formats.names import EXPORT_FORMATS
 
 WRITTEN_AND_READ = [name for name in READERS if name in EXPORT_FORMATS]
-# It leaves a file open if that has no header.
+# gensim leaves a file open if that has no header.
 GENSIM_LEAKS = pytest.mark.filterwarnings("ignore::ResourceWarning:gensim")
-BITS = np.random.RandomState(0).randint(0, 2**32, (6, 40), np.uint32).view(np.float32)
-ODD = firth.Model(
-    ["the", "żółw", "1\u00a0000", "\u00a0", '"', "5"], np.nan_to_num(BITS, posinf=-0.0, neginf=0)
-)
 
 
-def loaded(content, **options):
+def load_content(content, **options):
     Path("vectors").write_bytes(content.encode() if isinstance(content, str) else content)
     return firth.load("vectors", **options)
 
 
-def test_the_command_lists_every_format():
-    assert tuple(export.FORMATS) == EXPORT_FORMATS
-
-
-@pytest.mark.parametrize("name", WRITTEN_AND_READ)
-@pytest.mark.parametrize("path", ["out", "out.gz"])
-def test_a_round_trip_keeps_every_key_and_bit(name, path, monkeypatch):
-    monkeypatch.setattr(word2vec, "CHUNK", 300)
-    ODD.export(path, name)
-    assert same_model(firth.load(path), ODD)
-    assert same_model(
-        firth.load(path, format=name, limit=2), firth.Model(ODD.words[:2], ODD.matrix[:2])
-    )
-    ODD.export(path, name, top=1, overwrite=True)
-    assert firth.load(path).words == ["the"]
-
-
-@GENSIM_LEAKS
-@pytest.mark.parametrize("name", ["word2vec", "word2vec-binary", "glove"])
-def test_gensim_loads_our_files(name, model):
-    model.export("out", name)
-    peer = KeyedVectors.load_word2vec_format(
-        "out", binary="binary" in name, no_header=name == "glove"
-    )
-    assert same_model(firth.Model(peer.index_to_key, peer.vectors), model)
-
-
-def test_gensim_loads_our_subwords():
-    model = firth.train(topic_lines(), dim=16, epochs=1, subwords=True, quiet=True)
-    with pytest.warns(FirthWarning, match="last bits change"):
-        model.export("out.bin", "fasttext")
-    for other in (load_facebook_vectors("out.bin"), firth.load("out.bin")):
-        for word in ("a1", "a1ż"):
-            np.testing.assert_allclose(other[word], model[word], atol=1e-5)
-
-
-def test_the_projector_s_folder(model):
-    model.export("out", "projector")
-    assert (np.loadtxt("out/vectors.tsv", np.float32) == model.matrix).all()
-    assert Path("out/metadata.tsv").read_text().splitlines()[:2] == [
-        "word\tcount",
-        f"{model.words[0]}\t{model.counts[0]}",
-    ]
-    model.export("out", "projector", top=2, overwrite=True)
-    Path("out/mine.txt").touch()
-    with pytest.raises(OutputError, match="holds other files"):
-        model.export("out", "projector", overwrite=True)
-    assert os.listdir() == ["out"]
-
-
-@pytest.mark.parametrize(
-    ("name", "key"),
-    [
-        ("word2vec", "new york"),
-        ("glove", " "),
-        ("word2vec-binary", "a\nb"),
-        ("projector", " "),
-        ("projector", "a\nb"),
-        ("fasttext", "\0"),
-    ],
-)
-def test_an_export_that_cannot_hold_a_key_says_so_and_writes_nothing(name, key):
-    with pytest.raises(InputError, match="cannot hold the word"):
-        firth.Model(["a", key], np.eye(2)).export("out", name)
-    assert not os.listdir()
-
-
 def test_keys_with_spaces_are_loaded_whole():
-    assert loaded(". . . 1 2\n1\u00a0000 3 4\n\u00a0 5 6\nat name@x.org 7 8").words == [
+    assert load_content(". . . 1 2\n1\u00a0000 3 4\n\u00a0 5 6\nat name@x.org 7 8").words == [
         ". . .",
         "1\u00a0000",
         "\u00a0",
@@ -134,30 +57,30 @@ def test_keys_with_spaces_are_loaded_whole():
         "a,1,0\nb,0.5,-10",
     ],
 )
-def test_text_as_people_save_it(text):
-    assert same_model(loaded(text), firth.Model(["a", "b"], [[1, 0], [0.5, -10]]))
+def test_text_as_people_save_it_gives_the_same_vectors(text):
+    assert same_model(load_content(text), firth.Model(["a", "b"], [[1, 0], [0.5, -10]]))
 
 
 @pytest.mark.parametrize("key", [" ", "", "\t"])
 @pytest.mark.parametrize("header", ["3 2\n", ""])
 def test_a_blank_key_is_a_row_like_any_other(key, header):
-    model = loaded(f"{header}{key} 0 1\ncat 1 0\ndog 1 1\n")
+    model = load_content(f"{header}{key} 0 1\ncat 1 0\ndog 1 1\n")
     assert (model.words, model[key].tolist()) == ([key, "cat", "dog"], [0, 1])
 
 
 def test_stanford_s_header_may_leave_out_unk():
-    assert loaded("1 2\na 1 0\n<unk> 0 1\n").words == ["a", "<unk>"]
+    assert load_content("1 2\na 1 0\n<unk> 0 1\n").words == ["a", "<unk>"]
 
 
 def test_a_repeated_key_keeps_its_first_row():
     with pytest.warns(FirthWarning, match="repeats 1 words, such as 'a'"):
-        model = loaded("a 1 0\na 0 1\nb 1 1")
+        model = load_content("a 1 0\na 0 1\nb 1 1")
     assert (model.words, model.matrix.tolist()) == (["a", "b"], [[1, 0], [1, 1]])
 
 
 def test_format_settles_an_ambiguous_file():
-    assert loaded("1 1\n2 5").words == ["2"]
-    assert loaded("1 1\n2 5", format="glove").words == ["1", "2"]
+    assert load_content("1 1\n2 5").words == ["2"]
+    assert load_content("1 1\n2 5", format="glove").words == ["1", "2"]
 
 
 @pytest.mark.parametrize(
@@ -190,10 +113,10 @@ def test_format_settles_an_ambiguous_file():
     ids=lambda value: ascii(value)[:30],
 )
 def test_a_bad_file_is_refused_without_a_large_allocation(content, message):
-    loaded("a 1 0")
+    load_content("a 1 0")
     tracemalloc.start()
     with pytest.raises(InputError, match=message):
-        loaded(content)
+        load_content(content)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 50e6
@@ -226,22 +149,16 @@ def test_a_mangled_file_is_read_or_refused(name):
     sound, rng = Path("sound").read_bytes(), random.Random(0)
     for _ in range(int(os.environ.get("FIRTH_FUZZ", 200))):
         try:
-            model = loaded(mangled(sound, rng))
+            model = load_content(mangled(sound, rng))
         except InputError:
             continue
         assert np.isfinite(model.matrix).all()
         assert len(set(model.words)) == len(model.matrix)
 
 
-@given(st.text("aż語😀<", max_size=7), st.integers(1, 4), st.integers(1, 6))
-def test_ngrams_hash_as_in_fasttext(word, shortest, longest):
-    _, buckets = Hashing(shortest, longest, 1000).buckets_of([word])
-    assert sorted(buckets) == sorted(ft_ngram_hashes(word, shortest, longest, 1000))
-
-
 @GENSIM_LEAKS
 @pytest.mark.parametrize(
-    ("name", "how"),
+    ("name", "gensim_options"),
     [
         ("crime-and-punishment.vec", {}),
         ("similarity.txt", {}),
@@ -254,51 +171,18 @@ def test_ngrams_hash_as_in_fasttext(word, shortest, longest):
         ("lee_fasttext_new.bin", None),
     ],
 )
-def test_real_files_give_what_gensim_gives(data, name, how):
+def test_real_files_give_what_gensim_gives(data, name, gensim_options):
     path = data / "vectors" / name
-    peer = (
-        load_facebook_vectors(str(path))
-        if how is None
-        else KeyedVectors.load_word2vec_format(path, **how)
-    )
+    is_fasttext = gensim_options is None
+    if is_fasttext:
+        peer = load_facebook_vectors(str(path))
+    else:
+        peer = KeyedVectors.load_word2vec_format(path, **gensim_options)
     Path("packed.gz").write_bytes(gzip.compress(path.read_bytes()))
     for model in (firth.load(path), firth.load("packed.gz")):
         assert model.words == peer.index_to_key
         np.testing.assert_allclose(
-            model.matrix, peer.vectors, rtol=0, atol=1e-6 if how is None else 0
+            model.matrix, peer.vectors, rtol=0, atol=1e-6 if is_fasttext else 0
         )
-        if how is None:
+        if is_fasttext:
             np.testing.assert_allclose(model["żółw"], peer["żółw"], atol=1e-6)
-
-
-@pytest.mark.parametrize("suffix", ["gz", "bz2", "xz", "zst"])
-def test_a_packed_export_has_the_same_bytes_each_time(suffix, monkeypatch):
-    ODD.export(f"a.txt.{suffix}")
-    monkeypatch.setattr(time, "time", lambda: 1e9)
-    ODD.export(f"b.txt.{suffix}")
-    assert Path(f"a.txt.{suffix}").read_bytes() == Path(f"b.txt.{suffix}").read_bytes()
-
-
-def test_a_fasttext_word_that_is_not_utf8_is_hashed_by_its_bytes(cli):
-    hashing, rows = Hashing(3, 4, 50), np.random.RandomState(0).randn(52, 4).astype(np.float32)
-    model = firth.Model(
-        ["a", "naXve"], rows[:2], subwords=Subwords(hashing, np.arange(50), rows[2:])
-    )
-    with pytest.warns(FirthWarning):
-        model.export("out.bin", "fasttext")
-    own_row = 10 * model["naXve"] - model.subwords.sums(["naXve"])[0][0]
-    Path("out.bin").write_bytes(Path("out.bin").read_bytes().replace(b"naXve", b"na\xefve"))
-    ngrams = [b"<na\xefve>"[at : at + size] for size in (3, 4) for at in range(8 - size)]
-    expected = (own_row + rows[[2 + ft_hash_bytes(own) % 50 for own in ngrams]].sum(axis=0)) / 10
-    np.testing.assert_allclose(firth.load("out.bin")["na\udcefve"], expected, atol=1e-5)
-    np.testing.assert_allclose(
-        firth.load("out.bin", encoding="latin-1")["naïve"], expected, atol=1e-5
-    )
-    assert cli("similar", "out.bin", "a", code=0).out.startswith("na\\udcefve")
-    cli("export", "out.bin", "-o", "again.bin", "--format", "fasttext", code=0)
-    assert firth.load("again.bin").words == ["a", "na\udcefve"]
-
-
-def test_model2vec_is_told_to_cut_no_text(model):
-    model.export("out", "model2vec")
-    assert json.loads(Path("out/config.json").read_text())["max_length"] is None
