@@ -43,10 +43,22 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: pip install --only-binary ":all:" ".[cjk,demo]" pytest hypothesis pandas
+      - run: pip install --only-binary ":all:" ".[cjk,demo,gensim]" pytest hypothesis pandas pyarrow
       - run: firth doctor
-      # The others need POSIX signals, Ray, Triton or a browser.
+      # The other folders need POSIX signals, PyTorch, Ray or a browser, and Windows has no SIGKILL.
+      # In pytest's default mode of importing, the folder tests/torch would pass for PyTorch.
       - run: >-
-          pytest tests/test_platforms.py tests/_compiler tests/text/{words,cleaning}
-          tests/methods/test_{pinned,references}.py tests/model/test_{embedding,recommending}.py
-          tests/analysis/retrieval/test_passages.py tests/analysis/change/test_regression.py
+          pytest --import-mode=importlib -k "not kill" tests/test_platforms.py
+          tests/{_compiler,_io,_kernels,_runtime,methods,model,analysis} tests/text/{words,cleaning}
+
+  # A seed gives the same bytes with the oldest NumPy and SciPy that pyproject.toml allows.
+  oldest:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: pip install --only-binary ":all:" ".[demo]" pytest hypothesis numpy==2.0.0 scipy==1.13.0
+      - run: firth doctor
+      - run: pytest tests/methods/test_pinned.py
