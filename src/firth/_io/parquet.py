@@ -8,16 +8,13 @@ import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from firth._io.archives import rewindable
 from firth.errors import InputError
-
-if TYPE_CHECKING:
-    import polars
 
 VECTOR_COLUMN = "vector"
 _ROWS_IN_GROUP = 4096
@@ -221,29 +218,3 @@ def _number_lists(array: Any) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
     if numbers.null_count:
         return lengths, np.array(numbers.to_pylist(), np.float32)
     return lengths, numbers.to_numpy()
-
-
-class Parquet(NamedTuple):
-    empty: "polars.DataFrame"  # With the file's columns.
-    metadata: dict[bytes, bytes]
-    frames: Iterator["polars.DataFrame"]
-
-
-@contextmanager
-def open_parquet(stream: IO[bytes], origin: str, rows_at_once: int) -> Iterator[Parquet]:
-    import polars
-    from arro3.io import read_parquet
-
-    def frames(reader: Any) -> Iterator[polars.DataFrame]:
-        while True:
-            with _reading_parquet(origin):
-                if (batch := next(reader, None)) is None:
-                    return
-                frame = polars.DataFrame(batch)
-            yield frame
-
-    with rewindable(stream) as whole:
-        with _reading_parquet(origin):
-            reader = read_parquet(whole, batch_size=rows_at_once)
-            empty, metadata = polars.DataFrame(reader.schema.empty_table()), reader.schema.metadata
-        yield Parquet(empty, metadata, frames(iter(reader)))
