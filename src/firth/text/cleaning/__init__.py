@@ -1,1 +1,1 @@
-"""Removing what is not the author's text: line wrapping, hyphens, licences and stray HTML."""
+"""Removing what is not the author's text: wrapping, running heads, licences, stray HTML."""

@@ -3,25 +3,32 @@
 from collections.abc import Iterable, Iterator
 
 BLOCK = 1 << 18  # Characters.
-_ENDS = ("\n", "\r", " ", "。")  # The best first.
+_PLACES_TO_CUT = ("\n", "\r", " ", "。")  # The best first.
 
 
 def in_blocks(pieces: Iterable[str], size: int | None = None) -> Iterator[str]:
-    """The same text, cut after about `size` characters, and where it can be at a line's end."""
+    """Yield the same text in blocks of about `size` characters, cut at line ends if possible."""
     held: list[str] = []
-    length = 0
+    held_length = 0
     for piece in pieces:
-        if length + len(piece) < (size or BLOCK):
+        if held_length + len(piece) < (size or BLOCK):
             held.append(piece)
-            length += len(piece)
+            held_length += len(piece)
             continue
-        if piece.endswith("\n"):
-            yield "".join([*held, piece])
-            held, length = [], 0
-            continue
-        cut = next(filter(None, (piece.rfind(end, 0, -1) + 1 for end in _ENDS)), len(piece))
-        cut += piece[cut - 1 : cut + 1] == "\r\n"
+        cut = _last_cut(piece)
         yield "".join([*held, piece[:cut]])
-        held, length = [piece[cut:]], len(piece) - cut
-    if length:
+        held = [piece[cut:]]
+        held_length = len(piece) - cut
+    if held_length:
         yield "".join(held)
+
+
+def _last_cut(piece: str) -> int:
+    """Find the last place where a piece can be cut between lines, or else between words."""
+    if piece.endswith("\n"):
+        return len(piece)
+    for separator in _PLACES_TO_CUT:
+        position = piece.rfind(separator, 0, -1)
+        if position >= 0:
+            return position + 1
+    return len(piece)

@@ -1,14 +1,17 @@
 """Project Gutenberg's header, credits and licence, which are not part of a book."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 
-_LONGEST_HEADER = 30_000  # Characters. The oldest files start with the whole licence.
+# Lengths in characters.
+_LONGEST_HEADER = 30_000  # The oldest files start with the whole licence.
 _LONGEST_LICENCE = 60_000  # With the next book's header.
-_LONGEST_SIGN_OFF = 1000
-_CREDITS_WITHIN = 2000
+_LONGEST_SIGN_OFF = 1000  # What follows the licence's last mention of the name.
+_LONGEST_CREDITS = 2000
+
 _NAME = re.compile(r"(?i)gutenberg")
 _BEFORE_NAME = re.compile(r"(?i)(?:start|end)\s+of\s")
+# The markers between which a book stands.
 _START = re.compile(
     r"(?i)\*{3} ?start\s+of\s+(?:th(?:e|is)\s+)?(?:copyrighted\s+)?project\s+gutenberg"
     r"(?:[^*]{0,400}\*{3}|[^\r\n]*)|\*end\*? ?the small print![^\r\n]{0,80}\*end\*"
@@ -25,59 +28,81 @@ _CREDITS = re.compile(
 
 
 def without_licence(blocks: Iterable[str]) -> Iterator[str]:
-    """Of one book, or of several that were joined. Other text passes as it is."""
-    held = ""  # What followed a book's end.
-    rest = iter(blocks)
-    for number, block in enumerate(rest):
-        block = block if number else _without_credits(block, must_name_proofreaders=True)
-        if not held and not _may_have_marker(block):
+    """Remove the frame round one book, or round several that were joined. Other text passes."""
+    licence = ""  # What followed a book's end, and may go on in the next block.
+    remaining = iter(blocks)
+    for index, block in enumerate(remaining):
+        if index == 0:
+            block = _without_credits(block, must_name_proofreaders=True)
+        if licence or _may_have_marker(block):
+            licence = yield from _between_markers(licence + block, remaining)
+        else:
             yield block
-            continue
-        text, held = held + block, ""
-        while text:
+    other_text = _after_licence(licence)
+    if len(other_text) > _LONGEST_SIGN_OFF or _LAST_WORDS.search(licence):
+        yield other_text
+
+
+def _between_markers(text: str, remaining: Iterator[str]) -> Generator[str, None, str]:
+    """Yield the stretches of `text` that are not frame, and return any licence that it ends in."""
+    while text:
+        start = _START.search(text)
+        if start and len(text) < start.end() + _LONGEST_CREDITS:  # They go on in the next block.
+            text += next(remaining, "")
             start = _START.search(text)
-            if start and len(text) < start.end() + _CREDITS_WITHIN:  # They go on in the next block.
-                start = _START.search(text := text + next(rest, ""))
-            end = _END.search(text)
-            if start and not (end and end.start() < start.start()):
-                header = _NAME.search(text, max(start.start() - _LONGEST_HEADER, 0), start.end())
-                yield text[: text.rfind("\n", 0, (header or start).start()) + 1]
-                text = _without_credits(text[start.end() :], must_name_proofreaders=False)
-            elif not end:
-                yield text
-                break
-            elif start and start.start() < end.start() + _LONGEST_LICENCE:
-                yield text[: end.start()]
-                text = _without_credits(text[start.end() :], must_name_proofreaders=False)
-            elif len(text) < end.start() + _LONGEST_LICENCE:
-                yield text[: end.start()]
-                text, held = "", text[end.start() :]
-            else:
-                yield text[: end.start()]
-                text = _after_licence(text[end.start() :])
-    if len(after := _after_licence(held)) > _LONGEST_SIGN_OFF or _LAST_WORDS.search(held):
-        yield after
+        end = _END.search(text)
+
+        if start and not (end and end.start() < start.start()):
+            yield _before_header(text, start)
+            text = _without_credits(text[start.end() :], must_name_proofreaders=False)
+            continue
+        if not end:
+            yield text
+            break
+
+        yield text[: end.start()]
+        if start and start.start() < end.start() + _LONGEST_LICENCE:  # Another book follows.
+            text = _without_credits(text[start.end() :], must_name_proofreaders=False)
+        elif len(text) < end.start() + _LONGEST_LICENCE:
+            return text[end.start() :]
+        else:
+            text = _after_licence(text[end.start() :])
+    return ""
 
 
 def _may_have_marker(block: str) -> bool:
-    """Searching for one letter is ten times as fast as for a word, and a pattern is slower yet."""
+    """Rule out most blocks quickly.
+
+    Searching for one letter is ten times as fast as for a word, and a pattern is slower yet.
+    """
     if "*" in block and ("GUTENBERG" in block or "SMALL PRINT" in block):
         return True
-    at = block.find("Gutenberg") if "G" in block else -1
-    while at >= 0 and not _BEFORE_NAME.search(block, max(at - 50, 0), at):
-        at = block.find("Gutenberg", at + 1)
-    return at >= 0
+    position = block.find("Gutenberg") if "G" in block else -1
+    while position >= 0:
+        if _BEFORE_NAME.search(block, max(position - 50, 0), position):
+            return True
+        position = block.find("Gutenberg", position + 1)
+    return False
+
+
+def _before_header(text: str, start: re.Match[str]) -> str:
+    """Return what precedes the header, which begins at the first line that has the name."""
+    first_mention = _NAME.search(text, max(start.start() - _LONGEST_HEADER, 0), start.end())
+    header_start = text.rfind("\n", 0, (first_mention or start).start()) + 1
+    return text[:header_start]
 
 
 def _after_licence(text: str) -> str:
-    if last := _LAST_WORDS.search(text, 0, _LONGEST_LICENCE):
-        return text[last.end() :]
-    mentions = [found.end() for found in _NAME.finditer(text, 0, _LONGEST_LICENCE)]
+    """Return what follows the licence's last words, or else its last line that has the name."""
+    if last_words := _LAST_WORDS.search(text, 0, _LONGEST_LICENCE):
+        return text[last_words.end() :]
+    mentions = [mention.end() for mention in _NAME.finditer(text, 0, _LONGEST_LICENCE)]
     return text[max(mentions, default=0) :].partition("\n")[2]
 
 
 def _without_credits(text: str, must_name_proofreaders: bool) -> str:
-    credits_ = _CREDITS.match(text, 0, _CREDITS_WITHIN)
-    if not credits_ or (must_name_proofreaders and "Proofread" not in credits_[0]):
+    """Remove the volunteers' credits from the start of a text."""
+    match = _CREDITS.match(text, 0, _LONGEST_CREDITS)
+    if not match or (must_name_proofreaders and "Proofread" not in match[0]):
         return text
-    return text[credits_.end() :]
+    return text[match.end() :]

@@ -21,17 +21,19 @@ _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\
 
 
 def without_markup(text: str) -> str:
+    """Replace entities with their characters, and remove tags. Most tags end a word."""
     if "&" in text:
         text = _ENTITY.sub(_character, text)
     return _OTHER_TAG.sub(" ", _INLINE_TAG.sub("", text)) if "<" in text else text
 
 
 def on_one_line(text: str) -> str:
-    """In markup, a line end is only a space."""
+    """Turn line ends and tabs into spaces, which is all that they are in markup."""
     return text.replace("\n", " ").replace("\r", " ").replace("\t", " ")
 
 
 def _character(entity: re.Match[str]) -> str:
+    """Decode an entity. One that HTML does not know stays as it is."""
     name = entity[1]
     if name.startswith("#") or f"{name};" in html.entities.html5:
         return html.unescape(f"&{name};")

@@ -2,7 +2,7 @@
 
 import re
 
-from firth.text.cleaning.hyphens import HYPHENS, WRAP, rejoined
+from firth.text.cleaning.hyphens import HYPHENS, WRAP, join_lines
 from firth.text.cleaning.markup import on_one_line
 from firth.text.patterns import compiled
 from firth.text.readers.markup.marks import PARAGRAPH_END, WORD_END, resolve_word_ends
@@ -25,7 +25,7 @@ def running_text(marked: str) -> str:
         text = _AFTER_NAME.sub(_after_name, text).replace(NAME_END, "")
     text = _join_unbroken_words(resolve_word_ends(text))
     lines = (line.strip(" ") for line in text.split(WRAP))
-    return _drop_fragments(rejoined(WRAP.join(filter(None, lines)))) + " "
+    return _drop_fragments(join_lines(WRAP.join(filter(None, lines)))) + " "
 
 
 def _after_name(match: re.Match[str]) -> str:
