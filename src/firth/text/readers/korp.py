@@ -1,4 +1,4 @@
-"""Språkbanken's Korp and Sparv XML, as a stream."""
+"""Språkbanken's Korp and Sparv XML, in which each token is an element."""
 
 import re
 from collections.abc import Iterator
@@ -16,6 +16,7 @@ from firth.text.readers.support.xml_stream import XmlStream, attribute, pairs
 SEGMENTS = frozenset(("sentence", "s", "paragraph", "p"))
 _TOKENS = frozenset(("w", "token"))
 _DOCUMENTS = frozenset(("text", "document"))
+# For each bare tag, a pattern for the same tag with attributes.
 _TOKEN_TAGS = {
     f"<{name}>".encode(): re.compile(rf'<{name}(?: [a-z_]++="[^"<\n]*+")++>'.encode())
     for name in _TOKENS
@@ -23,24 +24,29 @@ _TOKEN_TAGS = {
 
 
 def read_korp(file: Member, settings: ReaderSettings) -> Iterator[Document]:
-    return batched_documents(file.origin, _Korp(file, settings).batches())
+    """Read each `<text>` or `<document>` of a file as a document."""
+    return batched_documents(file.origin, _KorpParser(file, settings).batches())
 
 
-class _Korp(XmlStream):
+class _KorpParser(XmlStream):
+    """Gathers tokens, and makes a batch of them after each chunk of the file and each document."""
+
     def __init__(self, file: Member, settings: ReaderSettings) -> None:
         super().__init__(file, settings.reading.encoding)
         self._wants_lemmas = settings.reading.token == "lemma"
         self._scope = Scope(settings, _DOCUMENTS, SEGMENTS)  # All open elements but the token.
-        self._open_token: list[str] | None = None  # Its attributes.
-        self._inside_token = 0  # Elements that are open within it.
-        self._tokens: list[str | None] = []
+        self._token_attributes: list[str] | None = None  # None outside a token.
+        self._depth_in_token = 0  # How many elements are open inside the token.
+        self._tokens: list[str | None] = []  # None ends a segment.
         self._ready: list[Batch] = []
-        self._document, self._fields = 0, self._scope.fields
-        self._saw_token = self._saw_lemma = False
+        self._document = 0
+        self._fields = self._scope.fields
+        self._saw_token = False
+        self._saw_lemma = False
 
     def batches(self) -> Iterator[Batch]:
         for _ in self.steps():
-            self._hand_over()
+            self._finish_batch()
             yield from self._ready
             self._ready.clear()
         if not self._saw_token:
@@ -52,38 +58,41 @@ class _Korp(XmlStream):
             raise InputError(f"{self.origin} has no lemma or baseform. Use --token word.")
 
     def prepare(self, chunk: str | bytes) -> str | bytes:
-        """Without the tokens' attributes where none is read, as parsing them takes longest."""
+        """Remove the tokens' attributes if none is needed, as parsing them takes longest."""
         if isinstance(chunk, bytes) and not self._wants_lemmas:
             for bare, tag in _TOKEN_TAGS.items():
                 chunk = tag.sub(bare, chunk)
         return chunk
 
     def start(self, name: str, attributes: list[str]) -> None:
-        if name in _TOKENS and self._open_token is None:  # Nearly always, so this is kept short.
+        if (
+            name in _TOKENS and self._token_attributes is None
+        ):  # Nearly always, so this is kept short.
             self.text.clear()
-            self._open_token = attributes
+            self._token_attributes = attributes
             return
-        own = self._scope.own_fields(name, pairs(attributes))
-        is_boundary = self._scope.is_boundary(name, own)
-        self._scope.enter(name, own)
+        fields = self._scope.own_fields(name, pairs(attributes))
+        is_boundary = self._scope.is_boundary(name, fields)
+        self._scope.enter(name, fields)
         if is_boundary:
             self._next_document()
-        elif own and not self._tokens:
+        elif fields and not self._tokens:
             self._fields = self._scope.fields
-        self._inside_token += self._open_token is not None
+        if self._token_attributes is not None:
+            self._depth_in_token += 1
         self.check_depth(len(self._scope))
 
     def end(self, name: str) -> None:
-        if self._open_token is not None and not self._inside_token:
+        if self._token_attributes is not None and not self._depth_in_token:
             token = "".join(self.text).strip()
-            self._tokens.append(
-                self._lemma(self._open_token, token) if self._wants_lemmas else token
-            )
-            self._open_token = None
+            if self._wants_lemmas:
+                token = self._lemma(self._token_attributes, token)
+            self._tokens.append(token)
+            self._token_attributes = None
             return
         is_boundary = self._scope.leave(name)
-        if self._inside_token:
-            self._inside_token -= 1
+        if self._depth_in_token:
+            self._depth_in_token -= 1
         elif is_boundary:
             self._next_document()
         elif name in SEGMENTS:
@@ -95,15 +104,16 @@ class _Korp(XmlStream):
         self._saw_lemma |= lemmas is not None
         return first_lemma(lemmas or "", word)
 
-    def _hand_over(self) -> None:
+    def _finish_batch(self) -> None:
         if self._tokens:
             self._saw_token = self._saw_token or any(self._tokens)
             self._ready.append(Batch(self._document, self._fields, Annotated(self._tokens)))
             self._tokens = []
 
     def _next_document(self) -> None:
-        self._hand_over()
-        self._document, self._fields = self._document + 1, self._scope.fields
+        self._finish_batch()
+        self._document += 1
+        self._fields = self._scope.fields
 
 
 KORP = Format("korp", read_korp, options=("token",))

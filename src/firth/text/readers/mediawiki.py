@@ -25,32 +25,40 @@ from firth.text.tables.layout import bounded_lines
 _UNREAD_NAMESPACES = ("-2", "6", "14")  # Media, files and categories, which each wiki names itself.
 # By their parents. Other elements have such children too, as the <content> of an extra slot.
 _PAGE_PARTS = {"page": ("title", "ns", "id", "redirect"), "revision": ("timestamp", "text")}
-_BATCH = 1 << 19  # Characters for a worker.
+_BATCH_SIZE = 1 << 19  # Characters for a worker.
 _BATCHES_ALONE = 2  # A small dump is read before the workers would have started.
 _LEAVE_CTRL_C_TO_PARENT = signal.SIGINT, signal.SIG_IGN
 _DOC_ATTRIBUTE = re.compile(r'\s(id|title)="(.*?)"(?=\s\w+="|>)')
+_LONGEST_DOC_TAG = 2000
 
-Page = dict[str, str]
+Page = dict[str, str]  # The texts of the `_PAGE_PARTS` that it has.
 
 
 def read_mediawiki(file: Member, settings: ReaderSettings) -> Iterator[Document]:
-    dump = _Dump(file, settings.reading.encoding)
-    for pages, texts in _parsed(dump, settings.threads or cores()):
+    """Read each article of a dump as a document."""
+    dump = _DumpParser(file, settings.reading.encoding)
+    for pages, texts in _batches_with_prose(dump, settings.threads or cores()):
         for page, text in zip(pages, texts, strict=True):
             origin = f"{file.origin}, page {page.get('title')}"
             if text is None:
                 warn(f"left out {origin}, whose markup is nested too deep.")
                 continue
-            known = {
+            fields = {
                 "title": page.get("title"),
                 "id": page.get("id"),
                 "date": page.get("timestamp"),
             }
-            yield Document(origin, [text], fields_of(known.items()))
+            yield Document(origin, [text], fields_of(fields.items()))
 
 
-def _parsed(dump: "_Dump", workers: int) -> Iterator[tuple[list[Page], list[str | None]]]:
-    """In processes, as the parser holds Python's lock. Few batches wait, so memory is bounded."""
+def _batches_with_prose(
+    dump: "_DumpParser", workers: int
+) -> Iterator[tuple[list[Page], list[str | None]]]:
+    """Yield batches of pages with the prose of each, in the dump's order.
+
+    Wikitext is parsed in other processes, as its parser holds Python's lock. Only a few batches
+    wait at a time, so memory is bounded.
+    """
     import loky
 
     require_extra("wiki", "reading a MediaWiki dump")
@@ -58,7 +66,8 @@ def _parsed(dump: "_Dump", workers: int) -> Iterator[tuple[list[Page], list[str 
 
     batches = dump.batches()
     for pages in itertools.islice(batches, None if workers == 1 else _BATCHES_ALONE):
-        yield pages, prose_of([page.pop("text") for page in pages], dump.unread)
+        yield pages, prose_of(_take_wikitext(pages), dump.unread_namespaces)
+
     waiting: collections.deque[tuple[list[Page], Any]] = collections.deque()
     pool = None
     try:
@@ -66,80 +75,94 @@ def _parsed(dump: "_Dump", workers: int) -> Iterator[tuple[list[Page], list[str 
             pool = pool or loky.ProcessPoolExecutor(
                 workers, initializer=signal.signal, initargs=_LEAVE_CTRL_C_TO_PARENT
             )
-            waiting.append(
-                (pages, pool.submit(prose_of, [own.pop("text") for own in pages], dump.unread))
-            )
+            future = pool.submit(prose_of, _take_wikitext(pages), dump.unread_namespaces)
+            waiting.append((pages, future))
             if len(waiting) > 2 * workers:
-                done, texts = waiting.popleft()
-                yield done, texts.result()
-        for done, texts in waiting:
-            yield done, texts.result()
+                oldest_pages, future = waiting.popleft()
+                yield oldest_pages, future.result()
+        for pages, future in waiting:
+            yield pages, future.result()
     finally:
         if pool:
             pool.shutdown(kill_workers=True)
 
 
-class _Dump(XmlStream):
+def _take_wikitext(pages: list[Page]) -> list[str]:
+    """Take the wikitext out of pages, so that it is not held while they wait."""
+    return [page.pop("text") for page in pages]
+
+
+class _DumpParser(XmlStream):
+    """Gathers a dump's articles, and the names that its wiki gives to the namespaces."""
+
     def __init__(self, file: Member, encoding: str | None) -> None:
         super().__init__(file, encoding)
-        self.unread = frozenset(("media", "file", "image", "category"))
-        self._prefixes: set[str] = set()
+        self.unread_namespaces = frozenset(("media", "file", "image", "category"))
+        self._all_namespaces: set[str] = set()
+        self._namespace_key = ""  # Of the open <namespace>.
         self._open: list[str] = []
-        self._namespace = ""
         self._page: Page = {}
-        self._pages: list[Page] = []
+        self._articles: list[Page] = []
 
     def batches(self) -> Iterator[list[Page]]:
         for _ in self.steps():
-            if sum(len(page["text"]) for page in self._pages) > _BATCH:
-                pages, self._pages = self._pages, []
-                yield pages
-        yield self._pages
+            if sum(len(page["text"]) for page in self._articles) > _BATCH_SIZE:
+                yield self._articles
+                self._articles = []
+        yield self._articles
 
     def start(self, name: str, attributes: list[str]) -> None:
         self._open.append(name)
         self.check_depth(len(self._open))
         self.text.clear()
         if name == "namespace":
-            self._namespace = attribute(attributes, "key") or ""
+            self._namespace_key = attribute(attributes, "key") or ""
 
     def end(self, name: str) -> None:
         self._open.pop()
         if self._open and name in _PAGE_PARTS.get(self._open[-1], ()):
-            self._page[name] = "".join(self.text)  # The last revision stays.
+            self._page[name] = "".join(self.text)  # Of several revisions, the last stays.
         elif name == "namespace":
-            prefix = "".join(self.text).lower()
-            self._prefixes.add(prefix)
-            self.unread |= {prefix} if self._namespace in _UNREAD_NAMESPACES else set()
+            namespace = "".join(self.text).lower()
+            self._all_namespaces.add(namespace)
+            if self._namespace_key in _UNREAD_NAMESPACES:
+                self.unread_namespaces |= {namespace}
         elif name == "page":
-            self._pages += [self._page] * self._is_article(self._page)
+            if self._is_in_main_namespace(self._page) and _has_prose(self._page):
+                self._articles.append(self._page)
             self._page = {}
         self.text.clear()
 
-    def _is_article(self, page: Page) -> bool:
-        """Old dumps have no <ns>, and no <redirect>."""
-        prefix, colon, _ = page.get("title", "").lower().partition(":")
-        is_main = (
-            page["ns"].strip() == "0" if "ns" in page else not (colon and prefix in self._prefixes)
-        )
-        text = page.get("text", "")
-        return is_main and bool(text) and "redirect" not in page and text[:9].lower() != "#redirect"
+    def _is_in_main_namespace(self, page: Page) -> bool:
+        if "ns" in page:
+            return page["ns"].strip() == "0"
+        prefix, colon, _ = page.get("title", "").lower().partition(":")  # Old dumps have no <ns>.
+        return not (colon and prefix in self._all_namespaces)
+
+
+def _has_prose(page: Page) -> bool:
+    """Tell that a page is neither empty nor a redirect. Old dumps have no `<redirect>`."""
+    text = page.get("text", "")
+    return bool(text) and "redirect" not in page and text[:9].lower() != "#redirect"
 
 
 def read_wikiextractor(file: Member, settings: ReaderSettings) -> Iterator[Document]:
-    return batched_documents(file.origin, _extracted(file, settings))
+    """Read each `<doc>` of WikiExtractor's output, which only looks like XML, as a document."""
+    return batched_documents(file.origin, _extracted_lines(file, settings))
 
 
-def _extracted(file: Member, settings: ReaderSettings) -> Iterator[Batch]:
-    document, fields, title = 0, {}, None
+def _extracted_lines(file: Member, settings: ReaderSettings) -> Iterator[Batch]:
+    document = 0
+    fields: dict[str, str] = {}
+    title = None  # Until the document's first line, which repeats it.
     for line in bounded_lines(file.origin, as_text(file.stream, settings.reading.codec)):
         if line.startswith("<doc "):
-            fields = fields_of(
-                (name, html.unescape(own)) for name, own in _DOC_ATTRIBUTE.findall(line[:2000])
-            )
-            document, title = document + 1, fields.get("title")
+            attributes = _DOC_ATTRIBUTE.findall(line[:_LONGEST_DOC_TAG])
+            fields = fields_of((name, html.unescape(value)) for name, value in attributes)
+            document += 1
+            title = fields.get("title")
         elif not line.isspace() and not line.startswith("</doc>"):
-            if not title or html.unescape(line.strip()) != title:  # The first line repeats it.
+            if not title or html.unescape(line.strip()) != title:
                 yield Batch(document, fields, line)
             title = None
 

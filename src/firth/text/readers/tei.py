@@ -218,7 +218,7 @@ class _TeiParser(XmlStream):
             self._header = tei_header.TeiHeader()
 
     def _leave_scope(self, name: str) -> None:
-        if self._scope.ends_document(name) or not self._open:
+        if self._scope.ends_document() or not self._open:
             self._finish_batch(ends_document=True)
         elif self._size > (_BATCH_SIZE if name in elements.BLOCKS else 2 * _BATCH_SIZE):
             self._finish_batch(ends_document=False)

@@ -46,7 +46,7 @@ def read_page(
     if encoding:
         page = page.decode(encoding).encode()
     if b"\0" in page:
-        refuse_nul("\0", file.origin)
+        refuse_nul(page.decode(errors="replace"), file.origin)
 
     stylesheet = _stylesheet_of(page, linked_sheet)
     if is_xhtml or _XHTML_START.search(page, 0, _START_SIZE):

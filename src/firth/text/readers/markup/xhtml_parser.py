@@ -7,7 +7,7 @@ import re
 from firth._io.archives import Member
 from firth.errors import InputError
 from firth.text.readers.markup.html_parser import parse_html
-from firth.text.readers.markup.html_text import HtmlText
+from firth.text.readers.markup.html_text import TELLING_ATTRIBUTES, HtmlText
 from firth.text.readers.markup.stylesheets import Stylesheet
 from firth.text.readers.support.xml_stream import XmlStream, local_name, pairs
 
@@ -43,9 +43,11 @@ class _XhtmlParser(XmlStream):
         self._depth += 1
         self.check_depth(self._depth)
         if not self._skipped_depth:
-            self.body.add_text("".join(self.text))
+            if self.text:
+                self.body.add_text("".join(self.text))
             name = local_name(name).lower()
-            if not self.body.start(name, dict(pairs(attributes)) if attributes else {}):
+            matters = attributes and not TELLING_ATTRIBUTES.isdisjoint(attributes)
+            if not self.body.start(name, dict(pairs(attributes)) if matters else {}):
                 self._skipped_depth = self._depth
                 self._skipped_name = name
         self.text.clear()

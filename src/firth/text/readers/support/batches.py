@@ -9,19 +9,23 @@ from firth.text.fields.cells import Fields
 
 
 class Batch(NamedTuple):
-    document: int
+    """A stretch of one document."""
+
+    document: int  # The same number for all batches of a document.
     fields: Fields
     part: Part
 
 
 def batched_documents(origin: str, batches: Iterable[Batch]) -> Iterator[Document]:
-    for _, own in itertools.groupby(batches, key=lambda batch: batch.document):
-        rest = itertools.dropwhile(_is_empty, own)
-        if first := next(rest, None):
-            parts = (batch.part for batch in itertools.chain([first], rest))
+    """Join batches into documents, each with the fields of its first batch that has text."""
+    for _, of_document in itertools.groupby(batches, key=lambda batch: batch.document):
+        remaining = itertools.dropwhile(_is_empty, of_document)
+        if first := next(remaining, None):
+            parts = (batch.part for batch in itertools.chain([first], remaining))
             yield Document(origin, parts, first.fields)
 
 
 def _is_empty(batch: Batch) -> bool:
-    part = batch.part
-    return not (any(part.tokens) if isinstance(part, Annotated) else str(part).strip())
+    if isinstance(batch.part, Annotated):
+        return not any(batch.part.tokens)
+    return not str(batch.part).strip()

@@ -6,7 +6,11 @@ _NO_LEMMA = ("", "_", "__UNDEF__", "<unknown>")  # As CoNLL-U, CWB and TreeTagge
 
 
 def first_lemma(lemmas: str, word: str) -> str:
-    """Korp writes a set, such as |a|b c:04|. A phrase in it belongs to several tokens."""
+    """Return a token's lemma, or the word itself if it has none.
+
+    Korp writes a set of lemmas, such as |a|b c:04|. A phrase in the set belongs to several tokens,
+    so the first single word is taken.
+    """
     if lemmas.startswith("|"):
         lemmas = next((lemma for lemma in lemmas.split("|") if lemma and " " not in lemma), "")
     if lemmas in _NO_LEMMA or lemmas == word:

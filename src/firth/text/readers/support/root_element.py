@@ -12,12 +12,15 @@ _ROOT = re.compile(
 
 
 class RootElement(NamedTuple):
+    """The tag that opens an XML or HTML file."""
+
     name: str  # In lower case, and without its prefix. It is empty if the file is not XML.
     attributes: str  # As they are written.
 
 
 def root_element(head: bytes) -> RootElement:
-    found = _ROOT.match(head.replace(b"\0", b""))  # Without its zeros, UTF-16 reads as ASCII.
-    if not found:
+    """Find the first tag in the first bytes of a file."""
+    match = _ROOT.match(head.replace(b"\0", b""))  # Without its zeros, UTF-16 reads as ASCII.
+    if not match:
         return RootElement("", "")
-    return RootElement(found[1].decode().lower(), found[2].decode(errors="replace"))
+    return RootElement(match[1].decode().lower(), match[2].decode(errors="replace"))
