@@ -11,15 +11,17 @@ _LONGEST_CREDITS = 2000
 
 _NAME = re.compile(r"(?i)gutenberg")
 _BEFORE_NAME = re.compile(r"(?i)(?:start|end)\s+of\s")
-# The markers between which a book stands.
+# The markers between which a book stands. A pattern that starts with a plain character is found
+# many times faster than any other.
 _START = re.compile(
-    r"(?i)\*{3} ?start\s+of\s+(?:th(?:e|is)\s+)?(?:copyrighted\s+)?project\s+gutenberg"
-    r"(?:[^*]{0,400}\*{3}|[^\r\n]*)|\*end\*? ?the small print![^\r\n]{0,80}\*end\*"
+    r"\*(?i:\*\* ?start\s+of\s+(?:th(?:e|is)\s+)?(?:copyrighted\s+)?project\s+gutenberg"
+    r"(?:[^*]{0,400}\*{3}|[^\r\n]*)|end\*? ?the small print![^\r\n]{0,80}\*end\*)"
 )
-_END = re.compile(
-    r"(?i)(?<![^\r\n])[ \t]{0,40}(?:\*{3} ?)?end\s+of\s+(?:th(?:e|is)\s+)?(?:copyrighted\s+)?"
-    r"project\s+gutenberg"
+_END_WORDS = re.compile(
+    r"[Ee](?i:nd\s+of\s+(?:th(?:e|is)\s+)?(?:copyrighted\s+)?project\s+gutenberg)"
 )
+_END = re.compile(r"(?<![^\r\n])[ \t]{0,40}(?:\*{3} ?)?" + _END_WORDS.pattern)
+_LONGEST_END_PREFIX = 44  # The indent and the stars.
 _LAST_WORDS = re.compile(r"hear\s+about\s+new\s+eBooks\.")
 _CREDITS = re.compile(
     r"\s*(?:Produced by|E-?text prepared by|This e-?(?:text|book) was (?:produced|prepared) by)"
@@ -50,7 +52,7 @@ def _between_markers(text: str, remaining: Iterator[str]) -> Generator[str, None
         if start and len(text) < start.end() + _LONGEST_CREDITS:  # They go on in the next block.
             text += next(remaining, "")
             start = _START.search(text)
-        end = _END.search(text)
+        end = _find_end(text)
 
         if start and not (end and end.start() < start.start()):
             yield _before_header(text, start)
@@ -68,6 +70,12 @@ def _between_markers(text: str, remaining: Iterator[str]) -> Generator[str, None
         else:
             text = _after_licence(text[end.start() :])
     return ""
+
+
+def _find_end(text: str) -> re.Match[str] | None:
+    """Find the marker that ends a book. It starts a line."""
+    words = _END_WORDS.search(text)
+    return _END.search(text, max(words.start() - _LONGEST_END_PREFIX, 0)) if words else None
 
 
 def _may_have_marker(block: str) -> bool:
