@@ -25,9 +25,9 @@ def test_a_books_style_sheet_hides_text():
 
 
 def test_the_earliest_date_is_the_works():
-    package = """<package><dc:title>Caf&eacute;</dc:title>
+    package = """<package><dc:title>Caf&eacute; & Bar</dc:title>
         <dc:date opf:event="conversion">2015</dc:date><dc:date>1859</dc:date>
         <item id="1" href="c%202.xhtml"/><itemref idref="1"/></package>"""
     write_epub("a.epub", ["one two"], {"O/book.opf": package})
     [fields] = firth.encode("a.epub", min_count=1).fields()
-    assert (fields["title"], fields["date"]) == ("Café", "1859")
+    assert (fields["title"], fields["date"]) == ("Café & Bar", "1859")

@@ -72,7 +72,7 @@ def test_inline_markup_leaves_a_word_whole(body, expected):
         ("one <app><rdg>no</rdg><wit>no</wit><lem>lemma</lem></app> two", "one lemma two"),
         ("<app><rdg>no</rdg><rdgGrp><rdg>no</rdg><lem>lemma</lem></rdgGrp></app>", "lemma"),
         ("<app><rdg><app><rdg>no</rdg><lem>first</lem></app></rdg><rdg>no</rdg></app>", "first"),
-        ("<choice><orig>only</orig><sic>no</sic></choice>", "only"),
+        ("<choice><lb/><orig>only</orig><sic>no</sic></choice>", "only"),
         ("<anchor xml:id='a'/>once <app from='#a'><lem>once</lem></app>", "once"),
     ],
 )
@@ -148,6 +148,7 @@ def test_an_author_is_only_a_name():
 def test_entities_for_letters_are_read():
     prolog = '<!DOCTYPE TEI SYSTEM "tei.dtd" [<!ENTITY ct "ct">]>'
     assert read("<p>caf&eacute; &thorn;e &ct;</p>", prolog) == [["café", "þe", "ct"]]
+    assert read("<p>caf&eacute;</p>") == [["café"]]
 
 
 def test_declarations_of_other_files_are_ignored():

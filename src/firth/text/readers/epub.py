@@ -57,16 +57,19 @@ def _resolve(folder: str, address: str) -> str:
 
 def _chapter_texts(file: Member, archive: zipfile.ZipFile, paths: list[str]) -> Iterator[str]:
     @functools.cache
-    def read_stylesheet(folder: str, address: str) -> Stylesheet:
+    def read_stylesheet(path: str) -> Stylesheet:
         try:
-            with archive.open(_resolve(folder, address)) as stream:
+            with archive.open(path) as stream:
                 return Stylesheet(stream.read(_LARGEST_STYLESHEET).decode(errors="replace"))
         except KeyError:  # It is missing, or on the web.
             return Stylesheet()
 
+    def follow_link(folder: str, address: str) -> Stylesheet:
+        return read_stylesheet(_resolve(folder, address))
+
     for path in paths:
         chapter = part_of(file, archive, path)
-        linked_sheet = functools.partial(read_stylesheet, posixpath.dirname(path))
+        linked_sheet = functools.partial(follow_link, posixpath.dirname(path))
         with chapter.stream:
             text, _ = read_page(chapter, None, is_xhtml=True, linked_sheet=linked_sheet)
         yield text

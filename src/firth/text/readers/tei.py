@@ -52,7 +52,7 @@ class _TeiParser(XmlStream):
     """Gathers pieces of text and marks, and turns them into a batch from time to time."""
 
     def __init__(self, file: Member, settings: ReaderSettings) -> None:
-        super().__init__(file, settings.reading.encoding)
+        super().__init__(file, settings.reading.encoding, knows_html_entities=True)
         self._wants_lemmas = settings.reading.token == "lemma"
         self._saw_lemma = False
         self._scope = Scope(settings, elements.DOCUMENTS, elements.BLOCKS - {"text"})
@@ -122,6 +122,9 @@ class _TeiParser(XmlStream):
             self._pieces.append(_MARKS.get(name, _OTHER_MARKS)[1])
             if name not in self._without_fields:
                 self._leave_scope(name)
+            largest_batch = _BATCH_SIZE if name in elements.BLOCKS else 2 * _BATCH_SIZE
+            if self._size > largest_batch:
+                self._finish_batch(ends_document=False)
 
     def _take_text(self) -> None:
         text = "".join(self.text)
@@ -196,7 +199,10 @@ class _TeiParser(XmlStream):
             self._pieces.append(" ")
 
     def _replace_with_lemma(self, lemmas: str | None, first_piece: int) -> None:
-        """A contraction, such as Spanish del, has a `<w>` inside it for each of its lemmas."""
+        """Replace the word that has just ended, if it or a `<w>` inside it has a lemma.
+
+        A contraction, such as Spanish del, has a `<w>` inside it for each of its lemmas.
+        """
         word = "".join(self._pieces[first_piece:]).strip()
         if lemmas:
             self._saw_lemma = True
@@ -220,8 +226,6 @@ class _TeiParser(XmlStream):
     def _leave_scope(self, name: str) -> None:
         if self._scope.ends_document() or not self._open:
             self._finish_batch(ends_document=True)
-        elif self._size > (_BATCH_SIZE if name in elements.BLOCKS else 2 * _BATCH_SIZE):
-            self._finish_batch(ends_document=False)
         self._scope.leave(name)
 
     def _finish_batch(self, ends_document: bool) -> None:

@@ -44,8 +44,6 @@ _NOT_THE_TEXT_BY_ATTRIBUTE = {
     "role": frozenset(("navigation", "doc-pagebreak", "doc-noteref")),
     "epub:type": frozenset(("pagebreak", "noteref")),
 }
-# No other attribute changes what is read.
-TELLING_ATTRIBUTES = frozenset(("hidden", "style", *_NOT_THE_TEXT_BY_ATTRIBUTE))
 _BOX_STYLE = re.compile(r"(?i)(?<![\w-])display\s*:\s*(?:block|flex|grid|list-item|table)")
 
 

@@ -19,6 +19,7 @@ _START_SIZE = 2000  # Bytes.
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^<>]*?encoding\s*=\s*["']([\w.:-]+)""")
 _STYLE = re.compile(rb"(?is)<style\b([^<>]*+)(?<!/)>(.*?)(?:</style|\Z)")
 _LINK = re.compile(rb"(?i)<link\b([^<>]*+)>")
+_MOST_LINKS = 32
 _ADDRESS = re.compile(rb"""(?i)\bhref\s*=\s*["']([^"']*)""")
 _NOT_ALWAYS_USED = re.compile(rb"""(?i)\balternate\b|\bmedia\s*=\s*+["']?+(?!(?:all|screen)["'])""")
 
@@ -66,7 +67,7 @@ def _stylesheet_of(page: bytes, linked_sheet: Callable[[str], Stylesheet] | None
         if not _NOT_ALWAYS_USED.search(attributes):
             stylesheet.add(Stylesheet(sheet.decode(errors="replace")))
     if linked_sheet:
-        for attributes in _LINK.findall(page):
+        for attributes in _LINK.findall(page)[:_MOST_LINKS]:
             address = _ADDRESS.search(attributes)
             if address and b"stylesheet" in attributes and not _NOT_ALWAYS_USED.search(attributes):
                 stylesheet.add(linked_sheet(address[1].decode(errors="replace")))

@@ -41,6 +41,7 @@ ALTERNATIVES = frozenset(("choice", "app"))
 # These hold only elements, so white space in them is the file's indentation.
 WITHOUT_TEXT = ALTERNATIVES | {"rdgGrp", "subst"}
 
+_NO_READINGS = (NOT_THE_TEXT - {"gap"}) | LINE_ENDS | {"anchor", "milestone"}
 _SOURCE_READINGS = frozenset(("sic", "orig", "abbr", "am"))
 _LETTERS = re.compile(r"(?i)char|letter|akṣara")
 _WHOLE_WORDS = re.compile(r"(?i)word|line|sentence|para|page|lea[fv]|col")
@@ -48,7 +49,7 @@ _WHOLE_WORDS = re.compile(r"(?i)word|line|sentence|para|page|lea[fv]|col")
 
 def preference(parent: str, child: str) -> int:
     """Rank a child of `<choice>` or `<app>`. The first of the highest rank is read, if over 0."""
-    if child in NOT_THE_TEXT and child != "gap":
+    if child in _NO_READINGS:
         return 0
     if parent == "choice":
         return 1 if child in _SOURCE_READINGS else 2

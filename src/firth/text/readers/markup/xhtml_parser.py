@@ -7,9 +7,9 @@ import re
 from firth._io.archives import Member
 from firth.errors import InputError
 from firth.text.readers.markup.html_parser import parse_html
-from firth.text.readers.markup.html_text import TELLING_ATTRIBUTES, HtmlText
+from firth.text.readers.markup.html_text import HtmlText
 from firth.text.readers.markup.stylesheets import Stylesheet
-from firth.text.readers.support.xml_stream import XmlStream, local_name, pairs
+from firth.text.readers.support.xml_stream import XmlStream, local_name
 
 _CDATA = re.compile(rb"(?s)<!\[CDATA\[(.*?)(?:\]\]>|\Z)")
 
@@ -33,21 +33,23 @@ def escape_cdata(page: bytes) -> bytes:
 class _XhtmlParser(XmlStream):
     def __init__(self, file: Member, stylesheet: Stylesheet) -> None:
         super().__init__(file, "utf-8", knows_html_entities=True)
+        # HtmlText takes attributes as a dict, which the parser makes faster than Python would.
+        self._expat.ordered_attributes = False
+        self._expat.StartElementHandler = self._start_element
         self.body = HtmlText(stylesheet)
         self.title = ""
         self._depth = 0
         self._skipped_depth = 0  # Of the outermost open element that is not text, or 0.
         self._skipped_name = ""
 
-    def start(self, name: str, attributes: list[str]) -> None:
+    def _start_element(self, name: str, attributes: dict[str, str]) -> None:
         self._depth += 1
         self.check_depth(self._depth)
         if not self._skipped_depth:
             if self.text:
                 self.body.add_text("".join(self.text))
             name = local_name(name).lower()
-            matters = attributes and not TELLING_ATTRIBUTES.isdisjoint(attributes)
-            if not self.body.start(name, dict(pairs(attributes)) if matters else {}):
+            if not self.body.start(name, attributes):
                 self._skipped_depth = self._depth
                 self._skipped_name = name
         self.text.clear()

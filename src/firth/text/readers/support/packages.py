@@ -1,5 +1,6 @@
 """What e-books and Word files share: each is a zip archive of XML parts."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from firth.text.readers.support.xml_stream import XmlStream, local_name, pairs
 
 _OFFICE_CONTAINER = b"\xd0\xcf\x11\xe0"  # How old and password-locked Office files start.
 _ENCRYPTED_FLAG = 1
+_BARE_AMPERSAND = re.compile(rb"&(?!\0|#?\w+;)")  # In UTF-16, a zero follows every one.
 
 
 class UnreadableError(InputError):
@@ -44,6 +46,10 @@ class Elements(XmlStream):
         self._open: list[dict[str, str]] = []
         with part.stream:
             self.parse_all()
+
+    def prepare(self, chunk: str | bytes) -> str | bytes:
+        """Escape a bare &, which some makers of books leave in a title."""
+        return _BARE_AMPERSAND.sub(b"&amp;", chunk) if isinstance(chunk, bytes) else chunk
 
     def start(self, name: str, attributes: list[str]) -> None:
         element = dict(pairs(attributes))
