@@ -73,7 +73,13 @@ RISKY_FORMS = {
         *("({float} // 2)", "({int} ** 2)", "({int} >> {int})", "({int} in (1, 2))"),
     ],
     "statement": [
-        *("pair[0] = j", "pair += [1]", "pair = (1, 2)", "a = a[1:]", "late = {int} % 5"),
+        *(
+            "if {bool}: pair[0] = 7",
+            "if {bool}: pair += [1]",
+            "pair = (1, 2)",
+            "a = a[1:]",
+            "late = {int} % 5",
+        ),
         *("i = 0.5", "flag = 2", "x = n", "for i in a:\n{loop}\nelse:\n{block}"),
     ],
 }
