@@ -26,6 +26,18 @@ def test_other_tools_load_our_table_and_ids_stay_integers():
     assert same_model(firth.load("out.parquet"), model)
 
 
+@pytest.mark.parametrize("ids", [[1, 2**64 - 1], [-(2**63), 2**63 - 1]])
+def test_ids_of_64_bits_are_kept(ids):
+    firth.Model(ids, np.eye(2)).export("out.parquet", "parquet")
+    assert firth.load("out.parquet").words == ids
+
+
+@pytest.mark.parametrize("ids", [[1, 2**64], [-1, 2**63]])
+def test_wider_ids_are_refused(ids):
+    with pytest.raises(InputError, match="over 64 bits"):
+        firth.Model(ids, np.eye(2)).export("out.parquet", "parquet")
+
+
 def test_a_table_keeps_the_counts_and_the_rules_for_words():
     tokenizer = Tokenizer(keep_case=True, phrases=(frozenset({("a", "b")}),), rules=2)
     model = firth.Model(["a", "b"], np.eye(2), counts=np.array([5, 4]), tokenizer=tokenizer)

@@ -32,8 +32,8 @@ def write_parquet(
 ) -> None:
     """Write a table whose last column, "vector", has `dim` float32 numbers in each row.
 
-    `columns` gives the name of each other column, and its type: `str` or `int`. A value of None
-    is written as null. A full disk raises OSError.
+    `columns` gives the name of each other column, and its type: `str`, `int` (of 64 bits) or
+    `np.uint64`. A value of None is written as null. A full disk raises OSError.
     """
     import arro3.io
     from arro3.core import RecordBatchReader
@@ -71,7 +71,11 @@ def write_parquet(
 def _arrow_schema(columns: Mapping[str, type], dim: int, metadata: Mapping[str, str]) -> Any:
     from arro3.core import DataType, Field, Schema
 
-    arrow_types = {str: DataType.large_string(), int: DataType.int64()}
+    arrow_types = {
+        str: DataType.large_string(),
+        int: DataType.int64(),
+        np.uint64: DataType.uint64(),
+    }
     fields = [Field(name, arrow_types[kind]) for name, kind in columns.items()]
     vector_type = DataType.list(Field("element", DataType.float32()), dim)
     return Schema([*fields, Field(VECTOR_COLUMN, vector_type)], metadata=dict(metadata))

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,13 +20,27 @@ _BYTES_FOR_A_NUMBER = 3  # After compression, at least, as a rule.
 
 
 def write(source: WordVectors, path: Path) -> None:
-    columns = {"word": str if isinstance(source.words[0], str) else int, "count": int}
+    columns = {"word": _type_of_words(source.words), "count": int}
     rows = (
         ([source.words[part], source.counts[part].tolist()], source.matrix[part])
         for part in batches(len(source.words), source.dim)
     )
     metadata = {_TOKENIZER_KEY.decode(): json.dumps(source.tokenizer.stored())}
     write_parquet(path, columns, source.dim, rows, metadata)
+
+
+def _type_of_words(words: list[Any]) -> type:
+    if isinstance(words[0], str):
+        return str
+    lowest, highest = min(words), max(words)
+    if lowest >= -(2**63) and highest < 2**63:
+        return int
+    if lowest >= 0 and highest < 2**64:  # As hashes often are.
+        return np.uint64
+    raise InputError(
+        f"the format parquet cannot hold ids from {lowest} to {highest}, which need over 64 bits. "
+        "Try --format word2vec."
+    )
 
 
 def has_vectors(path: Path) -> bool:
