@@ -131,3 +131,8 @@ def test_the_command_prints_many_passages_without_holding_them(cli, monkeypatch,
 def test_regress_has_no_room_for_the_methods_paragraph_in_data(cli, topics):
     command = "regress", topics, "--words", "a1", "--by", "file", "--methods"
     assert cli(*command, "--json").refused("--methods prints a paragraph")
+
+
+def test_a_phrase_of_words_with_underscores_is_found():
+    texts = topic_lines(300) + ["user_7 item_7"] * 30
+    assert len(firth.passages(texts, words=["user_7 item_7"], phrases=True)) == 30

@@ -45,7 +45,12 @@ class Concordance:
     def __init__(self, typed: Collection[str], tokenizer: Tokenizer, width: int) -> None:
         self._tokenizer, self._width = tokenizer, width
         self._typed, self._wanted = set(typed), set(map(tokenizer.spelled, typed))
-        self._first_words = self._wanted | {word.split(JOINER)[0] for word in self._wanted}
+        # A phrase's first word may end at any of its underscores, as a word can hold one itself.
+        self._first_words = {
+            start
+            for word in self._wanted
+            for start in itertools.accumulate(word.split(JOINER), lambda a, b: a + JOINER + b)
+        }
         # A piece is the text between two spaces. Each distinct one is tokenized only once.
         self._seen_pieces: set[str] = set()
         self._spans_in_piece: dict[str, list[_Span]] = {}  # Of those that hold a wanted word.
