@@ -51,7 +51,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.weights, self.normalize, self.threads = weights, normalize, threads
 
     def fit(self, texts: Any, y: object = None) -> Self:
-        asked = {name: own for name in _OF_TRAINING if (own := getattr(self, name)) is not None}
+        values = {name: getattr(self, name) for name in _OF_TRAINING}
+        asked = {name: value for name, value in values.items() if value is not None}
         asked |= self.options or {}
         if self.model is None:
             options: Any = {"quiet": True, "threads": self.threads} | asked
@@ -75,7 +76,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def get_feature_names_out(self, input_features: object = None) -> Any:
         check_is_fitted(self)
-        return np.array([f"textvectorizer{at}" for at in range(self.model_.dim)], object)
+        return np.array([f"textvectorizer{index}" for index in range(self.model_.dim)], object)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

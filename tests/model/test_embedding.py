@@ -34,7 +34,9 @@ def plainly(model, text, rows):
 def long_documents(count=240):
     rng = random.Random(0)
     topics = rng.choices(TOPICS, k=count)
-    return [" ".join(topic_lines(9, at, own * 9 + TOPICS)) for at, own in enumerate(topics)], topics
+    return [
+        " ".join(topic_lines(9, index, topic * 9 + TOPICS)) for index, topic in enumerate(topics)
+    ], topics
 
 
 def test_the_statistics_equal_a_plain_count():
@@ -65,11 +67,11 @@ def test_a_text_s_bytes_owe_nothing_to_its_batch(model, monkeypatch):
     together = model.embed(texts, threads=3)
     assert together.tobytes() == np.array([model.embed(text) for text in texts]).tobytes()
     rows = model.text_weights.rows(model.matrix)
-    np.testing.assert_allclose(together, [plainly(model, own, rows) for own in texts], atol=1e-5)
+    np.testing.assert_allclose(together, [plainly(model, text, rows) for text in texts], atol=1e-5)
 
 
 def test_every_kind_of_source_gives_the_same_rows(model, capsys):
-    table = polars.DataFrame({"id": range(5), "body": [own or None for own in TEXTS]})
+    table = polars.DataFrame({"id": range(5), "body": [text or None for text in TEXTS]})
     table.write_parquet("in.parquet")
     table.write_csv("in.csv")
     table.write_ndjson("in.jsonl")
@@ -93,7 +95,7 @@ def test_phrases_are_joined_as_in_training():
 @pytest.fixture
 def reviews():
     with open("in.csv", "w", newline="") as file:
-        rows = [(f"={at}", "x", text) for at, text in enumerate([*TEXTS, "c3 c4"])]
+        rows = [(f"={index}", "x", text) for index, text in enumerate([*TEXTS, "c3 c4"])]
         csv.writer(file).writerows([("id", "vector", "body"), *rows])
     return "in.csv", "--column", "body"
 
@@ -119,7 +121,7 @@ def test_the_embed_command(cli, model, saved, reviews):
 def test_the_search_command(cli, saved, reviews):
     def ids(*args):
         return [
-            own["fields"]["id"] for own in json.loads(cli("search", saved, *args, "--json").out)
+            match["fields"]["id"] for match in json.loads(cli("search", saved, *args, "--json").out)
         ]
 
     assert set(ids("in.csv", "C5 c6", *reviews[1:])[:2]) == {"=3", "=5"}
@@ -136,7 +138,7 @@ def test_the_search_command(cli, saved, reviews):
 )
 def test_sentence_pairs_are_scored(cli, saved, heading, row):
     pairs = {'"a1 a2, a3 a4",a5 a6 a7': 5, "a1 a2 a3 b1,b5 b6 a7": 3, "c1 c2 c3 c4,d1 d2 d3": 0}
-    Path("set.csv").write_text(heading + "".join(row.format(*own) for own in pairs.items()))
+    Path("set.csv").write_text(heading + "".join(row.format(*pair) for pair in pairs.items()))
     (score,) = json.loads(cli("evaluate", saved, "set.csv", "--json", code=0).out)
     assert (score["measure"], score["score"]) == ("spearman of sentences", pytest.approx(1))
 

@@ -22,11 +22,11 @@ def baskets(count=600, seed=0):
     rng = random.Random(seed)
     noise = [f"Thing {number}" for number in range(40)]
     kinds = rng.choices(range(20), k=count)
-    return [[f"Torch-{own}", f"Battery/{own}", *rng.sample(noise, 2)] for own in kinds]
+    return [[f"Torch-{kind}", f"Battery/{kind}", *rng.sample(noise, 2)] for kind in kinds]
 
 
 def events(**options):
-    rows = [(at, item) for at, own in enumerate(baskets(**options)) for item in own]
+    rows = [(index, item) for index, basket in enumerate(baskets(**options)) for item in basket]
     return polars.DataFrame(rows, ["basket", "item"], orient="row")
 
 
@@ -36,15 +36,15 @@ def items():
 
 
 def test_an_item_s_partner_comes_first(items):
-    assert [items.recommend([f"Torch-{own}", "Thing 1"])[0][0] for own in range(20)] == [
-        f"Battery/{own}" for own in range(20)
+    assert [items.recommend([f"Torch-{kind}", "Thing 1"])[0][0] for kind in range(20)] == [
+        f"Battery/{kind}" for kind in range(20)
     ]
     assert "Torch-1" not in dict(items.recommend("Torch-1", topn=1000))
     assert (items.settings["negative_exponent"], items.contexts.shape) == (0, (80, 16))
 
 
 def test_strengths_equal_their_formula(items):
-    holds = np.array([[item in own for item in items] for own in baskets()], float)
+    holds = np.array([[item in basket for item in items] for basket in baskets()], float)
     together = holds.T @ (holds / holds.sum(axis=1, keepdims=True))
     expected = together**2 / np.outer(together.diagonal(), together.diagonal() ** 0.75)
     np.fill_diagonal(expected, 0)
@@ -80,15 +80,15 @@ def test_a_sequence_is_in_the_order_of_its_times():
 def test_times_may_be_written_in_any_usual_way(form):
     times = [(2011, 2, 1, 13), (2011, 1, 2, 9), (2011, 2, 1, 2), (2010, 12, 25, 9)]
     rows = [
-        {"s": 1, "item": at, "t": datetime.datetime(*time).strftime(form)}
-        for at, time in enumerate(times)
+        {"s": 1, "item": index, "t": datetime.datetime(*time).strftime(form)}
+        for index, time in enumerate(times)
     ]
     assert segments(rows, column="item", group_by="s", order_by="t") == [[3, 1, 2, 0]]
 
 
 def test_baskets_may_be_lists_and_of_any_length():
     model = firth.train(
-        [*baskets(), [f"Thing {own % 3000}" for own in range(20_000)]], baskets=True, **SMALL
+        [*baskets(), [f"Thing {number % 3000}" for number in range(20_000)]], baskets=True, **SMALL
     )
     assert model.recommend("Torch-3")[0][0] == "Battery/3"
 
@@ -135,10 +135,10 @@ def test_rows_without_a_key_are_counted(topics):
 
 
 def test_the_hit_rate(items):
-    pairs = [[f"Torch-{own}", f"Battery/{own}", "unknown"] for own in range(20)] + [["Thing 1"]]
+    pairs = [[f"Torch-{kind}", f"Battery/{kind}", "unknown"] for kind in range(20)] + [["Thing 1"]]
     found = firth.hit_rate(items, pairs, topn=1)
     assert (found.hit_rate, found.ndcg, found.answered, found.total) == (1, 1, 20, 21)
-    rows = [{"s": 1, "item": items.words[row], "t": at} for at, row in enumerate([1, 3])]
+    rows = [{"s": 1, "item": items.words[row], "t": index} for index, row in enumerate([1, 3])]
     found = firth.hit_rate(items, rows, column="item", group_by="s", order_by="t")
     assert (found.popularity_hit_rate, found.popularity_ndcg) == (1, 1 / 2)  # It is third.
 

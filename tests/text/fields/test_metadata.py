@@ -15,8 +15,8 @@ from firth.errors import FirthWarning, InputError, SettingsError
 
 NAMES = "{year:d}_{author}_{party:l}.txt"
 ROWS = [
-    [f"{1850 + 5 * at}_van_{at}_{'ab'[at % 2]}.txt", 1850 + 5 * at, "ab"[at % 2]]
-    for at in range(16)
+    [f"{1850 + 5 * index}_van_{index}_{'ab'[index % 2]}.txt", 1850 + 5 * index, "ab"[index % 2]]
+    for index in range(16)
 ]
 
 
@@ -24,8 +24,8 @@ ROWS = [
 def letters():
     Path("letters").mkdir()
     lines = topic_lines(16 * 30)
-    for at, (name, *_) in enumerate(ROWS):
-        Path("letters", name).write_text("\n".join(lines[at::16]))
+    for index, (name, *_) in enumerate(ROWS):
+        Path("letters", name).write_text("\n".join(lines[index::16]))
 
 
 def fields(source="letters", **options):
@@ -33,7 +33,7 @@ def fields(source="letters", **options):
 
 
 def years(**options):
-    return [int(own["year"]) for own in fields(**options)]
+    return [int(document["year"]) for document in fields(**options)]
 
 
 def test_a_name_gives_fields():
@@ -104,7 +104,7 @@ def test_metadata_is_joined_on_the_files_names(spelled, style):
 def test_metadata_in_other_formats_and_for_an_archive():
     records = [{"year": datetime.date(year, 3, 4), "name": name} for name, year, _ in ROWS]
     book = openpyxl.Workbook()
-    for row in (["Letters"], [], ["year", "name"], *(list(own.values()) for own in records)):
+    for row in (["Letters"], [], ["year", "name"], *(list(record.values()) for record in records)):
         book.active.append(row)
     book.create_sheet("Notes").append(["Made by hand"])
     book.save("list.xlsx")
@@ -113,7 +113,9 @@ def test_metadata_in_other_formats_and_for_an_archive():
     shutil.make_archive("letters", "zip", "letters")
     for table in ("list.xlsx", "list.parquet", "list.json"):
         found = fields("letters.zip", metadata=table, where="year=1855")
-        assert [(own["file"], own["year"]) for own in found] == [(ROWS[1][0], "1855-03-04")]
+        assert [(document["file"], document["year"]) for document in found] == [
+            (ROWS[1][0], "1855-03-04")
+        ]
 
 
 def test_what_does_not_fit_is_named_and_still_read():
@@ -167,7 +169,7 @@ def test_attributes_are_fields(kind):
     def sentence(who, *words):
         return [
             f'<sentence who="{who}">',
-            *(f"<w>{own}</w>" if kind == "xml" else own for own in words),
+            *(f"<w>{word}</w>" if kind == "xml" else word for word in words),
             "</sentence>",
         ]
 
@@ -181,7 +183,7 @@ def test_attributes_are_fields(kind):
         *second,
     ]
     Path(f"c.{kind}").write_text("\n".join([*lines, "</text>", "</corpus>"]))
-    assert [(own["id"], own["year"]) for own in fields(f"c.{kind}")] == [
+    assert [(document["id"], document["year"]) for document in fields(f"c.{kind}")] == [
         ("c", "1900"),
         ("c", "1950"),
     ]
@@ -217,7 +219,7 @@ def test_a_file_is_not_given_the_row_of_its_namesake(above):
     write_table("list.csv", [[f"{above}b/1.txt", 1900, "x"]])
     with pytest.warns(FirthWarning, match="no row for.*a/1.txt.*c/1.txt"):
         found = fields("all", metadata="list.csv")
-    assert [own.get("year") for own in found] == [None, "1900", None]
+    assert [document.get("year") for document in found] == [None, "1900", None]
 
 
 def numbered_files(*names):

@@ -14,7 +14,7 @@ TEXTS = [*paragraphs(count=40), "Café naïve, the end."]
 
 
 def test_nested_keys():
-    records = [{"id": 1, "post": {"body": own}} for own in TEXTS] + [{"id": 2, "post": None}]
+    records = [{"id": 1, "post": {"body": text}} for text in TEXTS] + [{"id": 2, "post": None}]
     write_text("a.json", json.dumps(records))
     write_text("b.json", json.dumps({"data": records}))
     pl.DataFrame(records).write_parquet("a.parquet")

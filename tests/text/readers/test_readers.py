@@ -29,7 +29,7 @@ from firth.errors import FirthError, FirthWarning, InputError
 
 TEXTS = ['The cat, it said "no".', "Två hundar; en katt", "One more, and then the end"]
 CLEAN = segments(TEXTS)
-ROWS = [["id", "text", "year"], *([str(at), text, "1999"] for at, text in enumerate(TEXTS))]
+ROWS = [["id", "text", "year"], *([str(index), text, "1999"] for index, text in enumerate(TEXTS))]
 
 
 def as_csv(rows, **dialect):
