@@ -77,3 +77,8 @@ def test_neighbours_are_averaged_over_tokens(window, pairs):
 def test_a_wide_window_reaches_no_further_than_the_longest_line(short_lines):
     schedule = trainer_for(short_lines, method="skipgram", window=1000, dim=8).schedule
     assert schedule.draws(0, 0, short_lines.stretches).reaches.max() == 19
+
+
+def test_training_takes_those_epochs():
+    model = firth.train(random_corpus([500] * 2), method="skipgram", window="all", dim=8)
+    assert len(model.losses) == model.settings["epochs"] == round(200 * 64 / 499)
