@@ -35,6 +35,8 @@ _IN_A_RUN = {"tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"} | dict.from
 # What other elements stand for. A drawing ends a word only if it is `inline`, and does not float.
 _ELSEWHERE = {"txbxContent": "\n", "tc": "\n", "inline": WORD_END}
 _RUN_PROPERTIES = frozenset(("rStyle", "vanish", "vertAlign"))
+# The other children of <rPr>, such as fonts and sizes, are passed over at once.
+_MATTERS_IN_PROPERTIES = _RUN_PROPERTIES | _NOT_THE_TEXT | {"r", "p"}
 _NOTE_OF_REFERENCE = {"footnoteReference": "footnote", "endnoteReference": "endnote"}
 _LETTER_OR_BLANK = re.compile(r"[^\W\d_]|\A\s*\Z")
 
@@ -111,6 +113,8 @@ class _PartParser(XmlStream):
         parent = self._open[-1]
         self._open.append(name)
         self.check_depth(len(self._open) - 1)
+        if parent == "rPr" and name not in _MATTERS_IN_PROPERTIES:
+            return
         self.text.clear()
         if name in _NOTE_OF_REFERENCE:
             self._record_reference(name, attributes)
@@ -122,9 +126,8 @@ class _PartParser(XmlStream):
             self._runs.append(_Run(self._paragraphs[-1].is_hidden))
         elif name == "p":
             self._paragraphs.append(_Paragraph(self._styles.hides(None)))
-        elif parent == "rPr":
-            if name in _RUN_PROPERTIES and self._open[-3] == "r":
-                self._set_run_property(name, attributes)
+        elif name in _RUN_PROPERTIES and self._open[-3:-1] == ["r", "rPr"]:
+            self._set_run_property(name, attributes)
         elif parent == "pPr":
             self._set_paragraph_property(name, attributes)
         elif not self._start_content(name, parent, attributes):
