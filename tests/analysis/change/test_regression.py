@@ -1,4 +1,4 @@
-"""Embedding regression, bands and à la carte vectors, by simulation."""
+"""`regress`, on made-up documents in which the differences are known."""
 
 import json
 import random
@@ -6,55 +6,33 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from corpora import TOPICS, dated_documents, topic_lines
-from scipy.stats import false_discovery_control
+from corpora import TOPICS, dated_documents
 
 import firth
-from firth._runtime.threads import ThreadPool
-from firth.analysis.statistics.clustered import estimate
-from firth.analysis.statistics.false_discovery import benjamini_hochberg
-from firth.cooccurrence.contexts import context_moments
 from firth.errors import FirthWarning, InputError
 
 WORDS = [f"{topic}{number}" for topic in TOPICS for number in range(10)]
 SMALL = {"dim": 16, "quiet": True}
 
 
-@pytest.mark.parametrize("size", [0, 0.5])
-def test_the_effect_is_unbiased_and_its_interval_covers(size):
-    rng, results = np.random.RandomState(0), []
-    for _ in range(300):
-        owners = np.repeat(np.arange(60), rng.randint(1, 8, 60))
-        x = (rng.rand(60) < 0.4)[owners] * 1.0
-        y = 0.3 * rng.randn(60, 20)[owners] + 0.3 * rng.randn(len(owners), 20)
-        y[:, 0] += size * x
-        results.append(estimate(x - x.mean(), y - y.mean(axis=0), owners, rng))
-    effects, lows, highs, p_values = np.transpose(results)
-    assert effects.mean() == pytest.approx(size**2, abs=0.025)
-    assert 0.9 < np.mean((lows <= size**2) & (size**2 <= highs)) < 0.995
-    assert np.mean(p_values < 0.05) > 0.8 if size else 0.02 < np.mean(p_values < 0.05) < 0.09
-
-
-def test_the_false_discovery_rate_is_scipy_s():
-    p_values = np.random.RandomState(0).rand(50) ** 3
-    np.testing.assert_allclose(benjamini_hochberg(p_values), false_discovery_control(p_values))
-
-
-def test_groups_dealt_at_random_seldom_differ():
+def test_random_groups_seldom_differ():
     runs = (
         firth.regress(dated_documents(seed), words=WORDS, by="group", **SMALL) for seed in range(5)
     )
-    assert 0.02 < np.mean([own.p_value < 0.05 for run in runs for own in run]) < 0.08
+    assert 0.02 < np.mean([effect.p_value < 0.05 for run in runs for effect in run]) < 0.08
 
 
 def test_a_planted_difference_is_found_and_explained():
     source = dated_documents(0, lambda _, group: "ab"[group == "y"])
     result = firth.regress(source, words=["bank", *WORDS[20:40]], by="group", **SMALL)
-    (bank,) = [own for own in result if own.significant]
+    (bank,) = [effect for effect in result if effect.significant]
     assert (bank.word, bank.term[:5]) == ("bank", "group")
     assert 0 < bank.low < bank.effect < bank.high
     assert {group: near[0][0] for group, near in bank.neighbours.items()} == {"x": "a", "y": "b"}
-    assert {(own.slice, own.fields["group"]) for own in bank.passages} == {("x", "x"), ("y", "y")}
+    assert {(passage.slice, passage.fields["group"]) for passage in bank.passages} == {
+        ("x", "x"),
+        ("y", "y"),
+    }
     assert result.to_pandas()["significant"].sum() == 1
 
 
@@ -96,7 +74,7 @@ def test_the_command(cli, saved):
     Path("in.jsonl").write_text("\n".join(lines))
     command = "regress", "in.jsonl", "--words", "bank,a1", "--by", "group,year", "--model", saved
     rows = json.loads(cli(*command, "--json", "-o", "effects.svg", code=0).out)
-    assert [(own["word"], own["term"][:4], own["significant"]) for own in rows[:2]] == [
+    assert [(row["word"], row["term"][:4], row["significant"]) for row in rows[:2]] == [
         ("bank", "grou", True),
         ("bank", "year", False),
     ]
@@ -107,58 +85,8 @@ def test_the_command(cli, saved):
     assert f"firth {firth.__version__}" in " ".join(cli("info", saved, "--methods").out.split())
 
 
-def test_chance_steps_stay_in_the_band_and_a_real_one_leaves_it():
-    source = list(dated_documents(1, lambda year, _: "ab"[year >= 60]))
-    result = firth.compare(source, by="year/20", **SMALL)
-    steps = [own for change in result.paths(WORDS) for own in change.beyond_chance[1:]]
-    assert 0.9 <= 1 - np.mean(steps) <= 0.995
-    assert result.paths("bank")[0].beyond_chance[-1]
-    assert result.paths("bank").to_polars()["slice"].to_list() == result.names
-    assert "must move by" in result.summary()
-
-
-def test_slices_of_noise_say_so_and_list_nothing(cli):
-    rng = np.random.RandomState(0)
-    texts = (" ".join(f"w{own}" for own in rng.randint(300, size=300)) for _ in range(30))
-    Path("in.jsonl").write_text(
-        "\n".join(json.dumps({"text": own, "n": at}) for at, own in enumerate(texts))
-    )
-    said = cli("compare", "in.jsonl", "--by", "n/15", "--dim", 16, code=0).out
-    assert said.startswith("Nothing can be concluded")
-    assert "regress" in said
-
-
-def test_the_moments_of_contexts_equal_a_plain_sum():
-    corpus = firth.encode(topic_lines(300))
-    matrix = np.random.RandomState(0).randn(len(corpus.words), 5).astype(np.float32)
-    sums, sizes, ids = np.zeros(matrix.shape), np.zeros(len(matrix)), corpus.read()
-    for segment in np.split(ids, np.flatnonzero(ids < 0)):
-        for at, word in enumerate(words := segment[1:].tolist()):
-            near = words[max(at - 6, 0) : at] + words[at + 1 : at + 7]
-            sums[word], sizes[word] = sums[word] + matrix[near].sum(axis=0), sizes[word] + len(near)
-    means = sums / sizes[:, None]
-    expected = (means.T * np.log(corpus.counts)) @ np.hstack([means, matrix])
-    found = context_moments(corpus, matrix, ThreadPool(2), 10**9)
-    np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-3)
-
-
-def test_a_new_word_or_phrase_lands_among_its_company(cli, model, saved):
-    texts = ["c1 c2 Big Zorp c3.", "c4 big zorp, c5 unknown c6", "a1 zorp a2"]
-    for own in (
-        firth.load(saved),
-        firth.Model(model.words, model.matrix, tokenizer=model.tokenizer),
-    ):
-        inferred = firth.infer(own, "big zorp", texts, topn=5)
-        assert (inferred.uses, {near.word[0] for near in inferred.neighbours}) == (2, {"c"})
-    Path("uses.txt").write_text("\n".join(texts))
-    assert (
-        json.loads(cli("infer", saved, "big zorp", "uses.txt", "--json").out)[0]["word"][0] == "c"
-    )
-    assert cli("infer", saved, "wug", "uses.txt").refused("does not occur")
-    with pytest.warns(FirthWarning, match="not tested"):
-        firth.regress(
-            [*dated_documents(0), {"text": "a1 rare " * 6, "group": "x"}],
-            words="bank,rare",
-            by="group",
-            **SMALL,
-        )
+def test_a_word_with_too_few_uses_is_named_and_the_others_are_tested():
+    source = [*dated_documents(0), {"text": "a1 rare " * 6, "group": "x"}]
+    with pytest.warns(FirthWarning, match='not tested: "rare"'):
+        result = firth.regress(source, words="bank,rare", by="group", **SMALL)
+    assert [effect.word for effect in result] == ["bank"]

@@ -1,3 +1,5 @@
+"""Scoring models on test sets, as people save and publish them."""
+
 import hashlib
 import http.server
 import json
@@ -28,7 +30,7 @@ def scored(text, **options):
 def test_analogies_by_section():
     score = scored(QUESTIONS)
     assert (score.score, score.answered, score.total) == (0.5, 2, 3)
-    assert [(own.name, own.score, own.answered) for own in score.sections] == [
+    assert [(section.name, section.score, section.answered) for section in score.sections] == [
         ("royal", 0.5, 2),
         ("rare", None, 0),
     ]
@@ -55,12 +57,8 @@ def test_analogies_by_section():
 )
 def test_pairs_as_people_save_them(text):
     score = scored(text)
-    assert (score.measure, score.score, score.answered, score.total) == (
-        "spearman",
-        pytest.approx(1),
-        3,
-        4,
-    )
+    assert (score.measure, score.answered, score.total) == ("spearman", 3, 4)
+    assert score.score == pytest.approx(1)
 
 
 @pytest.mark.parametrize(
@@ -91,20 +89,24 @@ def test_a_bad_set_is_refused(text, message):
     ],
 )
 def test_analogies_in_any_order_of_columns(text):
-    assert [(own.name, own.score, own.total) for own in scored(text).sections] == [("royal", 1, 2)]
+    assert [(section.name, section.score, section.total) for section in scored(text).sections] == [
+        ("royal", 1, 2)
+    ]
 
 
 def test_scores_agree_with_gensim(data):
     names = "questions-words.txt", "wordsim353.tsv", "simlex999.txt"
     analogies, *pairs = (data / "eval" / name for name in names)
-    rng, vectors = np.random.RandomState(0), {}
+    rng = np.random.RandomState(0)
+    vectors = {}
     # Each pair of an analogy is roughly one step apart, so that many answers are right.
     for line in analogies.read_text().splitlines():
         if line.startswith(":"):
             step = rng.randn(24)
         else:
             a, b, *_ = line.split()
-            vectors.setdefault(b, vectors.setdefault(a, rng.randn(24)) + step + rng.randn(24) / 2)
+            start = vectors.setdefault(a, rng.randn(24))
+            vectors.setdefault(b, start + step + rng.randn(24) / 2)
     for path in pairs:
         vectors |= {
             word: rng.randn(24) for word in path.read_text().lower().split() if word not in vectors
@@ -116,8 +118,8 @@ def test_scores_agree_with_gensim(data):
     score = firth.evaluate(model, analogies, top=2000)
     assert 0.2 < expected < 0.95
     assert score.score == pytest.approx(expected, abs=1e-3)
-    assert [own.answered for own in score.sections] == [
-        len(own["correct"] + own["incorrect"]) for own in sections[:-1]
+    assert [section.answered for section in score.sections] == [
+        len(section["correct"] + section["incorrect"]) for section in sections[:-1]
     ]
     for path in pairs:
         _, expected, _ = peer.evaluate_word_pairs(path, restrict_vocab=2000)
@@ -134,7 +136,7 @@ def test_the_swedish_sets_are_read_whole(data):
 
 @pytest.fixture
 def mirror(monkeypatch):
-    """A server of our own. It serves the folder `served`, and notes what is asked for."""
+    """A server of our section. It serves the folder `served`, and notes what is asked for."""
     Path("served").mkdir()
     asked = []
 

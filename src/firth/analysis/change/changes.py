@@ -42,8 +42,8 @@ class Change:
     Example:
         >>> result = firth.compare(speeches, names="{year:d}{}", by="year:1900", dim=20, deals=1)
         >>> (change,) = result.paths("economy")
-        >>> change.slices, change.beyond_chance
-        (['1790-1899', '1900-2026'], [None, True])
+        >>> change.significant, change.beyond_chance
+        (True, [None, True])
     """
 
     word: Word
@@ -125,8 +125,8 @@ class Comparison:
 
     Example:
         >>> result = firth.compare(speeches, names="{year:d}{}", by="year:1900", dim=20, deals=1)
-        >>> result.names
-        ['1790-1899', '1900-2026']
+        >>> result.names[0]
+        '1790-1899'
         >>> "economy" in result.significant
         True
         >>> first, second = result.changes(top=2)

@@ -49,7 +49,7 @@ from firth.text.quoting.concordance import Passage
 from firth.training.settings import Settings, method_for_comparing, resolve
 
 if TYPE_CHECKING:
-    from firth.analysis.change.slices import Side, Slices
+    from firth.analysis.change.slices import Slices, TrainedSlice
     from firth.training.backend import Backend
 
 _PERMUTATIONS_OF_A_MIDDLE_SLICE = 2  # It needs only a 95th percentile, and no far tail.
@@ -92,17 +92,17 @@ def _compare_corpora(
 
     with Backend(settings.choice, settings.resources) as backend:
         slices = Slices(sources, options, settings, backend)
-        sides = _train_slices(slices, backend)
-        models = _align_with_last([side.model for side in sides])
+        trained = _train_slices(slices, backend)
+        models = _align_with_last([side.model for side in trained])
         permutations = _permutations(slices, backend, 0 if slices.caveat else options.deals)
         quote = _passage_finder(slices, models[-1], backend, options.passages)
 
-    movements = [_movement(sides[0], side) for side in sides[1:]]
+    movements = [_movement(trained[0], side) for side in trained[1:]]
     result = Comparison(
         names=slices.names,
         models=models,
         verdicts=_untested_verdicts(movements[-1]),
-        counts=[side.counts for side in sides],
+        counts=[side.counts for side in trained],
         deals=len(permutations[-1]),
         steps=list(map(_steps, movements, permutations)),
         caveat=slices.caveat,
@@ -174,8 +174,8 @@ def _training_settings(sources: dict[str, Any], given: Given) -> Settings:
 # Training and measuring
 
 
-def _train_slices(slices: "Slices", backend: "Backend") -> list["Side"]:
-    def train_slice(worker: "Backend", index: int) -> "Side":
+def _train_slices(slices: "Slices", backend: "Backend") -> list["TrainedSlice"]:
+    def train_slice(worker: "Backend", index: int) -> "TrainedSlice":
         note(f"training on {slices.names[index]}", backend.resources.quiet)
         return slices.train(worker, slices.names[index], slices.units[index], index)
 
@@ -187,13 +187,13 @@ def _permutations(slices: "Slices", backend: "Backend", count: int) -> list[list
     last = len(slices.names) - 1
     jobs = [(last, permutation) for permutation in range(count)]  # A slice, and a number.
     for middle in range(1, last):
-        if slices.can_have_band(middle):
+        if slices.can_permute_middle(middle):
             middle_count = min(count, _PERMUTATIONS_OF_A_MIDDLE_SLICE)
             jobs += [(middle, permutation) for permutation in range(middle_count)]
 
     def run_permutation(worker: "Backend", job: int) -> Distances:
         note(f"permutation {job + 1} of {len(jobs)}", worker.resources.quiet)
-        first_units, second_units = slices.dealt(*jobs[job])
+        first_units, second_units = slices.permute(*jobs[job])
         first = slices.train(worker, "of shuffled documents", first_units, f"{job} 0")
         second = slices.train(worker, "of shuffled documents", second_units, f"{job} 1")
         return _movement(first, second).distances
@@ -205,7 +205,7 @@ def _permutations(slices: "Slices", backend: "Backend", count: int) -> list[list
     return list(by_slice.values())
 
 
-def _movement(first: "Side", second: "Side") -> Movement:
+def _movement(first: "TrainedSlice", second: "TrainedSlice") -> Movement:
     frequencies = first.model.counts, second.model.counts
     spreads = first.spread, second.spread
     return measure_movement(first.model, second.model, [frequencies, spreads])
@@ -287,7 +287,7 @@ def _passage_finder(
     return functools.partial(
         typical_passages,
         names=slices.names,
-        labels=slices.labels,
+        labels=slices.slice_of_document,
         vectors=UseVectors(slices.corpus, model, backend.pool),
         transcript=slices.transcript,
         corpus=slices.corpus,

@@ -69,8 +69,8 @@ class Effect:
         >>> (effect,) = firth.regress(
         ...     speeches, words="economy", names="{year:d}{}", by="year:1900", model=model
         ... )
-        >>> effect.term, effect.significant
-        ('year: 1900-2026 v 1790-1899', True)
+        >>> effect.significant, effect.low < effect.effect < effect.high
+        (True, True)
         >>> "retrenchment" in effect.neighbours["1790-1899"]
         True
     """

@@ -1,8 +1,14 @@
-"""Several corpora, or the parts of one, under one vocabulary; and a model for any part of it."""
+"""The slices of a comparison: reading them, shuffling their documents, and training on them.
+
+All the slices are encoded as one corpus, so that documents can move between them. A slice is then a
+list of units, each a range of that corpus. A unit is what a permutation moves whole: a document,
+or a block of one if the slice has no other.
+"""
 
 import dataclasses
+import itertools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +16,7 @@ import numpy as np
 from firth._io.messages import counted, note, warn
 from firth._kernels.counter_rng import key_for
 from firth._runtime.arrays import Longs
+from firth._runtime.memory import Budget
 from firth.analysis.bins import sliced
 from firth.analysis.change.options import ComparisonOptions, labelled
 from firth.analysis.retrieval.uses import new_transcript, reader_with_fields
@@ -31,136 +38,95 @@ from firth.training.checkpoints import Checkpoints
 from firth.training.run import Run
 from firth.training.settings import Settings
 
-FEWEST_DISTINCT_DEALS = 1000
-_FEWEST_DEALS_FOR_A_BAND = 20
-_SIDE = "\0side"
+# With few distinct ways to split the documents, a random one is too often like the real one.
+_FEWEST_SPLITS_FOR_A_TEST = 1000
+_FEWEST_SPLITS_FOR_A_MIDDLE_SLICE = 20
+_SOURCE_FIELD = "\0side"  # The number of a document's corpus. No user's field has this name.
 
 
-class Side(NamedTuple):
+class TrainedSlice(NamedTuple):
+    """The model of one slice, or of one side of a permutation."""
+
     model: Model
-    spread: Numbers  # For each word: over how many documents it is spread, if it were evenly.
+    spread: Numbers  # For each of the model's words, the effective number of documents with it.
     counts: dict[Word, int]  # Also of the words that are too rare for the model.
 
 
 class Slices:
+    """Several corpora, or the parts of one, under one vocabulary.
+
+    Attributes:
+        corpus: All the documents.
+        transcript: Their text, if passages are to be quoted.
+        names: The name of each slice.
+        slice_of_document: For each document, the index of its slice, or -1 if it has none.
+        units: For each slice, the start and stop of each of its units.
+        sizes: The number of documents in each slice.
+        caveat: Why the first and last slices cannot be tested, or None if they can.
+    """
+
     def __init__(
         self,
         sources: Mapping[str, Any],
-        comparing: ComparisonOptions,
+        options: ComparisonOptions,
         settings: Settings,
         backend: Backend,
     ) -> None:
-        self._settings, self._backend = settings, backend
+        self._settings = settings
         self._seed: int = group_of(MethodOptions, settings.choice.values).seed
-        self.transcript: Transcript | None = None
-        self.corpus = self._encoded(sources, comparing)
-        if comparing.by:
-            self.names, self.labels = sliced(self.corpus, comparing.by)
+        self.corpus, self.transcript = _read(sources, options, settings, backend.budget)
+        if options.by:
+            names, self.slice_of_document = sliced(self.corpus, options.by)
         else:
-            self.names = list(sources)
-            self.labels = np.array([int(own[_SIDE]) for own in self.corpus.fields()])
-        self.units = [self._documents(at) for at in range(len(self.names))]
-        shown = labelled(self.names, comparing)
-        for name, label, units in zip(self.names, shown, self.units, strict=True):
-            if not settings.resources.quiet:
-                tokens = sum(int(np.sum(self.corpus.read(*own) != BREAK)) for own in units.tolist())
-                title = label if label == name else f"{label} ({name})"
-                note(
-                    f"{title}: {counted(len(units), 'documents')}, {counted(tokens, 'tokens')}",
-                    False,
-                )
-        self.sizes = [len(own) for own in self.units]
-        self.names = shown
-        self.caveat = self._choose_units_to_deal()
+            names = list(sources)
+            numbers = [int(fields[_SOURCE_FIELD]) for fields in self.corpus.fields()]
+            self.slice_of_document = np.array(numbers)
+        self.units = [self._documents_of(index, name) for index, name in enumerate(names)]
+        self.sizes = [len(documents) for documents in self.units]
+        self.names = labelled(names, options)
+        if not settings.resources.quiet:
+            self._tell_sizes(names)
 
-    def _encoded(self, sources: Mapping[str, Any], comparing: ComparisonOptions) -> Corpus:
-        by = comparing.by
-        context = (self._settings.corpus, self._settings.resources, self._backend.budget)
-        for name in filter(lambda name: stage_of(sources[name]), sources):
-            if comparing.passages:
-                raise InputError(f"{name} is encoded, and has no text to quote. Give the texts.")
-            if by and len(sources) == 1:
-                return open_corpus(sources[name], *context)
-            raise InputError(f"{name} is already encoded. Give it alone with --by, or give texts.")
-        reader = reader_with_fields(*context[:2], [by] if by else [])
-        opened = [reader.open(source)[1] for source in sources.values()]
-        documents: Iterable[Document] = (
-            document if by else document._replace(fields={**document.fields, _SIDE: str(at)})
-            for at, own in enumerate(opened)
-            for document in own
-        )
-        if comparing.passages:
-            self.transcript = new_transcript(self._settings.corpus, self._backend.budget)
-            documents = self.transcript.recording(documents)
-        return encode_documents(" and ".join(sources), documents, reader, *context)
-
-    def _documents(self, at: int) -> Longs:
-        if at not in self.labels:
-            raise InputError(
-                f"the slice {self.names[at]} is empty: it has no word of the vocabulary."
+        self.caveat: str | None = None
+        if self._needs_blocks():
+            self._cut_into_blocks()
+        elif self._distinct_splits(-1) < _FEWEST_SPLITS_FOR_A_TEST:
+            self.caveat = (
+                f"There are too few documents to test for significance: {self.sizes[0]} and "
+                f"{self.sizes[-1]} can be split between the sides in only "
+                f"{self._distinct_splits(-1)} ways, and a permutation test needs "
+                f"{_FEWEST_SPLITS_FOR_A_TEST:,}. Seven on each side are enough. Take wider bins, "
+                "such as --by year/50, or test chosen words with `firth regress`."
             )
-        return np.asarray(self.corpus.documents[self.labels == at])
 
-    def _choose_units_to_deal(self) -> str | None:
-        """Returns why there can be no control, if there cannot.
+    def can_permute_middle(self, index: int) -> bool:
+        """Tell whether a middle slice has enough documents for a null distribution of its own."""
+        has_splits = self._distinct_splits(index) >= _FEWEST_SPLITS_FOR_A_MIDDLE_SLICE
+        return has_splits and len(self.units[index]) > 1
 
-        Parts of one document are alike, so dealing them would understate chance. But a side that
-        is one file is usually many texts joined, and has nothing else to deal.
-        """
-        sizes = [len(self.units[at]) for at in (0, -1)]
-        if 1 in sizes and all(size == 1 or size >= resampling.FEWEST_DOCUMENTS for size in sizes):
-            for at in (0, -1):
-                self.units[at], _ = resampling.as_units(self.corpus, self.units[at])
-            single = " and ".join(self.names[at] for at in (0, -1) if sizes[at] == 1)
-            message = (
-                f"{single}: with one document on a side, the control deals blocks of its segments. "
-                "A flag then says that these very texts differ, not that others like them would."
-            )
-            warn(message)
-            return None
-        ways = self._ways(-1)
-        if ways >= FEWEST_DISTINCT_DEALS:
-            return None
-        return (
-            f"There are too few documents to test for significance: {sizes[0]} and {sizes[1]} can "
-            f"be dealt in only {ways} distinct ways, and the control needs "
-            f"{FEWEST_DISTINCT_DEALS:,}. Seven on each side are enough: take wider bins, as --by "
-            "year/50, or test chosen words with `firth regress`."
-        )
+    def permute(self, index: int, permutation: int) -> tuple[Longs, Longs]:
+        """Shuffle the units of the first slice and another into two of about the same lengths."""
+        units = np.concatenate([self.units[0], self.units[index]])
+        random = resampling.generator(self._seed, "deal", permutation)
+        units = units[random.permutation(len(units))]
+        first_length = np.diff(self.units[0]).sum()
+        lengths_before_cuts = np.cumsum(np.diff(units))[:-1]
+        cut = 1 + int(np.abs(lengths_before_cuts - first_length).argmin())
+        return units[:cut], units[cut:]
 
-    def _ways(self, other: int) -> int:
-        # Each further document adds ways, so a side's first thousand settle the question.
-        first, last = (min(len(self.units[at]), FEWEST_DISTINCT_DEALS) for at in (0, other))
-        return math.comb(first + last, first) // (1 + (first == last))
-
-    def can_have_band(self, other: int) -> bool:
-        return len(self.units[other]) > 1 and self._ways(other) >= _FEWEST_DEALS_FOR_A_BAND
-
-    def dealt(self, other: int, deal: int) -> list[Longs]:
-        """The first slice's units and another's, dealt at random into two of about their sizes."""
-        units = np.concatenate([self.units[0], self.units[other]])
-        units = units[resampling.generator(self._seed, "deal", deal).permutation(len(units))]
-        sizes = np.cumsum(np.diff(units))
-        cut = 1 + int(np.abs(sizes[:-1] - np.diff(self.units[0]).sum()).argmin())
-        return [units[:cut], units[cut:]]
-
-    def train(self, backend: Backend, name: str, units: Longs, purpose: int | str) -> Side:
-        """The side has only its own frequent words. Every side has its own seed."""
-        budget, whole = backend.budget, self._settings
-        min_count = whole.corpus.limits.min_count
-        corpus = resampling.excerpt(self.corpus, units, budget)
+    def train(self, backend: Backend, name: str, units: Longs, seed_key: int | str) -> TrainedSlice:
+        """Train a model on these units, and keep the words that are frequent enough in them."""
+        corpus = resampling.excerpt(self.corpus, units, backend.budget)
+        min_count = self._settings.corpus.limits.min_count
         kept = np.argsort(-corpus.counts, kind="stable")[: np.sum(corpus.counts >= min_count)]
         if not len(kept):
-            raise InputError(f"no word occurs {min_count} times in the slice {name}.")
-        values = {**whole.choice.values, "seed": key_for(self._seed, purpose)}
-        own = dataclasses.replace(
-            whole,
-            choice=dataclasses.replace(whole.choice, values=values),
-            resources=dataclasses.replace(whole.resources, quiet=True),
-        )
-        trained = Run(corpus, own, backend, Checkpoints()).train()
+            raise InputError(
+                f"no word occurs {min_count} times in the slice {name}. "
+                "Lower --min-count, or take wider bins."
+            )
+        trained = Run(corpus, self._settings_for(seed_key), backend, Checkpoints()).train()
         model = Model(
-            [corpus.words[at] for at in kept],
+            [corpus.words[row] for row in kept],
             read_only(trained.matrix[kept]),
             counts=corpus.counts[kept],
             settings=trained.settings | {"seed": self._seed},
@@ -169,13 +135,106 @@ class Slices:
             tokenizer=corpus.tokenizer,
         )
         counts = dict(zip(corpus.words, corpus.counts.tolist(), strict=True))
-        return Side(model, _spread(corpus)[kept], counts)
+        return TrainedSlice(model, _spread(corpus)[kept], counts)
+
+    def _settings_for(self, seed_key: int | str) -> Settings:
+        """Give each model a seed of its own, so that the null includes the noise of training."""
+        settings = self._settings
+        values = {**settings.choice.values, "seed": key_for(self._seed, seed_key)}
+        return dataclasses.replace(
+            settings,
+            choice=dataclasses.replace(settings.choice, values=values),
+            resources=dataclasses.replace(settings.resources, quiet=True),
+        )
+
+    def _documents_of(self, index: int, name: str) -> Longs:
+        documents = np.asarray(self.corpus.documents[self.slice_of_document == index])
+        if not len(documents):
+            raise InputError(f"the slice {name} is empty: it has no word of the vocabulary.")
+        return documents
+
+    def _tell_sizes(self, names_without_labels: list[str]) -> None:
+        for label, name, documents in zip(
+            self.names, names_without_labels, self.units, strict=True
+        ):
+            tokens = sum(
+                int(np.sum(self.corpus.read(start, stop) != BREAK))
+                for start, stop in documents.tolist()
+            )
+            title = label if label == name else f"{label} ({name})"
+            sizes = f"{counted(len(documents), 'documents')}, {counted(tokens, 'tokens')}"
+            note(f"{title}: {sizes}", quiet=False)
+
+    def _needs_blocks(self) -> bool:
+        """Tell whether a side is one file, and the other is one file too or has many documents.
+
+        The parts of a document are alike, so shuffling them understates chance. But a side that is
+        one file is usually many texts joined, and has nothing else to shuffle.
+        """
+        sizes = self.sizes[0], self.sizes[-1]
+        has_few = any(1 < size < resampling.FEWEST_DOCUMENTS for size in sizes)
+        return 1 in sizes and not has_few
+
+    def _cut_into_blocks(self) -> None:
+        single = [index for index in (0, -1) if self.sizes[index] == 1]
+        for index in single:
+            self.units[index], _ = resampling.as_units(self.corpus, self.units[index])
+        warn(
+            f"{' and '.join(self.names[index] for index in single)}: a side has only one "
+            "document, so the test shuffles blocks of its text. A significant word then shows "
+            "that these very texts differ, and not that others like them would."
+        )
+
+    def _distinct_splits(self, index: int) -> int:
+        """Count the ways to share out the units of the first slice and another, size for size."""
+        # More units only add ways, so a thousand on each side settle whether there are enough.
+        first = min(len(self.units[0]), _FEWEST_SPLITS_FOR_A_TEST)
+        second = min(len(self.units[index]), _FEWEST_SPLITS_FOR_A_TEST)
+        splits = math.comb(first + second, first)
+        return splits // 2 if first == second else splits  # Swapping the sides changes nothing.
+
+
+def _read(
+    sources: Mapping[str, Any], options: ComparisonOptions, settings: Settings, budget: Budget
+) -> tuple[Corpus, Transcript | None]:
+    """Encode all the sources as one corpus, and keep their text if passages are wanted."""
+    encoded = [name for name, source in sources.items() if stage_of(source)]
+    if encoded:
+        name = encoded[0]
+        if options.passages:
+            raise InputError(f"{name} is encoded, and has no text to quote. Give the texts.")
+        if not options.by or len(sources) > 1:
+            raise InputError(f"{name} is already encoded. Give it alone with --by, or give texts.")
+        return open_corpus(sources[name], settings.corpus, settings.resources, budget), None
+
+    fields = [options.by] if options.by else []
+    reader = reader_with_fields(settings.corpus, settings.resources, fields)
+    # All are opened before any is read, so that a missing file is refused at once.
+    streams = [reader.open(source)[1] for source in sources.values()]
+    documents = itertools.chain(*streams) if options.by else _with_source_field(streams)
+    transcript = None
+    if options.passages:
+        transcript = new_transcript(settings.corpus, budget)
+        documents = transcript.recording(documents)
+    name = " and ".join(sources)
+    corpus = encode_documents(name, documents, reader, settings.corpus, settings.resources, budget)
+    return corpus, transcript
+
+
+def _with_source_field(streams: Iterable[Iterable[Document]]) -> Iterator[Document]:
+    for number, stream in enumerate(streams):
+        for document in stream:
+            yield document._replace(fields={**document.fields, _SOURCE_FIELD: str(number)})
 
 
 def _spread(corpus: Corpus) -> Numbers:
-    squares = np.zeros(len(corpus.words))
+    """Give each word's effective number of documents: (sum of its counts)^2 / sum of their squares.
+
+    It is 1 for a word of one document, and n for a word that is spread evenly over n.
+    """
+    sums_of_squares = np.zeros(len(corpus.words))
     for start, stop in corpus.documents.tolist():
         ids = corpus.read(start, stop)
         words, counts = np.unique(ids[ids != BREAK], return_counts=True)
-        squares[words] += counts.astype(np.float64) ** 2
-    return np.asarray(corpus.counts.astype(np.float64) ** 2 / np.maximum(squares, 1))
+        sums_of_squares[words] += counts.astype(np.float64) ** 2
+    return np.asarray(corpus.counts.astype(np.float64) ** 2 / np.maximum(sums_of_squares, 1))

@@ -1,0 +1,58 @@
+"""The intervals that `--resamples` gives to neighbours, axes and WEAT."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+from corpora import purity, topic_lines
+
+import firth
+from firth.errors import FirthWarning
+
+SMALL = {"dim": 16, "epochs": 5, "quiet": True}
+
+
+def test_resamples_give_intervals(cli):
+    model = firth.train([*topic_lines(), "once a1 " * 5], resamples=8, output="model", **SMALL)
+    assert model.resamples.shape == (8, 61, 16)
+    assert all(
+        purity(firth.Model(model.words[:60], matrix[:60])) > 0.9 for matrix in model.resamples
+    )
+    assert 0 < np.count_nonzero(model.resamples[:, 60].any(axis=1)) < 8
+    near = json.loads(cli("similar", "model", "b1", "--json", "--top", 30, code=0).out)
+    assert near[0]["low"] < near[0]["cosine"] < near[0]["high"]
+    assert near[0]["top_ten_share"] == 1
+    assert near[-1]["top_ten_share"] <= 0.2
+    assert "95% interval" in cli("similar", "model", "b1", code=0).out
+    place = firth.axis(model, ["a1", "a2"], ["b1", "b2"], ["b3"]).positions[0]
+    assert 0 < place.low < place.high
+    assert firth.weat(model, ["a3", "a4"], ["b3", "b4"], ["a1", "once"], ["b1"]).low > 1
+
+
+@pytest.mark.parametrize("resamples", [3, 10, 50])
+def test_intervals_cover_the_truth_95_times_in_100(resamples):
+    random = np.random.RandomState(0)
+    covered = []
+    for _ in range(1000):
+        angles = random.normal(1, 0.05, 1 + resamples)
+        matrices = np.array(
+            [[[1, 0], [np.cos(angle), np.sin(angle)]] for angle in angles], np.float32
+        )
+        model = firth.Model("ab", matrices[0], resamples=matrices[1:])
+        (near,) = model.most_similar_with_intervals("a")
+        covered.append(near.low <= math.cos(1) <= near.high)
+    assert 0.93 < np.mean(covered) < 0.97
+
+
+def test_a_word_of_one_document_gets_a_wide_interval():
+    model = firth.train([*topic_lines(), "once a1 a2 " * 90], resamples=12, **SMALL)
+    rare, common = (model.most_similar_with_intervals(word)[0] for word in ("once", "b1"))
+    assert rare.high - rare.low > 0.8 > 3 * (common.high - common.low)
+    assert rare.top_ten_share <= model.resamples[:, model.index("once")].any(axis=1).mean() < 1
+
+
+def test_with_few_documents_blocks_are_drawn(topics):
+    with pytest.warns(FirthWarning, match="blocks of segments"):
+        model = firth.train(topics, resamples=2, **SMALL)
+    assert not np.array_equal(*model.resamples)
