@@ -28,7 +28,8 @@ SCREENS = {
 @pytest.fixture(scope="module")
 def browser():
     names = "chromium", "chromium-browser", "google-chrome"
-    if not (program := next(filter(None, map(shutil.which, names)), None)):
+    program = next(filter(None, map(shutil.which, names)), None)
+    if not program:
         pytest.skip("there is no Chromium on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
@@ -36,16 +37,19 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    pages, faults = [], []
+    pages = []
+    faults = []
+
+    def check_request(request):
+        if not request.url.startswith(("file:", "data:", "blob:")):
+            faults.append(request.url)
 
     def open_page(path, screen="desktop", address="", **options):
-        pages.append(page := browser.new_page(**SCREENS[screen], **options))
+        page = browser.new_page(**SCREENS[screen], **options)
+        pages.append(page)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message.text))
-        page.on(
-            "request",
-            lambda own: own.url.startswith(("file:", "data:", "blob:")) or faults.append(own.url),
-        )
+        page.on("request", check_request)
         page.goto(Path(path).absolute().as_uri() + address)
         page.wait_for_selector("#details > *")
         return page
@@ -62,7 +66,7 @@ def large():
     """Its words come in clusters, and most of them are not on the map."""
     random = np.random.RandomState(0)
     matrix = random.randn(3000, 50) + 1.5 * random.randn(20, 50)[np.arange(3000) % 20]
-    words = [*(f"word{at}" for at in range(2999)), "fish"]
+    words = [*(f"word{row}" for row in range(2999)), "fish"]
     return firth.Model(words, matrix, tokenizer=firth.encode(topic_lines(20)).tokenizer)
 
 
@@ -91,17 +95,17 @@ def look_up(page, text):
 
 def fill_in(page, first, *texts):
     page.click(first)
-    for at, text in enumerate(texts, 1):
+    for number, text in enumerate(texts, 1):
         page.keyboard.type(text)
-        page.keyboard.press("Tab" if at < len(texts) else "Enter")
+        page.keyboard.press("Tab" if number < len(texts) else "Enter")
 
 
 def ranking(page, where="#details"):
-    return [own.split() for own in page.locator(f"{where} li").all_inner_texts()]
+    return [line.split() for line in page.locator(f"{where} li").all_inner_texts()]
 
 
 def labels(page):
-    script = "all => all.map(own => [own.textContent, own.getBoundingClientRect().toJSON()])"
+    script = "all => all.map(text => [text.textContent, text.getBoundingClientRect().toJSON()])"
     page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
     return dict(page.eval_on_selector_all("#map text", script))
 
@@ -136,14 +140,16 @@ def saved_rows(page, name):
 
 
 def test_the_page_s_neighbours_are_the_model_s(pages, large, visit):
-    page, agreed = visit(pages / "model.html"), []
+    page = visit(pages / "model.html")
+    agreed = []
     for word in large.words[::150]:
         look_up(page, word)
         expected = dict(large.most_similar(word))
         for near, cosine in ranking(page):
             agreed.append(near in expected)
             assert float(cosine) == pytest.approx(large.similarity(word, near), abs=0.002)
-    assert (len(agreed), np.mean(agreed) >= 0.99) == (200, True)
+    assert len(agreed) == 200
+    assert np.mean(agreed) >= 0.99
 
 
 @pytest.mark.parametrize("screen", SCREENS)
@@ -179,20 +185,22 @@ def test_analogies_and_poles(pages, large, visit):
     page = visit(pages / "model.html", address="#" + page.url.partition("#")[2])
     places = firth.axis(large, ["word1", "word21"], ["word2"], ["word41", "word22"]).positions
     found = {word: float(place) for word, place in saved_rows(page, "poles")[1:]}
-    assert found == pytest.approx({own.word: own.position for own in places}, abs=0.002)
+    assert found == pytest.approx({place.word: place.position for place in places}, abs=0.002)
     assert "3 of 3" in page.inner_text("#scores")
 
 
 def test_the_map_by_mouse_and_keyboard(pages, visit):
     page = visit(pages / "model.html")
-    assert_apart(before := labels(page))
+    before = labels(page)
+    assert_apart(before)
     assert page.locator("#regions button").count() == 16
-    word = next(own for own in before if "·" not in own)
+    word = next(label for label in before if "·" not in label)
     middle = before[word]["x"] + before[word]["width"] / 2, before[word]["y"] + 7
     page.mouse.move(*middle)
     page.mouse.wheel(0, -900)
     assert view(page)[2] > 4
-    assert_apart(after := labels(page))
+    after = labels(page)
+    assert_apart(after)
     assert after.keys() - before.keys()
     page.mouse.click(after[word]["x"] + 9, after[word]["y"] + 7)
     expect(page.locator("#details h3")).to_have_text(word)
@@ -201,29 +209,31 @@ def test_the_map_by_mouse_and_keyboard(pages, visit):
         page.keyboard.press(key)
     page.keyboard.press("ArrowRight")
     x, y, zoom = view(page)
-    assert (x > 0.5, y, zoom) == (True, 0.5, 2.25)
+    assert x > 0.5
+    assert (y, zoom) == (0.5, 2.25)
     page.mouse.down()
     page.mouse.move(middle[0], middle[1] - 60, steps=3)
     page.mouse.up()
     assert view(page)[1] > 0.5
     page.keyboard.press("Enter")
-    assert_apart(shown := labels(page))
-    assert (
-        labels(visit(pages / "model.html", address="#" + page.url.partition("#")[2])).keys()
-        == shown.keys()
-    )
+    shown = labels(page)
+    assert_apart(shown)
+    reopened = visit(pages / "model.html", address="#" + page.url.partition("#")[2])
+    assert labels(reopened).keys() == shown.keys()
 
 
 def test_the_map_by_touch(pages, visit):
     page = visit(pages / "model.html", "phone")
     page.locator("#map").scroll_into_view_if_needed()
-    box, session = page.locator("#map").bounding_box(), page.context.new_cdp_session(page)
+    box = page.locator("#map").bounding_box()
+    session = page.context.new_cdp_session(page)
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     for kind, gap in (("touchStart", 20), ("touchMove", 40), ("touchMove", 60), ("touchEnd", 0)):
         fingers = [{"x": x + side * gap, "y": y} for side in (-1, 1) if gap]
         session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
     assert view(page)[2] == pytest.approx(3, abs=0.1)
-    assert_apart(shown := labels(page))
+    shown = labels(page)
+    assert_apart(shown)
     word, box = next(iter(shown.items()))
     page.touchscreen.tap(box["x"] + 9, box["y"] + 7)
     expect(page.locator("#details h3")).to_have_text(word)
@@ -236,12 +246,11 @@ def test_words_stay_text_on_the_page_and_in_what_it_saves(visit):
     look_up(page, HOSTILE[0])
     assert page.inner_text("h1") == page.inner_text("#details h3") == HOSTILE[0]
     assert sorted(page.locator("#details li a").all_inner_texts()) == sorted(words[1:])
-    assert page.locator("#details a", has_text="שלום").evaluate("own => own.matches(':dir(rtl)')")
-    assert {own[0] for own in saved_rows(page, "neighbours")} == {"word", "'=1+1", *words[1:]} - {
-        "=1+1"
-    }
+    assert page.locator("#details a", has_text="שלום").evaluate("link => link.matches(':dir(rtl)')")
+    first_cells = {row[0] for row in saved_rows(page, "neighbours")}
+    assert first_cells == {"word", "'=1+1", *words[1:]} - {"=1+1"}
     picture = ElementTree.parse(saved(page, "Save SVG: map"))
-    assert {"<!--", "自由"} <= {own.text for own in picture.iter()}
+    assert {"<!--", "自由"} <= {node.text for node in picture.iter()}
     assert saved(page, "Save PNG: map").read_bytes().startswith(b"\x89PNG")
 
 
@@ -249,10 +258,8 @@ def test_a_large_vocabulary_is_cut_and_the_page_says_so(model, monkeypatch, visi
     monkeypatch.setattr(model_page, "MOST_NUMBERS", 5 * model.dim)
     firth.write_report(model, "report.html")
     page = visit("report.html", address=f"#word={model.words[0]}")
-    assert ("keeps the 5 most frequent" in page.inner_text("header"), len(ranking(page))) == (
-        True,
-        4,
-    )
+    assert "keeps the 5 most frequent" in page.inner_text("header")
+    assert len(ranking(page)) == 4
 
 
 @pytest.mark.parametrize("screen", SCREENS)
@@ -262,9 +269,10 @@ def test_the_comparison(pages, visit, screen):
     assert page.inner_text("#asked h3") == "d1"
     page.locator("#table a").first.click()
     expect(page.locator("#details h3")).to_have_text("bank")
-    assert [own[0] for own in page.locator("#details .near").all_inner_texts()] == ["a", "a", "b"]
+    assert [near[0] for near in page.locator("#details .near").all_inner_texts()] == ["a", "a", "b"]
     assert page.locator("#details mark").all_inner_texts() == ["bank"] * 3
-    assert [page.locator(f"#details {own}").count() for own in (".band", ".full")] == [2, 1]
+    assert page.locator("#details .band").count() == 2
+    assert page.locator("#details .full").count() == 1
     look_up(page, "E4")
     assert page.inner_text("#details .finding").startswith(
         "No change beyond chance was found: score"
@@ -275,26 +283,43 @@ def test_the_comparison(pages, visit, screen):
     page.keyboard.type("C")
     assert [row[0] for row in saved_rows(page, "changes")] == [
         "Word",
-        *(f"c{at}" for at in range(10)),
+        *(f"c{number}" for number in range(10)),
     ]
     assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+
+
+def test_a_second_click_reverses_the_table_s_order(pages, visit):
+    page = visit(pages / "comparison.html", address="#all=yes")
+    for descending in (True, False):
+        page.click("#sort-1")
+        scores = [float(row[1]) for row in saved_rows(page, "changes")[1:]]
+        assert len(scores) == 61
+        assert scores == sorted(scores, reverse=descending)
+
+
+def test_two_poles_without_words_show_the_words_at_each_end(pages, large, visit):
+    page = visit(pages / "model.html", address="#from=word1&to=word2")
+    places = firth.axis(large, "word1", "word2").positions
+    found = [word for word, _ in saved_rows(page, "poles")[1:]]
+    assert (len(found), found[0], found[-1]) == (16, places[0].word, places[-1].word)
 
 
 def test_a_page_holds_no_paths_and_no_text_and_prints_whole(cli, visit):
     import pypdfium2
 
     Path("private").mkdir()
-    for at, own in enumerate(dated_documents(0, count=20)):
-        Path("private", f"x{at}.txt").write_text(own["text"] + "\nsecret" * (at == 0))
+    texts = [document["text"] for document in dated_documents(0, count=20)]
+    texts[0] += "\nsecret"
+    for number, text in enumerate(texts):
+        Path("private", f"x{number}.txt").write_text(text)
     sides = [Path("private", "x*").absolute()] * 2
     cli("compare", *sides, "--dim", 16, "--top", 3, "-o", "out.html", code=0)
-    assert not [
-        own for own in ("private", "secret", "x*") if own in Path("out.html").read_text("utf-8")
-    ]
+    html = Path("out.html").read_text("utf-8")
+    assert not [leak for leak in ("private", "secret", "x*") if leak in html]
     page = visit("out.html")
     assert (page.inner_text("#shown"), page.locator("#map .c1").count()) == ("Showing 3 of 61.", 0)
     printed = "".join(
-        own.get_textpage().get_text_range() for own in pypdfium2.PdfDocument(page.pdf())
+        sheet.get_textpage().get_text_range() for sheet in pypdfium2.PdfDocument(page.pdf())
     )
     assert "Showing 61 of 61" in printed
 
@@ -302,7 +327,8 @@ def test_a_page_holds_no_paths_and_no_text_and_prints_whole(cli, visit):
 def test_nothing_is_painted_as_changed_between_a_model_and_itself(model, visit):
     firth.write_report(firth.compare(model, model), "report.html")
     page = visit("report.html")
-    assert (page.locator("#map .c1").count(), "orange" in page.inner_text("main")) == (0, False)
+    assert page.locator("#map .c1").count() == 0
+    assert "orange" not in page.inner_text("main")
 
 
 def test_the_regression(pages, visit):
@@ -331,9 +357,9 @@ def test_axe_finds_nothing_serious(pages, visit, kind, screen, scheme):
     page.keyboard.press("Backspace")
     found = page.evaluate("axe.run({rules: {'target-size': {enabled: true}}})")["violations"]
     assert not [
-        (own["id"], own["nodes"][0]["html"])
-        for own in found
-        if own["impact"] in ("serious", "critical")
+        (violation["id"], violation["nodes"][0]["html"])
+        for violation in found
+        if violation["impact"] in ("serious", "critical")
     ]
 
 
@@ -345,5 +371,5 @@ def test_results_show_themselves_in_a_notebook(model):
         firth.passages([HOSTILE[:2]], words="$x^$"),
     ):
         shown = ElementTree.fromstring(result._repr_html_())
-        assert {own.tag for own in shown.iter()} == {"div", "p", "table", "tr", "th", "td"}
+        assert {node.tag for node in shown.iter()} == {"div", "p", "table", "tr", "th", "td"}
     assert model.most_similar(model.words[0])[0][0] in model._repr_html_()

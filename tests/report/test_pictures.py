@@ -1,3 +1,5 @@
+"""Maps and curves as pictures: legible, repeatable, and true to their words."""
+
 import itertools
 from pathlib import Path
 from xml.etree import ElementTree
@@ -24,7 +26,7 @@ def random_model(words):
 @pytest.mark.parametrize("kind", ["tsne", "pca"])
 @pytest.mark.parametrize("count", [1, 2, 5, 300])
 def test_every_label_is_whole_and_none_overlaps(kind, count):
-    model = random_model([f"w{'mg' * (at % 6)}{at}" for at in range(count)])
+    model = random_model([f"w{'mg' * (row % 6)}{row}" for row in range(count)])
     model.matrix[count // 2 :] = model.matrix[-1]  # Half of them on one spot.
     figure = firth.plot(model, "map.png", kind=kind)
     renderer = FigureCanvasAgg(figure).get_renderer()

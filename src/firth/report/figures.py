@@ -104,7 +104,7 @@ def _draw_path(axes: Axes, change: "Change", colour: str) -> None:
         return
     axes.bar(range(len(distances)), chance_limits, 1, color="#dcdfe4", label="95% of chance")
     beyond_chance = np.where(np.array(change.beyond_chance, bool), distances, np.nan)
-    axes.plot(beyond_chance, "o", color=colour, label="beyond it")
+    axes.plot(beyond_chance, "o", color=colour, label="beyond chance")
     axes.legend(
         loc="lower right", bbox_to_anchor=(1, 0.98), ncols=2, frameon=False, fontsize=FONT_SIZE
     )

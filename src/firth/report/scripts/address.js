@@ -1,13 +1,14 @@
-// The view lives in the address, so that links and the back button work.
+// The page's state, such as the chosen word, is kept after the # of its address. So links to a
+// view work, and so does the back button.
 
-import { html, shortened } from "firth/dom";
+import { html, shortened, withCommas } from "firth/dom";
 
 /** @typedef {Record<string, string | null>} Changes */
 
 /** @type {(() => void)[]} */
 const listeners = [];
 
-/** @param {string} name */
+/** Read one part of the state. @param {string} name */
 export function get(name) {
   return new URLSearchParams(location.hash.slice(1)).get(name) ?? "";
 }
@@ -26,19 +27,22 @@ function notify() {
   for (const listener of listeners) listener();
 }
 
-/** A step that the back button undoes. @param {Changes} changes */
+/** Change the state, as a step that the back button undoes. @param {Changes} changes */
 export function go(changes) {
   if (addressWith(changes) !== location.hash) history.pushState(null, "", addressWith(changes));
   notify();
 }
 
-/** A change too small for that, such as of the zoom. @param {Changes} changes */
+/** Change the state without such a step, as for a zoom. @param {Changes} changes */
 export function amend(changes) {
   history.replaceState(null, "", addressWith(changes));
   notify();
 }
 
-/** Call it now, and whenever one of these parts changes. @param {string[]} names @param {() => void} listener */
+/**
+ * Call the listener now, and again whenever one of the named parts of the state changes.
+ * @param {string[]} names @param {() => void} listener
+ */
 export function watch(names, listener) {
   let before = "";
   const check = () => {
@@ -51,7 +55,7 @@ export function watch(names, listener) {
   check();
 }
 
-/** @param {string} word */
+/** Show a word, and let the map move to it. @param {string} word */
 export function choose(word) {
   go({ word, view: null });
 }
@@ -74,7 +78,7 @@ export function wordLink(word) {
 
 /** @param {string[]} words */
 export function wordLinks(words) {
-  return html("span", {}, ...words.flatMap((word, at) => [at > 0 && ", ", wordLink(word)]));
+  return html("span", {}, ...withCommas(words.map(wordLink)));
 }
 
 addEventListener("hashchange", notify);

@@ -1,13 +1,14 @@
-// Making elements. Text only ever goes in as text.
+// Making elements. Strings are always added as text nodes, so a word can never act as markup.
 
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | ((event: Event) => void)>} Attributes */
 
 /**
+ * Set attributes and add children. A function becomes a listener, and `false` is left out.
  * @template {Element} T
  * @param {T} node @param {Attributes} attributes @param {Child[]} children
  */
-function filled(node, attributes, children) {
+function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name, value);
     else if (value !== false) node.setAttribute(name, String(value));
@@ -21,7 +22,7 @@ function filled(node, attributes, children) {
  * @param {K} tag @param {Attributes} attributes @param {Child[]} children
  */
 export function html(tag, attributes = {}, ...children) {
-  return filled(document.createElement(tag), attributes, children);
+  return fill(document.createElement(tag), attributes, children);
 }
 
 /**
@@ -29,7 +30,7 @@ export function html(tag, attributes = {}, ...children) {
  * @param {K} tag @param {Attributes} attributes @param {Child[]} children
  */
 export function svg(tag, attributes = {}, ...children) {
-  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
 /** @param {string} id */
@@ -38,14 +39,14 @@ export function byId(id) {
 }
 
 /** @param {string} id */
-export function field(id) {
+export function inputById(id) {
   return /** @type {HTMLInputElement} */ (document.getElementById(id));
 }
 
-/** @param {Element} parent @param {Child[]} children */
+/** Replace what an element holds. @param {Element} parent @param {Child[]} children */
 export function show(parent, ...children) {
   parent.replaceChildren();
-  filled(parent, {}, children);
+  fill(parent, {}, children);
 }
 
 /** @param {string} text */
@@ -54,12 +55,17 @@ export function shortened(text, longest = 40) {
   return letters.length > longest ? `${letters.slice(0, longest).join("")}…` : text;
 }
 
-/** @param {number} number */
-export function grouped(number) {
+/** @param {Node[]} nodes @returns {Child[]} */
+export function withCommas(nodes) {
+  return nodes.flatMap((node, index) => (index === 0 ? [node] : [", ", node]));
+}
+
+/** Write 12345 as 12,345. @param {number} number */
+export function formatNumber(number) {
   return number.toLocaleString("en");
 }
 
-/** @returns {any} */
+/** Read the data that Python wrote into the page. @returns {any} */
 export function pageData() {
   return JSON.parse(byId("data").textContent ?? "");
 }

@@ -1,8 +1,17 @@
-// Mouse, wheel, fingers and keys, as moves and zooms.
+// Turning the mouse, the wheel, fingers and keys into pans, zooms and taps.
 
 /** @typedef {{pan: (dx: number, dy: number) => void, zoom: (factor: number, x?: number, y?: number) => void, tap: (x?: number, y?: number) => void, reset: () => void}} Movable */
 
-const [STILL, KEY_STEP, KEY_ZOOM] = [6, 60, 1.5]; // Pixels, pixels, a factor.
+const LONGEST_TAP = 6; // A pointer that travels this many pixels is dragging.
+const KEY_STEP = 60; // In pixels.
+const KEY_ZOOM = 1.5;
+
+/** @param {WheelEvent} event */
+function wheelSpeed(event) {
+  if (event.deltaMode !== WheelEvent.DOM_DELTA_PIXEL) return 0.05;
+  // A trackpad's pinch comes as a wheel with Ctrl, in small steps.
+  return event.ctrlKey ? 0.01 : 0.002;
+}
 
 /** @param {SVGElement} surface @param {Movable} target */
 export function followGestures(surface, target) {
@@ -11,11 +20,12 @@ export function followGestures(surface, target) {
   let travelled = 0;
 
   /** @param {MouseEvent} event */
-  function place(event) {
+  function positionOf(event) {
     const { left, top } = surface.getBoundingClientRect();
     return [event.clientX - left, event.clientY - top];
   }
 
+  /** Give the middle of one or two pointers, and the distance between them. */
   function grip() {
     const [a, b = a] = [...pointers.values()];
     return [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2, Math.hypot(a[0] - b[0], a[1] - b[1])];
@@ -23,30 +33,28 @@ export function followGestures(surface, target) {
 
   surface.addEventListener("pointerdown", (event) => {
     if (event.button) return;
-    travelled = pointers.size ? Infinity : 0;
-    pointers.set(event.pointerId, place(event));
+    travelled = pointers.size ? Infinity : 0; // A second finger rules out a tap.
+    pointers.set(event.pointerId, positionOf(event));
     surface.setPointerCapture(event.pointerId);
   });
   surface.addEventListener("pointermove", (event) => {
     if (!pointers.has(event.pointerId)) return;
     const [oldX, oldY, oldSpan] = grip();
-    pointers.set(event.pointerId, place(event));
+    pointers.set(event.pointerId, positionOf(event));
     const [x, y, span] = grip();
     travelled += Math.hypot(x - oldX, y - oldY);
     target.pan(x - oldX, y - oldY);
     if (span && oldSpan) target.zoom(span / oldSpan, x, y);
   });
   surface.addEventListener("pointerup", (event) => {
-    const [x, y] = place(event);
-    if (pointers.delete(event.pointerId) && travelled < STILL) target.tap(x, y);
+    const [x, y] = positionOf(event);
+    if (pointers.delete(event.pointerId) && travelled < LONGEST_TAP) target.tap(x, y);
   });
   surface.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
   surface.addEventListener("wheel", (event) => {
     event.preventDefault();
-    const [x, y] = place(event);
-    // A trackpad's pinch comes as a wheel with Ctrl, in small steps.
-    const speed = event.deltaMode ? 0.05 : event.ctrlKey ? 0.01 : 0.002;
-    target.zoom(Math.exp(-event.deltaY * speed), x, y);
+    const [x, y] = positionOf(event);
+    target.zoom(Math.exp(-event.deltaY * wheelSpeed(event)), x, y);
   });
 
   /** @type {Record<string, () => void>} */

@@ -1,10 +1,17 @@
-// Choosing the labels that fit.
+// Choosing the labels that fit on the map without overlapping. A grid of cells keeps this quick:
+// a new label is checked only against those that touch its own cells.
 
 /** @typedef {{text: string, x: number, y: number, kind: string, size: number, colour: number, word?: string}} Label */
 /** @typedef {Label & {width: number, height: number}} Placed */
 
-const [CELL, GAP, LINE] = [48, 6, 1.45];
-const pen = /** @type {CanvasRenderingContext2D} */ (
+const CELL_SIZE = 48;
+const GAP = 6;
+const LINE_HEIGHT = 1.45;
+/** @type {Record<string, number[]>} The lines, up or down from its point, where a label may go. */
+const OFFSETS = { plain: [0], region: [0, -1, 1] };
+const OFFSETS_OF_HIGHLIGHTED = [0, -1, 1, -2, 2, -3, 3, -4, 4];
+
+const canvas = /** @type {CanvasRenderingContext2D} */ (
   document.createElement("canvas").getContext("2d")
 );
 /** @type {Map<string, number>} */
@@ -14,8 +21,8 @@ const widths = new Map();
 function widthOf({ text, kind, size }) {
   const font = `${kind === "plain" ? 400 : 700} ${size}px system-ui, sans-serif`;
   if (!widths.has(font + text)) {
-    pen.font = font;
-    widths.set(font + text, pen.measureText(text).width + GAP);
+    canvas.font = font;
+    widths.set(font + text, canvas.measureText(text).width + GAP);
   }
   return widths.get(font + text) ?? 0;
 }
@@ -23,9 +30,11 @@ function widthOf({ text, kind, size }) {
 /** @param {Placed} box */
 function cellsOf({ x, y, width, height }) {
   const cells = [];
-  for (let row = Math.floor((y - height / 2) / CELL); row * CELL <= y + height / 2; row++) {
-    for (let at = Math.floor((x - width / 2) / CELL); at * CELL <= x + width / 2; at++) {
-      cells.push(row * 1000 + at);
+  const firstRow = Math.floor((y - height / 2) / CELL_SIZE);
+  const firstColumn = Math.floor((x - width / 2) / CELL_SIZE);
+  for (let row = firstRow; row * CELL_SIZE <= y + height / 2; row++) {
+    for (let column = firstColumn; column * CELL_SIZE <= x + width / 2; column++) {
+      cells.push(row * 1000 + column);
     }
   }
   return cells;
@@ -39,7 +48,7 @@ function overlap(a, b) {
 }
 
 /**
- * The earlier labels go first. One that matters may step a few lines aside.
+ * Place the labels in their order, and leave out those for which there is no room.
  * @param {Label[]} labels @param {number} width @param {number} height
  */
 export function placeLabels(labels, width, height) {
@@ -49,11 +58,10 @@ export function placeLabels(labels, width, height) {
   const placed = [];
   for (const label of labels) {
     if (label.x < 0 || label.x > width || label.y < 0 || label.y > height) continue;
-    const size = { width: widthOf(label), height: LINE * label.size };
+    const size = { width: widthOf(label), height: LINE_HEIGHT * label.size };
     const x = Math.max(size.width / 2, Math.min(label.x, width - size.width / 2));
-    const steps = { plain: [0], region: [0, -1, 1] }[label.kind] ?? [0, -1, 1, -2, 2, -3, 3, -4, 4];
-    for (const step of steps) {
-      const box = { ...label, ...size, x, y: label.y + step * (size.height + 2) };
+    for (const offset of OFFSETS[label.kind] ?? OFFSETS_OF_HIGHLIGHTED) {
+      const box = { ...label, ...size, x, y: label.y + offset * (size.height + 2) };
       if (2 * box.y < box.height || 2 * (height - box.y) < box.height) continue;
       const cells = cellsOf(box);
       if (cells.some((cell) => grid.get(cell)?.some((other) => overlap(box, other)))) continue;

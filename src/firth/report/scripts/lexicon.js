@@ -1,20 +1,23 @@
-// Finding a word as it is typed.
+// The page's vocabulary: finding a typed word, completing it, and suggesting near spellings.
 
 /** @typedef {{isPlain: boolean, keepsCase: boolean, joinsPhrases: boolean, foldsDottedI: boolean, replacements: Record<string, string>}} Rules */
 
 const SUGGESTIONS = 8;
 
-/** @param {string} a @param {string} b @param {number} most */
+/**
+ * Give Levenshtein's distance, or give up with `most + 1` once it must be more than `most`.
+ * @param {string} a @param {string} b @param {number} most
+ */
 function editDistance(a, b, most) {
-  let above = Array.from({ length: b.length + 1 }, (_, at) => at);
+  let above = Array.from({ length: b.length + 1 }, (_, column) => column);
   for (let row = 1; row <= a.length; row++) {
-    const line = [row];
-    for (let at = 1; at <= b.length; at++) {
-      const changed = above[at - 1] + Number(a[row - 1] !== b[at - 1]);
-      line[at] = Math.min(changed, above[at] + 1, line[at - 1] + 1);
+    const current = [row];
+    for (let column = 1; column <= b.length; column++) {
+      const substitution = above[column - 1] + (a[row - 1] === b[column - 1] ? 0 : 1);
+      current[column] = Math.min(substitution, above[column] + 1, current[column - 1] + 1);
     }
-    if (Math.min(...line) > most) return most + 1;
-    above = line;
+    if (Math.min(...current) > most) return most + 1;
+    above = current;
   }
   return above[b.length];
 }
@@ -25,10 +28,10 @@ export class Lexicon {
     this.words = words;
     this.rules = rules;
     this.rows = new Map(words.map((word, row) => [word, row]));
-    this.folded = words.map((word) => word.toLowerCase());
+    this.lowerCased = words.map((word) => word.toLowerCase());
   }
 
-  /** As training would have spelled it. @param {string} typed */
+  /** Spell a typed word as training would have. @param {string} typed */
   spelled(typed) {
     const { isPlain, keepsCase, joinsPhrases, foldsDottedI, replacements } = this.rules;
     let word = joinsPhrases ? typed.trim().replace(/\s+/g, "_") : typed.trim();
@@ -39,18 +42,18 @@ export class Lexicon {
     return word.normalize("NFC");
   }
 
-  /** @param {string} typed */
+  /** Give a typed word's row, if it has one. @param {string} typed */
   find(typed) {
     return this.rows.get(typed) ?? this.rows.get(this.spelled(typed));
   }
 
-  /** The word itself, then those that start so. @param {string} typed */
+  /** List the word itself, then words that start with it. @param {string} typed */
   completions(typed) {
     const start = this.spelled(typed).toLowerCase();
-    const own = this.find(typed);
-    const rows = own === undefined ? [] : [own];
+    const exact = this.find(typed);
+    const rows = exact === undefined ? [] : [exact];
     for (let row = 0; start && row < this.words.length && rows.length < SUGGESTIONS; row++) {
-      if (row !== own && this.folded[row].startsWith(start)) rows.push(row);
+      if (row !== exact && this.lowerCased[row].startsWith(start)) rows.push(row);
     }
     return rows.map((row) => this.words[row]);
   }
@@ -61,7 +64,7 @@ export class Lexicon {
     const most = word.length > 3 ? 2 : 1;
     /** @type {string[][]} */
     const byDistance = [[], [], [], []];
-    this.folded.forEach((other, row) => {
+    this.lowerCased.forEach((other, row) => {
       if (Math.abs(other.length - word.length) > most) return;
       const distance = editDistance(word, other, most);
       if (distance <= most) byDistance[distance].push(this.words[row]);

@@ -1,4 +1,4 @@
-// The map of words.
+// The map of words, which can be panned and zoomed. `word_map.py` lays it out.
 
 import { amend, get, go, watch } from "firth/address";
 import { byId, html, shortened, show, svg } from "firth/dom";
@@ -8,19 +8,25 @@ import { pictureButtons } from "firth/save";
 
 /** @typedef {{word: string, x: number, y: number, colour: number}} Point */
 /** @typedef {{name: string, x: number, y: number, colour: number}} Region */
+/** @typedef {{points: Point[], regions: Region[]}} Layout */
 /** @typedef {import("firth/labels").Label} Label */
 
-const [MARGIN, MOST_ZOOM, ZOOM_ON_A_WORD, ZOOM_WITH_REGIONS, REACH] = [36, 200, 4, 2, 24];
+const MARGIN = 36; // In pixels.
+const TAP_REACH = 24; // In pixels.
+const MOST_ZOOM = 200;
+const ZOOM_ON_A_WORD = 4;
+const ZOOM_WITH_REGIONS = 2; // The regions' names show up to this zoom.
+const MOST_SHOWN_WHOLE = 200; // A map with more words zooms in on the chosen one.
 
 export class WordMap {
-  /** @param {{points: Point[], regions: Region[]}} layout In a unit square, by falling priority. */
+  /** @param {Layout} layout In a unit square. The earlier points get their labels first. */
   constructor({ points, regions }) {
     this.points = points;
     this.regions = regions;
     this.pointOf = new Map(points.map((point) => [point.word, point]));
     this.view = { x: 0.5, y: 0.5, zoom: 1 };
     /** @type {Point[]} The chosen word, then its neighbours. */
-    this.stressed = [];
+    this.highlighted = [];
     /** @type {import("firth/labels").Placed[]} */
     this.labels = [];
     this.frame = 0;
@@ -33,12 +39,12 @@ export class WordMap {
     byId("zoom-out").onclick = () => this.zoom(1 / 1.5);
     byId("reset").onclick = () => this.reset();
     byId("map-tools").append(...pictureButtons(() => this.surface, "map"));
-    byId("regions")?.append(...regions.map((region) => html("li", {}, this.button(region))));
+    byId("regions")?.append(...regions.map((region) => html("li", {}, this.regionButton(region))));
     watch(["view"], () => this.readView());
   }
 
   /** @param {Region} region */
-  button({ name, x, y, colour }) {
+  regionButton({ name, x, y, colour }) {
     const click = () => {
       go({ view: `${x},${y},${ZOOM_ON_A_WORD}` });
       this.surface.scrollIntoView({ block: "nearest" });
@@ -46,22 +52,25 @@ export class WordMap {
     return html("button", { class: `c${colour}`, dir: "auto", click }, name);
   }
 
+  /** Go to the view that the address gives, or else to the chosen word. */
   readView() {
     const [x, y, zoom] = get("view").split(",").map(Number);
-    const [chosen] = this.stressed;
+    const [chosen] = this.highlighted;
     clearTimeout(this.timer);
     if (zoom >= 1 && zoom <= MOST_ZOOM && Number.isFinite(x + y)) this.view = { x, y, zoom };
-    else if (chosen && this.points.length > 200) this.view = { ...chosen, zoom: ZOOM_ON_A_WORD };
+    else if (chosen && this.points.length > MOST_SHOWN_WHOLE)
+      this.view = { ...chosen, zoom: ZOOM_ON_A_WORD };
     else this.view = { x: 0.5, y: 0.5, zoom: 1 };
     this.draw();
   }
 
   /** @param {Point[]} points */
-  stress(points) {
-    this.stressed = points;
+  highlight(points) {
+    this.highlighted = points;
     this.readView();
   }
 
+  /** Give the pixels that the unit square takes up, across and down. */
   scales() {
     const { width, height } = this.size;
     return [width, height].map((length) => Math.max(length - 2 * MARGIN, 1) * this.view.zoom);
@@ -69,11 +78,11 @@ export class WordMap {
 
   /** @template {{x: number, y: number}} T @param {T[]} points */
   onScreen(points) {
-    const [[across, down], { x, y }, { width, height }] = [this.scales(), this.view, this.size];
-    return points.map((own) => ({
-      ...own,
-      x: width / 2 + (own.x - x) * across,
-      y: height / 2 + (own.y - y) * down,
+    const [across, down] = this.scales();
+    return points.map((point) => ({
+      ...point,
+      x: this.size.width / 2 + (point.x - this.view.x) * across,
+      y: this.size.height / 2 + (point.y - this.view.y) * down,
     }));
   }
 
@@ -86,11 +95,11 @@ export class WordMap {
     this.frame = requestAnimationFrame(() => this.draw());
     // Browsers refuse many changes of the address in a row.
     clearTimeout(this.timer);
-    const view = [this.view.x, this.view.y, this.view.zoom].map((own) => own.toFixed(4)).join();
+    const view = [this.view.x, this.view.y, this.view.zoom].map((part) => part.toFixed(4)).join();
     this.timer = setTimeout(() => amend({ view }), 200);
   }
 
-  /** The point under x and y stays there. @param {number} factor */
+  /** Zoom so that the point under x and y stays there. @param {number} factor */
   zoom(factor, x = this.size.width / 2, y = this.size.height / 2) {
     const before = this.view.zoom;
     this.view.zoom = Math.max(1, Math.min(before * factor, MOST_ZOOM));
@@ -103,66 +112,89 @@ export class WordMap {
     this.readView();
   }
 
-  /** Without a place, the word nearest the middle is chosen. @param {number} [x] @param {number} [y] */
+  /**
+   * Choose the word at a place, or zoom in on the region that is named there. Without a place,
+   * choose the word nearest the middle.
+   * @param {number} [x] @param {number} [y]
+   */
   tap(x, y) {
-    const [atX, atY] = [x ?? this.size.width / 2, y ?? this.size.height / 2];
-    /** @param {{x: number, y: number}} own */
-    const distance = (own) => Math.hypot(own.x - atX, own.y - atY);
+    const tapX = x ?? this.size.width / 2;
+    const tapY = y ?? this.size.height / 2;
     const label = this.labels.find(
-      (own) => 2 * Math.abs(own.x - atX) < own.width && 2 * Math.abs(own.y - atY) < own.height,
+      (box) => 2 * Math.abs(box.x - tapX) < box.width && 2 * Math.abs(box.y - tapY) < box.height,
     );
-    const point = this.onScreen(this.points).reduce((a, b) => (distance(b) < distance(a) ? b : a));
-    const word = label?.word ?? (x === undefined || distance(point) < REACH ? point.word : null);
-    if (label && !label.word) this.zoom(ZOOM_ON_A_WORD / this.view.zoom, atX, atY);
-    else if (word !== null) go({ word, view: `${this.view.x},${this.view.y},${this.view.zoom}` });
+    if (label) {
+      if (label.word) this.chooseInPlace(label.word);
+      else this.zoom(ZOOM_ON_A_WORD / this.view.zoom, tapX, tapY);
+      return;
+    }
+    /** @param {Point} point */
+    const distance = (point) => Math.hypot(point.x - tapX, point.y - tapY);
+    const nearest = this.onScreen(this.points).reduce((a, b) =>
+      distance(b) < distance(a) ? b : a,
+    );
+    if (x === undefined || distance(nearest) < TAP_REACH) this.chooseInPlace(nearest.word);
+  }
+
+  /** Show a word's details without moving the map. @param {string} word */
+  chooseInPlace(word) {
+    go({ word, view: `${this.view.x},${this.view.y},${this.view.zoom}` });
+  }
+
+  /** List the labels to try, the most wanted first. @param {Point[]} visible @returns {Label[]} */
+  wantedLabels(visible) {
+    const [chosen, ...neighbours] = this.onScreen(this.highlighted);
+    const labels = neighbours.map((point) => wordLabel(point, "near", 14));
+    if (chosen) labels.unshift(wordLabel(chosen, "chosen", 18));
+    if (this.view.zoom < ZOOM_WITH_REGIONS) {
+      const size = this.size.width < 600 ? 12 : 15;
+      for (const region of this.onScreen(this.regions)) {
+        labels.push({ ...region, text: region.name, kind: "region", size });
+      }
+    }
+    const highlighted = new Set(this.highlighted.map((point) => point.word));
+    for (const point of visible) {
+      if (!highlighted.has(point.word)) labels.push(wordLabel(point, "plain", 12));
+    }
+    return labels;
   }
 
   draw() {
     this.size = this.surface.getBoundingClientRect();
     const { width, height } = this.size;
-    const stressed = this.onScreen(this.stressed);
-    const isStressed = new Set(stressed.map((own) => own.word));
-    const points = this.onScreen(this.points).filter(
-      (own) => own.x > 0 && own.x < width && own.y > 0 && own.y < height,
+    const visible = this.onScreen(this.points).filter(
+      ({ x, y }) => x > 0 && x < width && y > 0 && y < height,
     );
-    /** @param {Point} point @param {string} kind @param {number} size @returns {Label} */
-    const label = (point, kind, size) => ({
-      ...point,
-      text: shortened(point.word, 24),
-      kind,
-      size,
-    });
-    const regions = this.view.zoom < ZOOM_WITH_REGIONS ? this.onScreen(this.regions) : [];
-    const wanted = [
-      ...stressed.map((own, at) => (at ? label(own, "near", 14) : label(own, "chosen", 18))),
-      ...regions.map((own) => ({
-        ...own,
-        text: own.name,
-        kind: "region",
-        size: width < 600 ? 12 : 15,
-      })),
-      ...points.filter((own) => !isStressed.has(own.word)).map((own) => label(own, "plain", 12)),
-    ];
-    this.labels = placeLabels(wanted, width, height);
-
-    /** @type {string[]} */
-    const dots = [];
-    for (const { x, y, colour } of points) {
-      dots[colour] = `${dots[colour] ?? ""}M${x.toFixed(1)} ${y.toFixed(1)}h0`;
-    }
-    const [chosen, ...near] = this.labels.filter(
-      (own) => isStressed.has(own.word ?? "") && own.kind !== "region",
+    this.labels = placeLabels(this.wantedLabels(visible), width, height);
+    const texts = this.labels.map(({ x, y, text, kind, size, colour }) =>
+      svg("text", { x, y, class: `${kind} c${colour}`, "font-size": size }, text),
     );
     this.surface.setAttribute("viewBox", `0 0 ${width} ${height}`);
-    show(
-      this.surface,
-      ...dots.map((d, colour) => svg("path", { d, class: `dots c${colour}` })),
-      ...(chosen?.kind === "chosen" ? near : []).map(({ x, y }) =>
-        svg("line", { x1: chosen.x, y1: chosen.y, x2: x, y2: y, class: "tie" }),
-      ),
-      ...this.labels.map(({ x, y, text, kind, size, colour }) =>
-        svg("text", { x, y, class: `${kind} c${colour}`, "font-size": size }, text),
-      ),
-    );
+    show(this.surface, ...dots(visible), ...linesToNeighbours(this.labels), ...texts);
   }
+}
+
+/** @param {Point} point @param {string} kind @param {number} size @returns {Label} */
+function wordLabel(point, kind, size) {
+  return { ...point, text: shortened(point.word, 24), kind, size };
+}
+
+/** Draw all the dots of a colour as one path, since thousands of elements would be slow. @param {Point[]} points */
+function dots(points) {
+  /** @type {string[]} */
+  const pathOfColour = [];
+  for (const { x, y, colour } of points) {
+    pathOfColour[colour] ??= "";
+    pathOfColour[colour] += `M${x.toFixed(1)} ${y.toFixed(1)}h0`;
+  }
+  return pathOfColour.map((d, colour) => svg("path", { d, class: `dots c${colour}` }));
+}
+
+/** @param {Label[]} labels */
+function linesToNeighbours(labels) {
+  const chosen = labels.find((label) => label.kind === "chosen");
+  if (!chosen) return [];
+  return labels
+    .filter((label) => label.kind === "near")
+    .map(({ x, y }) => svg("line", { x1: chosen.x, y1: chosen.y, x2: x, y2: y, class: "tie" }));
 }

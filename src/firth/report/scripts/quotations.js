@@ -1,13 +1,13 @@
-// Passages, where the page was asked to hold them.
+// Passages from the corpus. A page has them only if the user asked for them.
 
 import { html } from "firth/dom";
 
 /** @typedef {{before: string, match: string, after: string, source: string, slice: string}} Quotation */
 
-/** @param {Quotation[]} all @param {string} slice */
+/** Show those of one slice or group. @param {Quotation[]} all @param {string} slice */
 export function quotations(all, slice) {
   return all
-    .filter((own) => own.slice === slice)
+    .filter((quotation) => quotation.slice === slice)
     .map(({ before, match, after, source }) =>
       html(
         "blockquote",

@@ -1,89 +1,118 @@
-// The page about a regression.
+// The page about a regression. `regression_page.py` writes its data.
 
 import { get, watch, wordLink } from "firth/address";
 import { dotChart } from "firth/charts";
-import { byId, grouped, html, pageData, shortened, show } from "firth/dom";
+import { byId, formatNumber, html, pageData, shortened, show, withCommas } from "firth/dom";
 import { Lexicon } from "firth/lexicon";
 import { quotations } from "firth/quotations";
 import { withButtons } from "firth/save";
 import { startSearch, unknownWord } from "firth/search";
 import { startTable } from "firth/table";
 
-/** @typedef {{word: string, term: string, effect: number, low: number, high: number, p_value: number, significant: boolean, uses: number, documents: number, neighbours: [string, string[]][], quotations: import("firth/quotations").Quotation[]}} Effect */
+/**
+ * @typedef {object} Effect
+ * @property {string} word
+ * @property {string} term
+ * @property {number} effect
+ * @property {number} low
+ * @property {number} high
+ * @property {number} p_value
+ * @property {boolean} significant
+ * @property {number} uses
+ * @property {number} documents
+ * @property {[group: string, words: string[]][]} neighbours
+ * @property {import("firth/quotations").Quotation[]} quotations
+ */
 
-const IN_A_PICTURE = 40;
+const MOST_IN_A_PICTURE = 40;
 
-/** @type {{effects: Effect[], rules: import("firth/lexicon").Rules}} */
+/** @type {{effects: Effect[], rules: import("firth/lexicon").Rules}} The lowest p-value first. */
 const { effects, rules } = pageData();
-const lexicon = new Lexicon([...new Set(effects.map((own) => own.word))], rules);
+const lexicon = new Lexicon([...new Set(effects.map((effect) => effect.word))], rules);
 
-/** @param {Effect} own */
-function account(own) {
-  const judged = own.significant
+/** @param {Effect} effect */
+function finding({ significant, effect, low, high, p_value, uses }) {
+  const outcome = significant
     ? "It differs by more than chance"
     : "No difference beyond chance was found";
-  const numbers = `effect ${own.effect.toFixed(3)} (${own.low.toFixed(3)} to ${own.high.toFixed(3)}), p = ${own.p_value}`;
-  return [
-    html("h4", {}, own.term),
-    html("p", { class: "finding" }, `${judged}: ${numbers}, from ${grouped(own.uses)} uses.`),
-    ...own.neighbours.flatMap(([group, near]) => [
-      html(
-        "p",
-        { class: "near" },
-        html("b", {}, html("bdi", {}, group), ": "),
-        ...near.flatMap((word, at) => [at > 0 && ", ", html("bdi", {}, word)]),
-      ),
-      ...quotations(own.quotations, group),
-    ]),
-  ];
+  const size = `effect ${effect.toFixed(3)} (${low.toFixed(3)} to ${high.toFixed(3)})`;
+  return `${outcome}: ${size}, p = ${p_value}, from ${formatNumber(uses)} uses.`;
+}
+
+/** @param {Effect} effect */
+function effectDetails(effect) {
+  /** @type {HTMLElement[]} */
+  const details = [html("h4", {}, effect.term), html("p", { class: "finding" }, finding(effect))];
+  for (const [group, near] of effect.neighbours) {
+    const name = html("b", {}, html("bdi", {}, group), ": ");
+    const words = near.map((word) => html("bdi", {}, word));
+    details.push(
+      html("p", { class: "near" }, name, ...withCommas(words)),
+      ...quotations(effect.quotations, group),
+    );
+  }
+  return details;
+}
+
+function showWord() {
+  const typed = get("word") || effects[0].word;
+  const row = lexicon.find(typed);
+  if (row === undefined) {
+    show(byId("details"), unknownWord(lexicon, typed));
+    return;
+  }
+  const word = lexicon.words[row];
+  const details = effects.filter((effect) => effect.word === word).flatMap(effectDetails);
+  show(byId("details"), html("h3", { dir: "auto" }, shortened(word)), ...details);
+}
+
+/** @param {string} term */
+function pictureOf(term) {
+  const dots = effects
+    .filter((effect) => effect.term === term)
+    .slice(0, MOST_IN_A_PICTURE)
+    .map(({ word, effect, low, high, significant }) => {
+      return { name: word, value: effect, low, high, isFilled: significant };
+    })
+    .sort((a, b) => b.value - a.value);
+  const chart = dotChart(dots, `The effects of ${term}`);
+  return html("article", {}, html("h3", {}, term), withButtons(chart, "effects"));
 }
 
 /** @param {string} name @param {"effect" | "low" | "high"} key @returns {import("firth/table").Column<Effect>} */
-function decimals(name, key) {
-  return { name, value: (own) => own[key], cell: (own) => own[key].toFixed(3), isNumber: true };
+function decimalColumn(name, key) {
+  return {
+    name,
+    value: (effect) => effect[key],
+    cell: (effect) => effect[key].toFixed(3),
+    isNumber: true,
+  };
 }
 
 startSearch(lexicon);
-watch(["word"], () => {
-  const typed = get("word") || effects[0].word;
-  const word = lexicon.words[lexicon.find(typed) ?? -1];
-  const parts = effects.filter((own) => own.word === word).flatMap(account);
-  show(
-    byId("details"),
-    ...(parts.length
-      ? [html("h3", { dir: "auto" }, shortened(word)), ...parts]
-      : [unknownWord(lexicon, typed)]),
-  );
-});
-for (const term of new Set(effects.map((own) => own.term))) {
-  const rows = effects
-    .filter((own) => own.term === term)
-    .slice(0, IN_A_PICTURE)
-    .map((own) => ({ ...own, name: own.word, value: own.effect, isFull: own.significant }))
-    .sort((a, b) => b.value - a.value);
-  byId("pictures").append(
-    html(
-      "article",
-      {},
-      html("h3", {}, term),
-      withButtons(dotChart(rows, `The effects of ${term}`), "effects"),
-    ),
-  );
+watch(["word"], showWord);
+for (const term of new Set(effects.map((effect) => effect.term))) {
+  byId("pictures").append(pictureOf(term));
 }
-startTable(
-  effects,
-  [
-    { name: "Word", value: (own) => own.word, cell: (own) => wordLink(own.word) },
-    { name: "Term", value: (own) => own.term },
-    decimals("Effect", "effect"),
-    decimals("Low", "low"),
-    decimals("High", "high"),
-    { name: "p", value: (own) => own.p_value, cell: (own) => String(own.p_value), isNumber: true },
-    { name: "Differs", value: (own) => (own.significant ? "yes" : "no") },
-    { name: "Uses", value: (own) => own.uses, isNumber: true },
-    { name: "Documents", value: (own) => own.documents, isNumber: true },
+startTable({
+  name: "effects",
+  items: effects,
+  columns: [
+    { name: "Word", value: ({ word }) => word, cell: ({ word }) => wordLink(word) },
+    { name: "Term", value: ({ term }) => term },
+    decimalColumn("Effect", "effect"),
+    decimalColumn("Low", "low"),
+    decimalColumn("High", "high"),
+    {
+      name: "p",
+      value: ({ p_value }) => p_value,
+      cell: ({ p_value }) => String(p_value),
+      isNumber: true,
+    },
+    { name: "Differs", value: ({ significant }) => (significant ? "yes" : "no") },
+    { name: "Uses", value: ({ uses }) => uses, isNumber: true },
+    { name: "Documents", value: ({ documents }) => documents, isNumber: true },
   ],
-  (own) => own.significant,
-  effects.length,
-  "effects",
-);
+  isSignificant: (effect) => effect.significant,
+  pageSize: effects.length,
+});

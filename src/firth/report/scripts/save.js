@@ -24,19 +24,19 @@ function csvCell(value) {
 export function csvButton(rows, name) {
   const click = () => {
     const lines = rows().map((row) => `${row.map(csvCell).join()}\r\n`);
-    // Without the mark, Excel misreads UTF-8.
+    // Without a byte order mark, Excel misreads UTF-8.
     download(new Blob(["\ufeff", ...lines], { type: "text/csv" }), `${name}.csv`);
   };
   return html("button", { click, "aria-label": `Save CSV: ${name}` }, "Save CSV");
 }
 
-/** With the page's styles written into it. @param {SVGSVGElement} picture */
-function standalone(picture) {
+/** Write a picture as an SVG file, with the page's styles in it. @param {SVGSVGElement} picture */
+function svgText(picture) {
   const copy = /** @type {SVGSVGElement} */ (picture.cloneNode(true));
   const copies = copy.querySelectorAll("*");
-  picture.querySelectorAll("*").forEach((own, at) => {
-    const style = getComputedStyle(own);
-    for (const name of STYLES) copies[at].setAttribute(name, style.getPropertyValue(name));
+  picture.querySelectorAll("*").forEach((element, index) => {
+    const style = getComputedStyle(element);
+    for (const name of STYLES) copies[index].setAttribute(name, style.getPropertyValue(name));
   });
   const { x, y, width, height } = picture.viewBox.baseVal;
   const fill = getComputedStyle(document.body).backgroundColor;
@@ -49,7 +49,7 @@ function standalone(picture) {
 
 /** @param {() => SVGSVGElement} picture @param {string} name */
 export function pictureButtons(picture, name) {
-  const drawing = () => new Blob([standalone(picture())], { type: "image/svg+xml" });
+  const drawing = () => new Blob([svgText(picture())], { type: "image/svg+xml" });
   const savePng = async () => {
     const image = html("img", { src: URL.createObjectURL(drawing()) });
     await image.decode();
@@ -65,7 +65,7 @@ export function pictureButtons(picture, name) {
   ];
 }
 
-/** @param {SVGSVGElement} picture @param {string} name */
+/** Put a picture in a figure, with buttons that save it. @param {SVGSVGElement} picture @param {string} name */
 export function withButtons(picture, name) {
   const tools = html("div", { class: "tools" }, ...pictureButtons(() => picture, name));
   return html("figure", {}, picture, tools);

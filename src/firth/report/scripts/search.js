@@ -1,11 +1,16 @@
 // The search box, with its suggestions.
 
 import { choose, get, watch, wordLinks } from "firth/address";
-import { byId, field, html, shortened, show } from "firth/dom";
+import { byId, html, inputById, shortened, show } from "firth/dom";
 
 /** @typedef {import("firth/lexicon").Lexicon} Lexicon */
 
-/** @param {Lexicon} lexicon @param {string} typed */
+/** Say what to do before any word is chosen. @param {string[]} examples */
+export function searchHint(examples) {
+  return html("p", {}, "Type a word, or try ", wordLinks(examples), ".");
+}
+
+/** Say that a word is not on the page, and suggest others. @param {Lexicon} lexicon @param {string} typed */
 export function unknownWord(lexicon, typed) {
   const close = lexicon.nearestSpellings(typed);
   const advice = close.length > 0 && html("span", {}, " Did you mean ", wordLinks(close), "?");
@@ -14,18 +19,23 @@ export function unknownWord(lexicon, typed) {
 
 /** @param {Lexicon} lexicon */
 export function startSearch(lexicon) {
-  const box = field("search");
+  const box = inputById("search");
   const list = byId("suggestions");
   /** @type {string[]} */
   let words = [];
-  let active = -1;
+  let active = -1; // The suggestion that the arrow keys have reached.
 
   /** @param {string[]} offered */
   function offer(offered, chosen = -1) {
-    [words, active] = [offered, chosen];
-    const options = words.map((word, at) => {
-      const state = { id: `option-${at}`, role: "option", "aria-selected": String(at === active) };
-      return html("li", { ...state, dir: "auto", click: () => take(word) }, shortened(word));
+    words = offered;
+    active = chosen;
+    const options = words.map((word, index) => {
+      const state = {
+        id: `option-${index}`,
+        role: "option",
+        "aria-selected": String(index === active),
+      };
+      return html("li", { ...state, dir: "auto", click: () => submit(word) }, shortened(word));
     });
     show(list, ...options);
     list.hidden = !words.length;
@@ -34,7 +44,7 @@ export function startSearch(lexicon) {
   }
 
   /** @param {string} typed */
-  function take(typed) {
+  function submit(typed) {
     const row = lexicon.find(typed);
     offer([]);
     choose(row === undefined ? typed.trim() : lexicon.words[row]);
@@ -45,7 +55,7 @@ export function startSearch(lexicon) {
   list.addEventListener("mousedown", (event) => event.preventDefault()); // The box keeps the focus.
   box.addEventListener("keydown", (event) => {
     if (event.isComposing) return;
-    if (event.key === "Enter") take(words[active] ?? box.value);
+    if (event.key === "Enter") submit(words[active] ?? box.value);
     else if (event.key === "ArrowDown") offer(words, Math.min(active + 1, words.length - 1));
     else if (event.key === "ArrowUp") offer(words, Math.max(active - 1, -1));
     else if (event.key === "Escape" && words.length) offer([]);

@@ -1,94 +1,112 @@
-// A table to sort, filter and save.
+// A table that can be sorted, filtered and saved. Its sorting and filter are kept in the address.
 
 import { amend, get, go, watch } from "firth/address";
-import { byId, field, grouped, html, show } from "firth/dom";
+import { byId, formatNumber, html, inputById, show } from "firth/dom";
 import { csvButton } from "firth/save";
 
 /**
  * @template T
- * @typedef {{name: string, value: (item: T) => string | number | null, cell?: (item: T) => import("firth/dom").Child, isNumber?: boolean}} Column
+ * @typedef {object} Column
+ * @property {string} name
+ * @property {(item: T) => string | number | null} value What is sorted and saved.
+ * @property {(item: T) => import("firth/dom").Child} [cell] What is shown, if that is not the value.
+ * @property {boolean} [isNumber]
  */
+
+const FEWEST_MORE_ROWS = 200;
+
+/** Read which column the table is sorted by, if any, and which way. */
+function sorting() {
+  const [column, direction] = get("sort").split(",");
+  return { column: column ? Number(column) : -1, isAscending: direction === "up" };
+}
+
+/** @template T @param {T[]} items @param {Column<T>} column @param {boolean} isAscending */
+function sortedBy(items, column, isAscending) {
+  const sign = isAscending ? 1 : -1;
+  const keyed = items.map((item) => ({ item, key: column.value(item) ?? -Infinity }));
+  keyed.sort((a, b) => {
+    if (a.key > b.key) return sign;
+    return a.key < b.key ? -sign : 0;
+  });
+  return keyed.map(({ item }) => item);
+}
+
+/** @template T @param {Column<T>} column @param {number} index */
+function heading(column, index) {
+  const { column: sortedColumn, isAscending } = sorting();
+  const isSorted = sortedColumn === index;
+  // A first click puts large numbers first, or words from a to z. A second one reverses that.
+  const willDescend = isSorted ? isAscending : column.isNumber;
+  const click = () => {
+    go({ sort: `${index},${willDescend ? "down" : "up"}` });
+    byId(`sort-${index}`).focus();
+  };
+  const order = isSorted && (isAscending ? "ascending" : "descending");
+  const attributes = { scope: "col", "aria-sort": order, class: column.isNumber ? "number" : "" };
+  return html("th", attributes, html("button", { id: `sort-${index}`, click }, column.name));
+}
+
+/** @template T @param {T} item @param {Column<T>} column */
+function cellOf(item, column) {
+  const attributes = { class: column.isNumber ? "number" : "" };
+  if (column.cell) return html("td", attributes, column.cell(item));
+  const value = column.value(item);
+  return html("td", attributes, typeof value === "number" ? formatNumber(value) : value);
+}
 
 /**
- * The first column is the word. Only flagged items show at first, if there are any.
+ * Fill the page's table. The filter looks at the first column. If some items are significant, only
+ * those show at first.
  * @template T
- * @param {T[]} items @param {Column<T>[]} columns @param {(item: T) => boolean} isFlagged
- * @param {number} pageSize @param {string} name
+ * @param {{name: string, items: T[], columns: Column<T>[], isSignificant: (item: T) => boolean, pageSize: number}} table
  */
-export function startTable(items, columns, isFlagged, pageSize, name) {
-  const [filter, only, more] = [field("filter"), field("only"), byId("more")];
-  const hasFlags = items.some(isFlagged);
-  let [chosen, shown] = [items, pageSize];
+export function startTable({ name, items, columns, isSignificant, pageSize }) {
+  const filter = inputById("filter");
+  const onlySignificant = inputById("only");
+  const moreButton = byId("more");
+  const hasSignificant = items.some(isSignificant);
+  let matching = items;
+  let rowsShown = pageSize;
 
-  /** @param {Column<T>} column @param {number} at */
-  function heading(column, at) {
-    const [sorted, way] = get("sort").split(",");
-    const isOwn = sorted === String(at);
-    const next = isOwn ? way === "up" : column.isNumber;
-    const click = () => {
-      go({ sort: `${at},${next ? "down" : "up"}` });
-      byId(`sort-${at}`).focus();
-    };
-    const order = isOwn && (way === "up" ? "ascending" : "descending");
-    const attributes = { scope: "col", "aria-sort": order, class: column.isNumber ? "number" : "" };
-    return html("th", attributes, html("button", { id: `sort-${at}`, click }, column.name));
-  }
-
-  /** @param {T} item */
-  function row(item) {
-    const cells = columns.map(({ value, cell, isNumber }) => {
-      const own = value(item);
-      const plain = typeof own === "number" ? grouped(own) : own;
-      return html("td", { class: isNumber ? "number" : "" }, cell ? cell(item) : plain);
-    });
-    return html("tr", {}, ...cells);
-  }
-
-  function draw(count = shown) {
+  function draw(count = rowsShown) {
     const body = html("tbody");
-    for (const item of chosen.slice(0, count)) body.append(row(item));
+    for (const item of matching.slice(0, count)) {
+      body.append(html("tr", {}, ...columns.map((column) => cellOf(item, column))));
+    }
     show(byId("table"), html("thead", {}, html("tr", {}, ...columns.map(heading))), body);
-    const visible = grouped(Math.min(count, chosen.length));
-    show(
-      byId("shown"),
-      chosen.length ? `Showing ${visible} of ${grouped(chosen.length)}.` : "Nothing matches.",
-    );
-    more.hidden = count >= chosen.length;
+    const status = `Showing ${formatNumber(body.rows.length)} of ${formatNumber(matching.length)}.`;
+    show(byId("shown"), matching.length ? status : "Nothing matches.");
+    moreButton.hidden = count >= matching.length;
   }
 
-  watch(["filter", "all", "sort"], () => {
+  function readAddress() {
     if (filter.value !== get("filter")) filter.value = get("filter");
-    only.checked = hasFlags && !get("all");
-    const part = filter.value.trim().toLowerCase();
-    chosen = items.filter(
-      (own) =>
-        (!only.checked || isFlagged(own)) &&
-        String(columns[0].value(own)).toLowerCase().includes(part),
+    onlySignificant.checked = hasSignificant && !get("all");
+    const sought = filter.value.trim().toLowerCase();
+    matching = items.filter((item) =>
+      String(columns[0].value(item)).toLowerCase().includes(sought),
     );
-    const [at, way] = get("sort").split(",");
-    const value = at ? columns[Number(at)]?.value : undefined;
-    if (value) {
-      const keyed = chosen.map((item) => ({ item, key: value(item) ?? -Infinity }));
-      keyed.sort(
-        (a, b) => (Number(a.key > b.key) - Number(a.key < b.key)) * (way === "up" ? 1 : -1),
-      );
-      chosen = keyed.map((own) => own.item);
-    }
-    shown = pageSize;
+    if (onlySignificant.checked) matching = matching.filter(isSignificant);
+    const { column, isAscending } = sorting();
+    if (columns[column]) matching = sortedBy(matching, columns[column], isAscending);
+    rowsShown = pageSize;
     draw();
-  });
+  }
+
+  watch(["filter", "all", "sort"], readAddress);
   filter.oninput = () => amend({ filter: filter.value });
-  only.onchange = () => go({ all: only.checked ? null : "yes" });
-  byId("only-label").hidden = !hasFlags;
-  more.onclick = () => {
-    shown += Math.max(pageSize, 200);
+  onlySignificant.onchange = () => go({ all: onlySignificant.checked ? null : "yes" });
+  byId("only-label").hidden = !hasSignificant;
+  moreButton.onclick = () => {
+    rowsShown += Math.max(pageSize, FEWEST_MORE_ROWS);
     draw();
   };
-  const rows = () => [
-    columns.map((own) => own.name),
-    ...chosen.map((item) => columns.map((own) => own.value(item))),
+  const csvRows = () => [
+    columns.map((column) => column.name),
+    ...matching.map((item) => columns.map((column) => column.value(item))),
   ];
-  byId("table-tools").append(csvButton(rows, name));
-  addEventListener("beforeprint", () => draw(chosen.length));
+  byId("table-tools").append(csvButton(csvRows, name));
+  addEventListener("beforeprint", () => draw(matching.length));
   addEventListener("afterprint", () => draw());
 }

@@ -1,13 +1,24 @@
-// The vectors, as `report/packing.py` writes them: two numbers in three characters.
+// The model's vectors, scaled to length 1. `packing.py` writes each pair of their numbers as three
+// digits in base 90.
 
-const [FIRST, SKIPPED, BASE, LEVELS] = [36, 60, 90, 853];
+const FIRST_DIGIT = "$".charCodeAt(0);
+const SKIPPED_DIGIT = "<".charCodeAt(0);
+const BASE = 90;
+const LEVELS = 853;
+const ZERO_LEVEL = (LEVELS - 1) / 2;
+
+/** @param {string} text @param {number} position */
+function digitAt(text, position) {
+  const code = text.charCodeAt(position);
+  return code > SKIPPED_DIGIT ? code - FIRST_DIGIT - 1 : code - FIRST_DIGIT;
+}
 
 /** @param {Float32Array} vector */
 function normalise(vector) {
   let squares = 0;
-  for (let at = 0; at < vector.length; at++) squares += vector[at] * vector[at];
+  for (let index = 0; index < vector.length; index++) squares += vector[index] * vector[index];
   const scale = 1 / (Math.sqrt(squares) || 1);
-  for (let at = 0; at < vector.length; at++) vector[at] *= scale;
+  for (let index = 0; index < vector.length; index++) vector[index] *= scale;
   return vector;
 }
 
@@ -16,15 +27,14 @@ export class Vectors {
   constructor(text, count, dim) {
     this.count = count;
     this.dim = dim;
-    this.numbers = new Float32Array(count * dim + 1);
-    for (let at = 0; 3 * at < text.length; at++) {
+    this.numbers = new Float32Array(count * dim + 1); // The last pair may be padded.
+    for (let index = 0; 3 * index < text.length; index++) {
       let pair = 0;
-      for (let place = 3 * at; place < 3 * at + 3; place++) {
-        const code = text.charCodeAt(place);
-        pair = pair * BASE + code - FIRST - Number(code > SKIPPED);
+      for (let position = 3 * index; position < 3 * index + 3; position++) {
+        pair = pair * BASE + digitAt(text, position);
       }
-      this.numbers[2 * at] = Math.floor(pair / LEVELS) - (LEVELS - 1) / 2;
-      this.numbers[2 * at + 1] = (pair % LEVELS) - (LEVELS - 1) / 2;
+      this.numbers[2 * index] = Math.floor(pair / LEVELS) - ZERO_LEVEL;
+      this.numbers[2 * index + 1] = (pair % LEVELS) - ZERO_LEVEL;
     }
     for (let row = 0; row < count; row++) normalise(this.row(row));
   }
@@ -34,12 +44,12 @@ export class Vectors {
     return this.numbers.subarray(row * this.dim, (row + 1) * this.dim);
   }
 
-  /** The direction of a weighted sum. @param {[number, number][]} terms Rows, with their weights. */
+  /** Give the direction of a weighted sum. @param {[number, number][]} terms Rows, with their weights. */
   sum(terms) {
     const total = new Float32Array(this.dim);
     for (const [row, weight] of terms) {
-      this.row(row).forEach((number, at) => {
-        total[at] += weight * number;
+      this.row(row).forEach((number, index) => {
+        total[index] += weight * number;
       });
     }
     return normalise(total);
@@ -49,12 +59,15 @@ export class Vectors {
   cosine(direction, row) {
     const { numbers, dim } = this;
     let total = 0;
-    for (let at = 0, start = row * dim; at < dim; at++)
-      total += direction[at] * numbers[start + at];
+    const start = row * dim;
+    for (let index = 0; index < dim; index++) total += direction[index] * numbers[start + index];
     return total;
   }
 
-  /** @param {Float32Array} direction @param {number} wanted @param {number[]} skipped */
+  /**
+   * Find the rows with the highest cosines, among the first `among` rows.
+   * @param {Float32Array} direction @param {number} wanted @param {number[]} skipped
+   */
   nearest(direction, wanted, skipped, among = this.count) {
     /** @type {{row: number, cosine: number}[]} */
     const best = [];
