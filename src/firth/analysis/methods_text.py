@@ -62,7 +62,13 @@ def _model_sentences(model: Model) -> list[str]:
             "these vectors have no record of their training, so it cannot be described. "
             "Only a model folder that firth wrote has one."
         )
-    return [_corpus_size(model.corpus), _word_rules(model), _training(model)]
+    sentences = [_corpus_size(model.corpus), _word_rules(model), _training(model)]
+    if model.settings.get("resamples"):
+        sentences.append(
+            f"Intervals come from {model.settings['resamples']} more models, each of a bootstrap "
+            "sample of the documents."
+        )
+    return sentences
 
 
 def _comparison_sentences(result: Comparison) -> list[str]:
@@ -163,11 +169,6 @@ def _training(model: Model, subject: str | None = None) -> str:
         text += ", with character n-grams (Bojanowski et al., 2017)"
     if "init" in settings:
         text += ", starting from earlier vectors"
-    if settings.get("resamples"):
-        text += (
-            f". Intervals come from {settings['resamples']} more models, each of a bootstrap "
-            "sample of the documents"
-        )
     return f"{text}."
 
 
