@@ -43,7 +43,9 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: pip install --only-binary ":all:" ".[cjk,demo,gensim]" pytest hypothesis pandas pyarrow
+      - run: >-
+          pip install --only-binary ":all:" ".[cjk,demo,gensim]"
+          pytest hypothesis fpdf2 pandas pyarrow python-docx
       - run: firth doctor
       # The other folders need POSIX signals, PyTorch, Ray or a browser, and Windows has no SIGKILL.
       # In pytest's default mode of importing, the folder tests/torch would pass for PyTorch.
