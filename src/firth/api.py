@@ -40,7 +40,6 @@ from firth.training.settings import (
     method_for_comparing,
     resolve,
 )
-from firth.training.updating.inheritance import inherit
 
 if TYPE_CHECKING:
     from firth._runtime.memory import Budget
@@ -114,6 +113,7 @@ def train(source: SourceOrStage, given: Given) -> Model:
     """
     from firth.corpus.stages import COUNTS, stage_of
     from firth.training.run import train_model
+    from firth.training.updating.inheritance import inherit
 
     check_combinations(given)
     _check_output(given, MODEL)

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from firth._io.messages import note
 from firth._io.options import OutputOptions
@@ -24,7 +24,9 @@ from firth.methods.registry import DEFAULT, DEFAULT_FOR_COMPARING, PLAIN_DEFAULT
 from firth.model.model import Model
 from firth.text.options import is_grouped
 from firth.training.callbacks import Callback
-from firth.training.updating.inheritance import Inheritance
+
+if TYPE_CHECKING:  # It imports the compiler, which a command that only queries must not load.
+    from firth.training.updating.inheritance import Inheritance
 
 
 def _model_or_path(value: Any) -> Any:
@@ -96,7 +98,7 @@ class Settings:
     corpus: CorpusSettings
     choice: Choice
     steps: int | None
-    inheritance: Inheritance | None  # With --init.
+    inheritance: "Inheritance | None"  # With --init.
     resamples: int | None
     run: RunOptions
     output: OutputOptions
@@ -140,7 +142,7 @@ def default_method(given: Given) -> AnyMethod:
     return PLAIN_DEFAULT
 
 
-def resolve(given: Given, default: AnyMethod, inheritance: Inheritance | None = None) -> Settings:
+def resolve(given: Given, default: AnyMethod, inheritance: "Inheritance | None" = None) -> Settings:
     """Sort the options into their groups. `default` is the method, unless they name one."""
     return Settings(
         corpus=CorpusSettings.of(given, inheritance.tokenizer if inheritance else None),
