@@ -21,9 +21,10 @@ test-here: .venv/test node_modules
 	$(MAKE) --jobs 1 docs test-wheel
 	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-# The manual, in site/.
+# The manual, in site/. `python -m` lets Zensical import docs/extension/. Its cache cannot tell
+# that a docstring has changed, so every build starts afresh.
 docs: .venv/docs
-	$(BIN)/mkdocs build --strict
+	$(BIN)/python -m zensical build --clean --strict
 
 # The wheel alone, with no extra, does the main job.
 test-wheel: | $(BIN)/uv
