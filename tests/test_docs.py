@@ -1,8 +1,13 @@
-"""Every `console` and `python` example in the docs, on small stand-ins for the files they name."""
+"""The manual's examples run, and its links and navigation are whole.
+
+Every `python` block runs, and every line of a `console` block that starts with `$ firth`. They read
+small stand-ins for the files that they name, so the output that a page shows is not compared.
+"""
 
 import csv
 import re
 import shlex
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -13,77 +18,141 @@ from firth.methods import declarations
 from firth.report import comparison_page, model_page
 
 ROOT = Path(__file__).parents[1]
-PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(DOCS.rglob("*.md"))]
+# A newcomer has none of the stand-ins, so these pages must make every file that they read.
+PAGES_FOR_NEWCOMERS = {"README", "index", "first-hour"}
+
+# A block that starts with `--8<--` only includes a source file.
 EXAMPLE = re.compile(r"^```(console|python)\n(?!--8<--)(.*?)^```", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"^\$ firth (.*)", re.MULTILINE)
+LOCAL_LINK = re.compile(r"\]\((?!http)([^)#]*)#?([^)]*)\)")
+HEADING = re.compile(r"^#+ (.*)", re.MULTILINE)
+
+PAGES_WITH_EXAMPLES = [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))]
 
 
 @pytest.fixture(autouse=True)
-def _hurry(monkeypatch):
+def _train_briefly_and_draw_small_maps(monkeypatch):
     monkeypatch.setattr(declarations, "_MOST_EPOCHS", 1)
-    for page in (model_page, comparison_page):
-        monkeypatch.setattr(page, "WORDS_ON_MAP", 100)
+    for module in (model_page, comparison_page):
+        monkeypatch.setattr(module, "WORDS_ON_MAP", 100)
 
 
-def write_stand_ins():
-    texts = {path.name: path.read_text("utf-8")[:12_000] for path in sorted(speeches().iterdir())}
-    texts = {name: f"{text} vigor zeal coal fuel energy values" for name, text in texts.items()}
+def short_speeches():
+    """Return the start of each speech by its file's name, with the words that the pages query."""
+    return {
+        path.name: path.read_text("utf-8")[:12_000] + " vigor zeal coal fuel energy values"
+        for path in sorted(speeches().iterdir())
+    }
+
+
+def write_speeches(texts):
     Path("speeches").mkdir()
     for name, text in texts.items():
         Path("speeches", name).write_text(text, "utf-8")
+
+
+def write_wikipedia(texts):
     Path("wiki17m.txt").write_text("\n".join(texts.values()).lower() + " frog king" * 9, "utf-8")
+
+
+def write_reviews(texts):
     with open("reviews.csv", "w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows(
-            [("period", "body"), *((int(name[:4]) // 100, text) for name, text in texts.items())]
-        )
-    sentence = "".join(
-        f'<w lemma="|{word}|">{word}</w>' for word in "utlänning domstol barn kostnad".split()
-    )
-    with zipfile.ZipFile("sou-korp.zip", "w") as archive:
-        archive.writestr("sou.xml", f"<text>{f'<sentence>{sentence}</sentence>' * 20}</text>")
-    for at, text in enumerate(list(texts.values())[:40]):
-        folder = Path(
-            f"20news-bydate-{('train', 'test')[at % 2]}", ("sci.med", "rec.autos")[at // 20]
-        )
+        writer = csv.writer(file)
+        writer.writerow(["period", "body"])
+        for name, text in texts.items():
+            year = int(name[:4])
+            writer.writerow([year // 100, text])
+
+
+def write_newsgroups(texts):
+    for number, text in enumerate(list(texts.values())[:40]):
+        split = "train" if number % 2 == 0 else "test"
+        group = "sci.med" if number < 20 else "rec.autos"
+        folder = Path(f"20news-bydate-{split}", group)
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / str(102_980 + at)).write_bytes(text.encode("latin-1", "replace"))
-    items = 22423, 47566, 22697, 22699, 23298
-    events = (
-        f"{at // 3},{items[at % 5]},1,2011-{9 + at // 90:02}-01 08:26:00" for at in range(270)
-    )
-    Path("retail.csv").write_text("\n".join(["InvoiceNo,StockCode,Quantity,InvoiceDate", *events]))
+        (folder / str(102_980 + number)).write_bytes(text.encode("latin-1", "replace"))
+
+
+def write_swedish_reports():
+    lemmas = ["utlänning", "domstol", "barn", "kostnad"]
+    tokens = "".join(f'<w lemma="|{lemma}|">{lemma}</w>' for lemma in lemmas)
+    sentences = f"<sentence>{tokens}</sentence>" * 20
+    with zipfile.ZipFile("sou-korp.zip", "w") as archive:
+        archive.writestr("sou.xml", f"<text>{sentences}</text>")
+
+
+def write_invoices():
+    """Write three months of invoices, with three items on each."""
+    stock_codes = [22423, 47566, 22697, 22699, 23298]
+    lines = ["InvoiceNo,StockCode,Quantity,InvoiceDate"]
+    for row in range(270):
+        month = 9 + row // 90
+        lines.append(f"{row // 3},{stock_codes[row % 5]},1,2011-{month:02}-01 08:26:00")
+    Path("retail.csv").write_text("\n".join(lines))
+
+
+def write_evaluation_sets():
     Path("questions-words.txt").write_text(": plurals\nman men nation nations\n")
     Path("simlex999.txt").write_text("war peace 1\narmy navy 6\ntax revenue 7\n")
 
 
+def write_stand_ins():
+    texts = short_speeches()
+    write_speeches(texts)
+    write_wikipedia(texts)
+    write_reviews(texts)
+    write_newsgroups(texts)
+    write_swedish_reports()
+    write_invoices()
+    write_evaluation_sets()
+
+
 @pytest.mark.filterwarnings("ignore::firth.errors.FirthWarning")
-@pytest.mark.parametrize(
-    "path",
-    [own for own in PAGES if EXAMPLE.search(own.read_text("utf-8"))],
-    ids=lambda path: path.stem,
-)
-def test_the_examples_run(path, cli):
-    if path.stem not in ("README", "first-hour"):  # These must work for a newcomer.
+@pytest.mark.parametrize("page", PAGES_WITH_EXAMPLES, ids=lambda page: page.stem)
+def test_the_examples_run(page, cli):
+    if page.stem not in PAGES_FOR_NEWCOMERS:
         write_stand_ins()
-    names = {}
-    for kind, example in EXAMPLE.findall(path.read_text("utf-8")):
-        if kind == "python":
-            exec(example, names)
-        for command in re.findall(r"^\$ firth (.*)", example, re.MULTILINE):
-            # The slow recipes stop early.
-            hurry = ["--steps", "3"] * ("--recipe" in command)
-            cli(*shlex.split(command, comments=True), *hurry, code=0)
+    variables = {}  # A page's Python blocks go on from one another.
+    for language, example in EXAMPLE.findall(page.read_text("utf-8")):
+        if language == "python":
+            exec(example, variables)
+        for command in COMMAND.findall(example):
+            arguments = shlex.split(command, comments=True)
+            if "--recipe" in arguments:  # The recipes are slow.
+                arguments += ["--steps", "3"]
+            cli(*arguments, code=0)
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)
-def test_links_lead_somewhere(path):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
-        linked = path.parent / target if target else path
+def anchors_of(page):
+    headings = HEADING.findall(page.read_text("utf-8"))
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    """The manual's build checks its own links, but not its images or the pages outside docs/."""
+    for target, anchor in LOCAL_LINK.findall(page.read_text("utf-8")):
+        linked = page.parent / target if target else page
         assert linked.exists()
         if anchor:
-            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [
-                re.sub(r"[^\w -]", "", own).lower().replace(" ", "-") for own in headings
-            ]
+            assert anchor in anchors_of(linked)
+
+
+def pages_in(navigation):
+    """Yield the files under an entry of the navigation: a file, a list, or a titled section."""
+    if isinstance(navigation, str):
+        yield DOCS / navigation
+        return
+    entries = navigation.values() if isinstance(navigation, dict) else navigation
+    for entry in entries:
+        yield from pages_in(entry)
+
+
+def test_the_navigation_lists_every_page_once():
+    settings = tomllib.loads((ROOT / "zensical.toml").read_text("utf-8"))
+    assert sorted(pages_in(settings["project"]["nav"])) == sorted(DOCS.rglob("*.md"))
 
 
 def test_the_demo_can_be_run_twice(cli):
