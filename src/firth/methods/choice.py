@@ -16,7 +16,6 @@ from firth.corpus.vocabulary import Vocabulary
 from firth.errors import SettingsError
 from firth.methods.declarations import ByCorpus, CorpusProfile, Recipe
 from firth.methods.method import Method
-from firth.methods.neighbours import mean_neighbours
 from firth.methods.registry import DEFAULT, METHODS
 from firth.text.options import is_grouped
 
@@ -93,6 +92,8 @@ class Choice:
 
     def for_data(self, data: Vocabulary) -> "Setup":
         """Settle the defaults for a corpus, or for its co-occurrence counts."""
+        from firth.methods.neighbours import mean_neighbours  # It loads the compiler.
+
         neighbours = mean_neighbours(data, self.values["window"], self.method.learns_from_counts)
         return self.for_corpus(data.counts, neighbours)
 
