@@ -70,7 +70,11 @@ def block_arrays(address: int, packet_count: int, cell_count: int) -> tuple[Any,
     """Return the packets, logarithms and contexts of the block at an address, for a kernel."""
     logs = address + _PACKET_BYTES * packet_count
     contexts = logs + _LOG_BYTES * (cell_count + LANES)
-    return array_at(address, np.int64), array_at(logs, np.float32), array_at(contexts, np.uint16)
+    return (
+        array_at(address, np.int64, packet_count),
+        array_at(logs, np.float32, cell_count + LANES),
+        array_at(contexts, np.uint16, cell_count + LANES),
+    )
 
 
 @Kernel
@@ -116,7 +120,7 @@ def fill_blocks(
             contexts[cells_written[block]] = column >> group_bits
             cells_written[block] += 1
         for block in range(len(sizes)):
-            packets = array_at(addresses[block], np.int64)
+            packets = array_at(addresses[block], np.int64, sizes[block, PACKETS])
             for first_cell in range(cells_in_packets[block], cells_written[block], LANES):
                 size = min(LANES, cells_written[block] - first_cell)
                 packets[packets_written[block]] = _pack(row, first_cell, size)

@@ -23,7 +23,7 @@ A *position* counts from the start of the strip's left margin, so token t is at 
 """
 
 from firth._compiler.kernel import inline
-from firth._compiler.numbers import select
+from firth._compiler.numbers import select, single
 from firth._kernels.functions import logistic_loss
 from firth._kernels.rows import LANES, Rows
 from firth._kernels.vectors import (
@@ -162,7 +162,7 @@ def _find_hidden_vectors(strip: Strip, group_start: int, position_weights: Float
     for lane in range(GROUP):
         prefetch_for_next_group(strip, group_start + lane, group_start)
         start, stop = windows[lane, _START], windows[lane, _STOP]
-        share = 1 / max(stop - start - 1, 1)
+        share = 1 / single(max(stop - start - 1, 1))
         scratch.token_values[_WINDOW_SIZES + lane] = stop - start
         scratch.token_values[_NEIGHBOUR_SHARES + lane] = share
         position = group_start + reach + lane
