@@ -71,7 +71,7 @@ class _KorpParser(XmlStream):
             self.text.clear()
             self._token_attributes = attributes
             return
-        fields = self._scope.own_fields(name, pairs(attributes))
+        fields = self._scope.fields_of_element(name, pairs(attributes))
         is_boundary = self._scope.is_boundary(name, fields)
         self._scope.enter(name, fields)
         if is_boundary:

@@ -216,7 +216,7 @@ class _TeiParser(XmlStream):
             self._inner_lemmas.clear()
 
     def _enter_scope(self, name: str, attributes: list[str]) -> None:
-        fields = self._scope.own_fields(name, pairs(attributes))
+        fields = self._scope.fields_of_element(name, pairs(attributes))
         if self._scope.is_boundary(name, fields):
             self._finish_batch(ends_document=True)
         self._scope.enter(name, fields)

@@ -100,7 +100,7 @@ class _Structure:
         if not is_end and len(scope) < DEEPEST_ELEMENT:
             found = _ATTRIBUTE.finditer(line)
             attributes = dict(
-                scope.own_fields(name, ((match[1], _unescaped(match[3])) for match in found))
+                scope.fields_of_element(name, ((match[1], _unescaped(match[3])) for match in found))
             )
             is_boundary |= scope.is_boundary(name, attributes)
             scope.enter(name, attributes)

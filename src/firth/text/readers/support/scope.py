@@ -34,7 +34,7 @@ class Scope:
         """The fields of the text at this point. An inner element's value replaces an outer's."""
         return {name: value for _, fields in self._open for name, value in fields.items()}
 
-    def own_fields(self, name: str, attributes: Iterable[tuple[str, str]]) -> Fields:
+    def fields_of_element(self, name: str, attributes: Iterable[tuple[str, str]]) -> Fields:
         """Return the fields that an element would add, before it is entered."""
         if not self._keeps_fields:
             return {}
@@ -62,7 +62,7 @@ class Scope:
         return any(fields[key] != self.fields.get(key) for key in self._asked & fields.keys())
 
     def enter(self, name: str, fields: Fields) -> None:
-        """Open an element, with the fields that `own_fields` gave for it."""
+        """Open an element, with the fields that `fields_of_element` gave for it."""
         self._open.append((name, fields))
         if name in self._documents_and_inner:
             self._depth_inside += 1
