@@ -102,3 +102,9 @@ def test_a_basket_of_rows_is_cited_by_its_file():
     )
     firth.write_report(result, "out.html", passages=1)
     assert '"source":"orders.jsonl"' in shared_text("out.html")
+
+
+def test_a_model_s_page_is_not_titled_by_its_folder(cli, model):
+    model.save("acme")
+    cli("report", "acme", "-o", "out.html", code=0)
+    assert "<h1>Word vectors</h1>" in shared_text("out.html")

@@ -43,10 +43,7 @@ def report(
     **options: Any,
 ) -> None:
     """Write one web page about a model, with a map to zoom and search."""
-    title = f"Word vectors: {model.resolve().name}"
-    firth.write_report(
-        firth.load(model), output, expanded(sets), title=title, overwrite=overwrite, **options
-    )
+    firth.write_report(firth.load(model), output, expanded(sets), overwrite=overwrite, **options)
 
 
 def check_page_or_picture(output: Path | None, overwrite: bool) -> bool:
