@@ -64,12 +64,7 @@ def compare(
     **options: Any,
 ) -> None:
     """Rank words by how much their use differs between corpora or models."""
-    one_format(as_json, as_csv)
-    if methods and (as_json or as_csv):
-        raise SettingsError(
-            "--methods prints a paragraph, which --json and --csv have no room for. "
-            "Ask for it in a run of its own."
-        )
+    one_format(as_json, as_csv, methods)
     is_page = check_page_or_picture(output, overwrite)
     if options["passages"] and not is_page:
         raise SettingsError("--passages applies to a page: add -o changes.html.")
