@@ -7,8 +7,8 @@ from firth._io.files import StrPath
 from firth._io.messages import counted
 from firth.analysis.change.changes import Comparison
 from firth.analysis.change.titles import condition_without_paths
-from firth.analysis.statistics.control import CHANCE_QUANTILE
 from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE
+from firth.analysis.statistics.permutation import CHANCE_QUANTILE
 from firth.config.options import options_of
 from firth.corpus.windows import CONTEXT_REACH
 from firth.errors import InputError

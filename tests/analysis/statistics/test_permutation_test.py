@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.stats import false_discovery_control
 
-from firth.analysis.statistics.control import Distances, permutation_test
 from firth.analysis.statistics.false_discovery import benjamini_hochberg
+from firth.analysis.statistics.permutation import Distances, permutation_test
 from firth.analysis.statistics.sensitivity import sensitivity
 
 

@@ -7,7 +7,7 @@ The corpora, or the parts of one corpus, are called slices. The steps are:
    vectors (`distances.py`).
 3. Shuffle the documents between those two slices, and repeat steps 1 and 2. A few such
    permutations show how far words move by chance alone.
-4. Report the words that moved significantly further than that (`statistics/control.py`).
+4. Report the words that moved significantly further than that (`statistics/permutation.py`).
 
 A slice between the first and the last is measured from the first in the same way, to show when a
 word moved, but it has no part in the test. Models that are trained already have no documents to
@@ -31,7 +31,7 @@ from firth.analysis.change.distances import Movement, cosine_distance, measure_m
 from firth.analysis.change.options import ComparisonOptions, labelled
 from firth.analysis.change.titles import reveals_paths
 from firth.analysis.retrieval.options import PASSAGE_WIDTH
-from firth.analysis.statistics.control import (
+from firth.analysis.statistics.permutation import (
     Distances,
     concatenate,
     matched_distances,

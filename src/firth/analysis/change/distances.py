@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from firth.analysis.change.alignment import align, shared_rows
-from firth.analysis.statistics.control import Distances
+from firth.analysis.statistics.permutation import Distances
 from firth.model.model import Model
 from firth.model.search import unit
 from firth.text.documents import Word

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from firth._runtime.arrays import Doubles
 from firth.analysis.change.terms import Design, Term
 from firth.analysis.retrieval.uses import Uses
 from firth.analysis.statistics.clustered import Estimate, estimate
-from firth.analysis.statistics.control import Numbers
 from firth.training.resampling import generator
 
 FEWEST_USES = 20
@@ -30,7 +30,7 @@ class Fit(NamedTuple):
     estimate: Estimate
     uses: int
     documents: int
-    group_means: Numbers  # A vector for each of the two groups, with all else at its average.
+    group_means: Doubles  # A vector for each of the two groups, with all else at its average.
     influential_uses: list[InfluentialUse]
 
 

@@ -15,12 +15,11 @@ import numpy as np
 
 from firth._io.messages import counted, note, warn
 from firth._kernels.counter_rng import key_for
-from firth._runtime.arrays import Longs
+from firth._runtime.arrays import Doubles, Longs
 from firth._runtime.memory import Budget
 from firth.analysis.bins import sliced
 from firth.analysis.change.options import ComparisonOptions, labelled
 from firth.analysis.retrieval.uses import new_transcript, reader_with_fields
-from firth.analysis.statistics.control import Numbers
 from firth.config.options import group_of
 from firth.corpus.corpus import Corpus
 from firth.corpus.encode import encode_documents
@@ -48,7 +47,7 @@ class TrainedSlice(NamedTuple):
     """The model of one slice, or of one side of a permutation."""
 
     model: Model
-    spread: Numbers  # For each of the model's words, the effective number of documents with it.
+    spread: Doubles  # For each of the model's words, the effective number of documents with it.
     counts: dict[Word, int]  # Also of the words that are too rare for the model.
 
 
@@ -227,7 +226,7 @@ def _with_source_field(streams: Iterable[Iterable[Document]]) -> Iterator[Docume
             yield document._replace(fields={**document.fields, _SOURCE_FIELD: str(number)})
 
 
-def _spread(corpus: Corpus) -> Numbers:
+def _spread(corpus: Corpus) -> Doubles:
     """Give each word's effective number of documents: (sum of its counts)^2 / sum of their squares.
 
     It is 1 for a word of one document, and n for a word that is spread evenly over n.

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from firth._io.messages import some_of, warn
+from firth._runtime.arrays import Doubles
 from firth.analysis.bins import (
     MOST_SLICES,
     FieldValues,
@@ -14,7 +15,6 @@ from firth.analysis.bins import (
     read_field,
     sliced,
 )
-from firth.analysis.statistics.control import Numbers
 from firth.corpus.corpus import Corpus
 from firth.errors import InputError
 from firth.text.fields.field_types import Kind
@@ -29,7 +29,7 @@ class Term(NamedTuple):
     """One column: a standardised number, or an indicator of a group against the baseline group."""
 
     name: str
-    column: Numbers  # NaN for a document that lacks the field.
+    column: Doubles  # NaN for a document that lacks the field.
     groups: tuple[str, str]  # What its low values and its high ones stand for.
     is_compared: np.ndarray | None = None  # For a category: the documents of those two groups.
 
@@ -46,7 +46,7 @@ def terms_of(corpus: Corpus, typed: str, option: str) -> list[Term]:
     return [Term(f"{field} +{deviation:.3g}", column, (f"low {field}", f"high {field}"))]
 
 
-def _as_numbers(values: FieldValues) -> Numbers | None:
+def _as_numbers(values: FieldValues) -> Doubles | None:
     """None for a field of categories. Two values are two groups, whatever they are."""
     slicing, cells, field = values
     if slicing.has_bins or field.kind is Kind.TEXT:
@@ -112,7 +112,7 @@ class Design:
                     "one follows from the other. Leave one out."
                 )
 
-    def others(self, term: Term, documents: np.ndarray) -> Numbers:
+    def others(self, term: Term, documents: np.ndarray) -> Doubles:
         """An orthonormal basis of the intercept and all the other terms, for these documents."""
         columns = [np.ones(len(documents))]
         for other in (*self.terms, *self._covariates):
@@ -130,7 +130,7 @@ class Design:
         basis, singular_values, _ = np.linalg.svd(np.transpose(columns), full_matrices=False)
         return np.asarray(basis[:, singular_values > NEGLIGIBLE * singular_values[0]])
 
-    def residuals(self, term: Term, documents: np.ndarray) -> tuple[Numbers, Numbers] | None:
+    def residuals(self, term: Term, documents: np.ndarray) -> tuple[Doubles, Doubles] | None:
         """The term's column less its fit by the others, and their basis. None for an exact fit."""
         basis, column = self.others(term, documents), term.column[documents]
         residual = column - basis @ (basis.T @ column)

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firth.analysis.statistics.control import Numbers
+from firth._runtime.arrays import Doubles
 
 _MOST_CLUSTERS = 1000  # Beyond this, documents are merged at random, to bound the pairs.
 _CONFIDENCE = 0.95
@@ -37,7 +37,7 @@ class Estimate(NamedTuple):
 
 
 def estimate(
-    x: Numbers, y: Numbers, documents: np.ndarray, random: np.random.RandomState
+    x: Doubles, y: Doubles, documents: np.ndarray, random: np.random.RandomState
 ) -> Estimate:
     """Estimate the effect of `x` on `y`. These and `documents` have a row for each use."""
     scores, weights = _sums_by_cluster(x, y, documents, random)
@@ -55,8 +55,8 @@ def estimate(
 
 
 def _sums_by_cluster(
-    x: Numbers, y: Numbers, documents: np.ndarray, random: np.random.RandomState
-) -> tuple[Numbers, Numbers]:
+    x: Doubles, y: Doubles, documents: np.ndarray, random: np.random.RandomState
+) -> tuple[Doubles, Doubles]:
     """Give each cluster's score S and weight w."""
     distinct, document_of_use = np.unique(documents, return_inverse=True)
     cluster_of_use = (random.permutation(len(distinct)) % _MOST_CLUSTERS)[document_of_use]
@@ -68,12 +68,12 @@ def _sums_by_cluster(
     return scores[has_weight], weights[has_weight]
 
 
-def _without_diagonal(products: Numbers) -> Numbers:
+def _without_diagonal(products: Doubles) -> Doubles:
     np.fill_diagonal(products, 0)
     return products
 
 
-def _jackknife_variance(score_products: Numbers, weight_products: Numbers) -> float:
+def _jackknife_variance(score_products: Doubles, weight_products: Doubles) -> float:
     """Estimate the effect's variance from how it varies as each cluster is left out in turn."""
     numerators = score_products.sum() - 2 * score_products.sum(axis=1)
     denominators = weight_products.sum() - 2 * weight_products.sum(axis=1)
@@ -81,7 +81,7 @@ def _jackknife_variance(score_products: Numbers, weight_products: Numbers) -> fl
     return float((len(effects) - 1) * effects.var())
 
 
-def _null_variance(scores: Numbers, weights: Numbers, weight_products: Numbers) -> float:
+def _null_variance(scores: Doubles, weights: Doubles, weight_products: Doubles) -> float:
     """Estimate the variance that the effect would have if its true value were zero."""
     coefficient = scores.sum(axis=0) / weights.sum()
     errors = scores - np.outer(weights, coefficient)
@@ -89,7 +89,7 @@ def _null_variance(scores: Numbers, weights: Numbers, weight_products: Numbers) 
     return float(2 * np.sum(error_products**2) / weight_products.sum() ** 2)
 
 
-def _critical_t(weights: Numbers) -> float:
+def _critical_t(weights: Doubles) -> float:
     """Give the interval's half width in standard errors, from Student's t."""
     from scipy.special import stdtrit
 
@@ -99,7 +99,7 @@ def _critical_t(weights: Numbers) -> float:
     return float(stdtrit(degrees_of_freedom, (1 + _CONFIDENCE) / 2))
 
 
-def _sign_flip_p_value(scores: Numbers, random: np.random.RandomState) -> float:
+def _sign_flip_p_value(scores: Doubles, random: np.random.RandomState) -> float:
     """Test the squared length of the scores' sum.
 
     Under the null hypothesis, each cluster's score could as well have had the opposite sign. So

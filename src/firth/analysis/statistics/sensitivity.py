@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firth._runtime.arrays import Longs
-from firth.analysis.statistics.control import Numbers
+from firth._runtime.arrays import Doubles, Longs
 
 _RANGE_STARTS = 1, 20, 100, 1000  # Words are grouped by their uses, in ranges that start here.
 _FEWEST_WORDS_IN_RANGE = 20
@@ -59,7 +58,7 @@ class Sensitivity(NamedTuple):
         return text
 
 
-def sensitivity(detectable: Numbers, uses: Longs, unrelated: float) -> Sensitivity:
+def sensitivity(detectable: Doubles, uses: Longs, unrelated: float) -> Sensitivity:
     """Summarise each word's least detectable distance by ranges of its uses."""
     range_of_word = np.searchsorted(_RANGE_STARTS, uses, side="right") - 1
     sizes = np.bincount(range_of_word)

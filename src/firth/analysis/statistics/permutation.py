@@ -21,9 +21,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from firth._runtime.arrays import Doubles
 from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE, benjamini_hochberg
-
-Numbers = NDArray[np.float64]
 
 CHANCE_QUANTILE = 0.95  # A distance above this quantile of its null distribution is beyond chance.
 _MATCHED_WORDS = 200
@@ -35,25 +34,25 @@ _SMALLEST_SCALE = 1e-6
 class Distances(NamedTuple):
     """How far each word lies from itself in two aligned models."""
 
-    values: Numbers
-    covariates: Numbers  # A row for each word: the logarithms of its frequency and its spread.
+    values: Doubles
+    covariates: Doubles  # A row for each word: the logarithms of its frequency and its spread.
 
 
 class MatchedDistances(NamedTuple):
     """For each word, a summary of the distances of the words whose covariates are nearest."""
 
-    medians: Numbers
-    deviations: Numbers
-    chance_limits: Numbers  # At CHANCE_QUANTILE.
+    medians: Doubles
+    deviations: Doubles
+    chance_limits: Doubles  # At CHANCE_QUANTILE.
 
 
 class PermutationTest(NamedTuple):
     """The outcome of the test for each word."""
 
-    scores: Numbers
-    p_values: Numbers
+    scores: Doubles
+    p_values: Doubles
     is_significant: NDArray[np.bool_]
-    detectable: Numbers  # The least distance at which the word would have been significant.
+    detectable: Doubles  # The least distance at which the word would have been significant.
 
 
 def permutation_test(observed: Distances, permutations: list[Distances]) -> PermutationTest:
@@ -81,7 +80,7 @@ def concatenate(permutations: list[Distances]) -> Distances:
     )
 
 
-def matched_distances(sample: Distances, covariates: Numbers) -> MatchedDistances:
+def matched_distances(sample: Distances, covariates: Doubles) -> MatchedDistances:
     """For each row of covariates, summarise the distances in the sample that match it best."""
     from scipy.spatial import KDTree
 
@@ -102,7 +101,7 @@ def matched_distances(sample: Distances, covariates: Numbers) -> MatchedDistance
     return MatchedDistances(*summaries[:, row_of_word.ravel()])
 
 
-def _sorted_null_scores(null: Distances) -> Numbers:
+def _sorted_null_scores(null: Distances) -> Doubles:
     matched = matched_distances(null, null.covariates)
     scores = (null.values - matched.medians) / np.maximum(matched.deviations, _SMALLEST_SCALE)
     # Unlike an observed distance, a null one is among its own matches, and inflates their
@@ -111,7 +110,7 @@ def _sorted_null_scores(null: Distances) -> Numbers:
     return np.sort(scores / np.sqrt(share_of_other_matches))
 
 
-def _p_values(scores: Numbers, null_scores: Numbers) -> Numbers:
+def _p_values(scores: Doubles, null_scores: Doubles) -> Doubles:
     """Give the share of the sorted null scores that reach each score.
 
     Past the highest null score, the share follows an exponential fitted to the tail. Otherwise no
@@ -125,7 +124,7 @@ def _p_values(scores: Numbers, null_scores: Numbers) -> Numbers:
     return np.asarray(shares * np.exp(-excess / tail_scale))
 
 
-def _least_significant_score(null_scores: Numbers, is_significant: NDArray[np.bool_]) -> float:
+def _least_significant_score(null_scores: Doubles, is_significant: NDArray[np.bool_]) -> float:
     """Find the score, from 0 to 20, that one more word would need to be significant too."""
     needed_p_value = FALSE_DISCOVERY_RATE * (1 + is_significant.sum()) / len(is_significant)
     candidates = np.linspace(0, 20, 2001)
