@@ -120,7 +120,7 @@ def train(source: SourceOrStage, given: Given) -> Model:
     given = with_recipe(given)
     stage = stage_of(source)
     if stage:
-        given = stage.adopted(given)
+        given = stage.complete_options(given)
     inheritance = None
     if "init" in given:
         inheritance = inherit(source, given, stage)
@@ -245,7 +245,7 @@ def _with_stage_options(source: SourceOrStage, given: Given) -> Given:
     from firth.corpus.stages import stage_of
 
     stage = stage_of(source)
-    return stage.adopted(given) if stage else given
+    return stage.complete_options(given) if stage else given
 
 
 def _corpus(

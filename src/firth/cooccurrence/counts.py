@@ -91,7 +91,9 @@ def count_corpus(corpus: Corpus, window: int | str, pool: ThreadPool, budget: Bu
     cells = count_cells(corpus, window, pool, budget)
     spool = budget.spool(_SHARE_OF_MEMORY)
     offsets = write_cells(cells, spool, pool, budget)
-    known: dict[str, Any] = corpus.known() | {"made_with": corpus.made_with | {"window": window}}
+    known: dict[str, Any] = corpus.as_keywords() | {
+        "made_with": corpus.made_with | {"window": window}
+    }
     return Counts(**known, layout=cells.layout, spool=spool, offsets=offsets)
 
 
@@ -117,4 +119,4 @@ def _load_counts(folder: Path) -> Counts:
         fits = (layout.words, layout.groups) == (len(vocabulary.words), len(offsets))
         if not fits or layout.groups.bit_count() != 1 or layout.group_size > LARGEST_GROUP:
             raise ValueError("its cells belong to another vocabulary")
-        return Counts(**vocabulary.known(), layout=layout, spool=spool, offsets=offsets)
+        return Counts(**vocabulary.as_keywords(), layout=layout, spool=spool, offsets=offsets)

@@ -112,7 +112,7 @@ class Corpus(Vocabulary):
                 ids.write(chunk)
             ends.append(ids.size // ID_BYTES)
         facts = self.facts | {"segments": ids.size // ID_BYTES - int(counts.sum()) - 1}
-        known: dict[str, Any] = self.known() | {"counts": counts, "facts": facts}
+        known: dict[str, Any] = self.as_keywords() | {"counts": counts, "facts": facts}
         return Corpus(**known, ids=ids, document_ends=np.array(ends, np.int64))
 
     def with_document_ends(self, ids: Spool) -> Spool:

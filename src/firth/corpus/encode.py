@@ -162,7 +162,7 @@ def read_documents(
     return encoder
 
 
-def encoded_by(
+def encode_for_model(
     tokenizer: Tokenizer, documents: Iterable[Document], threads: int | None, budget: Budget
 ) -> Encoder:
     """Give the words provisional ids by a model's rules, which also say whether to segment."""

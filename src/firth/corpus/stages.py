@@ -42,7 +42,7 @@ class Stage(NamedTuple):
     name: str
     made_with: dict[str, Any]
 
-    def adopted(self, given: Given) -> Given:
+    def complete_options(self, given: Given) -> Given:
         """The given options, completed by those that the stage was made with.
 
         An option that would have made another stage is refused.
@@ -154,7 +154,7 @@ def _load_corpus(folder: Path) -> Corpus:
     with read_folder(folder, CORPUS) as contents:
         vocabulary, ids = stage_vocabulary(folder, contents)
         corpus = Corpus(
-            **vocabulary.known(),
+            **vocabulary.as_keywords(),
             ids=ids,
             document_ends=contents.arrays["documents"].copy(),
             field_lines=contents.fields,

@@ -22,7 +22,7 @@ class Vocabulary:
     facts: dict[str, Any]  # Those of `corpus_facts`.
     made_with: dict[str, Any]  # The options that shaped it.
 
-    def known(self) -> dict[str, Any]:
+    def as_keywords(self) -> dict[str, Any]:
         """The fields of this class, as keywords for a subclass."""
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(Vocabulary)}
 

@@ -34,7 +34,7 @@ class InitialVectors:
         table.values[rows, : self._matrix.shape[1]] = self._matrix[self.known_rows] * self._scale
         table.accumulators[rows] *= self.adaptation.known_damping
 
-    def in_own_scale(self, vectors: Floats) -> Floats:
+    def unscale(self, vectors: Floats) -> Floats:
         """Undo the scaling of `put_into`."""
         return vectors / np.float32(self._scale)
 

@@ -16,7 +16,7 @@ from firth._runtime.options import ResourceOptions
 from firth._runtime.threads import ThreadPool
 from firth.config.options import Given, flag, group_of, options_of
 from firth.corpus.corpus import Corpus, batches_of, piece_edges
-from firth.corpus.encode import encoded_by, renumber_in_place
+from firth.corpus.encode import encode_for_model, renumber_in_place
 from firth.corpus.phrases import apply_phrases
 from firth.corpus.sentinels import DROPPED
 from firth.corpus.stages import opened_stage
@@ -124,7 +124,7 @@ class DocumentVectors:
                 document._replace(parts=_labelled_parts(document, labels)) for document in documents
             )
         tokenizer = self._model.tokenizer
-        encoder = encoded_by(tokenizer, documents, self._resources.threads, self._budget)
+        encoder = encode_for_model(tokenizer, documents, self._resources.threads, self._budget)
         if encoder.saw_text:
             apply_phrases(encoder, tokenizer.phrases)
         self._ids = encoder.ids

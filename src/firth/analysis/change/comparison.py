@@ -168,7 +168,7 @@ def _training_settings(sources: dict[str, Any], given: Given) -> Settings:
     from firth.corpus.stages import stage_of
 
     stage = stage_of(next(iter(sources.values())))
-    return resolve(stage.adopted(given) if stage else given, method_for_comparing(given))
+    return resolve(stage.complete_options(given) if stage else given, method_for_comparing(given))
 
 
 # Training and measuring

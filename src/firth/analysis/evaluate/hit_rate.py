@@ -11,7 +11,7 @@ from firth._runtime.memory import Budget
 from firth._runtime.options import ResourceOptions
 from firth.analysis.evaluate.options import HoldoutOptions
 from firth.config.options import Given, checked, group_of, options_of
-from firth.corpus.encode import encoded_by
+from firth.corpus.encode import encode_for_model
 from firth.corpus.sentinels import BREAK
 from firth.errors import InputError
 from firth.model.loading import as_model
@@ -93,7 +93,9 @@ def _known_rows(model: Model, source: Any, given: Given) -> Iterator[list[int]]:
     """For each basket, the model's rows of those of its items that the model has."""
     reader, resources = reader_for_model(model, given), group_of(ResourceOptions, given)
     name, documents = reader.open(source)
-    encoder = encoded_by(model.tokenizer, documents, resources.threads, Budget(resources.memory))
+    encoder = encode_for_model(
+        model.tokenizer, documents, resources.threads, Budget(resources.memory)
+    )
     reader.report(name)
     row_of_id = list(map(model.find, encoder.word_ids.words()))
     basket, is_inside_basket = list[int](), False

@@ -128,6 +128,6 @@ class GloveTrainer(Trainer):
         options, rows = self.job.options, self.row_of_word
         words, contexts = (side.values[:, : options.dim] for side in self.sides)
         if self.job.initial:
-            return Vectors(self.job.initial.in_own_scale(words[rows]))
+            return Vectors(self.job.initial.unscale(words[rows]))
         matrix = words if options.vectors == "input" else words + contexts
         return Vectors(matrix[rows], contexts=contexts[rows] if options.keep_contexts else None)

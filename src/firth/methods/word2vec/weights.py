@@ -86,7 +86,7 @@ class Word2VecTrainer(Trainer):
         """
         job, inputs, outputs = self.job, self.inputs.values, self.outputs.values
         if job.initial:
-            return Vectors(job.initial.in_own_scale(inputs[:, :-1]))
+            return Vectors(job.initial.unscale(inputs[:, :-1]))
         contexts = outputs.copy() if job.options.keep_contexts else None
         if job.options.vectors:
             matrix = inputs + outputs if job.options.vectors == "sum" else inputs.copy()
