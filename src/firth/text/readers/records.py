@@ -9,13 +9,12 @@ from typing import Any
 from firth._io.archives import Member
 from firth._io.messages import counted, warn
 from firth._io.parquet import open_parquet_table
-from firth.errors import InputError
 from firth.text.documents import Document
 from firth.text.fields.cells import fields_of
 from firth.text.readers.format import TABLE_OPTIONS, Format
 from firth.text.readers.plain import read_string
 from firth.text.readers.settings import ReaderSettings
-from firth.text.tables.columns import unique_headings
+from firth.text.tables.columns import NoSuchColumnError, unique_headings
 from firth.text.tables.json_values import json_values
 from firth.text.tables.layout import folded
 from firth.text.tables.printed_lists import printed_segments
@@ -85,7 +84,9 @@ def read_values(name: str, items: Items, settings: ReaderSettings) -> Iterator[D
             return
         if not is_missing(item) and (settings.reading.column or settings.reading.group_by):
             option = "--group-by" if settings.reading.group_by else "--column"
-            raise InputError(f"{option} does not apply to {name}, as {origin} has no columns.")
+            raise NoSuchColumnError(
+                f"{option} does not apply to {name}, as {origin} has no columns."
+            )
         if settings.keeps_empty or not is_missing(item):
             yield _read_value(origin, item, settings)
 

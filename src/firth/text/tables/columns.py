@@ -11,6 +11,10 @@ TEXT_HEADINGS = ("text", "tokens")
 _MOST_LISTED = 100
 
 
+class NoSuchColumnError(InputError):
+    """An option names a column that the corpus lacks."""
+
+
 class Columns(NamedTuple):
     """Positions in a row, from 0."""
 
@@ -92,8 +96,9 @@ def find_column(origin: str, headings: Sequence[object], name: str) -> int:
         return found[0]
     if not found and name.isdecimal() and 1 <= int(name) <= len(headings):
         return int(name) - 1
-    fault = "several columns" if found else "no column"
-    raise InputError(f'{origin} has {fault} "{name}". {list_columns(headings)}')
+    if found:
+        raise InputError(f'{origin} has several columns "{name}". {list_columns(headings)}')
+    raise NoSuchColumnError(f'{origin} has no column "{name}". {list_columns(headings)}')
 
 
 def list_columns(headings: Sequence[object]) -> str:

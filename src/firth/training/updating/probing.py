@@ -3,20 +3,19 @@
 import dataclasses
 import itertools
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NoReturn
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from firth._runtime.options import ResourceOptions
 from firth.config.options import Given, group_of
 from firth.errors import InputError, SettingsError
 from firth.text.options import ReadingOptions, SelectionOptions
 from firth.text.readers.registry import FORMATS
-from firth.text.readers.settings import ReaderSettings
 from firth.text.sources.files import STDIN
 from firth.text.sources.in_memory import with_paths_listed
 from firth.text.sources.paths import paths_in
 from firth.text.sources.reader import CorpusReader
-from firth.text.tables.columns import ColumnChoice, find_column
+from firth.text.tables.columns import NoSuchColumnError
 
 
 class Probe:
@@ -45,14 +44,12 @@ class Probe:
         if isinstance(self._sample, list) and not self._sample:
             return False
         options = dataclasses.replace(self._options, column=name, group_by=None, order_by=None)
-        reader = CorpusReader(options, self._selection, self._resources)
-        reader.settings = _SettingsToSeekColumn(options)
         try:
-            return self._obeys_options(reader)
-        except _ColumnFound:
-            return True
-        except InputError:  # A fault that is not about the column comes again when all is read.
+            return self._obeys_options(CorpusReader(options, self._selection, self._resources))
+        except NoSuchColumnError:
             return False
+        except InputError:  # It may hold numbers, not text. Any other fault will come again.
+            return True
 
     def has_lemmas(self) -> bool | None:
         """Whether the corpus is in a format with lemmas; or None for a pipe, which cannot tell."""
@@ -76,19 +73,3 @@ class Probe:
         except SettingsError:
             return False
         return True
-
-
-class _ColumnFound(Exception):  # noqa: N818
-    """It ends the reading at a table's headings, as the column may hold something but text."""
-
-
-class _ColumnSearch(ColumnChoice):
-    def find_text(self, origin: str, headings: Sequence[object]) -> NoReturn:
-        find_column(origin, headings, str(self.column))
-        raise _ColumnFound
-
-
-class _SettingsToSeekColumn(ReaderSettings):
-    @property
-    def column_choice(self) -> ColumnChoice:
-        return _ColumnSearch(column=str(self.reading.column))
