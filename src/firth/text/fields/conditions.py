@@ -2,6 +2,7 @@
 
 import calendar
 import dataclasses
+import functools
 import re
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -27,7 +28,8 @@ class _Period(NamedTuple):
     last: datetime
 
 
-class _Choice(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class _Choice:
     """One typed value or range, in each way that it can be read. An open end is None."""
 
     is_range: bool
@@ -35,12 +37,12 @@ class _Choice(NamedTuple):
     numbers: tuple[Decimal | None, Decimal | None] | None
     periods: tuple[_Period | None, _Period | None] | None
 
-    @property
+    @functools.cached_property
     def may_be_years(self) -> bool:
         ends = [end for end in self.numbers or () if end is not None]
         return bool(ends) and all(abs(end) <= _LARGEST_YEAR for end in ends)
 
-    @property
+    @functools.cached_property
     def reaches_thousands(self) -> bool:
         return any(end is not None and abs(end) >= 1000 for end in self.numbers or ())
 
@@ -78,6 +80,19 @@ class Condition:
     @property
     def has_range(self) -> bool:
         return any(choice.is_range for choice in self._choices)
+
+    @functools.cached_property
+    def possible_types(self) -> list[FieldType]:
+        """Between them, these give every answer that a cell may get once its field is known."""
+        choices, name = self._choices, self.name
+        types = [FieldType(name, Kind.NUMBER)]
+        if not all(choice.is_range for choice in choices):
+            types.append(FieldType(name, Kind.TEXT))
+        if any(choice.periods or choice.may_be_years for choice in choices):
+            types.append(FieldType(name, Kind.TIME))
+            if is_name_of_time(name) or not all(choice.numbers for choice in choices):
+                types += [FieldType(name, Kind.TIME, unix_unit=1000**power) for power in range(4)]
+        return types
 
     def _parse_choice(self, value: str) -> _Choice:
         low, dots, high = map(str.strip, value.upper().partition(".."))

@@ -7,6 +7,7 @@ job refuses the field only if they would give it different results.
 """
 
 import enum
+import functools
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -147,16 +148,10 @@ class FieldType:
             )
 
 
+@functools.cache
 def is_name_of_time(name: str) -> bool:
     """Only a field's name can tell a Unix time or 20111015 from any other large number."""
     return bool(_NAME_OF_A_TIME.search(name)) and not _NAME_OF_AN_ID.search(name)
-
-
-def possible_types(name: str) -> list[FieldType]:
-    """Between them, these give every reading that a cell may get once its field is known."""
-    types = [FieldType(name, kind) for kind in Kind]
-    kind = Kind.TIME if is_name_of_time(name) else Kind.NUMBER
-    return types + [FieldType(name, kind, unix_unit=1000**power) for power in range(4)]
 
 
 class Survey:

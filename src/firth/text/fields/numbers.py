@@ -1,5 +1,6 @@
 """Numbers as spreadsheets and programs write them. They are read exactly, never as floats."""
 
+import functools
 import re
 from decimal import Decimal
 
@@ -27,6 +28,7 @@ _DURATION = re.compile(
 _SCIENTIFIC = re.compile(r"[-+]?[1-9][.,]([0-9]{5,})[eE]\+?([1-9][0-9])")
 
 
+@functools.lru_cache(4096)
 def read_number(cell: str) -> NumberReadings:
     """The two readings differ only for such as 1,200. A duration counts as its seconds."""
     if cell.isdigit() and cell.isascii():

@@ -11,6 +11,7 @@ TimeReadings = tuple[datetime | None, datetime | None]
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LONGEST_TIME = 80  # Characters.
+_DIGITS_IN_A_TIME = (4, 8, 12, 14)  # A year, or a date that is packed, perhaps with its time.
 _FIRST_SHORT_YEAR = 1930  # As in Excel, 30 is 1930 and 29 is 2029.
 # Hours east of UTC. The American ones are those of e-mail (RFC 5322).
 _ZONES = {
@@ -36,7 +37,7 @@ _BESIDE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[-+][0-9])|(?<=[0-9]{2}) \([^()]*\)$
 @functools.lru_cache(4096)
 def read_time(cell: str) -> TimeReadings:
     """The two readings differ only for such as 1/2/2011. A bare year stands for its first day."""
-    if len(cell) > _LONGEST_TIME:
+    if len(cell) > _LONGEST_TIME or (cell.isdigit() and len(cell) not in _DIGITS_IN_A_TIME):
         return None, None
     found = _YEAR_LAST.fullmatch(cell)
     if not found:

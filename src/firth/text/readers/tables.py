@@ -99,13 +99,13 @@ def _read_table(
                 "Put quotation marks round a text that holds the separator."
             )
         cells += [""] * (width - len(cells))
+        parts = () if cells[text] in MISSING_CELLS else _cell_parts(origin, cells[text], settings)
+        if not settings.keeps_fields:
+            yield Document(origin, parts)
+            continue
         values = ((name, cells[position]) for name, position in field_columns.items())
-        yield Document(
-            origin,
-            () if cells[text] in MISSING_CELLS else _cell_parts(origin, cells[text], settings),
-            fields_of_text_cells(values, settings.asked_values),
-            row={name: cells[position] or None for name, position in copied.items()},
-        )
+        row = {name: cells[position] or None for name, position in copied.items()}
+        yield Document(origin, parts, fields_of_text_cells(values, settings.asked_values), row=row)
 
 
 def _with_missing_texts(rows: Iterable[Row], may_be_blank: bool) -> Iterator[Row]:

@@ -15,7 +15,7 @@ from firth.errors import InputError
 from firth.text.documents import Document
 from firth.text.fields.cells import Fields
 from firth.text.fields.conditions import Condition
-from firth.text.fields.field_types import FieldType, Kind, Survey, possible_types
+from firth.text.fields.field_types import FieldType, Kind, Survey
 from firth.text.spooling import DocumentSpool
 from firth.text.tables.layout import folded
 
@@ -193,10 +193,7 @@ class Selection:
 
 def _possible_matches(condition: Condition, cell: str) -> tuple[set[bool], bool]:
     """The answers under all possible types; and whether none of those can read the cell."""
-    types = possible_types(condition.name)
-    answers = [
-        condition.matches(cell, type_) for type_ in (types if condition.needs_type else types[:1])
-    ]
+    answers = [condition.matches(cell, type_) for type_ in condition.possible_types]
     return set().union(*(answer or {False} for answer in answers)), not any(answers)
 
 
