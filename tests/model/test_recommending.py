@@ -154,3 +154,13 @@ def test_the_commands(cli):
     (score,) = json.loads(cli("evaluate", "items", "late.csv", *grouping, "--json", code=0).out)
     assert score["score"] > 0.5 > score["sections"][1]["score"]
     assert len(firth.load("items", limit=30).recommend("Thing 1", topn=99)) == 29
+
+
+def test_a_last_item_that_is_a_repeat_is_a_miss_as_it_is_never_recommended(items):
+    def score(sequence):
+        rows = [{"s": 1, "item": item, "t": time} for time, item in enumerate(sequence)]
+        found = firth.hit_rate(items, rows, column="item", group_by="s", order_by="t", topn=80)
+        return found.hit_rate, found.popularity_hit_rate
+
+    assert score(["Torch-1", "Battery/1"]) == (1, 1)
+    assert score(["Battery/1", "Torch-1", "Battery/1"]) == (0, 0)

@@ -63,12 +63,16 @@ def hit_rate(model: Model | StrPath, sequences: Any, **options: Any) -> HitRate:
     queries, targets, total = [], [], 0
     for rows in _known_rows(model, sequences, given):
         total += 1
-        latest_first = list(dict.fromkeys(reversed(rows)))
-        if len(latest_first) < 2:
+        distinct = list(dict.fromkeys(reversed(rows)))  # The latest first.
+        if len(distinct) < 2:
             continue
-        order = latest_first if settings.order_by else random.permutation(latest_first).tolist()
-        targets.append(order[0])
-        queries.append(order[1:][: settings.given])
+        if settings.order_by:
+            # The history keeps any earlier copy of the last item, as nobody could know to drop it.
+            target, history = rows[-1], list(dict.fromkeys(reversed(rows[:-1])))
+        else:
+            target, *history = random.permutation(distinct).tolist()
+        targets.append(target)
+        queries.append(history[: settings.given])
     if not queries:
         raise InputError(
             "no basket has two items that the model has. For a table of events, pass --group-by."
@@ -78,7 +82,8 @@ def hit_rate(model: Model | StrPath, sequences: Any, **options: Any) -> HitRate:
     for query, target, (answer, _) in zip(queries, targets, recommendations, strict=True):
         ranks.append(answer.tolist().index(target) if target in answer else settings.topn)
         # A model's rows are in order of frequency, and the given items are never recommended.
-        popularity_ranks.append(target - sum(row < target for row in query))
+        rank = target - sum(row < target for row in query)
+        popularity_ranks.append(settings.topn if target in query else rank)
     scores = *_scores(ranks, settings.topn), *_scores(popularity_ranks, settings.topn)
     return HitRate(*scores, settings.topn, len(queries), total)
 
