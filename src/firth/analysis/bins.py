@@ -13,6 +13,7 @@ from firth._io.messages import counted, some_of, warn
 from firth._runtime.arrays import Longs
 from firth.errors import InputError, SettingsError
 from firth.text.fields.field_types import FieldType, Kind, Survey
+from firth.text.fields.times import LARGEST_YEAR
 from firth.text.sources.selection import no_such_field
 from firth.text.tables.layout import folded
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from firth.corpus.corpus import Corpus
 
 MOST_SLICES = 50
-_WIDEST_BIN_OF_YEARS, _LARGEST_YEAR = 1000, 9999
+_WIDEST_BIN_OF_YEARS = 1000
 _NUMBER = r"\s*-?\d{1,18}(?:\.\d{1,18})?\s*"
 _BINNED = re.compile(rf"(.+?)(?:/({_NUMBER})|:({_NUMBER}(?:,{_NUMBER})*))")
 
@@ -59,7 +60,7 @@ class Slicing(NamedTuple):
     def _slices_in_bins(self, cells: Collection[str], field: FieldType) -> dict[str, str]:
         # A time counts as its year, unless the bins are plainly in seconds or packed dates.
         are_years = (self.width or 0) <= _WIDEST_BIN_OF_YEARS and all(
-            abs(start) <= _LARGEST_YEAR for start in self.starts
+            abs(start) <= LARGEST_YEAR for start in self.starts
         )
         numbers = certain_numbers(cells, field, are_years)
         if not numbers:

@@ -11,10 +11,14 @@ from typing import NamedTuple
 from firth.errors import InputError, SettingsError
 from firth.text.fields.field_types import FieldType, Kind, Notation, is_name_of_time
 from firth.text.fields.numbers import read_number
-from firth.text.fields.times import microseconds_since_epoch, read_time
+from firth.text.fields.times import LARGEST_YEAR, microseconds_since_epoch, read_time
 from firth.text.tables.layout import folded
 
-_LARGEST_YEAR = 9999
+_ALMOST_A_MINUTE = Decimal("59.999999999")
+_MONTH_OR_WEEKDAY = re.compile(
+    r"(?i)jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+    r"|oct(ober)?|nov(ember)?|dec(ember)?|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?"
+)
 _ISO_TIME = re.compile(r"[0-9]{4}(-[0-9]{1,2}(-[0-9]{1,2}([ T].*)?)?)?|[0-9]{8}")
 _BARE_EXPONENT = re.compile(r"(?<=[0-9])E(?=[0-9])")
 _CLOCK = re.compile(r"[ T][0-9]{1,2}(:[0-9]{2})?(:[0-9]{2})?(\.[0-9])?")
@@ -40,7 +44,7 @@ class _Choice:
     @functools.cached_property
     def may_be_years(self) -> bool:
         ends = [end for end in self.numbers or () if end is not None]
-        return bool(ends) and all(abs(end) <= _LARGEST_YEAR for end in ends)
+        return bool(ends) and all(abs(end) <= LARGEST_YEAR for end in ends)
 
     @functools.cached_property
     def reaches_thousands(self) -> bool:
@@ -101,12 +105,19 @@ class Condition:
         # In a range, 1e5 can only be a number. Alone, it may be a code.
         spelled = [_BARE_EXPONENT.sub("E+", end) if is_range else end for end in ends]
         numbers = read_number(spelled[0])[0], read_number(spelled[1])[0]
+        if numbers[1] is not None and ends[1].count(":") == 1:  # 9:30 lasts for a minute.
+            numbers = numbers[0], numbers[1] + _ALMOST_A_MINUTE
         periods = _parse_period(ends[0]), _parse_period(ends[1])
         are_numbers = numbers.count(None) == ends.count("") < 2
         are_periods = periods.count(None) == ends.count("") < 2
         has_date = any(any(read_time(end)) for end in ends)
         if is_range and has_date and not (are_numbers or are_periods):
             raise SettingsError(f"--where {self.name}: write a range's dates as 2011-10-15.")
+        if is_range and all(_MONTH_OR_WEEKDAY.fullmatch(end) for end in ends if end):
+            raise SettingsError(
+                f"--where {self.typed}: a range of names is alphabetical, which months and days "
+                "are not. List them, as in jan,feb,mar."
+            )
         return _Choice(
             is_range,
             (folded(ends[0]), folded(ends[1])),
@@ -135,6 +146,15 @@ class Condition:
     def check_against(self, field: FieldType) -> None:
         """Refuse a comparison that the field's type would make meaningless."""
         for choice in self._choices:
+            if (
+                field.has_clocks
+                and choice.numbers
+                and not all(":" in end for end in choice.texts if end)
+            ):
+                raise InputError(
+                    f"--where {self.typed}: {self.name} holds hours and minutes, so write those "
+                    "in the condition too, as 12:00."
+                )
             if not choice.is_range:
                 if choice.numbers and field.kind is Kind.NUMBER:
                     field.require_exact()
@@ -152,7 +172,7 @@ class Condition:
 
     def is_about_years(self) -> bool:
         """Whether the user evidently takes the field for one of dates."""
-        is_called_date = "date" in self.name and is_name_of_time(self.name)
+        is_called_date = is_name_of_time(self.name) and ("date" in self.name or "year" in self.name)
         return is_called_date and any(choice.looks_like_years for choice in self._choices)
 
 

@@ -77,6 +77,7 @@ class FieldType:
     unix_unit: int | None = None  # Ticks in a second, if its numbers are as large as Unix times.
     rounded_cell: str | None = None  # An example, if some long numbers have lost digits.
     unknown_zone: str | None = None  # One whose offset is not known, if there are several zones.
+    has_clocks: bool = False  # Its numbers are written as 8:26, and count as seconds.
 
     def is_missing(self, cell: str) -> bool:
         return self.kind is not Kind.TEXT and cell.casefold() in _PLACEHOLDERS
@@ -195,6 +196,8 @@ class Survey:
             if len(cell) > 1 and cell.startswith("0"):
                 self._padded_widths.add(len(cell))
             return [*traits, "bare whole number"]
+        if ":" in cell:
+            traits.append("clock")
         if has_lost_digits(cell):
             self._rounded_cell = cell
         if with_point is None or with_comma is None:
@@ -230,6 +233,7 @@ class Survey:
             unit,
             self._rounded_cell,
             unknown_zones[0] if unknown_zones else None,
+            has_clocks=self._is_usual("clock"),
         )
 
     def _is_usual(self, trait: str | int) -> bool:

@@ -24,7 +24,9 @@ _FROM_COMMA = str.maketrans(",", ".", "." + _SPACES)
 # As Python, pandas and Excel write a duration or a time of day: 2 days 08:26:00, or 8:26.
 _DURATION = re.compile(
     r"(?:(-?[0-9]{1,9}) days?,? \+?)?([0-9]{1,9}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?"
+    r"(?: ?([AaPp])[Mm])?"
 )
+_CURRENCY = re.compile(r"(?:^|(?<=^-))[$€£¥]\s?|\s?[$€£¥]$")
 _SCIENTIFIC = re.compile(r"[-+]?[1-9][.,]([0-9]{5,})[eE]\+?([1-9][0-9])")
 
 
@@ -35,10 +37,12 @@ def read_number(cell: str) -> NumberReadings:
         number = Decimal(cell)
         return number, number
     if duration := _DURATION.fullmatch(cell):
-        days, hours, minutes, seconds = (Decimal(part or 0) for part in duration.groups())
+        days, hours, minutes, seconds = (Decimal(part or 0) for part in duration.groups()[:4])
+        if half_of_day := duration[5]:
+            hours = hours % 12 + (12 if half_of_day in "Pp" else 0)
         total = ((days * 24 + hours) * 60 + minutes) * 60 + seconds
         return total, total
-    cell = cell.replace("\u2212", "-")
+    cell = _CURRENCY.sub("", cell.replace("\u2212", "-"))
     return (
         Decimal(cell.translate(_FROM_POINT)) if _WITH_POINT.fullmatch(cell) else None,
         Decimal(cell.translate(_FROM_COMMA)) if _WITH_COMMA.fullmatch(cell) else None,

@@ -10,6 +10,7 @@ from decimal import Decimal
 TimeReadings = tuple[datetime | None, datetime | None]
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+LARGEST_YEAR = 9999
 _LONGEST_TIME = 80  # Characters.
 _DIGITS_IN_A_TIME = (4, 8, 12, 14)  # A year, or a date that is packed, perhaps with its time.
 _FIRST_SHORT_YEAR = 1930  # As in Excel, 30 is 1930 and 29 is 2029.
@@ -27,6 +28,7 @@ _YEAR_LAST = re.compile(
     r"(?:[A-Za-z]{3,9},? )?([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{2})((?:[ ,T].*)?)"
 )
 _EXCEL_NAMED_MONTH = re.compile(rf"(?i)([0-9]{{1,2}}[- ]{_MONTH}[- ])([0-9]{{2}})((?: .*)?)")
+_WEB_LOG = re.compile(rf"(?i)\[?([0-9]{{2}}/{_MONTH}/[0-9]{{4}}):([^]]*)]?")  # 15/Oct/2011:08:26:00
 _NAMES_A_MONTH = re.compile(rf"(?i)(?<![a-z]){_MONTH}")
 _FULL_YEAR = re.compile(r"(?<![0-9])(?:1[0-9]|20)[0-9]{2}(?![0-9])")
 _ZONE_NAME = re.compile(r"(:[0-9.]+(?: ?[AaPp][Mm])?) (?![AP]M\b)([A-Z]{2,5})\b(?![-+])")
@@ -59,6 +61,8 @@ def _read_unambiguous(cell: str) -> datetime | None:
         return _with_clock(found[1], found[3], found[4], found[5])
     if found := _PACKED.fullmatch(cell):
         return _with_clock(found[1], found[2], found[3], found[4] or "")
+    if found := _WEB_LOG.fullmatch(cell):
+        return _parse(f"{found[1]} {found[2]}")
     if found := _EXCEL_NAMED_MONTH.fullmatch(cell):
         return _parse(found[1] + _full_year(found[2]) + found[3])
     if _NAMES_A_MONTH.search(cell) and _FULL_YEAR.search(cell):

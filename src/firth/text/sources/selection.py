@@ -16,13 +16,13 @@ from firth.text.documents import Document
 from firth.text.fields.cells import Fields
 from firth.text.fields.conditions import Condition
 from firth.text.fields.field_types import FieldType, Kind, Survey
+from firth.text.fields.times import LARGEST_YEAR
 from firth.text.spooling import DocumentSpool
 from firth.text.tables.layout import folded
 
 _EXAMPLES = 8
 _REMEMBERED_CELLS = 1 << 12
 _SHARE_OF_MEMORY = 0.05
-_SERIAL_DAYS = range(10_000, 100_000)  # How Excel and R number the days of recent dates.
 
 
 @dataclass
@@ -116,7 +116,7 @@ class Selection:
         for condition, tally in zip(self.conditions, self._tallies, strict=True):
             if condition.needs_type:
                 condition.check_against(types[condition.name])
-                _refuse_serial_days(condition, types[condition.name], tally)
+                _refuse_coded_dates(condition, types[condition.name], tally)
         return types
 
     def _judge(self, fields: Fields, types: dict[str, FieldType]) -> bool:
@@ -197,15 +197,16 @@ def _possible_matches(condition: Condition, cell: str) -> tuple[set[bool], bool]
     return set().union(*(answer or {False} for answer in answers)), not any(answers)
 
 
-def _refuse_serial_days(condition: Condition, field_type: FieldType, tally: _Tally) -> None:
-    """Years must not be compared with a spreadsheet's own numbers for days."""
-    if field_type.kind is not Kind.NUMBER or not condition.is_about_years():
+def _refuse_coded_dates(condition: Condition, field_type: FieldType, tally: _Tally) -> None:
+    """Years must not be compared with 201603, or with a spreadsheet's own numbers for days."""
+    if field_type.kind is Kind.TIME or not condition.is_about_years():
         return
     for cell in tally.examples:
-        if any(int(number) in _SERIAL_DAYS for number in field_type.numbers(cell)):
+        if any(number > LARGEST_YEAR for number in field_type.numbers(cell)):
             raise InputError(
-                f"--where {condition.typed}: the {condition.name} {cell} is a number of days, and "
-                "not a date. Write that column's dates as 2011-10-15."
+                f"--where {condition.typed}: the {condition.name} {cell} is a number, and its year "
+                "cannot be told. Write that column's dates as 2011-10-15, or give the range in "
+                "the column's own numbers."
             )
 
 
