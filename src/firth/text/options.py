@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from firth.config.options import Given, Option, comma_separated
+from firth.config.options import Given, Option
 from firth.config.paths import parse_path
 from firth.text.readers.registry import FORMATS
 from firth.text.readers.settings import ContentOptions
@@ -29,9 +29,19 @@ def is_grouped(settings: Given) -> bool:
     return bool(settings.get("group_by") or settings.get("baskets"))
 
 
+def _as_typed(choices: Any) -> str:
+    """In a Python list, a value's comma is part of it."""
+    if isinstance(choices, str) or not isinstance(choices, Iterable):
+        return str(choices)
+    values = map(str, choices)
+    return ",".join(
+        '"' + value.replace('"', '""') + '"' if "," in value else value for value in values
+    )
+
+
 def _parse_conditions(value: Any) -> list[str]:
     if isinstance(value, Mapping):
-        value = [f"{name}={comma_separated(choices)}" for name, choices in value.items()]
+        value = [f"{name}={_as_typed(choices)}" for name, choices in value.items()]
     conditions = list(value) if isinstance(value, list | tuple) else [value]
     if not all(isinstance(typed, str) and _CONDITION.fullmatch(typed) for typed in conditions):
         raise ValueError("such as year=1860, party=a,b, year=1860..1870 or lang!=de")

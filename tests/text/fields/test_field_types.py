@@ -253,3 +253,12 @@ def test_of_two_headings_that_differ_in_case_the_typed_one_counts():
     assert segments("rows.jsonl", where="Id=1") == segments("rows.jsonl", where="id=2") == [["one"]]
     with pytest.raises(FirthError, match='several columns "ID"'):
         segments("rows.jsonl", where="ID=1")
+
+
+def test_a_value_with_a_comma_is_not_confused_with_its_parts():
+    cells = ["Korea, South", "Korea"]
+    with pytest.raises(FirthError, match="as one value, and also has its parts"):
+        selected("country=Korea, South", cells)
+    assert selected('country="Korea, South"', cells) == cells[:1]
+    assert selected('country="Korea","South"', cells) == cells[1:]
+    assert segments("rows.csv", where={"country": cells[:1]}) == [["r0"]]

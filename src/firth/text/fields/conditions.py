@@ -1,6 +1,7 @@
 """The conditions of `--where`: FIELD=VALUE, FIELD=A,B, FIELD=A..B, and each with !=."""
 
 import calendar
+import csv
 import dataclasses
 import functools
 import re
@@ -64,14 +65,16 @@ class Condition:
         self.is_negated = name.endswith("!")
         self.typed_name = name.removesuffix("!").strip()
         self.name = folded(self.typed_name)
-        # A value may hold a comma itself, as "Mill, John" does.
-        self.literals = frozenset(map(folded, [values, *values.split(",")]))
+        listed = next(csv.reader([" ".join(values.split())], skipinitialspace=True))
+        # Even without quotation marks, one value may hold a comma, as Mill, John does.
+        self.whole = folded(values) if len(listed) > 1 else None
+        self.literals = frozenset(map(folded, [values, *listed]))
         if ".." in values and _COMMA_IN_NUMBER.search(values):
             raise SettingsError(
                 f"--where {typed}: a comma separates values, so it cannot stand inside a number. "
                 "Write numbers as 1200.5, or put a space after a comma that separates two."
             )
-        choices = [self._parse_choice(value.strip()) for value in values.split(",")]
+        choices = [self._parse_choice(value.strip()) for value in listed]
         self._choices = [
             choice for choice in choices if choice.is_range or choice.numbers or choice.periods
         ]

@@ -29,7 +29,8 @@ _SHARE_OF_MEMORY = 0.05
 class _Tally:
     """What one condition has met."""
 
-    counts: Counter[str] = field(default_factory=Counter)  # "values", "matches" and "unreadable".
+    # Of "values", "matches", "unreadable" cells, and cells that are the "whole" of a typed list.
+    counts: Counter[str] = field(default_factory=Counter)
     examples: dict[str, None] = field(default_factory=dict)
     unreadable: dict[str, None] = field(default_factory=dict)  # Examples of those.
 
@@ -103,6 +104,8 @@ class Selection:
         matches, is_unreadable = self._possible[index, cell]
         tally.counts["values"] += 1
         tally.counts["matches"] += True in matches
+        if whole := self.conditions[index].whole:
+            tally.counts["whole"] += folded(cell) == whole
         if len(tally.examples) < _EXAMPLES:
             tally.examples[cell] = None
         if is_unreadable:
@@ -175,6 +178,11 @@ class Selection:
             raise InputError(
                 f"--where {condition.typed}: most values of {name} cannot be compared with that "
                 f"range, such as {unreadable}. Write numbers as 1200.5, and dates as 2011-10-15."
+            )
+        if 0 < counts["whole"] < counts["matches"]:
+            raise InputError(
+                f"--where {condition.typed}: {name} has that as one value, and also has its parts. "
+                """Put quotation marks round each value, as in 'country="Korea, South"'."""
             )
         action = "keeps" if condition.is_negated else "leaves out"
         if counts["unreadable"]:
