@@ -137,3 +137,11 @@ def test_a_model_of_baskets_reads_later_ones_as_it_read_its_own():
     assert sorted(model.words) == sorted(GOODS)
     assert firth.hit_rate(model, "in.csv") == firth.hit_rate(model, baskets)
     assert (model.embed(Path("in.csv")) == model.embed(baskets)).all()
+
+
+def test_where_may_name_the_items_and_says_when_it_selects_no_event():
+    table = write_lines("in.csv", ["user,item", "u,a", "u,NONE", "u,b"])
+    options = {"column": "item", "group_by": "user"}
+    assert sorted(*segments(table, where="item!=none", **options)) == ["a", "b"]
+    with pytest.raises(InputError, match="--where user=x selects nothing"):
+        segments(table, where="user=x", **options)

@@ -137,8 +137,8 @@ class _Events:
         faults = " and ".join(
             f"{counted(count, 'rows')} with no {what}" for what, count in self._lacking.items()
         )
-        if not event_count:
-            raise InputError(f"{name} has no events: it has {faults or 'no rows'}.")
+        if faults and not event_count:
+            raise InputError(f"{name} has no events: it has {faults}.")
         if faults:
             warn(f"left out of {name}: {faults}.")
 

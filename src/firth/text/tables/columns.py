@@ -66,17 +66,21 @@ class ColumnChoice:
         return text
 
     def find_fields(self, origin: str, headings: Sequence[object], text: int) -> dict[str, int]:
-        """The columns besides the text. One that an option names by its number has that name."""
+        """The columns besides the text, and any that an option names, even by its number."""
         if not self.keeps_fields:
             return {}
         by_name = {folded(heading): index for index, heading in enumerate(headings)}
         # Events are many, so only the fields that an option names are read for them.
-        fields = {} if self.event_columns else dict(by_name)
+        fields = (
+            {}
+            if self.event_columns
+            else {name: index for name, index in by_name.items() if name and index != text}
+        )
         for name in self.named_fields:
             is_position = name.isdecimal() and 1 <= int(name) <= len(headings)
             if folded(name) in by_name or is_position:
                 fields[folded(name)] = find_column(origin, headings, name)
-        return {name: index for name, index in fields.items() if name and index != text}
+        return fields
 
 
 def default_text_column(headings: Sequence[object]) -> int | None:
