@@ -4,6 +4,7 @@ import bisect
 import math
 import re
 from collections.abc import Collection
+from datetime import date
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -13,7 +14,7 @@ from firth._io.messages import counted, some_of, warn
 from firth._runtime.arrays import Longs
 from firth.errors import InputError, SettingsError
 from firth.text.fields.field_types import FieldType, Kind, Survey
-from firth.text.fields.times import LARGEST_YEAR
+from firth.text.fields.times import LARGEST_YEAR, read_time
 from firth.text.sources.selection import no_such_field
 from firth.text.tables.layout import folded
 
@@ -24,6 +25,8 @@ MOST_SLICES = 50
 _WIDEST_BIN_OF_YEARS = 1000
 _NUMBER = r"\s*-?\d{1,18}(?:\.\d{1,18})?\s*"
 _BINNED = re.compile(rf"(.+?)(?:/({_NUMBER})|:({_NUMBER}(?:,{_NUMBER})*))")
+_DATE = r"\s*\d{4}-\d\d?(?:-\d\d?)?\s*"
+_CUT_AT_DATES = re.compile(rf"(.+?):({_DATE}(?:,{_DATE})*)")
 
 
 class Slicing(NamedTuple):
@@ -32,9 +35,17 @@ class Slicing(NamedTuple):
     field: str
     width: Decimal | None = None
     starts: tuple[Decimal, ...] = ()  # Where each bin but the first starts.
+    start_dates: tuple[date, ...] = ()  # The same, for bins that start on given days.
 
     @classmethod
     def of(cls, by: str) -> Self:
+        if dated := _CUT_AT_DATES.fullmatch(by):
+            times = [read_time(typed.strip())[0] for typed in dated[2].split(",")]
+            if not all(times):
+                raise SettingsError(f"--by {by}: write each date as 2011-10-15.")
+            return cls(
+                folded(dated[1]), start_dates=tuple(sorted(time.date() for time in times if time))
+            )
         if not (binned := _BINNED.fullmatch(by)):
             return cls(folded(by))
         field, width, starts = folded(binned[1]), binned[2], binned[3]
@@ -46,11 +57,13 @@ class Slicing(NamedTuple):
 
     @property
     def has_bins(self) -> bool:
-        return self.width is not None or bool(self.starts)
+        return self.width is not None or bool(self.starts or self.start_dates)
 
     def slices(self, cells: Collection[str], field: FieldType) -> dict[str, str]:
         """The name of each distinct cell's slice, in the slices' order. A cell may have none."""
         cells = sorted(cell for cell in cells if not field.is_missing(cell))
+        if self.start_dates:
+            return self._slices_between_dates(cells, field)
         if self.has_bins:
             return self._slices_in_bins(cells, field)
         if field.kind is Kind.TIME and len(cells) > MOST_SLICES:
@@ -82,6 +95,27 @@ class Slicing(NamedTuple):
             for members in bins.values()
             for cell in members
         }
+
+    def _slices_between_dates(self, cells: Collection[str], field: FieldType) -> dict[str, str]:
+        days: dict[str, date] = {}
+        for cell in cells:
+            readings = [time.date() for time in field.times(cell)]
+            if len({bisect.bisect_right(self.start_dates, day) for day in readings}) > 1:
+                raise field.ambiguity(cell)
+            if readings:
+                days[cell] = readings[0]
+        if not days:
+            raise InputError(f"{self.field} holds no dates, so it cannot be cut at a date.")
+        first, last = min(days.values()), max(days.values())
+        for start in self.start_dates:
+            if not first < start <= last:
+                raise InputError(
+                    f"{self.field} runs from {first} to {last}, so a new slice cannot "
+                    f"start at {start}."
+                )
+        names = [f"before {self.start_dates[0]}", *(f"from {start}" for start in self.start_dates)]
+        in_order = sorted(days, key=days.__getitem__)
+        return {cell: names[bisect.bisect_right(self.start_dates, days[cell])] for cell in in_order}
 
     def _bin_of(self, number: Decimal) -> int:
         if self.width is None:
@@ -147,6 +181,8 @@ def read_field(corpus: "Corpus", by: str) -> FieldValues:
             column.append(fields.get(name, ""))
     slicing = plain if plain.field in names else binned
     if slicing.field not in names:
+        if (name := re.split("[:/]", slicing.field)[0]) in names:
+            raise SettingsError(f"{by}: write bins as {name}/25, {name}:1900 or {name}:2011-10-15.")
         raise no_such_field(slicing.field, corpus.name, names)
     field = Survey(slicing.field, filter(None, cells[slicing.field])).field_type()
     field = field.narrowed_by(corpus.types_before_selection.get(slicing.field))
@@ -159,6 +195,11 @@ def sliced(corpus: "Corpus", by: str, option: str = "--by") -> tuple[list[str], 
     slicing, cells, field = read_field(corpus, by)
     slices = slicing.slices(set(cells) - {""}, field)
     numbers = {name: number for number, name in enumerate(dict.fromkeys(slices.values()))}
+    if len(numbers) == 1 and field.kind is Kind.TIME and len(slices) > 1:
+        raise InputError(
+            f"all the times of {slicing.field} fall in one slice, {next(iter(numbers))}. Cut them "
+            f"at a day, as in {option} {slicing.field}:2011-10-15."
+        )
     if not 2 <= len(numbers) <= MOST_SLICES:
         raise InputError(
             f"{by} has {counted(len(numbers), 'different values')} in {corpus.name}, and {option} "

@@ -225,6 +225,8 @@ MONTHS = [f"{year}-{month:02}-01" for year in range(1900, 1906) for month in ran
             ["12/15/2010", "1/15/2011", "6/15/2011"],
         ),
         ("date:2011", ["1/2/2010", "2/1/2011"], ["2010", "2011"]),
+        ("date:2011-02-15", ["1/20/2011", "3/20/2011"], ["before 2011-02-15", "from 2011-02-15"]),
+        ("created_utc:2020-06", UNIX, ["before 2020-06-01", "from 2020-06-01"]),
         ("created_utc:2020", UNIX, ["2019", "2020"]),
         ("created_utc:1577836800", UNIX, UNIX),
         ("stars", ["10", "4.0", "4", "unrated"], ["4", "10", "unrated"]),
@@ -262,3 +264,18 @@ def test_a_value_with_a_comma_is_not_confused_with_its_parts():
     assert selected('country="Korea, South"', cells) == cells[:1]
     assert selected('country="Korea","South"', cells) == cells[1:]
     assert segments("rows.csv", where={"country": cells[:1]}) == [["r0"]]
+
+
+@pytest.mark.parametrize(
+    ("by", "cells", "message"),
+    [
+        ("date/month", MONTHS, "write bins as date/25"),
+        ("date", [f"2011-01-01 00:{minute:02}" for minute in range(60)], "Cut them at a day"),
+        ("date:2011-01-15", ["1/2/2011", "3/3/2011"], "its day or its month first"),
+        ("date:2011-02-30", MONTHS, "write each date as"),
+        ("date:2011-01-01", MONTHS, "runs from 1900-01-01 to 1905-12-01"),
+    ],
+)
+def test_slices_of_times_that_cannot_be_made_are_explained(by, cells, message):
+    with pytest.raises(FirthError, match=message):
+        slice_names(by, cells)
