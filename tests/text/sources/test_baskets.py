@@ -68,6 +68,7 @@ LAYOUTS = {
     "R": as_r_writes,
     "Excel": write_excel,
     "JSON lists": lambda baskets: write_lines("in.jsonl", map(json.dumps, baskets)),
+    "padded lists": lambda baskets: [[f"{item} " for item in basket] + [""] for basket in baskets],
     "strings": lambda baskets: [",".join(basket) for basket in baskets],
 }
 CELLS = {
@@ -76,6 +77,10 @@ CELLS = {
     "tuple": lambda basket: repr(tuple(basket)),
     "array": lambda basket: str(np.array(basket)),
     "R": lambda basket: f"c({json.dumps(basket)[1:-1]})",
+    "PostgreSQL": lambda basket: (
+        "{" + ",".join(f'"{item}"' if " " in item else item for item in basket) + "}"
+    ),
+    "padded list": lambda basket: repr([f"{item} " for item in basket]),
     "braces": lambda basket: "{" + ",".join(basket) + "}",
     "semicolons": "; ".join,
     "lines": "\n".join,
@@ -145,3 +150,17 @@ def test_where_may_name_the_items_and_says_when_it_selects_no_event():
     assert sorted(*segments(table, where="item!=none", **options)) == ["a", "b"]
     with pytest.raises(InputError, match="--where user=x selects nothing"):
         segments(table, where="user=x", **options)
+
+
+@pytest.mark.parametrize("flags", [(0, 1), (False, True), ("?", "t")], ids=str)
+def test_a_table_may_have_a_column_of_flags_for_each_item(flags):
+    baskets = [sorted(basket, key=GOODS.index) for basket in draw_baskets(GOODS)]
+    rows = [[row, *(flags[item in basket] for item in GOODS)] for row, basket in enumerate(baskets)]
+    assert segments(write_csv([["id", *GOODS], *rows]), baskets=True) == baskets
+
+
+@pytest.mark.parametrize("separator", [", ", ";"])
+def test_names_with_spaces_stay_whole_where_most_baskets_have_one(separator):
+    baskets = [["whole milk"], ["sour cream"]] * 50 + [["whole milk", "soda"]] * 2
+    table = write_csv([["user", "bought"], *enumerate(map(separator.join, baskets))])
+    assert segments(table, column="bought", baskets=True) == baskets

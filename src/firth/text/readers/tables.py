@@ -12,7 +12,13 @@ from firth.text.fields.cells import fields_of_text_cells
 from firth.text.readers.format import TABLE_OPTIONS, Format
 from firth.text.readers.plain import cell_parts
 from firth.text.readers.settings import ReaderSettings
-from firth.text.tables.basket_layout import basket_heading, find_item_separator, item_columns
+from firth.text.tables.basket_layout import (
+    basket_heading,
+    find_item_separator,
+    flag_columns,
+    is_flag_set,
+    item_columns,
+)
 from firth.text.tables.columns import unique_headings
 from firth.text.tables.headed import HeadedTable
 from firth.text.tables.layout import (
@@ -155,6 +161,9 @@ def _read_basket_rows(
         if heading:
             first_line = row.line
         elif width_of(row.cells) > 1:  # Only titles and one-item baskets were above it.
+            if flags := flag_columns(sample[index:]):
+                yield from _read_flags(origin, rows, row.line, flags)
+                return
             columns = item_columns(origin, sample[index:])
             first_line = row.line if columns else first_line
             break
@@ -168,6 +177,16 @@ def _read_basket_rows(
         chosen = (cells[index] for index in columns or range(len(cells)) if index < len(cells))
         items = [cell.strip() for cell in chosen]
         yield Document(where, [[item for item in items if item and item not in MISSING_CELLS]])
+
+
+def _read_flags(
+    origin: str, rows: Iterator[Row], heading_line: int, items: dict[int, str]
+) -> Iterator[Document]:
+    for line, cells in rows:
+        if line > heading_line and cells:
+            flags = ((items.get(index), cell) for index, cell in enumerate(cells))
+            basket = [item for item, cell in flags if item and is_flag_set(cell)]
+            yield Document(f"{origin}, line {line}", [basket])
 
 
 CSV = Format("csv", read_csv, suffixes=(".csv",), options=TABLE_OPTIONS)

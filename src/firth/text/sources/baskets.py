@@ -2,12 +2,12 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from firth._io.decoding import refuse_nul
 from firth.errors import InputError
-from firth.text.documents import Document, Part
+from firth.text.documents import Annotated, Document, Part, Word
 from firth.text.tables.basket_layout import find_item_separator, split_items
 from firth.text.tables.layout import LONGEST_LINE
 from firth.text.tables.printed_lists import printed_baskets
@@ -62,8 +62,15 @@ def _baskets(entries: Iterable[_Entry], separator: str | None) -> Iterator[Part]
         if isinstance(entry.basket, str):
             refuse_nul(entry.basket, entry.document.origin)
             if (printed := printed_baskets(entry.basket)) is not None:
-                yield from printed
+                yield from map(_trimmed, printed)
             elif items := split_items(entry.basket, separator):
                 yield items
-        elif entry.basket is not None:
+        elif isinstance(entry.basket, Annotated):
             yield entry.basket
+        elif entry.basket is not None:
+            yield _trimmed(entry.basket)
+
+
+def _trimmed(items: Sequence[Word]) -> list[Word]:
+    trimmed = (item.strip() if isinstance(item, str) else item for item in items)
+    return [item for item in trimmed if not isinstance(item, str) or item]

@@ -14,6 +14,8 @@ _SEPARATORS = "\t;|,"  # On a tie the first counts, as the last is the likeliest
 _USUAL_SHARE, _STRAY_SHARE = 1 / 3, 0.05  # Of the lines that may hold several items.
 _RECURRING_SHARE = 0.9
 _BASKET_HEADINGS = (*TEXT_HEADINGS, "items", "itemset", "itemsets", "products", "basket")
+_SET_FLAGS = frozenset(("1", "1.0", "true", "t", "yes", "y"))
+_FLAGS = _SET_FLAGS | {"0", "0.0", "false", "f", "no", "n", "?", "na", ""}
 _NUMBERED_HEADING = re.compile(r"(item|product|v|x|col|column|)[ _.]?(\d{1,4})")
 _TABLE_HEADING = re.compile(
     r"(\w*[ _])?id|(user|item|product|order|invoice|transaction|customer|session|basket)s?"
@@ -41,7 +43,7 @@ def find_item_separator(
     share = counts[separator] / max(counts[separator] + only_spaced, 1)
     if not counts[separator] or (prefers_spaces and not is_table and spaced):
         return None
-    if share >= _USUAL_SHARE or (is_table and separator != "|"):
+    if share >= _USUAL_SHARE or (is_table and separator != "|") or _parts_names(separator, lines):
         return separator
     if share < _STRAY_SHARE or counts[separator] == 1:
         return None
@@ -50,6 +52,20 @@ def find_item_separator(
         "spaces, pass --pretokenized. Otherwise, save the baskets as a .csv file with a cell for "
         "each item, or give each as a list."
     )
+
+
+def _parts_names(separator: str, lines: Sequence[str]) -> bool:
+    """Whether the few lines that have the separator show that items are names with spaces.
+
+    They do if it has a space after it, as in prose, or if it parts names that also stand alone.
+    """
+    alone = {line for line in lines if " " in line and separator not in line}
+    separated = [line for line in lines if separator in line]
+    showing = sum(
+        f"{separator} " in line or not alone.isdisjoint(split_items(line, separator))
+        for line in separated
+    )
+    return showing > max(1, _USUAL_SHARE * len(separated))
 
 
 def split_items(line: str, separator: str | None) -> list[str]:
@@ -71,6 +87,28 @@ def basket_heading(row: Row) -> str | None:
     if is_wide or by_name.keys() & {"item", "product"}:
         return None
     return next((by_name[name] for name in _BASKET_HEADINGS if name in by_name), None)
+
+
+def flag_columns(sample: list[Row]) -> dict[int, str]:
+    """For a table with a column for each item, and 0 or 1 in its cells: each column's item."""
+    headings, below = sample[0].cells, sample[1:]
+    columns = {
+        index: heading.strip()
+        for index, heading in enumerate(headings)
+        if folded(heading) not in _FLAGS
+        and all(folded(cell) in _FLAGS for row in below for cell in row.cells[index : index + 1])
+    }
+    has_item = any(
+        is_flag_set(cell)
+        for row in below
+        for index, cell in enumerate(row.cells)
+        if index in columns
+    )
+    return columns if has_item and len(columns) > max(1, len(headings) / 2) else {}
+
+
+def is_flag_set(cell: str) -> bool:
+    return folded(cell) in _SET_FLAGS
 
 
 def item_columns(origin: str, sample: list[Row]) -> list[int] | None:

@@ -1,6 +1,7 @@
 """Lists of tokens as they are printed, which is how a data frame saves them in a CSV file."""
 
 import codecs
+import csv
 import re
 
 _STRING = r"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)\""""
@@ -9,7 +10,7 @@ _STRING_OR_END = re.compile(rf"{_STRING}|\]")
 _ESCAPE = re.compile(r"(?:\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|U000[\da-fA-F]{5}|[nrt]))+|\\(.)")
 # Python's sets and tuples, and R's vectors.
 _OTHER_COLLECTION = re.compile(r"(?:frozenset\(\{|c\(|[{(])(.*?)(?:\}\)|[})])", re.DOTALL)
-_UNQUOTED_LIST = re.compile(r"""(?:c\(|[\[{]|\((?=\d+,))(?!['"])([^\[\]{}]*)[\]})]""")
+_UNQUOTED_LIST = re.compile(r"""(?:c\(|[\[{]|\((?=\d+,))(?!')([^\[\]{}]*)[\]})]""")
 
 
 def printed_segments(text: str) -> list[list[str]] | None:
@@ -31,8 +32,10 @@ def printed_baskets(text: str) -> list[list[str]] | None:
     if not (unquoted := _UNQUOTED_LIST.fullmatch(text)):
         return None
     is_array_of_ids = all(map(str.isdecimal, unquoted[1].split()))  # NumPy prints no commas.
-    items = unquoted[1].split(None if is_array_of_ids else ",")
-    return [[item.strip() for item in items if item.strip()]]
+    if is_array_of_ids:
+        return [unquoted[1].split()]
+    # PostgreSQL quotes only the items that need it.
+    return [next(csv.reader([" ".join(unquoted[1].splitlines())], skipinitialspace=True))]
 
 
 def _quoted_segments(text: str) -> list[list[str]] | None:
