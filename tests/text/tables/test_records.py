@@ -109,3 +109,8 @@ def test_na_is_missing_in_a_csv_file_unless_it_is_asked_for():
 def test_na_is_a_value_where_the_format_has_null():
     records = [{"text": "a b", "region": region} for region in ("EU", "NA")]
     assert sliced(firth.encode(write_lines(records), min_count=1), "region")[0] == ["EU", "NA"]
+
+
+def test_r_s_row_names_need_no_heading():
+    table = write("in.tsv", '"text"\t"party"\n"1"\t"one two"\t"a"\n"2"\t"three four"\t"b"\n')
+    assert segments(table, where="party=b") == CLEAN[1:]

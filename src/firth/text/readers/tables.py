@@ -32,6 +32,7 @@ from firth.text.tables.layout import (
     sample_lines,
     sample_rows,
     width_of,
+    with_row_names_headed,
 )
 from firth.text.tables.printed_lists import printed_baskets, printed_segments
 from firth.text.tables.values import item_segments
@@ -49,7 +50,8 @@ def read_csv(
         separator = find_item_separator(origin, sample, is_table=True) or ONE_COLUMN
         dialect = dialect_with(separator, sample) | {"skipinitialspace": True}
         return _read_basket_rows(origin, all_rows(origin, lines, dialect), settings)
-    rows = all_rows(origin, lines, find_dialect(origin, sample, choice.expected, separators))
+    dialect = find_dialect(origin, sample, choice.expected, separators)
+    rows = all_rows(origin, with_row_names_headed(sample, lines, dialect), dialect)
     return _read_table(HeadedTable(origin, rows, choice), settings, is_delimited=True)
 
 

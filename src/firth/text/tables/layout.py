@@ -93,7 +93,8 @@ def delimited_rows(
 ) -> Iterator[Row]:
     """The rows that are not empty, with whichever of the separators fits."""
     sample, lines = sample_lines(origin, text)
-    return split_lines(origin, lines, find_dialect(origin, sample, expected, separators))
+    dialect = find_dialect(origin, sample, expected, separators)
+    return split_lines(origin, with_row_names_headed(sample, lines, dialect), dialect)
 
 
 def prepare_to_split(origin: str, sample: Iterable[str]) -> None:
@@ -140,6 +141,19 @@ def _is_well_quoted(sample: list[str], separator: str) -> bool:
 def split_lines(origin: str, lines: Iterable[str], dialect: Dialect) -> Iterator[Row]:
     """The rows that are not empty."""
     return (row for row in all_rows(origin, lines, dialect) if not row.is_empty)
+
+
+def with_row_names_headed(
+    sample: list[str], lines: Iterator[str], dialect: Dialect
+) -> Iterator[str]:
+    """R's `write.table` numbers the rows, and leaves no cell for that among the headings."""
+    rows = list(csv.reader(sample, **dialect))[: SAMPLE // 2]  # The sample may cut a cell short.
+    is_as_r_writes = len(rows) > 1 and (dialect["delimiter"] == "\t" or sample[0].startswith('"'))
+    if is_as_r_writes and all(
+        len(row) == len(rows[0]) + 1 and row[0].isdecimal() for row in rows[1:]
+    ):
+        yield dialect["delimiter"] + next(lines)
+    yield from lines
 
 
 def all_rows(origin: str, lines: Iterable[str], dialect: Dialect) -> Iterator[Row]:
