@@ -13,7 +13,16 @@ class Records(list[T]):
     """A list of results, which shows as a table in a notebook and converts to a data frame."""
 
     def rows(self) -> list[dict[str, Any]]:
-        """The results as flat dicts with the same keys, as `--csv` prints them."""
+        """Flatten the results, as `--csv` does.
+
+        Returns:
+            A dict for each row. All have the same keys.
+
+        Example:
+            >>> matches = firth.search(model, ["Our navy.", "Our schools."], "ships")
+            >>> matches.rows()[0]["excerpt"]
+            'Our navy.'
+        """
         rows = [row for result in self for row in self._rows_of(result)]
         names = list(dict.fromkeys(name for row in rows for name in row))
         return [{name: row.get(name) for name in names} for row in rows]
@@ -29,13 +38,31 @@ class Records(list[T]):
         return html_table(caption, Records(self[:IN_A_NOTEBOOK]).rows())
 
     def to_pandas(self) -> Any:
-        """The rows as a pandas data frame. It needs pandas to be installed."""
+        """Convert the results for pandas, which must be installed.
+
+        Returns:
+            A data frame of `rows()`.
+
+        Example:
+            >>> matches = firth.search(model, ["Our navy.", "Our schools."], "ships")
+            >>> matches.to_pandas()["excerpt"].tolist()
+            ['Our navy.', 'Our schools.']
+        """
         import pandas
 
         return pandas.DataFrame(self.rows())
 
     def to_polars(self) -> Any:
-        """The rows as a Polars data frame."""
+        """Convert the results for Polars.
+
+        Returns:
+            A data frame of `rows()`.
+
+        Example:
+            >>> matches = firth.search(model, ["Our navy.", "Our schools."], "ships")
+            >>> matches.to_polars()["excerpt"].to_list()
+            ['Our navy.', 'Our schools.']
+        """
         import polars
 
         return polars.DataFrame(self.rows(), infer_schema_length=None)

@@ -26,9 +26,18 @@ _SHARE_OF_MEMORY = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Counts(Vocabulary):
-    """A corpus's co-occurrence counts, as `firth.count` gives them.
+    """The result of `firth.count`: how often each pair of a corpus's words occur near each other.
 
-    `matrix[i, j]` sums 1/distance over the times that word j is within the window of word i.
+    Attributes:
+        words: The vocabulary, most frequent first.
+        counts: How often each word occurred.
+        matrix: A SciPy sparse matrix. `matrix[i, j]` sums 1/distance over the times that word j is
+            within the window of word i.
+
+    Example:
+        >>> counts = firth.count([["a", "b", "a"]], window=2, min_count=1)
+        >>> counts.words, counts.matrix.toarray().tolist()
+        (['a', 'b'], [[1.0, 2.0], [2.0, 0.0]])
     """
 
     layout: Layout

@@ -29,7 +29,21 @@ _PIECES_AT_ONCE = 1 << 13
 
 @dataclass(frozen=True, eq=False)
 class Corpus(Vocabulary):
-    """A vocabulary with the ids of its tokens, in memory or in a temporary file."""
+    """The result of `firth.encode`: a vocabulary, and the corpus as the ids of its words.
+
+    The ids are held in memory or in a temporary file. A word's id is its index in `words`, and -1
+    marks a break between segments.
+
+    Attributes:
+        words: The vocabulary, most frequent first.
+        counts: How often each word occurred.
+        tokens: How many tokens the corpus has, without those of words that were left out.
+
+    Example:
+        >>> corpus = firth.encode([["a", "b", "a"], ["b", "a"]], min_count=1)
+        >>> corpus.words, corpus.read().tolist()
+        (['a', 'b'], [-1, 0, 1, 0, -1, 1, 0, -1])
+    """
 
     ids: Spool  # A break comes first, last and between segments; never two in a row.
     document_ends: Longs  # The position after each document's last break.

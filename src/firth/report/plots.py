@@ -117,8 +117,8 @@ def plot_paths(
         The Matplotlib figure, with a panel for each word.
 
     Example:
-        >>> result = firth.compare(speeches, names="{year:d}{}", by="year:1900", dim=20, deals=1)
-        >>> figure = firth.plot_paths(result.titles, result.paths(["energy", "war"]), "paths.png")
+        >>> changes = comparison.paths(["energy", "war"])
+        >>> figure = firth.plot_paths(comparison.titles, changes, "paths.png")
         >>> len(figure.axes)
         2
     """

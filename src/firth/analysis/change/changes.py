@@ -40,8 +40,7 @@ class Change:
         slices: The names of the slices.
 
     Example:
-        >>> result = firth.compare(speeches, names="{year:d}{}", by="year:1900", dim=20, deals=1)
-        >>> (change,) = result.paths("economy")
+        >>> (change,) = comparison.paths("economy")
         >>> change.significant, change.beyond_chance
         (True, [None, True])
     """
@@ -124,13 +123,9 @@ class Comparison:
         quote: A function from words to their typical passages, if `passages` was given.
 
     Example:
-        >>> result = firth.compare(speeches, names="{year:d}{}", by="year:1900", dim=20, deals=1)
-        >>> result.names[0]
+        >>> comparison.names[0]
         '1790-1899'
-        >>> "economy" in result.significant
-        True
-        >>> first, second = result.changes(top=2)
-        >>> first.score > second.score
+        >>> "economy" in comparison.significant
         True
     """
 
@@ -186,6 +181,10 @@ class Comparison:
         Returns:
             How many words changed and how large a change could have been found, or else why
             nothing can be said.
+
+        Example:
+            >>> "differ by more than chance" in comparison.summary()
+            True
         """
         names = names or self.titles
         shared = f"{len(self.verdicts):,} words that {names[0]} and {names[-1]} share"
@@ -206,6 +205,11 @@ class Comparison:
 
         Returns:
             A `Change` for each word, in a list that also has `to_pandas()` and `to_polars()`.
+
+        Example:
+            >>> first, second = comparison.changes(top=2)
+            >>> first.score > second.score
+            True
         """
         return self.paths(list(self.verdicts)[:top])
 
@@ -217,13 +221,29 @@ class Comparison:
 
         Returns:
             A `Change` for each word, in a list that also has `to_pandas()` and `to_polars()`.
+
+        Example:
+            >>> [change.word for change in comparison.paths(["Economy", "war"])]
+            ['economy', 'war']
         """
         spellings = [self._spelling(word) for word in as_list(words)]
         neighbours_by_slice = [_neighbours(model, spellings) for model in self.models]
         return Records(self._change(word, neighbours_by_slice) for word in spellings)
 
     def path(self, word: Word) -> tuple[list[float | None], list[float | None]]:
-        """Give the `distances` and `chance` of a word's `Change`, without seeking neighbours."""
+        """Give the `distances` and `chance` of a word's `Change`, without seeking neighbours.
+
+        Args:
+            word: A word, as training spells it.
+
+        Returns:
+            Its distance from the first slice in each slice, and the most that chance would give.
+
+        Example:
+            >>> distances, chance = comparison.path("economy")
+            >>> distances[-1] > chance[-1]
+            True
+        """
         if word not in self.models[0]:
             return self._distances_from_first_use(word), [None] * len(self.names)
         steps = [Step(0.0), *(slice_steps.get(word, Step()) for slice_steps in self.steps)]
