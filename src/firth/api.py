@@ -13,7 +13,7 @@ from firth.analysis.change.options import ComparisonOptions, RegressionOptions
 from firth.analysis.options import QueryOptions
 from firth.analysis.retrieval.options import PassageOptions
 from firth.config.options import Given, Option, flag, group_of, options_of
-from firth.config.signatures import Options, takes_options, takes_sides_and_options
+from firth.config.signatures import takes_options, takes_sides_and_options
 from firth.corpus.options import CorpusSettings, VocabularyOptions, WindowOptions
 from firth.corpus.vocabulary import SourceOrStage
 from firth.errors import SettingsError
@@ -52,64 +52,96 @@ if TYPE_CHECKING:
     from firth.training.backend import Backend
 
 
-# Each job's keywords are the options of the groups that its class inherits, from the last group on.
+# These classes are the functions' signatures, as `config/signatures.py` explains. A class lists the
+# options of its last group first.
 @dataclass(frozen=True, kw_only=True)
-class _Vocab(
+class _CorpusOptions(
     ResourceOptions, VocabularyOptions, TokenizerOptions, SelectionOptions, ReadingOptions
 ): ...
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Encode(OutputOptions, _Vocab): ...
+@dataclass(frozen=True)
+class _VocabParameters(_CorpusOptions):
+    source: SourceOrStage
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Count(_Encode, WindowOptions): ...
+@dataclass(frozen=True)
+class _EncodeParameters(OutputOptions, _CorpusOptions):
+    source: SourceOrStage
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Train(
+@dataclass(frozen=True)
+class _CountParameters(OutputOptions, _CorpusOptions, WindowOptions):
+    source: SourceOrStage
+
+
+@dataclass(frozen=True)
+class _TrainParameters(
     ClusterOptions,
-    RunOptions,
-    _Encode,
     RecipeOptions,
-    BootstrapOptions,
+    RunOptions,
+    OutputOptions,
+    _CorpusOptions,
     UpdateOptions,
+    BootstrapOptions,
     EveryMethodsOptions,
     MethodChoiceOptions,
+):
+    source: SourceOrStage
+
+
+@dataclass(frozen=True)
+class _CompareParameters(
+    EveryMethodsOptions, MethodChoiceOptions, _CorpusOptions, ComparisonOptions
 ): ...
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Compare(_Vocab, EveryMethodsOptions, MethodChoiceOptions, ComparisonOptions): ...
+@dataclass(frozen=True)
+class _PassagesParameters(_CorpusOptions, PassageOptions, QueryOptions):
+    source: SourceOrStage
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Passages(_Vocab, PassageOptions, QueryOptions): ...
+@dataclass(frozen=True)
+class _RegressParameters(
+    EveryMethodsOptions, MethodChoiceOptions, _CorpusOptions, RegressionOptions, QueryOptions
+):
+    source: SourceOrStage
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Regress(
-    _Vocab, EveryMethodsOptions, MethodChoiceOptions, RegressionOptions, QueryOptions
-): ...
-
-
-def _with_default(options: dict[str, Option], name: str, value: object, shown: object) -> Options:
-    """The options, with another default for one of them."""
-    option = dataclasses.replace(options[name], default=value, shown_default=str(shown))
-    return options | {name: option}
+def _with_default(group: type, name: str, default: object, shown: str) -> dict[str, Option]:
+    """Return one of a group's options, with another default."""
+    option = dataclasses.replace(options_of(group)[name], default=default, shown_default=shown)
+    return {name: option}
 
 
 _COUNTING_WINDOW = DEFAULT_FOR_COUNTS.defaults["window"]
-_COMPARING_METHOD = f"{DEFAULT_FOR_COMPARING.name}, or {DEFAULT.name} for an option that it lacks"
+_WINDOW_FOR_COUNTING = _with_default(
+    WindowOptions, "window", _COUNTING_WINDOW, str(_COUNTING_WINDOW)
+)
+_METHOD_FOR_COMPARING = _with_default(
+    MethodChoiceOptions,
+    "method",
+    None,
+    f"{DEFAULT_FOR_COMPARING.name}, or {DEFAULT.name} if you give an option that "
+    f"{DEFAULT_FOR_COMPARING.name} lacks",
+)
 
 
-@takes_options(_Train, options_of(_Train) | method_options())
-def train(source: SourceOrStage, given: Given) -> Model:
-    """Train word vectors.
+@takes_options(_TrainParameters, method_options())
+def train(source: SourceOrStage, *, given: Given) -> Model:
+    """Train word vectors on a corpus.
 
-    `source` is a file, folder or pattern, or several; a table; an iterable of texts or of token
-    lists, which is read once; or the result of `encode` or `count`.
+    Args:
+        source: A file, folder or pattern, or several; a table; an iterable of texts or of token
+            lists, which is read once; or the result of `encode` or `count`.
+
+    Returns:
+        The model. With `output`, it is also saved in that folder.
+
+    Example:
+        >>> texts = ["The navy needs more ships.", "The army needs more horses."] * 50
+        >>> firth.train(texts, dim=8, epochs=2)
+        <firth.Model: 7 words, 8 dimensions>
     """
     from firth.corpus.stages import COUNTS, stage_of
     from firth.training.run import train_model
@@ -131,16 +163,40 @@ def train(source: SourceOrStage, given: Given) -> Model:
         return train_model(source, settings, backend)
 
 
-@takes_options(_Vocab, options_of(_Vocab))
-def vocab(source: SourceOrStage, given: Given) -> dict[Word, int]:
-    """The words that training would see, with their counts, most frequent first."""
+@takes_options(_VocabParameters)
+def vocab(source: SourceOrStage, *, given: Given) -> dict[Word, int]:
+    """Count the words that training would see, to check how a corpus is read.
+
+    Args:
+        source: The corpus, in any form that `train` takes.
+
+    Returns:
+        Each word's count, most frequent first.
+
+    Example:
+        >>> firth.vocab(["The cat saw the dog.", "The dog ran."], min_count=2)
+        {'the': 3, 'dog': 2}
+    """
     corpus = _corpus(source, given, _budget(given))
     return dict(zip(corpus.words, corpus.counts.tolist(), strict=True))
 
 
-@takes_options(_Encode, options_of(_Encode))
-def encode(source: SourceOrStage, given: Given) -> "Corpus":
-    """Turn a corpus into word ids, once, for any number of runs."""
+@takes_options(_EncodeParameters)
+def encode(source: SourceOrStage, *, given: Given) -> "Corpus":
+    """Turn a corpus into word ids, so that several runs need read it only once.
+
+    Args:
+        source: The corpus, in any form that `train` takes.
+
+    Returns:
+        The encoded corpus, which `train` and `count` take in place of the text. With `output`, it
+        is also saved in that folder.
+
+    Example:
+        >>> corpus = firth.encode(["The cat saw the dog.", "The dog ran."], min_count=2)
+        >>> corpus.words, corpus.tokens
+        (['the', 'dog'], 5)
+    """
     from firth.corpus.stages import CORPUS, save_corpus
 
     destination = _check_output(given, CORPUS)
@@ -150,11 +206,22 @@ def encode(source: SourceOrStage, given: Given) -> "Corpus":
     return corpus
 
 
-@takes_options(
-    _Count, _with_default(options_of(_Count), "window", _COUNTING_WINDOW, _COUNTING_WINDOW)
-)
-def count(source: SourceOrStage, given: Given) -> "Counts":
-    """Count how often words occur near each other: the sum of 1/distance for each pair."""
+@takes_options(_CountParameters, _WINDOW_FOR_COUNTING)
+def count(source: SourceOrStage, *, given: Given) -> "Counts":
+    """Count how often words occur near each other. Each meeting adds 1/distance to its pair.
+
+    Args:
+        source: The corpus, in any form that `train` takes.
+
+    Returns:
+        The counts, which `train` takes for GloVe and SVD. With `output`, they are also saved in
+        that folder.
+
+    Example:
+        >>> counts = firth.count([["a", "b", "c"]], window=2, min_count=1)
+        >>> counts.matrix.toarray()[0].tolist()
+        [0.0, 1.0, 0.5]
+    """
     from firth._runtime.threads import ThreadPool
     from firth.cooccurrence.counts import count_corpus, open_counts, save_counts
     from firth.corpus.stages import COUNTS
@@ -171,35 +238,75 @@ def count(source: SourceOrStage, given: Given) -> "Counts":
     return counts
 
 
-@takes_sides_and_options(
-    _Compare,
-    _with_default(options_of(_Compare) | method_options(), "method", None, _COMPARING_METHOD),
-)
-def compare(sides: tuple[Any, ...], given: Given) -> "Comparison":
-    """Compare corpora, or models; or with `by`, the slices of one corpus.
+@takes_sides_and_options(_CompareParameters, method_options() | _METHOD_FOR_COMPARING)
+def compare(*sides: Any, given: Given) -> "Comparison":
+    """Find the words that are used differently in one corpus than in another.
 
-    One dict of sides gives them names. Models take no option but `labels` and `quiet`.
+    Each side gets a model. A word has changed if its vector moved further between the first and
+    the last than it does when the documents are shuffled between them.
+
+    Args:
+        *sides: Two or more corpora, in order; or one corpus, which `by` cuts into slices; or two
+            or more models or their paths. One dict of sides gives them names. Models have no
+            documents to shuffle, so their words are ranked but not tested, and they take no
+            option but `labels` and `quiet`.
+
+    Returns:
+        The comparison. Start with its `summary()` and `changes()`.
+
+    Example:
+        >>> comparison = firth.compare(
+        ...     speeches, names="{year:d}{}", by="year:1900", dim=20, deals=1
+        ... )
+        >>> "economy" in comparison.significant
+        True
     """
     from firth.analysis.change.comparison import compare_sides
 
     return compare_sides(sides, given)
 
 
-@takes_options(_Passages, options_of(_Passages))
-def passages(source: SourceOrStage, given: Given) -> "Records[Passage]":
-    """Each use of these words in its context; or with `by`, each slice's most typical uses."""
+@takes_options(_PassagesParameters)
+def passages(source: SourceOrStage, *, given: Given) -> "Records[Passage]":
+    """Find each use of some `words` in its context, or with `by` each slice's most typical uses.
+
+    Args:
+        source: The corpus, in any form that `train` takes, except an encoded one.
+
+    Returns:
+        The passages, word by word, in a list that also has `to_pandas()` and `to_polars()`.
+
+    Example:
+        >>> (use,) = firth.passages(["Give me Liberty or give me death."], words="liberty")
+        >>> use.before, use.match, use.after
+        ('Give me ', 'Liberty', ' or give me death.')
+    """
     from firth.analysis.records import Records
     from firth.analysis.retrieval.passages import find_passages
 
     return Records(find_passages(source, given))
 
 
-@takes_options(
-    _Regress,
-    _with_default(options_of(_Regress) | method_options(), "method", None, _COMPARING_METHOD),
-)
-def regress(source: SourceOrStage, given: Given) -> "Regression":
-    """Test whether the contexts of words differ with the fields of their documents."""
+@takes_options(_RegressParameters, method_options() | _METHOD_FOR_COMPARING)
+def regress(source: SourceOrStage, *, given: Given) -> "Regression":
+    """Test whether some `words` are used in other contexts by one group of documents than another.
+
+    `by` names the fields that make the groups. Unlike `compare`, this needs only one model for the
+    whole corpus, so it works for small groups, and it can hold other fields constant.
+
+    Args:
+        source: The corpus, in any form that `train` takes.
+
+    Returns:
+        A list with an `Effect` for each word and term.
+
+    Example:
+        >>> (effect,) = firth.regress(
+        ...     speeches, words="economy", names="{year:d}{}", by="year:1900", model=model
+        ... )
+        >>> effect.significant
+        True
+    """
     from firth.analysis.change.regression import regress_words
 
     words = _required(given, "words")
@@ -217,20 +324,20 @@ def _required(given: Given, name: str) -> Any:
 
 
 def _refuse_training_options(given: Given) -> None:
-    for name in ("method", *method_options()):
-        if name in given and name != "seed":  # The seed also decides a test's permutations.
-            raise SettingsError(
-                f"{flag(name)} applies to training, and --model is trained already."
-            )
+    # The seed is allowed, as it also decides a test's permutations.
+    refused = [name for name in ("method", *method_options()) if name in given and name != "seed"]
+    if refused:
+        raise SettingsError(
+            f"{flag(refused[0])} applies to training, and --model is trained already."
+        )
 
 
 def _check_output(given: Given, kind: str) -> OutputOptions:
     """Refuse an output that cannot be written, before any work is done."""
     destination = group_of(OutputOptions, given)
     if destination.folder:
-        check_output_folder(
-            destination.folder, kind, destination.overwrite or bool(given.get("resume"))
-        )
+        may_exist = destination.overwrite or bool(given.get("resume"))
+        check_output_folder(destination.folder, kind, may_exist)
     return destination
 
 

@@ -17,14 +17,39 @@ from firth.model.search import unit
 from firth.text.documents import Texts
 from firth.text.tables.values import texts_in
 
-_OF_TRAINING = "method", "dim", "window", "epochs", "min_count", "seed"
+_TRAINING_OPTIONS = "method", "dim", "window", "epochs", "min_count", "seed"
 
 
 class TextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Texts to vectors, by a model that `fit` trains, or by the `model` that is given.
+    """A scikit-learn transformer that gives each text a vector, from the vectors of its words.
 
-    The options mean what they do for `firth.train` and `Model.embed`, where None takes the default.
-    `options` holds any others of training. `normalize` gives each vector length 1.
+    `fit` trains a model on the texts, unless you give one. An option that is None takes the default
+    that it has in `firth.train` or `Model.embed`.
+
+    Args:
+        model: A model or its path, to use in place of training one.
+        method: The method that learns the vectors.
+        dim: How many numbers each vector has.
+        window: How many words on each side of a word are its context.
+        epochs: How many times to go through the texts.
+        min_count: Words that occur fewer times than this are left out.
+        seed: The seed of all random choices.
+        options: Any other options of `firth.train`, by name.
+        weights: "none" takes the plain mean of a text's words, in place of the weighted one.
+        normalize: Whether to give each text's vector length 1.
+        threads: How many threads to use.
+
+    Attributes:
+        model_: The model, after `fit`.
+
+    Example:
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> from sklearn.pipeline import make_pipeline
+        >>> from firth.sklearn import TextVectorizer
+        >>> classifier = make_pipeline(TextVectorizer(model), LogisticRegression())
+        >>> classifier = classifier.fit(["army and navy", "wheat and corn"], ["war", "farming"])
+        >>> classifier.predict(["cotton"]).tolist()
+        ['farming']
     """
 
     def __init__(
@@ -47,11 +72,29 @@ class TextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.dim = dim
         self.window = window
         self.epochs = epochs
-        self.min_count, self.seed, self.options = min_count, seed, options
-        self.weights, self.normalize, self.threads = weights, normalize, threads
+        self.min_count = min_count
+        self.seed = seed
+        self.options = options
+        self.weights = weights
+        self.normalize = normalize
+        self.threads = threads
 
     def fit(self, texts: Any, y: object = None) -> Self:
-        values = {name: getattr(self, name) for name in _OF_TRAINING}
+        """Train a model on the texts, or open the one that was given.
+
+        Args:
+            texts: Texts or lists of tokens: a list, an array, or a data frame's column.
+            y: Ignored. Pipelines pass the labels to every step.
+
+        Returns:
+            This transformer.
+
+        Example:
+            >>> from firth.sklearn import TextVectorizer
+            >>> TextVectorizer(dim=8, epochs=2).fit(["army and navy", "wheat and corn"] * 50).model_
+            <firth.Model: 5 words, 8 dimensions>
+        """
+        values = {name: getattr(self, name) for name in _TRAINING_OPTIONS}
         asked = {name: value for name, value in values.items() if value is not None}
         asked |= self.options or {}
         if self.model is None:
@@ -64,23 +107,65 @@ class TextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def fit_transform(self, texts: Any, y: object = None) -> Floats:
-        texts = list(texts) if iter(texts) is texts else texts  # An iterator is read only once.
+        """Do `fit` and then `transform`, on the same texts.
+
+        Args:
+            texts: The texts, as `fit` takes them.
+            y: Ignored. Pipelines pass the labels to every step.
+
+        Returns:
+            A matrix with a row for each text.
+
+        Example:
+            >>> from firth.sklearn import TextVectorizer
+            >>> TextVectorizer(dim=8, epochs=2).fit_transform(["army and navy"] * 50).shape
+            (50, 8)
+        """
+        is_iterator = iter(texts) is texts
+        if is_iterator:  # It can be read only once, and the texts are needed twice.
+            texts = list(texts)
         return self.fit(texts).transform(texts)
 
     def transform(self, texts: Any) -> Floats:
+        """Give each text its vector.
+
+        Args:
+            texts: The texts, as `fit` takes them.
+
+        Returns:
+            A matrix with a row for each text. A text with no known word gets zeros.
+
+        Example:
+            >>> from firth.sklearn import TextVectorizer
+            >>> TextVectorizer(model).fit([]).transform(["The army marched."]).shape
+            (1, 100)
+        """
         check_is_fitted(self)
-        vectors = self.model_.embed(
-            _texts(texts), weights=self.weights, threads=self.threads, quiet=True
-        )
+        options: Any = {"weights": self.weights, "threads": self.threads, "quiet": True}
+        vectors = self.model_.embed(_texts(texts), **options)
         return unit(vectors) if self.normalize else vectors
 
     def get_feature_names_out(self, input_features: object = None) -> Any:
+        """Name the columns of the matrix, for scikit-learn's data frames.
+
+        Args:
+            input_features: Ignored. Pipelines pass the names of the step before.
+
+        Returns:
+            An array with a name for each dimension.
+
+        Example:
+            >>> from firth.sklearn import TextVectorizer
+            >>> TextVectorizer(model).fit([]).get_feature_names_out()[:2].tolist()
+            ['textvectorizer0', 'textvectorizer1']
+        """
         check_is_fitted(self)
         return np.array([f"textvectorizer{index}" for index in range(self.model_.dim)], object)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
         return tags
 
 

@@ -1,8 +1,9 @@
+"""The command as a user runs it: from text to answers, and its refusals."""
+
 import csv
 import io
 import json
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -13,40 +14,31 @@ import pytest
 import firth
 
 
-def test_from_text_to_answers(cli, topics):
-    trained = cli("train", topics, "-o", "model", "--dim", 16, "--epochs", 3, code=0)
+def test_training_reports_its_progress_on_standard_error_unless_it_is_quiet(cli, topics):
+    command = "train", topics, "-o", "model", "--dim", 16, "--epochs", 3
+    trained = cli(*command, code=0)
     assert trained.out == ""
     assert "epoch 3/3  loss" in trained.err
     assert "tokens/s" in trained.err
-    assert cli("similar", "model", "A1", code=0).out.startswith("a")
-    assert (
-        json.loads(cli("analogy", "model", "a1", "a2", "b1", "--json", code=0).out)[0]["word"][0]
-        == "b"
-    )
     assert json.loads(cli("info", "model", "--json", code=0).out)["settings"]["epochs"] == 3
-    assert "fingerprint" in cli("info", "model", code=0).out
+    assert cli(*command, "--overwrite", "--quiet", code=0).err == ""
+
+
+def test_queries_answer_from_a_saved_model(cli, saved):
+    assert cli("similar", saved, "A1", code=0).out.startswith("a")
+    answers = json.loads(cli("analogy", saved, "a1", "a2", "b1", "--json", code=0).out)
+    assert answers[0]["word"].startswith("b")
+    assert "fingerprint" in cli("info", saved, code=0).out
+
+
+def test_vocab_prints_what_the_library_gives(cli, topics):
     assert json.loads(cli("vocab", topics, "--json", code=0).out) == firth.vocab(topics)
-    cli("export", "model", "-o", "vectors.txt", "--top", 5, code=0)
-    assert (
-        len(cli("similar", "vectors.txt", firth.load("model").words[0], code=0).out.splitlines())
-        == 4
-    )
-    assert (
-        cli(
-            "train",
-            topics,
-            "-o",
-            "model",
-            "--overwrite",
-            "--quiet",
-            "--dim",
-            16,
-            "--epochs",
-            1,
-            code=0,
-        ).err
-        == ""
-    )
+
+
+def test_an_exported_file_answers_queries(cli, model, saved):
+    cli("export", saved, "-o", "vectors.txt", "--max-vocab", 5, code=0)
+    neighbours = cli("similar", "vectors.txt", model.words[0], code=0).out.splitlines()
+    assert {line.split()[0] for line in neighbours} == set(model.words[1:5])
 
 
 @pytest.mark.parametrize(
@@ -87,19 +79,8 @@ def test_words_stay_text_in_a_spreadsheet_and_a_terminal(cli):
 
 
 def test_two_runs_in_one_folder_do_not_clash(topics):
-    command = [
-        sys.executable,
-        "-m",
-        "firth",
-        "train",
-        topics,
-        "--dim",
-        "16",
-        "--method",
-        "glove",
-        "-o",
-    ]
-    runs = [subprocess.Popen([*command, name]) for name in "ab"]
+    command = [sys.executable, "-m", "firth", "train", topics, "--dim", "16", "--method", "glove"]
+    runs = [subprocess.Popen([*command, "-o", name]) for name in "ab"]
     assert [run.wait() for run in runs] == [0, 0]
     assert sorted(os.listdir()) == ["a", "b", topics]
     assert sorted(os.listdir("a")) == sorted(os.listdir("b"))
@@ -111,9 +92,3 @@ def test_an_output_that_takes_nothing_gets_one_line(saved, redirection):
     buffered = os.environ | {"PYTHONUNBUFFERED": ""}
     run = subprocess.run(command, shell=True, capture_output=True, text=True, env=buffered)
     assert (run.returncode, run.stderr[:7], run.stderr.count("\n")) == (1, "Error: ", 1)
-
-
-def test_flags_are_plain_in_the_help(cli):
-    shown = cli("train", "--help", code=0).out
-    assert re.search(r"Reading:.*--keep-case +Do not", shown, re.DOTALL)
-    assert "bool" not in shown

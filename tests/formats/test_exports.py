@@ -40,7 +40,7 @@ def test_a_round_trip_keeps_every_key_and_bit(name, path, monkeypatch):
         firth.load(path, format=name, limit=2),
         firth.Model(AWKWARD_MODEL.words[:2], AWKWARD_MODEL.matrix[:2]),
     )
-    AWKWARD_MODEL.export(path, name, top=1, overwrite=True)
+    AWKWARD_MODEL.export(path, name, max_vocab=1, overwrite=True)
     assert firth.load(path).words == ["the"]
 
 
@@ -61,7 +61,7 @@ def test_the_projector_gets_a_folder_of_vectors_and_labels(model):
         "word\tcount",
         f"{model.words[0]}\t{model.counts[0]}",
     ]
-    model.export("out", "projector", top=2, overwrite=True)
+    model.export("out", "projector", max_vocab=2, overwrite=True)
     Path("out/mine.txt").touch()
     with pytest.raises(OutputError, match="holds other files"):
         model.export("out", "projector", overwrite=True)

@@ -24,10 +24,13 @@ def _parse_encoding(name: Any) -> str:
 class EncodingOptions:
     """How text files are decoded."""
 
-    HEADING = "Reading"
+    HEADING = "Reading files"
 
     encoding: Annotated[
-        str | None, Option("The files' encoding.", parse=_parse_encoding, implied=_UTF_8)
+        str | None,
+        Option(
+            "The encoding of text files, such as latin-1.", parse=_parse_encoding, implied=_UTF_8
+        ),
     ] = None
 
     @property
@@ -40,7 +43,7 @@ class EncodingOptions:
 class OutputOptions:
     """Where a result is saved."""
 
-    HEADING = "Running"
+    HEADING = "Output"
 
     output: Annotated[
         str | os.PathLike[str] | None, Option("The folder to save the result in.", parse=parse_path)

@@ -15,13 +15,19 @@ class ResourceOptions:
 
     threads: Annotated[
         int | None,
-        Option("By default, one for each core. The result is the same.", least=1, most=1024),
+        Option(
+            "How many threads to use, which never changes the result. By default, one for each "
+            "core.",
+            least=1,
+            most=1024,
+        ),
     ] = None
     memory: Annotated[
         int | str | None,
         Option(
-            "The most memory to use, such as 2GB. By default, 60% of what there is.",
+            "The most memory to use, such as 2GB. By default, 60% of the machine's.",
             parse=parse_size,
+            placeholder="SIZE",
         ),
     ] = None
     quiet: Annotated[bool, Option("Show no progress.")] = False

@@ -9,20 +9,27 @@ from firth.config.options import Option
 
 @dataclass(frozen=True, kw_only=True)
 class SliceOptions:
+    """How one corpus is cut into slices."""
+
     HEADING = "Metadata"
 
     by: Annotated[
         str | None,
         Option(
-            "Slice one corpus by a FIELD; in bins, as year/25; or at points, as year:1861,1900."
+            "Cut the corpus into slices by a field: at each value (party), into bins of one width "
+            "(year/25), or at given points (year:1861,1900).",
+            placeholder="FIELD",
         ),
     ] = None
 
 
-def _words(value: Any) -> list[str]:
-    """Commas separate words in a text, but not in a list that Python gives."""
-    items = value.split(",") if isinstance(value, str) else value
-    words = [str(own).strip() for own in (items if isinstance(items, Iterable) else [items])]
+def _parse_words(value: Any) -> list[str]:
+    """Split a text at its commas. The words of a list are taken whole."""
+    if isinstance(value, str):
+        value = value.split(",")
+    elif not isinstance(value, Iterable):
+        value = [value]
+    words = [str(word).strip() for word in value]
     if not any(words):
         raise ValueError("one word or more, such as liberty,tax")
     return list(dict.fromkeys(filter(None, words)))
@@ -30,6 +37,9 @@ def _words(value: Any) -> list[str]:
 
 @dataclass(frozen=True, kw_only=True)
 class QueryOptions:
+    """The words that an analysis is about."""
+
     words: Annotated[
-        str | Iterable[str | int] | None, Option("The words, as liberty,tax.", parse=_words)
+        str | Iterable[str | int] | None,
+        Option("The words to look at, such as liberty,tax. Required.", parse=_parse_words),
     ] = None

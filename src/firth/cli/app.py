@@ -1,35 +1,106 @@
-"""The list of commands."""
+"""The list of commands. Only the one that is run is imported, so that each starts quickly."""
 
-from typing import Annotated, Any
+import importlib
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, NamedTuple
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperGroup
 
-from firth.cli import analyses, applications, corpora, demo, doctor, evidence, models, pictures
+from firth.cli.command import Command
 from firth.version import __version__
 
+
+class Listing(NamedTuple):
+    """The module of `firth.cli` that has a command's function, and its line in `firth --help`."""
+
+    module: str
+    summary: str
+
+
+COMMANDS_BY_JOB = {
+    "Get started": {
+        "demo": Listing("demo", "Train a first model, on the State of the Union addresses."),
+        "doctor": Listing("doctor", "Check that firth works on this machine."),
+    },
+    "Train a model": {
+        "train": Listing("corpora", "Train word vectors on a corpus."),
+        "vocab": Listing("corpora", "List the words that training would see."),
+        "encode": Listing("corpora", "Read a corpus once, for several runs."),
+        "count": Listing("corpora", "Count co-occurrences once, for several runs."),
+    },
+    "Ask a model about words": {
+        "similar": Listing("queries", "List the words nearest to a word."),
+        "analogy": Listing("queries", 'Complete "A is to B as C is to ...".'),
+        "axis": Listing("queries", "Place words between two poles."),
+        "infer": Listing("queries", "List the neighbours of a word that the model lacks."),
+    },
+    "Study how words differ between texts": {
+        "compare": Listing("comparison", "Find the words whose use changed."),
+        "regress": Listing("evidence", "Test whether chosen words differ between groups."),
+        "passages": Listing("evidence", "Quote words in their contexts."),
+    },
+    "Work with documents and baskets": {
+        "embed": Listing("applications", "Write a vector for each document."),
+        "search": Listing("applications", "List the documents nearest to a query."),
+        "recommend": Listing("applications", "List the items that go with a basket."),
+    },
+    "Check and share a model": {
+        "info": Listing("models", "Show how a model was trained."),
+        "evaluate": Listing("models", "Score a model on test sets."),
+        "plot": Listing("pictures", "Draw a map of words, or the loss curve."),
+        "report": Listing("pictures", "Write a web page for exploring a model."),
+        "export": Listing("models", "Write the vectors in another tool's format."),
+    },
+}
+_LISTINGS = {name: listing for job in COMMANDS_BY_JOB.values() for name, listing in job.items()}
+
+
+class _LazyCommands(Mapping[str, Any]):
+    """The commands by name. Each is imported and built when it is looked up."""
+
+    def __getitem__(self, name: str) -> Any:
+        module = importlib.import_module(f"firth.cli.{_LISTINGS[name].module}")
+        single = typer.Typer(add_completion=False, rich_markup_mode=None)
+        single.command(cls=Command)(getattr(module, name))
+        return typer.main.get_command(single)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_LISTINGS)
+
+    def __len__(self) -> int:
+        return len(_LISTINGS)
+
+
+class _Firth(TyperGroup):
+    """The top-level command, whose help lists the others by job."""
+
+    def __init__(self, **settings: Any) -> None:
+        settings["commands"] = _LazyCommands()
+        super().__init__(**settings)
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(_LISTINGS)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, _LISTINGS))
+        for job, listings in COMMANDS_BY_JOB.items():
+            rows = [(name.ljust(width), listing.summary) for name, listing in listings.items()]
+            with formatter.section(job):
+                formatter.write_dl(rows)
+        formatter.write_paragraph()
+        formatter.write_text("`firth COMMAND --help` shows a command's options and an example.")
+
+
 app = typer.Typer(
+    cls=_Firth,
     help="Train word vectors on your own text, then query, score, plot, compare and export them.",
     no_args_is_help=True,
     add_completion=False,
-    rich_markup_mode=None,  # Its tables show flags as if they took a value.
+    rich_markup_mode=None,  # Rich's tables show a flag as if it took a value.
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-class _Command(TyperCommand):
-    def format_options(self, ctx: Any, formatter: Any) -> None:
-        """Each group of options under its own heading."""
-        groups: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
-        for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
-                usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
-                heading = getattr(parameter, "rich_help_panel", None) or usual
-                groups.setdefault(heading, []).append(record)
-        for heading in filter(groups.get, groups):
-            with formatter.section(heading):
-                formatter.write_dl(groups[heading])
 
 
 def _print_version(asked: bool) -> None:
@@ -45,29 +116,3 @@ def _top_level(
     ] = False,
 ) -> None:
     pass
-
-
-for command in (
-    corpora.train,
-    corpora.vocab,
-    corpora.encode,
-    corpora.count,
-    models.similar,
-    models.analogy,
-    models.infer,
-    models.evaluate,
-    models.info,
-    pictures.plot,
-    pictures.report,
-    models.export,
-    analyses.compare,
-    evidence.passages,
-    evidence.regress,
-    analyses.axis,
-    applications.embed,
-    applications.search,
-    applications.recommend,
-    demo.demo,
-    doctor.doctor,
-):
-    app.command(cls=_Command)(command)

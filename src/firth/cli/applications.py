@@ -1,90 +1,114 @@
-"""Commands for documents and recommendations."""
+"""The commands for documents and recommendations."""
 
 import time
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import firth
-from firth._io.messages import note
 from firth.cli.options import (
     AsCsv,
     AsJson,
     CorpusPaths,
     HowMany,
     ModelPath,
-    Output,
     Overwrite,
     addresses,
-    keys,
+    as_keys,
+    output_option,
     with_options,
 )
-from firth.cli.output import one_format, print_csv, print_json, print_table, printed_as_data
+from firth.cli.output import check_one_format, note_saved, print_dicts, print_records, print_table
 from firth.config.options import options_of
 from firth.errors import SettingsError
 from firth.model.model import NEIGHBOURS
 from firth.model.options import TextOptions
 
+_EXCERPT_WIDTH = 80
 
-@with_options(options_of(TextOptions))
+
+@with_options(options_of(TextOptions), first=("column", "weights"))
 def embed(
     model: ModelPath,
     corpus: CorpusPaths,
-    output: Output,
+    output: Annotated[Path, output_option("FILE", "The .parquet, .csv or .npy file to write.")],
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
-    """Write a vector for each document, as .parquet, .csv or .npy."""
+    """Write a vector for each document: a weighted mean of the vectors of its words.
+
+    Examples:
+        firth embed model reviews.csv --column body -o reviews.parquet
+    """
     from firth.analysis.retrieval.saving import save_vectors
 
     start = time.monotonic()
     count = save_vectors(firth.load(model), addresses(corpus), output, overwrite, **options)
-    note(
-        f"saved {output} ({count:,} documents) after {time.monotonic() - start:.1f} s",
-        options["quiet"],
-    )
+    note_saved(output, f"{count:,} documents", start, options["quiet"])
 
 
-@with_options(options_of(TextOptions))
+@with_options(options_of(TextOptions), first=("column",))
 def search(
     model: ModelPath,
-    corpus: Annotated[
-        list[str], typer.Argument(metavar="CORPUS... QUERY", help="With --like, there is no query.")
+    corpus_and_query: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="CORPUS... QUERY",
+            help="The files, folders or patterns to search, and then the text to search for.",
+        ),
     ],
     like: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Start from this document.")
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Find documents like the one of this name, and give no query."
+        ),
     ] = None,
     top: HowMany = NEIGHBOURS,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
     **options: Any,
 ) -> None:
-    """List the documents nearest to a query, or to one of them."""
-    one_format(as_json, as_csv)
-    paths, query = (corpus, None) if like else (corpus[:-1], corpus[-1])
+    """List the documents whose vectors are nearest to a query's, or to one document's.
+
+    Examples:
+        firth search model speeches/ "army and navy" --top 3
+    """
+    check_one_format(as_json, as_csv)
+    paths = list(corpus_and_query)
+    query = None if like else paths.pop()
     if not paths:
-        raise SettingsError("give a query after the corpus, or --like.")
-    found = firth.search(model, addresses(paths), query, like=like, topn=top, **options)
-    if not printed_as_data(found, as_json, as_csv):
-        print_table(
-            [(f"{own.cosine:.3f}", own.document, own.excerpt[:80]) for own in found], "><<", 80
-        )
+        raise SettingsError("give a query after the corpus, or name a document with --like.")
+    matches = firth.search(model, addresses(paths), query, like=like, topn=top, **options)
+    if as_json or as_csv:
+        print_records(matches, as_json)
+    else:
+        rows = [
+            (f"{match.cosine:.3f}", match.document, match.excerpt[:_EXCERPT_WIDTH])
+            for match in matches
+        ]
+        print_table(rows, "><<", _EXCERPT_WIDTH)
 
 
 def recommend(
     model: ModelPath,
-    items: Annotated[list[str], typer.Argument(metavar="ITEM...", help="A basket.")],
+    items: Annotated[
+        list[str], typer.Argument(metavar="ITEM...", help="The items that are in the basket.")
+    ],
     top: HowMany = NEIGHBOURS,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
-    """List the items that go with a basket."""
-    one_format(as_json, as_csv)
-    vectors = firth.load(model)
-    ranking = vectors.recommend(keys(vectors, items), top)
+    """List the items that go with a basket, by a model that was trained on baskets.
+
+    Examples:
+        firth train retail.csv --column StockCode --group-by InvoiceNo -o items
+        firth recommend items 22423 47566
+    """
+    check_one_format(as_json, as_csv)
+    loaded = firth.load(model)
+    ranking = loaded.recommend(as_keys(loaded, items), top)
     if as_json or as_csv:
-        (print_json if as_json else print_csv)(
-            [{"item": item, "score": score} for item, score in ranking]
-        )
+        print_dicts([{"item": item, "score": score} for item, score in ranking], as_json)
     else:
         print_table([(item, f"{score:.3f}") for item, score in ranking], "<>")

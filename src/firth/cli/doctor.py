@@ -19,26 +19,40 @@ from firth.errors import FirthError, ResourceError
 from firth.methods.choice import CPU
 from firth.methods.registry import METHODS
 
-_TOPICS, _WORDS, _LINES = 6, 10, 400
+# The size of the made-up corpus. Each line's words are all of one topic.
+_TOPICS = 6
+_WORDS_IN_TOPIC = 10
+_LINES = 400
+_WORDS_IN_LINE = 12
 _LEAST_PURITY = 0.8
 
 
 class Finding(NamedTuple):
+    """One line of the report."""
+
     name: str
     value: str
     is_fault: bool = False
 
 
 def doctor(as_json: AsJson = False) -> None:
-    """Report the CPU, memory, caches, extras and GPU, and check tiny models on each device."""
+    """Check that firth works on this machine.
+
+    It reports the CPU, memory, cache, extras and GPU. Then it trains a tiny model by each method
+    on each device, and checks the result.
+
+    Examples:
+        firth doctor
+    """
     findings = [*_machine(), *_extras(), *_on_cpu(), *_on_gpu()]
     if as_json:
-        print_json([own._asdict() for own in findings])
+        print_json([finding._asdict() for finding in findings])
     else:
-        print_table(
-            [(name, "FAULT: " * is_fault + value) for name, value, is_fault in findings], "<<"
-        )
-    if any(own.is_fault for own in findings):
+        rows = [
+            (name, f"FAULT: {value}" if is_fault else value) for name, value, is_fault in findings
+        ]
+        print_table(rows, "<<")
+    if any(finding.is_fault for finding in findings):
         raise typer.Exit(1)
 
 
@@ -51,10 +65,12 @@ def _machine() -> Iterator[Finding]:
     yield Finding("firth", f"{firth.__version__}, {system}")
     yield Finding("CPU", f"{target().cpu}, with {target().instructions.upper()}")
     yield Finding("cores", f"{machine.cores()} usable, of {os.cpu_count()}")
-    sizes = shown_size(machine.memory()), shown_size(memory.default_memory())
-    yield Finding("memory", "{}, of which a run takes up to {}".format(*sizes))
+    for_a_run = shown_size(memory.default_memory())
+    yield Finding(
+        "memory", f"{shown_size(machine.memory())}, of which a run takes up to {for_a_run}"
+    )
     folder = cache_folder()
-    size = sum(own.stat().st_size for own in folder.rglob("*") if own.is_file())
+    size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     can_write = os.access(nearest_existing(folder), os.W_OK)
     state = shown_size(size) if can_write else "not writable, so each run compiles; set FIRTH_CACHE"
     yield Finding("cache", f"{folder} ({state})")
@@ -68,21 +84,30 @@ def _extras() -> Iterator[Finding]:
         )
 
 
-def _trained(method: str, device: str) -> tuple[str, float]:
-    """A tiny model's digest, and the share of its words whose nearest is of their own topic."""
+def _tiny_corpus() -> list[list[str]]:
+    """Make up lines of words such as 2-7, which is the word 7 of the topic 2."""
     draw = random.Random(0).random  # Python keeps this one stream the same in every version.
-    lines = [[f"{at % _TOPICS}-{int(draw() * _WORDS)}" for _ in range(12)] for at in range(_LINES)]
-    options: Any = {"method": method, "device": device, "dim": 24, "window": 4, "quiet": True}
-    options |= {"epochs": 10} if "epochs" in METHODS[method].defaults else {}
-    model = firth.train(lines, **options)
-    nearest = zip(model.words, model.most_similar_batch(model.words, 1), strict=True)
-    purity = sum(word[0] == near[0] for word, ((near, _),) in nearest) / len(model)
-    return hashlib.sha256(model.matrix.tobytes()).hexdigest()[:16], purity
+    lines = []
+    for number in range(_LINES):
+        topic = number % _TOPICS
+        lines.append([f"{topic}-{int(draw() * _WORDS_IN_TOPIC)}" for _ in range(_WORDS_IN_LINE)])
+    return lines
+
+
+def _train_tiny(method: str, device: str) -> tuple[str, float]:
+    """Return a tiny model's digest, and the share of its words whose nearest is of their topic."""
+    options: dict[str, Any] = {"method": method, "device": device, "dim": 24, "window": 4}
+    if "epochs" in METHODS[method].defaults:
+        options["epochs"] = 10
+    model = firth.train(_tiny_corpus(), quiet=True, **options)
+    nearest = [ranking[0][0] for ranking in model.most_similar_batch(model.words, topn=1)]
+    of_same_topic = sum(word[0] == near[0] for word, near in zip(model.words, nearest, strict=True))
+    return hashlib.sha256(model.matrix.tobytes()).hexdigest()[:16], of_same_topic / len(model)
 
 
 def _on_cpu() -> Iterator[Finding]:
     for name, method in METHODS.items():
-        digest, _ = _trained(name, CPU)
+        digest, _ = _train_tiny(name, CPU)
         verdict = "as on every other CPU" if digest == method.digest else f"not {method.digest}"
         yield Finding(f"{name} on the CPU", f"{digest}, {verdict}", digest != method.digest)
 
@@ -102,10 +127,13 @@ def _on_gpu() -> Iterator[Finding]:
         yield Finding("GPU", str(error))
         return
     yield Finding("GPU", torch.cuda.get_device_name())
-    for name in (name for name, method in METHODS.items() if "cuda" in method.trainers):
+    for name, method in METHODS.items():
+        if "cuda" not in method.trainers:
+            continue
         # Each kind of GPU has its own bytes, so a second run is all that there is to check by.
         try:
-            (digest, purity), (again, _) = _trained(name, "cuda"), _trained(name, "cuda")
+            digest, purity = _train_tiny(name, "cuda")
+            again, _ = _train_tiny(name, "cuda")
         except Exception as error:  # Drivers and Triton fail in their own ways.
             reason = str(error) if isinstance(error, FirthError) else repr(error)[:300]
             yield Finding(f"{name} on the GPU", reason, is_fault=True)

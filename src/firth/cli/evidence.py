@@ -1,9 +1,7 @@
-"""Commands that go from chosen words to evidence."""
+"""The commands that gather evidence about chosen words: `passages` and `regress`."""
 
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
 
 import firth
 from firth.analysis.records import with_fields
@@ -11,50 +9,56 @@ from firth.analysis.retrieval.options import PASSAGE_WIDTH
 from firth.cli.options import (
     AsCsv,
     AsJson,
-    AskedWords,
     CorpusPaths,
     Overwrite,
     WithMethods,
     addresses,
-    commas_split,
-    options_in,
+    output_option,
     with_options,
+    words_option,
 )
 from firth.cli.output import (
+    check_one_format,
     interval,
-    one_format,
     print_json_list,
     print_long_csv,
     print_long_table,
     print_paragraph,
+    print_records,
     print_table,
-    printed_as_data,
     write,
 )
-from firth.cli.pictures import check_page_or_picture
+from firth.cli.pictures import check_page_or_picture, is_page
 from firth.config.options import checked
+from firth.config.signatures import options_in
 
 if TYPE_CHECKING:
-    from firth.analysis.change.regression import Regression
+    from firth.analysis.change.regression import Effect, Regression
     from firth.text.quoting.concordance import Passage
 
-_IN_A_TERMINAL = 45  # Characters on each side.
+_WIDTH_IN_A_TERMINAL = 45  # Characters on each side of the word.
+_ROOM_FOR_THE_WORD = 30
 
 
-@with_options(options_in(firth.passages), without=("words",))
+@with_options(options_in(firth.passages), first=("top", "width", "by"), without=("words",))
 def passages(
     corpus: CorpusPaths,
-    words: AskedWords = None,
+    words: Annotated[list[str] | None, words_option("The words to find.")] = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
     **options: Any,
 ) -> None:
-    """Show words in their contexts; or with --by, each slice's most typical uses."""
+    """Quote each use of some words in its context, or with --by each slice's most typical uses.
+
+    Examples:
+        firth passages speeches/ --words liberty --top 5
+        firth passages speeches/ --words war --names "{year:d}{}" --by year/100
+    """
     from firth.analysis.retrieval.passages import find_passages
 
-    one_format(as_json, as_csv)
-    width = options["width"] or (PASSAGE_WIDTH if as_json or as_csv else _IN_A_TERMINAL)
-    typed = commas_split(options, words) | {"width": width}
+    check_one_format(as_json, as_csv)
+    width = options["width"] or (PASSAGE_WIDTH if as_json or as_csv else _WIDTH_IN_A_TERMINAL)
+    typed = options | {"words": _joined(words), "width": width}
     # `firth.passages` would hold them all in a list, and a common word has millions.
     found = find_passages(addresses(corpus), checked(typed, options_in(firth.passages)))
     if as_json:
@@ -62,9 +66,13 @@ def passages(
     elif as_csv:
         print_long_csv(lambda: (with_fields(vars(passage)) for passage in found))
     else:
-        print_long_table(
-            lambda: (_table_row(passage, width) for passage in found), "<<<", 2 * width + 30
-        )
+        widest = 2 * width + _ROOM_FOR_THE_WORD
+        print_long_table(lambda: (_table_row(passage, width) for passage in found), "<<<", widest)
+
+
+def _joined(repeated: list[str] | None) -> str | None:
+    """Join the values of every --words, for the library to split at the commas."""
+    return ",".join(repeated) if repeated else None
 
 
 def _table_row(passage: "Passage", width: int) -> list[str]:
@@ -77,18 +85,25 @@ def _in_context(passage: "Passage", width: int) -> str:
 
 
 def _source(passage: "Passage") -> str:
-    shown = (
-        f"{name}={own}" for name, own in passage.fields.items() if name not in ("file", "folder")
-    )
-    return "  ".join([PurePath(passage.document).name, *shown])
+    """Name a passage's document, and list its fields."""
+    parts = [PurePath(passage.document).name]
+    for name, value in passage.fields.items():
+        if name not in ("file", "folder"):
+            parts.append(f"{name}={value}")
+    return "  ".join(parts)
 
 
-@with_options(options_in(firth.regress), without=("words",))
+@with_options(
+    options_in(firth.regress),
+    first=("by", "adjust", "names", "metadata", "model", "passages"),
+    without=("words",),
+)
 def regress(
     corpus: CorpusPaths,
-    words: AskedWords = None,
+    words: Annotated[list[str] | None, words_option("The words to test.")] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A page (.html), or a picture of effects.")
+        Path | None,
+        output_option("FILE", "Also write a web page (.html), or a picture (.png, .svg or .pdf)."),
     ] = None,
     methods: WithMethods = False,
     as_json: AsJson = False,
@@ -96,41 +111,68 @@ def regress(
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
-    """Test whether the contexts of words differ with the fields of their documents."""
-    one_format(as_json, as_csv, methods)
-    is_page = check_page_or_picture(output, overwrite)
-    result = firth.regress(addresses(corpus), **commas_split(options, words))
-    if not printed_as_data(result, as_json, as_csv):
+    """Test whether some words are used in other contexts by one group of documents than another.
+
+    Give the words with --words, and the fields that make the groups with --by. Unlike `compare`,
+    this works for small groups, and can hold other fields constant.
+
+    Examples:
+        firth regress speeches/ --words war,peace --names "{year:d}{}" --by year:1900
+    """
+    check_one_format(as_json, as_csv, methods)
+    check_page_or_picture(output, overwrite)
+    result = firth.regress(addresses(corpus), words=_joined(words), **options)
+    if as_json or as_csv:
+        print_records(result, as_json)
+    else:
         _print_effects(result)
-        if methods:
-            write("")
-            print_paragraph(firth.describe_methods(result))
-    if output and is_page:
+    if methods:
+        write("")
+        print_paragraph(firth.describe_methods(result))
+
+    if output is None:
+        return
+    if is_page(output):
         firth.write_report(result, output, passages=options["passages"], overwrite=overwrite)
-    elif output:
+    else:
         firth.plot_effects(result, output, overwrite=overwrite)
 
 
 def _print_effects(result: "Regression") -> None:
-    rows = [("word", "term", "effect", "95% interval", "p", "uses", "documents")]
-    for own in result:
-        numbers = (
-            f"{own.effect:.3f}",
-            interval(own.low, own.high),
-            f"{own.p_value:.2g}" + " *"[own.significant],
-        )
-        rows.append((own.word, own.term, *numbers, f"{own.uses:,}", f"{own.documents:,}"))
-    print_table(rows, "<<><>>>")
-    flagged = [own for own in result if own.significant]
-    write(f"\n* {len(flagged):,} of {len(result):,} differ, at a false discovery rate of 5%.")
-    for own in flagged or result[:1]:
+    from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE
+
+    headings = ["word", "term", "effect", "95% interval", "p", "uses", "documents"]
+    print_table([headings, *map(_effect_row, result)], "<<><>>>")
+    significant = [effect for effect in result if effect.significant]
+    write(
+        f"\n* {len(significant):,} of {len(result):,} differ, "
+        f"at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}."
+    )
+    for effect in significant or result[:1]:
         write("")
-        lines = []
-        for group, near in own.neighbours.items():
-            lines.append((own.word, group, f"near {', '.join(map(str, near))}"))
-            lines += [
-                ("", "", f'"{_in_context(quote, 0)}" ({PurePath(quote.document).name})')
-                for quote in own.passages
-                if quote.slice == group
-            ]
-        print_table(lines, "<<<")
+        _print_groups(effect)
+
+
+def _effect_row(effect: "Effect") -> list[str]:
+    mark = "*" if effect.significant else " "
+    return [
+        effect.word,
+        effect.term,
+        f"{effect.effect:.3f}",
+        interval(effect.low, effect.high),
+        f"{effect.p_value:.2g}{mark}",
+        f"{effect.uses:,}",
+        f"{effect.documents:,}",
+    ]
+
+
+def _print_groups(effect: "Effect") -> None:
+    """Show how each group uses the word: its nearest words there, and some passages."""
+    rows = []
+    for group, neighbours in effect.neighbours.items():
+        rows.append((effect.word, group, f"near {', '.join(map(str, neighbours))}"))
+        for passage in effect.passages:
+            if passage.slice == group:
+                document = PurePath(passage.document).name
+                rows.append(("", "", f'"{_in_context(passage, 0)}" ({document})'))
+    print_table(rows, "<<<")

@@ -7,11 +7,14 @@ import itertools
 import json
 import sys
 import textwrap
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from firth._io.cells import as_cell, as_text
+from firth._io.messages import note
 from firth.errors import OutputError, SettingsError
 
 _LINES_AT_ONCE = 1000
@@ -44,7 +47,7 @@ def _write_lines(lines: Iterable[str]) -> None:
         write("\n".join(batch))
 
 
-def one_format(as_json: bool, as_csv: bool, methods: bool = False) -> None:
+def check_one_format(as_json: bool, as_csv: bool, methods: bool = False) -> None:
     """Refuse options that ask for two kinds of output at once."""
     if as_json and as_csv:
         raise SettingsError("choose --json or --csv, not both.")
@@ -55,13 +58,20 @@ def one_format(as_json: bool, as_csv: bool, methods: bool = False) -> None:
         )
 
 
-def printed_as_data(records: Any, as_json: bool, as_csv: bool) -> bool:
-    """Print `Records` as JSON or CSV, if either was asked for. Returns whether it was."""
+def print_records(records: Any, as_json: bool) -> None:
+    """Print `Records` as JSON, or else as CSV."""
     if as_json:
         print_json_list(map(dataclasses.asdict, records))
-    elif as_csv:
+    else:
         print_csv(records.rows())
-    return as_json or as_csv
+
+
+def print_dicts(dicts: Sequence[Mapping[str, object]], as_json: bool) -> None:
+    """Print flat dicts as JSON, or else as CSV."""
+    if as_json:
+        print_json(dicts)
+    else:
+        print_csv(dicts)
 
 
 def _as_json(value: object) -> str:
@@ -73,8 +83,9 @@ def print_json(value: object) -> None:
 
 
 def print_json_list(values: Iterable[object]) -> None:
-    """What `print_json` prints for a list, a batch of values at a time."""
-    values, previous = iter(values), ""
+    """Print what `print_json` would for a list, without holding all its values."""
+    values = iter(values)
+    previous = ""  # A batch is held back until it is known whether a comma must follow it.
     while batch := list(itertools.islice(values, _LINES_AT_ONCE)):
         write(f"{previous}," if previous else "[")
         previous = _as_json(batch).removeprefix("[\n").removesuffix("\n]")
@@ -86,7 +97,7 @@ def print_csv(records: Sequence[Mapping[str, object]]) -> None:
 
 
 def print_long_csv(records: Rows) -> None:
-    """The headings are all the keys of all the records."""
+    """Print CSV, with a column for every key that any record has."""
     headings = list({key: None for record in records() for key in record})
     rows = ([record.get(key) for key in headings] for record in records())
     _write_lines(map(_csv_line, itertools.chain([headings], rows)))
@@ -99,12 +110,13 @@ def _csv_line(cells: Iterable[object]) -> str:
 
 
 def print_table(rows: Iterable[Sequence[object]], align: str, widest: int = _WIDEST_COLUMN) -> None:
-    """`align` has a `<` or a `>` for each column."""
+    """Print aligned columns. `align` has a `<` for left or a `>` for right, for each column."""
     rows = list(rows)
     print_long_table(lambda: rows, align, widest)
 
 
 def print_long_table(rows: Rows, align: str, widest: int = _WIDEST_COLUMN) -> None:
+    """Go through the rows twice: to measure the columns, and then to print them."""
     widths: list[int] = []
     for row in rows():
         # One very long word should not push every other row's numbers off the screen.
@@ -115,7 +127,14 @@ def print_long_table(rows: Rows, align: str, widest: int = _WIDEST_COLUMN) -> No
 
 
 def interval(low: float | None, high: float | None) -> str:
+    """Write a confidence interval, or nothing if there is none."""
     return "" if low is None else f"[{low:.3f}, {high:.3f}]"
+
+
+def note_saved(output: Path, size: str, start: float, quiet: bool) -> None:
+    """Say what was saved, and how long it took from `start`, a time of `time.monotonic`."""
+    with suppress(BrokenPipeError):  # The work is done, so this is no failure.
+        note(f"saved {output} ({size}) after {time.monotonic() - start:.1f} s", quiet)
 
 
 def print_paragraph(text: str) -> None:

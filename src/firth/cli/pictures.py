@@ -1,4 +1,4 @@
-"""Commands that draw."""
+"""The commands that show a model, as a picture or as a web page."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,51 +8,84 @@ import typer
 import firth
 from firth._io.files import check_output_file
 from firth.analysis.evaluate.options import EvaluationOptions
-from firth.cli.options import ModelPath, Output, Overwrite, expanded, with_options, word_list
+from firth.cli.options import (
+    ModelPath,
+    Overwrite,
+    expand_patterns,
+    output_option,
+    top_option,
+    with_options,
+    word_list,
+    words_option,
+)
 from firth.config.options import options_of
 
 
 def plot(
     model: ModelPath,
-    output: Output,
-    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
-    kind: Annotated[str, typer.Option(metavar="tsne|pca|loss", help="What to draw.")] = "tsne",
+    output: Annotated[Path, output_option("FILE", "The .png, .svg or .pdf file to write.")],
+    # In `--words army navy`, the words after the first arrive as arguments.
+    more_words: Annotated[list[str] | None, typer.Argument(hidden=True)] = None,
+    words: Annotated[
+        list[str] | None,
+        words_option("Show these words and their neighbours, in place of the frequent words."),
+    ] = None,
     top: Annotated[
         int | None,
-        typer.Option(help="Frequent words to show (300), or neighbours of each of --words (12)."),
+        top_option(
+            "How many words to show. By default, the 300 most frequent, or 12 neighbours of each "
+            "of --words."
+        ),
     ] = None,
-    words: Annotated[
-        list[str] | None, typer.Option(help="Show these, with their neighbours.")
-    ] = None,
+    kind: Annotated[
+        str, typer.Option(metavar="NAME", help="tsne or pca for a map, or loss for the curve.")
+    ] = "tsne",
     overwrite: Overwrite = False,
 ) -> None:
-    """Draw a map of words, or the loss curve, as PNG, SVG or PDF."""
-    vectors = firth.load(model)
-    asked = word_list(vectors, (words or []) + (more or [])) or None
-    firth.plot(vectors, output, kind=kind, top=top, words=asked, overwrite=overwrite)
+    """Draw a map on which words that are used alike lie together, or draw the loss curve.
+
+    Examples:
+        firth plot model -o map.png --words army,commerce
+        firth plot model -o loss.svg --kind loss
+    """
+    loaded = firth.load(model)
+    asked = word_list(loaded, (words or []) + (more_words or [])) or None
+    firth.plot(loaded, output, kind=kind, top=top, words=asked, overwrite=overwrite)
 
 
 @with_options(options_of(EvaluationOptions))
 def report(
     model: ModelPath,
-    output: Output,
+    output: Annotated[Path, output_option("FILE", "The .html file to write.")],
     sets: Annotated[
-        list[Path] | None, typer.Argument(metavar="[SET...]", help="Sets to score on.")
+        list[Path] | None,
+        typer.Argument(metavar="[SET...]", help="Test sets, whose scores the page will show."),
     ] = None,
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
-    """Write one web page about a model, with a map to zoom and search."""
-    firth.write_report(firth.load(model), output, expanded(sets), overwrite=overwrite, **options)
+    """Write a web page about a model, with a map to zoom and search.
+
+    The page is one file that needs no network, so you can send it to others.
+
+    Examples:
+        firth report model -o report.html
+    """
+    firth.write_report(model, output, expand_patterns(sets), overwrite=overwrite, **options)
 
 
-def check_page_or_picture(output: Path | None, overwrite: bool) -> bool:
-    """Before any work. Returns whether it is a page."""
-    is_page = output is not None and output.suffix.lower() in (".html", ".htm")
-    if output and is_page:
+def is_page(output: Path | None) -> bool:
+    """Tell whether an output is a web page, and not a picture."""
+    return output is not None and output.suffix.lower() in (".html", ".htm")
+
+
+def check_page_or_picture(output: Path | None, overwrite: bool) -> None:
+    """Refuse a page or a picture that cannot be written, before any work is done."""
+    if output is None:
+        return
+    if is_page(output):
         check_output_file(output, overwrite)
-    elif output:
+    else:
         from firth.report.plots import check_picture
 
         check_picture(output, overwrite)
-    return is_page

@@ -2,6 +2,7 @@
 
 A *group* is a frozen dataclass whose fields are options: `dim: Annotated[int, Option(...)] = 100`.
 That one line gives the command's flag, the Python keyword, its type, its default and its help.
+The group's `HEADING` is the section of `--help` that lists its options.
 """
 
 import dataclasses
@@ -12,53 +13,62 @@ import math
 import numbers
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar, get_args
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
+from firth.config.other_names import advice_for
 from firth.errors import SettingsError
 
-G = TypeVar("G")
+Group = TypeVar("Group")
 
-Given = Mapping[str, Any]  # The checked values of the options that were not left out.
+Given = Mapping[str, Any]  # The options that the user gave, by name, with their checked values.
 BY_METHOD: Any = None  # The default of an option for which each method has its own.
+
+_ACCEPTED_TYPES = {int: numbers.Integral, float: numbers.Real}  # These admit NumPy's numbers.
+_NAMES_OF_TYPES = {int: "a whole number", float: "a number", bool: "True or False"}
 
 
 @dataclass(frozen=True)
 class Option:
+    """An option's help, and the values that it accepts."""
+
     help: str
     choices: Collection[str] = ()
     least: float = -math.inf
     most: float = math.inf
     positive: bool = False
-    parse: Callable[[Any], Any] | None = None  # Replaces the checks. It raises what it wanted.
+    # It replaces the checks above, and raises a ValueError that says what the value must be.
+    parse: Callable[[Any], Any] | None = None
     implied: Any = None  # What a default of None stands for.
     is_repeated: bool = False  # The command takes it several times, and gives a list.
+    placeholder: str = ""  # What stands for its value in `--help`, such as FILE.
+    heading: str = ""  # By default, its group's.
 
-    # `options_of` takes these from the group.
+    # `options_of` fills these in from the group's field.
     annotation: Any = None
     default: Any = None
     shown_default: str = ""
-    heading: str = ""
 
     @property
     def kind(self) -> type:
-        """What the command's text is turned into."""
-        kinds: tuple[type, ...] = get_args(self.annotation) or (self.annotation,)
+        """The type that the command turns the typed text into."""
         if self.is_repeated:
             return list[str]
-        return str if self.parse else kinds[0]
+        if self.parse:
+            return str
+        alternatives: tuple[type, ...] = get_args(self.annotation) or (self.annotation,)
+        return alternatives[0]
 
     def checked(self, name: str, value: Any) -> Any:
-        """The value as its plain Python type."""
+        """Return the value as its plain Python type, or refuse it."""
         try:
-            return (self.parse or self._check)(value)
+            return self.parse(value) if self.parse else self._check(value)
         except ValueError as wanted:
             raise SettingsError(f"{flag(name)} must be {wanted}, not {value!r}.") from None
 
     def _check(self, value: Any) -> Any:
-        accepted = {int: numbers.Integral, float: numbers.Real}.get(self.kind, self.kind)
-        if not isinstance(value, accepted) or isinstance(value, bool) != (self.kind is bool):
-            wanted = {int: "a whole number", float: "a number", bool: "True or False"}
-            raise ValueError(wanted.get(self.kind, "text"))
+        is_stray_bool = isinstance(value, bool) and self.kind is not bool  # True is also an int.
+        if is_stray_bool or not isinstance(value, _ACCEPTED_TYPES.get(self.kind, self.kind)):
+            raise ValueError(_NAMES_OF_TYPES.get(self.kind, "text"))
         value = self.kind(value)
         if self.choices:
             if value.lower() not in self.choices:
@@ -80,11 +90,12 @@ class Option:
 
 
 def flag(name: str) -> str:
+    """Spell an option's name as the command does: min_count is --min-count."""
     return "--" + name.replace("_", "-")
 
 
 def options_of(group: type) -> dict[str, Option]:
-    """Also those that it inherits, under the `HEADING` of the group that declares each."""
+    """Return a group's options by name, with those that it inherits."""
     return dict(_declared_options(group))
 
 
@@ -92,59 +103,75 @@ def options_of(group: type) -> dict[str, Option]:
 def _declared_options(group: Any) -> dict[str, Option]:
     options = {}
     for field in dataclasses.fields(group):
+        if get_origin(field.type) is not Annotated:  # It is an ordinary parameter of a function.
+            continue
         annotation, option = get_args(field.type)
-        owner = next(own for own in group.__mro__ if field.name in inspect.get_annotations(own))
+        owner = next(base for base in group.__mro__ if field.name in inspect.get_annotations(base))
         options[field.name] = dataclasses.replace(
             option,
             annotation=annotation,
             default=field.default,
             shown_default=str(field.default or option.implied or ""),
-            heading=getattr(owner, "HEADING", ""),
+            heading=option.heading or getattr(owner, "HEADING", ""),
         )
     return options
 
 
 def checked(typed: Mapping[str, Any], options: Mapping[str, Option]) -> Given:
-    """None always means that an option is not given."""
-    for name in typed.keys() - options.keys():
-        close = difflib.get_close_matches(name, options) or options
-        raise SettingsError(f"there is no option {name}. Try: {', '.join(close)}.")
+    """Check the names and values that a user typed. A value of None counts as left out."""
+    unknown = [name for name in typed if name not in options]
+    if unknown:
+        raise SettingsError(" ".join(_explain_unknown(name, options) for name in unknown))
     given = {name: value for name, value in typed.items() if value is not None}
     return {name: options[name].checked(name, value) for name, value in given.items()}
 
 
-def group_of(group: type[G], given: Given) -> G:
-    """The group's own options among those given, and its defaults for the rest."""
+def _explain_unknown(name: str, options: Collection[str]) -> str:
+    advice = advice_for(name, options)
+    if not advice:
+        suggestions = difflib.get_close_matches(name, options) or options
+        advice = f"Try: {', '.join(suggestions)}."
+    return f"there is no option {name}. {advice}"
+
+
+def group_of(group: type[Group], given: Given) -> Group:
+    """Make a group from those of its options that were given, and its defaults for the rest."""
     return group(**{name: given[name] for name in options_of(group) if name in given})
 
 
-def parsed(group: type[G], typed: Mapping[str, Any]) -> G:
+def parsed(group: type[Group], typed: Mapping[str, Any]) -> Group:
+    """Check what a user typed, and make a group of it."""
     return group_of(group, checked(typed, options_of(group)))
 
 
 def recorded(*groups: Any) -> dict[str, Any]:
-    """The values of these groups, as a model or a stage keeps them."""
-    values = {
-        name: option.implied if getattr(group, name) is None else getattr(group, name)
-        for group in groups
-        for name, option in options_of(type(group)).items()
-    }
+    """Return the values of these groups' options, as a model or a stage stores them."""
+    values = {}
+    for group in groups:
+        for name, option in options_of(type(group)).items():
+            value = getattr(group, name)
+            values[name] = option.implied if value is None else value
     return {name: value for name, value in values.items() if value is not None}
 
 
 def differences(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> str:
-    """Such as "--dim 50, not 100". Empty if there are none."""
-
-    def shown(value: object) -> object:
-        return {"None": "unset", "True": "on", "False": "off"}.get(repr(value), value)
-
+    """Describe how two sets of options differ, as in "--dim 50, not 100", or return ""."""
     return "; ".join(
-        f"{flag(name)} {shown(stored.get(name))}, not {shown(asked.get(name))}"
+        f"{flag(name)} {_shown(stored.get(name))}, not {_shown(asked.get(name))}"
         for name in {**stored, **asked}
         if stored.get(name) != asked.get(name)
     )
 
 
+def _shown(value: object) -> object:
+    if value is None:
+        return "unset"
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return value
+
+
 def comma_separated(value: Any) -> str:
+    """Write one value, or several, as the command takes them."""
     is_several = isinstance(value, Iterable) and not isinstance(value, str)
     return ",".join(map(str, value)) if is_several else str(value)

@@ -19,12 +19,15 @@ class VocabularyOptions:
     HEADING = "Words"
 
     max_tokens: Annotated[
-        int | None, Option("Read only this many tokens.", least=1, most=10**15)
+        int | None,
+        Option("Read only this many tokens, from the start of the corpus.", least=1, most=10**15),
     ] = None
     min_count: Annotated[
-        int, Option("Leave out words that occur less often.", least=0, most=10**15)
+        int, Option("Leave out words that occur fewer times than this.", least=0, most=10**15)
     ] = 5
-    max_vocab: Annotated[int | None, Option("Keep only the most frequent words.", least=1)] = None
+    max_vocab: Annotated[
+        int | None, Option("Keep only this many of the most frequent words.", least=1)
+    ] = None
 
     def __post_init__(self) -> None:
         # gensim's users pass 0 to keep all words. A word of no uses must never be kept.
@@ -68,12 +71,16 @@ def _parse_window(value: Any) -> int | str:
 
 @dataclass(frozen=True, kw_only=True)
 class WindowOptions:
+    """How far a word's context reaches."""
+
     HEADING = "Training"
 
     window: Annotated[
         int | str,
         Option(
-            "How many words on each side are a word's context; or all, for the whole sequence.",
+            "How many words on each side of a word are its context. With all, the whole line or "
+            "basket is.",
             parse=_parse_window,
+            placeholder="N",
         ),
     ] = BY_METHOD

@@ -40,8 +40,6 @@ def export(source: WordVectors, path: Path, name: str, top: int | None, overwrit
     name = name.lower()
     if name not in FORMATS:
         raise SettingsError(f"--format must be one of {', '.join(FORMATS)}, not {name!r}.")
-    if top is not None and top < 1:
-        raise SettingsError(f"--top must be at least 1, not {top}.")
     target = FORMATS[name]
     words = source.words[:top] if name == "parquet" else list(map(str, source.words[:top]))
     _refuse_unfit_words(words, name)

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Self
 
 from firth._runtime.arrays import Longs
 from firth.config.options import Given, Option, flag, group_of, options_of, recorded
+from firth.config.other_names import advice_for
 from firth.corpus.options import WHOLE_SEGMENT
 from firth.corpus.vocabulary import Vocabulary
 from firth.errors import SettingsError
@@ -34,14 +35,16 @@ class MethodChoiceOptions:
     method: Annotated[str, Option("The method that learns the vectors.", choices=METHODS)] = (
         DEFAULT.name
     )
-    device: Annotated[str, Option("Where to train.", choices=(CPU, "cuda"))] = CPU
+    device: Annotated[
+        str, Option("Whether to train on the CPU or on a GPU.", choices=(CPU, "cuda"))
+    ] = CPU
 
 
 @dataclass(frozen=True, kw_only=True)
 class RecipeOptions:
     """The options that pick a recipe, which trains in PyTorch."""
 
-    HEADING = "Training"
+    HEADING = "PyTorch recipes"
 
     recipe: Annotated[
         str | None, Option("Train as a classic PyTorch tutorial does.", choices=RECIPES)
@@ -168,7 +171,8 @@ def _check_method(method: AnyMethod, device: str, asked: Given) -> None:
     for name in asked:
         if name not in options_of(method.options):
             takers = _names_of(_methods_with_option(name))
-            raise SettingsError(f"{flag(name)} applies to {takers}; not to {method.name}.")
+            message = f"{flag(name)} applies to {takers}; not to {method.name}."
+            raise SettingsError(f"{message} {advice_for(name, method_options(), flag)}".strip())
     if device not in method.trainers:
         devices = " or ".join(method.trainers)
         raise SettingsError(f"--method {method.name} runs only with --device {devices}.")

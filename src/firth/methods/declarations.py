@@ -17,18 +17,26 @@ class MethodOptions(WindowOptions):
     """The options of every method."""
 
     dim: Annotated[int, Option("How many numbers each vector has.", least=1, most=2048)] = 100
-    seed: Annotated[int, Option("The same seed gives the same bytes.", least=0)] = 1
+    seed: Annotated[
+        int,
+        Option(
+            "The seed of all random choices. The same seed gives exactly the same result.", least=0
+        ),
+    ] = 1
 
 
 @dataclass(frozen=True, kw_only=True)
 class GradientOptions(MethodOptions):
     """The options of every method that trains by gradient descent."""
 
+    HEADING = "Tuning a method"
+
     epochs: Annotated[
         int,
         Option(
-            f"Passes over the corpus. The defaults are for {_REFERENCE_TOKENS // 10**6}M tokens. "
-            "A smaller corpus gets more, and a very wide window fewer.",
+            "How many times to go through the corpus. The defaults are for "
+            f"{_REFERENCE_TOKENS // 10**6} million tokens: a smaller corpus gets more, and a very "
+            "wide window fewer.",
             least=1,
             most=100_000,
         ),
@@ -39,11 +47,14 @@ class GradientOptions(MethodOptions):
     vectors: Annotated[
         str | None,
         Option(
-            "Give the raw input vectors, or their sum with the output vectors.",
+            "Return the vectors as they were trained, with no further processing: the input "
+            "vectors, or their sum with the output vectors.",
             choices=("input", "sum"),
         ),
     ] = None
-    keep_contexts: Annotated[bool, Option("Keep the output vectors too.")] = False
+    keep_contexts: Annotated[
+        bool, Option("Also keep the output (context) vectors in the model.")
+    ] = False
 
 
 class CorpusProfile(NamedTuple):

@@ -1,12 +1,13 @@
 """Opening a model, from its folder or from another tool's vector file."""
 
 import os
+from pathlib import Path
 
 import numpy as np
 
 from firth._io.files import StrPath
-from firth.config.paths import usable_path
-from firth.errors import SettingsError
+from firth.config.paths import parse_path, usable_path
+from firth.errors import InputError, SettingsError
 from firth.model.folder import read_model
 from firth.model.model import Model
 from firth.model.search import read_only
@@ -46,5 +47,17 @@ def load(
 
 
 def as_model(model: Model | StrPath) -> Model:
-    """The model itself, or the one that a path names."""
+    """Return the model itself, or open the one that a path names."""
+    if not isinstance(model, Model | str | os.PathLike):
+        raise InputError(f"expected a firth.Model or its path, not {type(model).__name__}.")
     return model if isinstance(model, Model) else load(model)
+
+
+def parse_model(value: object) -> Model | Path:
+    """Check the value of an option that takes a model or its path."""
+    if isinstance(value, Model):
+        return value
+    try:
+        return parse_path(value)
+    except ValueError:
+        raise ValueError("a model or its path") from None

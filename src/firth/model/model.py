@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -12,17 +13,18 @@ from firth._io.messages import some_of
 from firth._io.notebooks import html_table
 from firth._runtime.arrays import Floats
 from firth._runtime.extras import require_extra
-from firth.config.options import checked, options_of
+from firth.config.options import Given
 from firth.config.paths import usable_path
+from firth.config.signatures import takes_options
 from firth.errors import InputError, SettingsError, UnknownWordError
 from firth.formats.vectors import WordVectors
 from firth.model.data import ModelData
 from firth.model.folder import save_model
 from firth.model.intervals import Neighbour, neighbours
-from firth.model.options import TextOptions
+from firth.model.options import ExportOptions, TextOptions
 from firth.model.recommending import known_rows, recommended
 from firth.model.search import Indices, is_read_only, lengths, nearest, unit
-from firth.text.documents import Word
+from firth.text.documents import Source, Word
 
 Words = Word | Iterable[Word]
 Query = Word | NDArray[Any]  # A word, or a vector.
@@ -30,8 +32,24 @@ Queries = Query | Iterable[Query]
 Ranking = list[tuple[Any, float]]
 
 NEIGHBOURS = 10
+EXPORT_FORMAT = "word2vec"
 _WORDS_TO_SUGGEST_FROM = 100_000
 _EXAMPLES_IN_A_NOTEBOOK = 8
+
+
+@dataclass(frozen=True)
+class _EmbedParameters(TextOptions):
+    self: "Model"
+    texts: Source
+
+
+@dataclass(frozen=True)
+class _ExportParameters(ExportOptions):
+    self: "Model"
+    path: StrPath
+    format: str = EXPORT_FORMAT
+    _: KW_ONLY
+    overwrite: bool = False
 
 
 class Model(ModelData):
@@ -220,13 +238,12 @@ class Model(ModelData):
         """
         return self.most_similar([b, c], [a], topn)
 
-    def embed(self, texts: Any, **options: Any) -> Floats:
+    @takes_options(_EmbedParameters)
+    def embed(self, texts: Source, *, given: Given) -> Floats:
         """Give each text a vector: a weighted mean of the vectors of its words.
 
         Args:
             texts: A text, or several; lists of tokens; a table; or files, as `Path`s.
-            **options: `weights="none"` gives the plain mean. The other options are those of
-                reading a corpus, such as `column`, and `threads`, `memory` and `quiet`.
 
         Returns:
             A vector for a single text. Otherwise a matrix, with a row for each text, list, row of
@@ -238,7 +255,7 @@ class Model(ModelData):
         """
         from firth.model.embedding import embed_texts
 
-        return embed_texts(self, texts, checked(options, options_of(TextOptions)))
+        return embed_texts(self, texts, given)
 
     def recommend(self, items: Words, topn: int | None = NEIGHBOURS) -> Ranking:
         """Find the items that go with these, by a model that was trained on baskets.
@@ -340,27 +357,20 @@ class Model(ModelData):
         """
         save_model(self, usable_path(path), overwrite)
 
-    def export(
-        self,
-        path: StrPath,
-        format: str = "word2vec",
-        *,
-        top: int | None = None,
-        overwrite: bool = False,
-    ) -> None:
+    @takes_options(_ExportParameters)
+    def export(self, path: StrPath, format: str, *, overwrite: bool, given: Given) -> None:
         """Write the vectors in another tool's format.
 
         Args:
             path: The file; or the folder, for projector and model2vec.
             format: word2vec, word2vec-binary, glove, fasttext, parquet, projector or model2vec.
-            top: How many of the most frequent words to write. By default, all.
             overwrite: Whether to replace what is there.
 
         Returns:
             Nothing. If the writing fails, an earlier file is intact.
 
         Example:
-            >>> model.export("vectors.txt", "glove", top=3, overwrite=True)
+            >>> model.export("vectors.txt", "glove", max_vocab=3, overwrite=True)
             >>> firth.load("vectors.txt").words
             ['the', 'of', 'to']
         """
@@ -370,7 +380,7 @@ class Model(ModelData):
         if self.text_weights and format.lower() == "model2vec":
             # model2vec takes the plain mean of a text's rows, so the rows must hold the weights.
             vectors = vectors._replace(matrix=self.text_weights.rows(self.matrix))
-        export(vectors, usable_path(path), format, top, overwrite)
+        export(vectors, usable_path(path), format, given.get("max_vocab"), overwrite)
 
     def to_gensim(self) -> Any:
         """Copy the vectors into gensim, which must be installed.
@@ -425,11 +435,8 @@ class Model(ModelData):
         return [row for row in rows if row is not None]
 
     def _count_for(self, topn: int | None) -> int:
-        if topn is None:
-            return len(self)
-        if topn < 1:
-            raise SettingsError(f"topn must be at least 1, not {topn}.")
-        return topn
+        check_topn(topn)
+        return topn or len(self)
 
     def _ranking(self, rows: Indices, scores: Floats) -> Ranking:
         words = map(self.words.__getitem__, rows.tolist())
@@ -445,6 +452,12 @@ class Model(ModelData):
             if abs(len(known) - len(spelling)) <= 2
         ]
         return difflib.get_close_matches(spelling, near_in_length, cutoff=0.7)
+
+
+def check_topn(topn: int | None) -> None:
+    """Refuse a `topn` that asks for no results. None asks for all of them."""
+    if topn is not None and topn < 1:
+        raise SettingsError(f"topn must be at least 1, not {topn}. For all the results, give None.")
 
 
 def as_list(queries: Queries) -> list[Any]:

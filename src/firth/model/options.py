@@ -1,4 +1,4 @@
-"""The options of the jobs that give texts their vectors."""
+"""The options of a model's methods: those that give texts their vectors, and `export`."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -10,12 +10,15 @@ from firth.text.options import ReadingOptions, SelectionOptions
 
 @dataclass(frozen=True, kw_only=True)
 class WeightOptions:
+    """How the vectors of a text's words are combined."""
+
     HEADING = "Words"
 
     weights: Annotated[
         str,
         Option(
-            "auto weighs words as the model learned to; none takes their plain mean.",
+            "How to combine a text's words. auto gives each word the weight that the model learned "
+            "for it, and none takes their plain mean.",
             choices=("auto", "none"),
         ),
     ] = "auto"
@@ -23,4 +26,13 @@ class WeightOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class TextOptions(ResourceOptions, WeightOptions, SelectionOptions, ReadingOptions):
-    """Of the jobs that give documents vectors."""
+    """All the options of the jobs that give documents their vectors."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportOptions:
+    """Which words are written for another tool."""
+
+    max_vocab: Annotated[
+        int | None, Option("Write only this many of the most frequent words.", least=1)
+    ] = None

@@ -6,6 +6,7 @@ Each kind of page has a module that gathers its contents, a template, and a scri
 import base64
 import os
 from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,10 @@ import jinja2
 
 from firth._io.files import StrPath, check_output_file, whole_file
 from firth.analysis.change.changes import Comparison
+from firth.analysis.evaluate.options import ScoringOptions
+from firth.config.options import Given
+from firth.config.signatures import takes_options
+from firth.errors import SettingsError
 from firth.model.loading import as_model
 from firth.model.model import Model, Words
 from firth.report.comparison_page import comparison_contents
@@ -25,16 +30,31 @@ if TYPE_CHECKING:
     from firth.analysis.change.regression import Regression
 
 
+@dataclass(frozen=True)
+class _ReportParameters(ScoringOptions):
+    subject: "Model | StrPath | Comparison | Regression"
+    path: StrPath
+    sets: Iterable[StrPath] = ()
+    _: KW_ONLY
+    title: str | None = None
+    words: Words = ()
+    top: int | None = None
+    passages: int | None = None
+    overwrite: bool = False
+
+
+@takes_options(_ReportParameters)
 def write_report(
     subject: "Model | StrPath | Comparison | Regression",
     path: StrPath,
-    sets: Iterable[StrPath] = (),
+    sets: Iterable[StrPath],
     *,
-    title: str | None = None,
-    words: Words = (),
-    passages: int | None = None,
-    overwrite: bool = False,
-    **scoring: Any,
+    title: str | None,
+    words: Words,
+    top: int | None,
+    passages: int | None,
+    overwrite: bool,
+    given: Given,
 ) -> None:
     """Write a web page, in one file that needs no network, to explore or to send to others.
 
@@ -44,13 +64,15 @@ def write_report(
     Args:
         subject: A model or its path, or the result of `compare` or `regress`.
         path: The HTML file to write.
-        sets: For a model, the test sets to score it on.
+        sets: For a model, the test sets to score it on, with the options of `evaluate`.
         title: The page's heading.
         words: For a comparison, the words to show first.
+        top: For a comparison, how many rows its table shows at first.
         passages: For a regression, the most passages to quote for each group.
         overwrite: Whether to replace a file that exists.
-        **scoring: For a model, the options of `evaluate`. For a comparison, `top` is the number
-            of rows that its table shows at first.
+
+    Returns:
+        Nothing. If the writing fails, an earlier page is intact.
 
     Example:
         >>> frequent = firth.Model(model.words[:200], model.matrix[:200])
@@ -61,9 +83,16 @@ def write_report(
     """
     check_output_file(Path(path), overwrite)
     if isinstance(subject, Model | str | os.PathLike):
-        contents = model_contents(as_model(subject), sets, scoring)
+        if top is not None:
+            raise SettingsError(
+                "top applies to a comparison's page. To score a model on only its most frequent "
+                "words, give max_vocab."
+            )
+        contents = model_contents(as_model(subject), sets, dict(given))
+    elif given:
+        raise SettingsError(f"{next(iter(given))} applies only to a model's page.")
     elif isinstance(subject, Comparison):
-        contents = comparison_contents(subject, words, scoring.get("top"))
+        contents = comparison_contents(subject, words, top)
     else:
         contents = regression_contents(subject, passages or 0)
     if title:

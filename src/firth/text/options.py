@@ -20,7 +20,10 @@ class ReadingOptions(ContentOptions):
 
     input_format: Annotated[
         str | None,
-        Option("The files' format. By default, a file's name or its start tells.", choices=FORMATS),
+        Option(
+            "The files' format. By default, it is guessed from each file's name and first bytes.",
+            choices=FORMATS,
+        ),
     ] = None
 
 
@@ -55,17 +58,27 @@ class SelectionOptions:
     HEADING = "Metadata"
 
     names: Annotated[
-        str | None, Option('Take fields from each file\'s name, as in "{year:d}_{author}.txt".')
+        str | None,
+        Option(
+            'Take fields from each file\'s name, by a pattern such as "{year:d}_{author}.txt".',
+            placeholder="PATTERN",
+        ),
     ] = None
     metadata: Annotated[
         str | os.PathLike[str] | None,
-        Option("A table with a row for each file, and a column of their names.", parse=parse_path),
+        Option(
+            "Take fields from this table, which has a row for each file and a column of their "
+            "names.",
+            parse=parse_path,
+            placeholder="FILE",
+        ),
     ] = None
     where: Annotated[
         str | Sequence[str] | Mapping[str, Any] | None,
         Option(
-            "Keep the documents with FIELD=VALUE, FIELD=A,B or FIELD=A..B; or with FIELD!=VALUE, "
-            "leave them out. It may be repeated.",
+            "Keep only the documents that meet a condition, such as year=1860, party=a,b, "
+            "year=1860..1870 or lang!=de. You may give several.",
+            placeholder="CONDITION",
             parse=_parse_conditions,
             is_repeated=True,
         ),

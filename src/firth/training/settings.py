@@ -8,7 +8,7 @@ from firth._io.messages import note
 from firth._io.options import OutputOptions
 from firth._runtime.options import ResourceOptions
 from firth.config.options import Given, Option, flag, group_of, options_of
-from firth.config.paths import parse_path
+from firth.config.other_names import advice_for
 from firth.corpus.options import CorpusSettings
 from firth.errors import SettingsError
 from firth.methods.choice import (
@@ -21,16 +21,13 @@ from firth.methods.choice import (
     method_options,
 )
 from firth.methods.registry import DEFAULT, DEFAULT_FOR_COMPARING, PLAIN_DEFAULT
+from firth.model.loading import parse_model
 from firth.model.model import Model
 from firth.text.options import is_grouped
 from firth.training.callbacks import Callback
 
 if TYPE_CHECKING:  # It imports the compiler, which a command that only queries must not load.
     from firth.training.updating.inheritance import Inheritance
-
-
-def _model_or_path(value: Any) -> Any:
-    return value if isinstance(value, Model) else parse_path(value)
 
 
 def _function(value: Any) -> Any:
@@ -41,29 +38,39 @@ def _function(value: Any) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class UpdateOptions:
-    HEADING = "Training"
+    """How training goes on from an earlier model."""
+
+    HEADING = "Updating a model"
 
     init: Annotated[
         Model | str | os.PathLike[str] | None,
         Option(
-            "Update this model or vector file with the corpus, and add the new words. A model's "
-            "method and way of reading are the defaults.",
-            parse=_model_or_path,
+            "Start from this model or file of vectors, and add the corpus's new words. The "
+            "model's method and its options for reading become the defaults.",
+            parse=parse_model,
+            placeholder="MODEL",
         ),
     ] = None
     freeze: Annotated[
-        bool, Option("Keep the vectors that --init gives its words, and texts of those words.")
+        bool,
+        Option(
+            "Learn only the new words. The words of --init keep their vectors, and so do texts of "
+            "those words.",
+        ),
     ] = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class BootstrapOptions:
+    """How many more models are trained, to measure uncertainty."""
+
     HEADING = "Training"
 
     resamples: Annotated[
         int | None,
         Option(
-            "Also train on this many bootstrap samples of the documents, for intervals.",
+            "Also train on this many bootstrap samples of the documents, so that queries give "
+            "confidence intervals.",
             least=2,
             most=1000,
         ),
@@ -72,22 +79,40 @@ class BootstrapOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions:
+    """How a run is resumed and watched."""
+
     HEADING = "Running"
 
-    resume: Annotated[bool, Option("Go on from the output's checkpoint.")] = False
+    resume: Annotated[
+        bool, Option("Continue an interrupted run, from the checkpoint in its output folder.")
+    ] = False
     callback: Annotated[
-        Callback | None, Option("A function to call after each epoch.", parse=_function)
+        Callback | None,
+        Option("A function to call after each epoch, with a firth.Epoch.", parse=_function),
     ] = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class ClusterOptions:
-    HEADING = "Running"
+    """Where a run is spread over several machines."""
 
-    cluster: Annotated[str | None, Option("A Ray cluster's address, or local.")] = None
+    HEADING = "Running on a cluster"
+
+    cluster: Annotated[
+        str | None,
+        Option(
+            "Train on the Ray cluster at this address. With local, start one on this machine.",
+            placeholder="ADDRESS",
+        ),
+    ] = None
     workers: Annotated[
         int | None,
-        Option("By default, one for each node, or 2 on a local cluster.", least=1, most=512),
+        Option(
+            "How many of the cluster's processes train. By default, one for each node, or 2 on a "
+            "local cluster. For the cores of one machine, see --threads.",
+            least=1,
+            most=512,
+        ),
     ] = None
 
 
@@ -115,7 +140,8 @@ def check_combinations(given: Given) -> None:
     """Refuse an option that needs another, or cannot be combined with it."""
     for name, needed in _NEEDS.items():
         if given.get(name) and needed not in given:
-            raise SettingsError(f"{flag(name)} applies only with {flag(needed)}.")
+            advice = advice_for(name, options_of(ResourceOptions), flag)
+            raise SettingsError(f"{flag(name)} applies only with {flag(needed)}. {advice}".strip())
     for name in _NOT_WITH_RECIPE:
         if given.get(name) and "recipe" in given:
             raise SettingsError(f"{flag(name)} does not apply to the recipe {given['recipe']}.")

@@ -34,7 +34,7 @@ def test_analogies_by_section():
         ("royal", 0.5, 2),
         ("rare", None, 0),
     ]
-    assert scored(QUESTIONS, top=4).score == 1
+    assert scored(QUESTIONS, max_vocab=4).score == 1
     assert scored(QUESTIONS, case_sensitive=True).score == 0
 
 
@@ -115,7 +115,7 @@ def test_scores_agree_with_gensim(data):
     model = firth.Model(words, [vectors[word] for word in words])
     peer = model.to_gensim()
     expected, sections = peer.evaluate_word_analogies(analogies, restrict_vocab=2000)
-    score = firth.evaluate(model, analogies, top=2000)
+    score = firth.evaluate(model, analogies, max_vocab=2000)
     assert 0.2 < expected < 0.95
     assert score.score == pytest.approx(expected, abs=1e-3)
     assert [section.answered for section in score.sections] == [
@@ -123,7 +123,7 @@ def test_scores_agree_with_gensim(data):
     ]
     for path in pairs:
         _, expected, _ = peer.evaluate_word_pairs(path, restrict_vocab=2000)
-        assert firth.evaluate(model, path, top=2000).score == pytest.approx(
+        assert firth.evaluate(model, path, max_vocab=2000).score == pytest.approx(
             expected.statistic, abs=1e-4
         )
 

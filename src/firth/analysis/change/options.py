@@ -1,5 +1,6 @@
 """The options of `compare` and `regress`."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,8 @@ from typing import Annotated, Any
 from firth.analysis.options import SliceOptions
 from firth.config.options import Option, comma_separated
 from firth.errors import SettingsError
+from firth.model.loading import parse_model
+from firth.model.model import Model
 
 # A comma before a number separates the bins of one field, as in year:1861,1900.
 _COMMA_BETWEEN_FIELDS = re.compile(r",(?!\s*-?\d)")
@@ -28,10 +31,6 @@ def _parse_fields(value: Any) -> list[str]:
     return fields
 
 
-def _unparsed(value: Any) -> Any:
-    return value
-
-
 @dataclass(frozen=True, kw_only=True)
 class ComparisonOptions(SliceOptions):
     """What `compare` takes, besides the options of training."""
@@ -40,13 +39,15 @@ class ComparisonOptions(SliceOptions):
 
     labels: Annotated[
         str | Sequence[str] | None,
-        Option("Names for the sides, such as early,late.", parse=_parse_labels),
+        Option(
+            "Names for the sides, such as early,late.", parse=_parse_labels, placeholder="NAMES"
+        ),
     ] = None
     deals: Annotated[
         int,
         Option(
-            "How many permutations of the documents make the null distribution. Each trains "
-            "two models.",
+            "How many times to shuffle the documents between the sides, to learn how far words "
+            "move by chance. Each permutation trains two models.",
             least=1,
             most=100,
         ),
@@ -65,16 +66,27 @@ class RegressionOptions:
     by: Annotated[
         str | Sequence[str] | None,
         Option(
-            "The fields to test: categories, numbers, or bins such as year:1900.",
+            "The fields to test: categories (party), numbers (year) or bins (year:1900). Required.",
+            placeholder="FIELDS",
             parse=_parse_fields,
         ),
     ] = None
     adjust: Annotated[
-        str | Sequence[str] | None, Option("The fields to hold constant.", parse=_parse_fields)
+        str | Sequence[str] | None,
+        Option(
+            "Other fields, to hold constant.",
+            parse=_parse_fields,
+            placeholder="FIELDS",
+        ),
     ] = None
     model: Annotated[
-        Any,
-        Option("A model to use. By default, one is trained on the corpus.", parse=_unparsed),
+        Model | str | os.PathLike[str] | None,
+        Option(
+            "The model that gives the contexts their vectors. By default, one is trained on the "
+            "corpus.",
+            parse=parse_model,
+            placeholder="MODEL",
+        ),
     ] = None
     passages: Annotated[
         int,

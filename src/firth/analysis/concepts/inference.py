@@ -6,20 +6,21 @@ turns that average context into a word's vector.
 
 import itertools
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import KW_ONLY, dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from firth._io.files import StrPath
 from firth._runtime.arrays import Floats
 from firth.analysis.records import Records
-from firth.config.options import checked, options_of
+from firth.config.options import Given
+from firth.config.signatures import takes_options
 from firth.corpus.sentinels import BREAK
 from firth.corpus.windows import CONTEXT_REACH, context_map, mean_contexts
 from firth.errors import InputError
 from firth.model.loading import as_model
-from firth.model.model import NEIGHBOURS, Model
+from firth.model.model import NEIGHBOURS, Model, check_topn
 from firth.model.text_sources import reader_for_model, resolve_source
 from firth.text.documents import Source, Word
 from firth.text.options import ReadingOptions
@@ -38,15 +39,31 @@ class Near:
 
 
 class Inferred(NamedTuple):
-    """What `infer` gives: the vector, the number of uses it rests on, and its nearest words."""
+    """The result of `firth.infer`.
+
+    Attributes:
+        vector: The word's estimated vector.
+        uses: How many uses of the word it rests on.
+        neighbours: The model's words that are nearest to it.
+    """
 
     vector: Floats
     uses: int
     neighbours: Records[Near]
 
 
+@dataclass(frozen=True)
+class _InferParameters(ReadingOptions):
+    model: Model | StrPath
+    word: Word
+    texts: Source
+    _: KW_ONLY
+    topn: int | None = NEIGHBOURS
+
+
+@takes_options(_InferParameters)
 def infer(
-    model: Model | StrPath, word: Word, texts: Source, *, topn: int = NEIGHBOURS, **reading: Any
+    model: Model | StrPath, word: Word, texts: Source, *, topn: int | None, given: Given
 ) -> Inferred:
     """Estimate a vector for a word or a phrase from the words round it, with no more training.
 
@@ -56,7 +73,7 @@ def infer(
         texts: Where it is used: a file, folder or pattern; a list of `Path`s; a table; or an
             iterable of texts or token lists. The strings in a list are texts, unless `column` is
             given.
-        topn: How many neighbours to return.
+        topn: How many neighbours to return, or None for all.
 
     Returns:
         The vector, the number of uses, and the model's nearest words.
@@ -66,7 +83,8 @@ def infer(
         >>> firth.infer(model, "wugs", texts).uses
         2
     """
-    model, given = as_model(model), checked(reading, options_of(ReadingOptions))
+    check_topn(topn)
+    model = as_model(model)
     has_ids = not isinstance(model.words[0], str)
     wanted = model.tokenizer.tokenize(str(word))
     reader = reader_for_model(model, given)
@@ -83,7 +101,8 @@ def infer(
     if not len(contexts):
         raise InputError(f'the model has none of the words round "{word}" in {name}.')
     vector = _as_word_vector(model, contexts.mean(axis=0))
-    ranking = model.most_similar(vector, topn=topn + 1)
+    # One more is asked for, as the word itself may be among them.
+    ranking = model.most_similar(vector, topn=None if topn is None else topn + 1)
     neighbours = [Near(*pair) for pair in ranking if [str(pair[0])] not in (wanted, [str(word)])]
     return Inferred(vector, len(contexts), Records(neighbours[:topn]))
 

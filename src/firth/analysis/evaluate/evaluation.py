@@ -11,9 +11,11 @@ import numpy as np
 
 from firth._io.files import StrPath
 from firth._runtime.arrays import Floats
-from firth.analysis.evaluate.options import EvaluationOptions
+from firth.analysis.evaluate.options import EvaluationOptions, HitRateOptions, ScoringOptions
 from firth.analysis.evaluate.sets import Analogy, Pair, read_set
-from firth.config.options import parsed
+from firth.config.options import Given, flag, group_of, options_of
+from firth.config.signatures import takes_options
+from firth.errors import SettingsError
 from firth.model.loading import as_model
 from firth.model.model import Model
 from firth.model.search import nearest, unit
@@ -87,7 +89,14 @@ class Score(Section):
         return f"{score:.1%}" if self.measure == "accuracy" else f"{score:.3f}"
 
 
-def evaluate(model: Model | StrPath, path: StrPath, **options: Any) -> Score:
+@dataclass(frozen=True)
+class _EvaluateParameters(ScoringOptions):
+    model: Model | StrPath
+    path: StrPath
+
+
+@takes_options(_EvaluateParameters)
+def evaluate(model: Model | StrPath, path: StrPath, *, given: Given) -> Score:
     """Score a model on a file of analogies, or of pairs that people have rated for similarity.
 
     An analogy is answered by 3CosAdd. Pairs are scored by Spearman's correlation between their
@@ -96,8 +105,8 @@ def evaluate(model: Model | StrPath, path: StrPath, **options: Any) -> Score:
     Args:
         model: A model, or its path.
         path: The test set. Each row has four words, or two words or sentences and a rating.
-        **options: `top`, `case_sensitive` and `encoding`. With `group_by` or `baskets`, the file
-            holds baskets instead, and the options are those of `hit_rate`.
+            Such a set takes the options `max_vocab`, `case_sensitive` and `encoding`. With
+            `group_by` or `baskets`, it holds baskets instead, and takes those of `hit_rate`.
 
     Returns:
         The score, with the number of questions that could be answered.
@@ -110,11 +119,13 @@ def evaluate(model: Model | StrPath, path: StrPath, **options: Any) -> Score:
         ('spearman', 1.0, 2, 3)
     """
     model, path = as_model(model), Path(path)
-    given = {name: value for name, value in options.items() if value is not None}
+    given = {name: value for name, value in given.items() if value is not False}
     if is_grouped(given):
+        _refuse_others(given, HitRateOptions, "applies to analogies and pairs, not to baskets.")
         return _score_baskets(model, path, given)
 
-    settings = parsed(EvaluationOptions, given)
+    _refuse_others(given, EvaluationOptions, "applies only with --group-by or --baskets.")
+    settings = group_of(EvaluationOptions, given)
     questions = read_set(path, settings.codec)
     pairs = [question for question in questions if isinstance(question, Pair)]
     analogies = [question for question in questions if isinstance(question, Analogy)]
@@ -125,6 +136,13 @@ def evaluate(model: Model | StrPath, path: StrPath, **options: Any) -> Score:
     return _score_word_pairs(_TopWords(model, settings), path.name, pairs)
 
 
+def _refuse_others(given: Given, group: type, reason: str) -> None:
+    """Refuse an option that is for another kind of test set than this group is."""
+    others = [name for name in given if name not in options_of(group) and name != "quiet"]
+    if others:
+        raise SettingsError(f"{flag(others[0])} {reason}")
+
+
 WordRows = list[int]  # The rows of a word's forms, which differ in case. The most frequent first.
 
 
@@ -133,10 +151,10 @@ class _TopWords:
 
     def __init__(self, model: Model, settings: EvaluationOptions) -> None:
         self.case_sensitive = settings.case_sensitive
-        self.matrix = model.matrix[: settings.top]
-        self.lengths = model.row_lengths[: settings.top]
+        self.matrix = model.matrix[: settings.max_vocab]
+        self.lengths = model.row_lengths[: settings.max_vocab]
         self._rows: dict[str, WordRows] = {}
-        for row, word in enumerate(model.words[: settings.top]):
+        for row, word in enumerate(model.words[: settings.max_vocab]):
             self._rows.setdefault(self._fold(str(word)), []).append(row)
 
     def _fold(self, word: str) -> str:

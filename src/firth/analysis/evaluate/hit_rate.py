@@ -9,8 +9,9 @@ import numpy as np
 from firth._io.files import StrPath
 from firth._runtime.memory import Budget
 from firth._runtime.options import ResourceOptions
-from firth.analysis.evaluate.options import HoldoutOptions
-from firth.config.options import Given, checked, group_of, options_of
+from firth.analysis.evaluate.options import HitRateOptions
+from firth.config.options import Given, group_of
+from firth.config.signatures import takes_options
 from firth.corpus.encode import encode_for_model
 from firth.corpus.sentinels import BREAK
 from firth.errors import InputError
@@ -18,28 +19,40 @@ from firth.model.loading import as_model
 from firth.model.model import Model
 from firth.model.recommending import recommended
 from firth.model.text_sources import reader_for_model
-from firth.text.options import ReadingOptions, SelectionOptions
-
-
-@dataclass(frozen=True, kw_only=True)
-class HitRateOptions(ResourceOptions, HoldoutOptions, SelectionOptions, ReadingOptions):
-    """All the options of `hit_rate`."""
+from firth.text.documents import Source
 
 
 @dataclass(frozen=True)
 class HitRate:
-    """A model's scores, beside those of recommending the most frequent items to everyone."""
+    """The result of `firth.hit_rate`: a model's scores, beside those of a baseline.
 
-    hit_rate: float  # The share of held-out items that are among the `topn` recommended.
-    ndcg: float  # The mean of 1 / log2(1 + rank), with 0 for a miss.
+    Attributes:
+        hit_rate: The share of held-out items that are among the `topn` recommended.
+        ndcg: The mean of 1 / log2(1 + rank) for the held-out items, with 0 for a miss.
+        popularity_hit_rate: The hit rate of recommending the most frequent items to everyone.
+        popularity_ndcg: The NDCG of doing so.
+        topn: How many items were recommended for each basket.
+        answered: The number of baskets with at least two items that the model has.
+        total: The number of baskets.
+    """
+
+    hit_rate: float
+    ndcg: float
     popularity_hit_rate: float
     popularity_ndcg: float
     topn: int
-    answered: int  # The baskets that have at least two items that the model has.
+    answered: int
     total: int
 
 
-def hit_rate(model: Model | StrPath, sequences: Any, **options: Any) -> HitRate:
+@dataclass(frozen=True)
+class _HitRateParameters(HitRateOptions):
+    model: Model | StrPath
+    sequences: Source
+
+
+@takes_options(_HitRateParameters)
+def hit_rate(model: Model | StrPath, sequences: Source, *, given: Given) -> HitRate:
     """Score a model's recommendations on baskets or sequences that it was not trained on.
 
     One item of each basket is held out at random, or with `order_by` the last of each sequence.
@@ -57,7 +70,7 @@ def hit_rate(model: Model | StrPath, sequences: Any, **options: Any) -> HitRate:
         >>> firth.hit_rate(items, [["tea", "cup"]], topn=1).hit_rate
         1.0
     """
-    model, given = as_model(model), checked(options, options_of(HitRateOptions))
+    model = as_model(model)
     settings = group_of(HitRateOptions, given)
     random = np.random.RandomState(settings.seed)
     queries, targets, total = [], [], 0

@@ -1,9 +1,8 @@
 """Searching a corpus by the cosine between its documents' vectors and a query's."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pathlib import PurePath
-from typing import Any
 
 import numpy as np
 
@@ -11,19 +10,28 @@ from firth._io.files import StrPath
 from firth._io.messages import some_of, warn
 from firth._runtime.arrays import Floats
 from firth.analysis.records import Records
-from firth.config.options import Given, checked, options_of
+from firth.config.options import Given, group_of
+from firth.config.signatures import takes_options
 from firth.errors import InputError, SettingsError
 from firth.model.embedding import DocumentVectors
 from firth.model.loading import as_model
-from firth.model.model import NEIGHBOURS, Model
-from firth.model.options import TextOptions
+from firth.model.model import NEIGHBOURS, Model, check_topn
+from firth.model.options import TextOptions, WeightOptions
 from firth.model.search import best, unit
 from firth.model.text_sources import resolve_source
+from firth.text.documents import Source
 
 
 @dataclass(frozen=True)
 class Match:
-    """A document that `search` found, with the start of its text."""
+    """A document that `firth.search` found.
+
+    Attributes:
+        document: Its name, such as that of its file.
+        cosine: The cosine between its vector and the query's.
+        excerpt: The start of its text.
+        fields: What else is known of it, such as the other cells of its row.
+    """
 
     document: str
     cosine: float
@@ -31,14 +39,25 @@ class Match:
     fields: dict[str, str]
 
 
+@dataclass(frozen=True)
+class _SearchParameters(TextOptions):
+    model: Model | StrPath
+    corpus: Source
+    query: str | None = None
+    _: KW_ONLY
+    like: str | None = None
+    topn: int | None = NEIGHBOURS
+
+
+@takes_options(_SearchParameters)
 def search(
     model: Model | StrPath,
-    corpus: Any,
-    query: str | None = None,
+    corpus: Source,
+    query: str | None,
     *,
-    like: str | None = None,
-    topn: int = NEIGHBOURS,
-    **options: Any,
+    like: str | None,
+    topn: int | None,
+    given: Given,
 ) -> Records[Match]:
     """Find the documents whose vectors are nearest to a query's, or to one document's.
 
@@ -48,7 +67,7 @@ def search(
             The strings in a list are texts, unless `column` is given.
         query: The text to search for. Any words of it that the model lacks are named in a warning.
         like: Instead of a query: a document's name, the end of it, or the value of a field.
-        topn: How many documents to return.
+        topn: How many documents to return, or None for all that have a known word.
 
     Returns:
         The matches, nearest first.
@@ -60,9 +79,8 @@ def search(
     """
     if (query is None) == (like is None):
         raise SettingsError("give a query or --like, and not both.")
-    if topn < 1:
-        raise SettingsError(f"topn must be at least 1, not {topn}.")
-    model, given = as_model(model), checked(options, options_of(TextOptions))
+    check_topn(topn)
+    model = as_model(model)
     if query is not None:
         target = _query_vector(model, query, given)
     vectors = DocumentVectors(model, resolve_source(corpus, given), given, keeps_labels=True)
@@ -76,7 +94,7 @@ def search(
     cosines = _cosines(vectors, target)
     if like is not None:
         cosines[like_index] = -np.inf
-    count = min(topn, int(np.isfinite(cosines).sum()))
+    count = min(topn or len(cosines), int(np.isfinite(cosines).sum()))
     nearest = dict.fromkeys(best(cosines, count).tolist() if count else [])
     labels = {index: label for index, label in enumerate(vectors.labels()) if index in nearest}
     matches = Records[Match]()
@@ -87,7 +105,8 @@ def search(
 
 
 def _query_vector(model: Model, query: str, given: Given) -> Floats:
-    vector: Floats = model.embed([query], weights=given.get("weights"), quiet=True)[0]
+    weights = group_of(WeightOptions, given).weights
+    vector: Floats = model.embed([query], weights=weights, quiet=True)[0]
     if not vector.any():
         raise InputError(f"the model has no word of {query!r:.60}.")
     words = model.tokenizer.tokenize(query) if isinstance(query, str) else query

@@ -23,10 +23,20 @@ class GloveOptions(GradientOptions):
     """The options of GloVe."""
 
     x_max: Annotated[
-        float, Option("The count at which a pair gets full weight.", positive=True)
+        float,
+        Option(
+            "The co-occurrence count from which a pair has its full weight in the loss.",
+            positive=True,
+        ),
     ] = 15.0
     alpha: Annotated[
-        float, Option("The power by which weight grows up to --x-max.", least=0, most=10)
+        float,
+        Option(
+            "Below --x-max, a pair's weight grows as its count to this power. It is not a learning "
+            "rate.",
+            least=0,
+            most=10,
+        ),
     ] = 0.75
 
 

@@ -37,15 +37,25 @@ class Word2VecOptions(GradientOptions):
 
     negatives: Annotated[
         int,
-        Option("How many random words each true word must be told apart from.", least=1, most=1000),
+        Option(
+            "How many negative samples (random words) to draw for each true word.",
+            least=1,
+            most=1000,
+        ),
     ] = BY_METHOD
     negative_exponent: Annotated[
-        float, Option("Negatives are drawn by their count to this power.", least=-2, most=2)
+        float,
+        Option(
+            "Negative samples are drawn in proportion to their count to this power.",
+            least=-2,
+            most=2,
+        ),
     ] = BY_METHOD
     subsample: Annotated[
         float,
         Option(
-            "Thin out words that are more than this share of the corpus; 0 keeps all.",
+            "Skip some uses of the words that make up more than this share of the corpus. "
+            "0 keeps them all.",
             least=0,
             most=1,
         ),

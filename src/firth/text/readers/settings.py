@@ -10,17 +10,27 @@ from firth.text.fields.cells import AskedValues
 from firth.text.tables.columns import ColumnChoice
 from firth.text.tables.layout import folded
 
+_BASKETS = "Reading baskets"
+
 
 @dataclass(frozen=True, kw_only=True)
 class ContentOptions(EncodingOptions):
     """The options that say what to take from a file, once its format is known."""
 
     column: Annotated[
-        str | int | None, Option("The column to read, by name or by number from 1.", parse=str)
+        str | int | None,
+        Option(
+            "The column of a table to read, by its name or its number from 1.",
+            parse=str,
+            placeholder="COLUMN",
+        ),
     ] = None
     token: Annotated[
         str,
-        Option("What to read of each token of an annotated corpus.", choices=("word", "lemma")),
+        Option(
+            "In an annotated corpus, whether to read each word as written, or its lemma.",
+            choices=("word", "lemma"),
+        ),
     ] = "word"
     segment: Annotated[
         str,
@@ -32,14 +42,29 @@ class ContentOptions(EncodingOptions):
     ] = "auto"
     group_by: Annotated[
         str | None,
-        Option("Read a table of events, and join its rows into baskets by this column.", parse=str),
+        Option(
+            "Read a table with a row for each item, and join the rows into baskets by this "
+            "column, such as an order's number.",
+            parse=str,
+            placeholder="COLUMN",
+            heading=_BASKETS,
+        ),
     ] = None
     order_by: Annotated[
         str | None,
-        Option("Make each group a sequence, by this column of times or numbers.", parse=str),
+        Option(
+            "Sort each basket of --group-by into a sequence, by this column of times or numbers.",
+            parse=str,
+            placeholder="COLUMN",
+            heading=_BASKETS,
+        ),
     ] = None
     baskets: Annotated[
-        bool | None, Option("Read each line, row or list as a basket of whole items.")
+        bool | None,
+        Option(
+            "Read each line, row or list as a basket of items, not as text.",
+            heading=_BASKETS,
+        ),
     ] = None
 
 

@@ -13,7 +13,10 @@ class TokenizerOptions:
     HEADING = "Words"
 
     pretokenized: Annotated[
-        bool, Option("Split on ASCII white space, and change nothing else.")
+        bool,
+        Option("The text is split into words already: cut it at white space, and change nothing."),
     ] = False
     keep_case: Annotated[bool, Option("Do not lower-case the words.")] = False
-    phrases: Annotated[bool, Option("Join collocations, such as new_york.")] = False
+    phrases: Annotated[
+        bool, Option("Join words that often go together into one, such as new_york.")
+    ] = False

@@ -1,4 +1,4 @@
-"""The commands `compare` and `axis`."""
+"""The command `compare`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -6,28 +6,22 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import firth
-from firth._io.messages import note, warn
+from firth._io.messages import note
 from firth.cli.options import (
     AsCsv,
     AsJson,
-    ModelPath,
     Overwrite,
     WithMethods,
     addresses,
-    options_in,
+    output_option,
+    top_option,
     with_options,
     word_list,
+    words_option,
 )
-from firth.cli.output import (
-    interval,
-    one_format,
-    print_json,
-    print_paragraph,
-    print_table,
-    printed_as_data,
-    write,
-)
-from firth.cli.pictures import check_page_or_picture
+from firth.cli.output import check_one_format, print_paragraph, print_records, print_table, write
+from firth.cli.pictures import check_page_or_picture, is_page
+from firth.config.signatures import options_in
 from firth.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -36,26 +30,30 @@ if TYPE_CHECKING:
 _CHANGES = 30
 _PATHS = 6
 _NEIGHBOURS_IN_A_ROW = 3
-_WORDS_AT_EACH_END = 10
 
 
-@with_options(options_in(firth.compare))
+@with_options(options_in(firth.compare), first=("labels", "by", "names", "metadata"))
 def compare(
     sides: Annotated[
-        list[str], typer.Argument(metavar="A B...", help="Corpora or models, in order.")
+        list[str],
+        typer.Argument(
+            metavar="SIDE...",
+            help="Two or more corpora or models, in order; or one corpus, with --by.",
+        ),
     ],
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="Also write a page (.html), or a picture of paths."),
+    words: Annotated[
+        list[str] | None, words_option("Follow these words through the slices.")
     ] = None,
     top: Annotated[
         int | None,
-        typer.Option(
-            min=1, help=f"How many words to list: {_CHANGES}, or all with --json or --csv."
+        top_option(
+            f"How many words to list. By default {_CHANGES}, or {_PATHS} for more than two slices, "
+            "or all with --json or --csv."
         ),
     ] = None,
-    words: Annotated[
-        list[str] | None, typer.Option(help="Show the paths of these words through the slices.")
+    output: Annotated[
+        Path | None,
+        output_option("FILE", "Also write a web page (.html), or a picture (.png, .svg or .pdf)."),
     ] = None,
     methods: WithMethods = False,
     as_json: AsJson = False,
@@ -63,10 +61,18 @@ def compare(
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
-    """Rank words by how much their use differs between corpora or models."""
-    one_format(as_json, as_csv, methods)
-    is_page = check_page_or_picture(output, overwrite)
-    if options["passages"] and not is_page:
+    """Find the words that are used differently in one corpus than in another.
+
+    A star marks a word that moved further than chance would explain. Models that are trained
+    already can be compared too, but their words are only ranked, and not tested.
+
+    Examples:
+        firth compare "speeches/1[78]*" "speeches/19*" --labels early,late
+        firth compare speeches/ --names "{year:d}{}" --by year:1900 -o changes.html
+    """
+    check_one_format(as_json, as_csv, methods)
+    check_page_or_picture(output, overwrite)
+    if options["passages"] and not is_page(output):
         raise SettingsError("--passages applies to a page: add -o changes.html.")
 
     result = firth.compare(*addresses(sides), **options)
@@ -79,7 +85,9 @@ def compare(
     else:
         changes = result.changes(_PATHS if as_paths else _CHANGES)
 
-    if not printed_as_data(changes, as_json, as_csv):
+    if as_json or as_csv:
+        print_records(changes, as_json)
+    else:
         if asked or top or not _would_mislead(result, as_paths):
             print_rows = _print_paths if as_paths else _print_changes
             print_rows(result, changes)
@@ -88,7 +96,7 @@ def compare(
 
     if output is None:
         return
-    if is_page:
+    if is_page(output):
         firth.write_report(result, output, words=asked, top=top, overwrite=overwrite)
     else:
         drawn = changes if words else changes[:_PATHS]
@@ -164,40 +172,3 @@ def _tell_titles(result: "Comparison", output: Path, quiet: bool) -> None:
         "Give --labels to name the sides.",
         quiet,
     )
-
-
-def axis(
-    model: ModelPath,
-    start: Annotated[
-        list[str], typer.Option("--from", metavar="WORDS", help="One pole, such as he,him.")
-    ],
-    end: Annotated[list[str], typer.Option("--to", metavar="WORDS", help="The other pole.")],
-    words: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[WORD...]", help="By default, the frequent words nearest each pole."
-        ),
-    ] = None,
-    more: Annotated[list[str] | None, typer.Option("--words", hidden=True)] = None,
-    top: Annotated[
-        int, typer.Option(min=1, help="How many words to list at each end, if none are given.")
-    ] = _WORDS_AT_EACH_END,
-    as_json: AsJson = False,
-) -> None:
-    """Place words between two poles."""
-    vectors = firth.load(model)
-    asked = word_list(vectors, (words or []) + (more or [])) or None
-    result = firth.axis(vectors, word_list(vectors, start), word_list(vectors, end), asked)
-    places = result.positions
-    if not asked and len(places) > 2 * top:
-        places = places[:top] + places[-top:]
-    if as_json:
-        print_json({"positions": [place._asdict() for place in places], "missing": result.missing})
-    else:
-        rows = [
-            (place.word, f"{place.position:+.3f}", interval(place.low, place.high))
-            for place in places
-        ]
-        print_table(rows, "<><")
-    if result.missing:
-        warn(f"not in the model: {', '.join(map(str, result.missing))}")

@@ -1,0 +1,180 @@
+"""The commands that ask a model about words."""
+
+from typing import Annotated, Any
+
+import typer
+
+import firth
+from firth._io.messages import warn
+from firth.cli.options import (
+    AsCsv,
+    AsJson,
+    CorpusPaths,
+    HowMany,
+    ModelPath,
+    addresses,
+    as_keys,
+    top_option,
+    with_options,
+    word_list,
+)
+from firth.cli.output import (
+    check_one_format,
+    interval,
+    print_dicts,
+    print_json,
+    print_records,
+    print_table,
+)
+from firth.config.options import options_of
+from firth.model.model import NEIGHBOURS, Model
+from firth.text.documents import Word
+from firth.text.options import ReadingOptions
+
+_WORDS_AT_EACH_END = 10
+
+
+def similar(
+    model: ModelPath,
+    words: Annotated[
+        list[str], typer.Argument(metavar="WORD...", help="A word, or several to average.")
+    ],
+    top: HowMany = NEIGHBOURS,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+) -> None:
+    """List the words nearest to a word, by the cosine of their vectors.
+
+    Examples:
+        firth similar model freedom --top 5
+    """
+    check_one_format(as_json, as_csv)
+    _print_neighbours(firth.load(model), words, [], top, as_json, as_csv)
+
+
+def analogy(
+    model: ModelPath,
+    a: Annotated[str, typer.Argument(metavar="A", help="The first word of the known pair.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="Its second word.")],
+    c: Annotated[str, typer.Argument(metavar="C", help="The first word of the pair to complete.")],
+    top: HowMany = NEIGHBOURS,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+) -> None:
+    """Complete "A is to B as C is to ...", with the words nearest to B - A + C.
+
+    Examples:
+        firth analogy model he his they
+    """
+    check_one_format(as_json, as_csv)
+    _print_neighbours(firth.load(model), [b, c], [a], top, as_json, as_csv)
+
+
+def _print_neighbours(
+    model: Model, added: list[str], subtracted: list[str], top: int, as_json: bool, as_csv: bool
+) -> None:
+    positive, negative = as_keys(model, added), as_keys(model, subtracted)
+    # A word that has a vector only through its subwords is in no resample.
+    has_intervals = model.resamples is not None and all(
+        map(model.__contains__, positive + negative)
+    )
+    find = _neighbours_with_intervals if has_intervals else _neighbours
+    dicts, rows = find(model, positive, negative, top)
+    if as_json or as_csv:
+        print_dicts(dicts, as_json)
+    else:
+        print_table(rows, "<><>")
+
+
+_DictsAndRows = tuple[list[dict[str, Any]], list[list[Any]]]  # For JSON or CSV, and for a table.
+
+
+def _neighbours(
+    model: Model, positive: list[Word], negative: list[Word], top: int
+) -> _DictsAndRows:
+    ranking = model.most_similar(positive, negative, top)
+    dicts = [{"word": word, "cosine": cosine} for word, cosine in ranking]
+    return dicts, [[word, f"{cosine:.3f}"] for word, cosine in ranking]
+
+
+def _neighbours_with_intervals(
+    model: Model, positive: list[Word], negative: list[Word], top: int
+) -> _DictsAndRows:
+    neighbours = model.most_similar_with_intervals(positive, negative, top)
+    rows: list[list[Any]] = [["word", "cosine", "95% interval", "in top ten"]]
+    for word, cosine, low, high, share in neighbours:
+        rows.append([word, f"{cosine:.3f}", interval(low, high), f"{share:.0%}"])
+    return [neighbour._asdict() for neighbour in neighbours], rows
+
+
+def axis(
+    model: ModelPath,
+    start: Annotated[
+        list[str],
+        typer.Option("--from", metavar="WORDS", help="The words of one pole, such as he,him."),
+    ],
+    end: Annotated[
+        list[str],
+        typer.Option("--to", metavar="WORDS", help="The words of the other, such as she,her."),
+    ],
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[WORD...]",
+            help="The words to place. By default, the frequent words nearest to each pole.",
+        ),
+    ] = None,
+    more_words: Annotated[list[str] | None, typer.Option("--words", hidden=True)] = None,
+    top: Annotated[
+        int, top_option("How many words to list at each end, if you name none.")
+    ] = _WORDS_AT_EACH_END,
+    as_json: AsJson = False,
+) -> None:
+    """Place words on the line from one pole to another, such as from war to peace.
+
+    A word's position is negative towards --from, and positive towards --to.
+
+    Examples:
+        firth axis model --from war,army --to peace,friendship navy commerce
+    """
+    loaded = firth.load(model)
+    asked = word_list(loaded, (words or []) + (more_words or [])) or None
+    result = firth.axis(loaded, word_list(loaded, start), word_list(loaded, end), asked)
+    places = result.positions
+    if not asked and len(places) > 2 * top:
+        places = places[:top] + places[-top:]
+    if as_json:
+        print_json({"positions": [place._asdict() for place in places], "missing": result.missing})
+    else:
+        rows = [
+            (place.word, f"{place.position:+.3f}", interval(place.low, place.high))
+            for place in places
+        ]
+        print_table(rows, "<><")
+    if result.missing:
+        warn(f"not in the model: {', '.join(map(str, result.missing))}")
+
+
+@with_options(options_of(ReadingOptions), first=("column",))
+def infer(
+    model: ModelPath,
+    word: Annotated[str, typer.Argument(metavar="WORD", help="A word or a phrase.")],
+    texts: CorpusPaths,
+    top: HowMany = NEIGHBOURS,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+    **options: Any,
+) -> None:
+    """List the neighbours of a word that the model lacks, from texts that use it.
+
+    The word's vector is estimated from the words around its uses. Nothing is trained.
+
+    Examples:
+        firth infer model "united states" speeches/
+    """
+    check_one_format(as_json, as_csv)
+    neighbours = firth.infer(model, word, addresses(texts), topn=top, **options).neighbours
+    if as_json or as_csv:
+        print_records(neighbours, as_json)
+    else:
+        print_table([(near.word, f"{near.cosine:.3f}") for near in neighbours], "<>")
