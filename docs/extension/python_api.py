@@ -60,7 +60,7 @@ def class_section(cls):
         if name.startswith("_"):
             continue
         heading = f"### {cls.__name__}.{name}"
-        if inspect.isfunction(member) and member.__doc__:
+        if inspect.isfunction(member):
             parts.append(function_section(heading, name, member))
         elif isinstance(member, property) and member.__doc__:
             parts += [heading, *docstring_parts(inspect.getdoc(member))]
@@ -71,7 +71,7 @@ def signature_block(name, function, options):
     """Return a function's signature, a parameter to a line, with `**options` for its options."""
     signature = inspect.signature(function)
     parameters = [
-        without_modules(str(parameter))
+        simplify_types(str(parameter))
         for parameter in signature.parameters.values()
         if parameter.name != "self" and parameter.name not in options
     ]
@@ -107,9 +107,10 @@ def docstring_parts(docstring):
 
 
 def type_name(annotation):
-    return without_modules(inspect.formatannotation(annotation)).strip("'")
+    return simplify_types(inspect.formatannotation(annotation)).strip("'")
 
 
-def without_modules(text):
-    """Shorten each name such as `collections.abc.Iterable` to its last part."""
-    return re.sub(r"(?:\w+\.)+(?=[A-Za-z])", "", text)
+def simplify_types(text):
+    """Drop the modules from names such as `collections.abc.Iterable`, and arrays' parameters."""
+    without_modules = re.sub(r"(?:\w+\.)+(?=[A-Za-z])", "", text)
+    return re.sub(r"ndarray\[.*?dtype\[.*?\]\]", "ndarray", without_modules)
