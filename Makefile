@@ -4,7 +4,7 @@ BIN := .venv/bin
 EMULATORS ?= $(HOME)/.cache/firth-emulators
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 
-.PHONY: demo docs test test-here test-platforms test-resolving test-wheel test-tools peers
+.PHONY: demo docs test test-here test-oldest test-platforms test-resolving test-wheel test-tools peers
 
 demo: .venv/demo
 	$(BIN)/firth demo
@@ -44,6 +44,13 @@ test-resolving: | $(BIN)/uv
 # ARM and Windows, under emulation. tests/platforms/set_up.sh says what it needs.
 test-platforms: .venv/test
 	PATH="$(abspath $(BIN)):$$PATH" tests/platforms/run.sh $(EMULATORS)
+
+# A seed gives the same bytes with the oldest NumPy and SciPy that pyproject.toml allows.
+test-oldest: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python 3.11 .venv-oldest
+	$(BIN)/uv pip install --quiet --python .venv-oldest/bin/python --editable ".[demo]" \
+		numpy==2.0.0 scipy==1.13.0 hypothesis pytest
+	.venv-oldest/bin/pytest tests/methods/test_pinned.py tests/methods/test_eigen.py
 
 # Our files in fastText, spaCy and model2vec, which are slow to install.
 test-tools: .venv/test
