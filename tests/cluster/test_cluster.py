@@ -1,5 +1,6 @@
 """Training on a real Ray cluster of two nodes, each with its own object store."""
 
+import itertools
 import os
 import shlex
 import shutil
@@ -21,7 +22,8 @@ from ray.cluster_utils import Cluster
 
 import firth
 from firth._runtime.options import ResourceOptions
-from firth.cluster import backend, connection, ray_settings, shards
+from firth.cluster import backend, connection, shards
+from firth.cluster.ray_settings import LOOPBACK, NO_UPLOAD, NO_USAGE_REPORTS, ONE_TRY
 from firth.corpus.encode import reader_for
 from firth.corpus.options import CorpusSettings
 from firth.errors import InputError, ResourceError, SettingsError
@@ -30,18 +32,20 @@ from firth.training.checkpoints import Checkpoints
 pytestmark = pytest.mark.xdist_group("ray")
 
 SMALL = {"dim": 16, "epochs": 4, "quiet": True}
-PRIVATE = {own.variable: "0" for own in (ray_settings.LOOPBACK, ray_settings.NO_USAGE_REPORTS)}
+SMALL_GLOVE = SMALL | {"method": "glove"}
+PRIVATE_ENVIRONMENT = {LOOPBACK.variable: "0", NO_USAGE_REPORTS.variable: "0"}
 NODE = {"num_cpus": 1, "object_store_memory": 100_000_000, "node_ip_address": "127.0.0.1"}
 
 
 @pytest.fixture(scope="module")
-def store():
+def mock_s3():
     from moto.server import ThreadedMotoServer
 
     server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
     server.start()
+    host, port = server.get_host_and_port()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AWS_ENDPOINT_URL", "http://{}:{}".format(*server.get_host_and_port()))
+        patch.setenv("AWS_ENDPOINT_URL", f"http://{host}:{port}")
         for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_EC2_METADATA_DISABLED"):
             patch.setenv(name, "true")
         patch.setenv("NO_PROXY", "127.0.0.1")
@@ -50,16 +54,17 @@ def store():
 
 
 @pytest.fixture(scope="module")
-def nodes(store):
+def cluster(mock_s3):
+    """Two nodes. They start after the mock of S3, to inherit its address."""
+    notice_deaths_quickly = {
+        "health_check_initial_delay_ms": 0,
+        "health_check_period_ms": 1000,
+        "health_check_failure_threshold": 3,
+    }
+    head = NODE | {"include_dashboard": False, "_system_config": notice_deaths_quickly}
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in PRIVATE.items():
+        for name, value in PRIVATE_ENVIRONMENT.items():
             patch.setenv(name, value)
-        quick = {
-            "health_check_initial_delay_ms": 0,
-            "health_check_period_ms": 1000,
-            "health_check_failure_threshold": 3,
-        }
-        head = NODE | {"include_dashboard": False, "_system_config": quick}
         cluster = Cluster(initialize_head=True, head_node_args=head)
         cluster.add_node(**NODE)
         yield cluster
@@ -72,188 +77,232 @@ def text():
     return "text.txt"
 
 
-def kill_a_worker():
-    def kill(epoch):
-        if epoch.number == 1:
-            ours = psutil.Process().children(recursive=True)
-            next(
-                own
-                for own in ours
-                if own.status() != "zombie" and "ray::Actor" in " ".join(own.cmdline())
-            ).kill()
-
-    return kill
+def environment_without_ray():
+    return {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
 
 
-def test_glove_has_one_machine_s_bytes_though_a_worker_dies(nodes, text):
+def is_actor(process):
+    return process.status() != "zombie" and "ray::Actor" in " ".join(process.cmdline())
+
+
+def kill_a_worker_after_the_first_epoch(epoch):
+    if epoch.number == 1:
+        descendants = psutil.Process().children(recursive=True)
+        next(filter(is_actor, descendants)).kill()
+
+
+def test_glove_has_one_machine_s_bytes_though_a_worker_dies(cluster, text):
     Path("line.txt").write_text(" ".join(zipf_lines(3000, 2000, seed=1)))
     Path("more.csv").write_text("text\nw1 w2\nw3 w1")
-    paths, options = [text, "more.csv", "line.txt"], SMALL | {"method": "glove"}
-    spread = firth.train(
-        paths, cluster=nodes.address, workers=3, callback=kill_a_worker(), **options
+    paths = [text, "more.csv", "line.txt"]
+    on_cluster = firth.train(
+        paths,
+        cluster=cluster.address,
+        workers=3,
+        callback=kill_a_worker_after_the_first_epoch,
+        **SMALL_GLOVE,
     )
-    alone = firth.train(paths, **options)
-    assert same_model(spread, alone)
-    assert (spread.loss_curve, spread.corpus, spread.settings) == (
-        alone.loss_curve,
-        alone.corpus,
-        alone.settings,
-    )
+    on_one_machine = firth.train(paths, **SMALL_GLOVE)
+    assert same_model(on_cluster, on_one_machine)
+    assert on_cluster.loss_curve == on_one_machine.loss_curve
+    assert on_cluster.corpus == on_one_machine.corpus
+    assert on_cluster.settings == on_one_machine.settings
 
 
-def test_word2vec_repeats_through_a_death_and_a_resume(nodes, topics, monkeypatch):
-    options = SMALL | {"cluster": nodes.address, "method": "skipgram", "subsample": 0}
+def test_word2vec_repeats_through_a_death_and_a_resume(cluster, topics, monkeypatch):
+    options = SMALL | {"cluster": cluster.address, "method": "skipgram", "subsample": 0}
     unbroken = firth.train(topics, **options)
     assert purity(unbroken) > 0.95
-    calls = iter(range(999))
-    monkeypatch.setattr(
-        Checkpoints, "is_due", lambda _: next(calls) == 20 and signal.raise_signal(signal.SIGINT)
-    )
+
+    steps = itertools.count()
+
+    def interrupt_at_step_20(checkpoints):
+        if next(steps) == 20:
+            signal.raise_signal(signal.SIGINT)
+        return False
+
+    monkeypatch.setattr(Checkpoints, "is_due", interrupt_at_step_20)
     with pytest.raises(KeyboardInterrupt):
-        firth.train(topics, output="model", callback=kill_a_worker(), **options)
-    assert same_model(firth.train(topics, output="model", resume=True, **options), unbroken)
+        firth.train(topics, output="model", callback=kill_a_worker_after_the_first_epoch, **options)
+    resumed = firth.train(topics, output="model", resume=True, **options)
+    assert same_model(resumed, unbroken)
 
 
-def test_a_corpus_on_s3(nodes, text):
+def test_a_corpus_on_s3(cluster, text):
     import s3fs
 
-    files = s3fs.S3FileSystem()
-    files.mkdir("corpora")
-    files.put(text, "corpora/wiki/text.txt")
-    options = SMALL | {"method": "glove"}
-    assert same_model(
-        firth.train("s3://corpora/wiki", cluster=nodes.address, **options),
-        firth.train(text, **options),
-    )
+    s3 = s3fs.S3FileSystem()
+    s3.mkdir("corpora")
+    s3.put(text, "corpora/wiki/text.txt")
+    from_s3 = firth.train("s3://corpora/wiki", cluster=cluster.address, **SMALL_GLOVE)
+    assert same_model(from_s3, firth.train(text, **SMALL_GLOVE))
     assert firth.vocab("s3://corpora/*/*.txt") == firth.vocab(text)
 
 
-def test_a_node_that_cannot_serve_is_named(nodes, text, monkeypatch):
-    with open(text) as own, pytest.raises(InputError, match=r"the node .* cannot read /dev/fd"):
-        firth.train(
-            f"/dev/fd/{own.fileno()}", cluster=nodes.address
-        )  # A path of this process alone.
+def test_a_node_that_cannot_serve_is_named(cluster, text, monkeypatch):
+    with open(text) as file:
+        path_in_this_process_only = f"/dev/fd/{file.fileno()}"
+        with pytest.raises(InputError, match=r"the node .* cannot read /dev/fd"):
+            firth.train(path_in_this_process_only, cluster=cluster.address)
+
     monkeypatch.setattr(connection, "__version__", "0.0.1")
     with pytest.raises(ResourceError, match=f"has firth {firth.__version__}. Install firth 0.0.1"):
-        firth.train(text, cluster=nodes.address)
+        firth.train(text, cluster=cluster.address)
     assert not ray.is_initialized()
 
 
-def test_the_workers_of_a_node_share_its_memory(nodes, text, monkeypatch):
-    def note(job, corpus, resources, actors):
+def test_the_workers_of_a_node_share_its_memory(cluster, text, monkeypatch):
+    def stop_and_tell_memory(job, corpus, resources, actors):
         raise KeyError(resources.memory)
 
-    monkeypatch.setattr(backend, "ReplicaTrainer", note)
-    with pytest.raises(KeyError, match="1500000000"):
-        firth.train(text, cluster=nodes.address, workers=4, memory="3GB", **SMALL)
+    monkeypatch.setattr(backend, "ReplicaTrainer", stop_and_tell_memory)
+    with pytest.raises(KeyError, match="1500000000"):  # Each node has two of the four workers.
+        firth.train(text, cluster=cluster.address, workers=4, memory="3GB", **SMALL)
 
 
-def test_a_run_outlives_a_whole_node(nodes, text):
+def test_a_run_outlives_a_whole_node(cluster, text):
     def lose_a_node(epoch):
         if epoch.number == 2:
-            nodes.remove_node(next(iter(nodes.worker_nodes)), allow_graceful=False)
+            cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
 
-    options = SMALL | {"method": "glove"}
-    assert same_model(
-        firth.train(text, cluster=nodes.address, callback=lose_a_node, **options),
-        firth.train(text, **options),
-    )
+    survivor = firth.train(text, cluster=cluster.address, callback=lose_a_node, **SMALL_GLOVE)
+    assert same_model(survivor, firth.train(text, **SMALL_GLOVE))
+
+
+WATCH_A_PRIVATE_CLUSTER = """
+import firth, psutil
+
+driver = psutil.Process()
+
+def print_hosts_and_reporting(epoch):
+    children = driver.children(recursive=True)
+    sockets = [socket for process in [driver, *children] for socket in process.net_connections()]
+    hosts = [socket.laddr.ip for socket in sockets if socket.status == "LISTEN"]
+    print(*{host.removeprefix("::ffff:") for host in hosts})
+    print(children[0].environ()["RAY_USAGE_STATS_ENABLED"])
+
+options = {"method": "cbow", "dim": 16, "epochs": 1}
+firth.train("topics.txt", cluster="local", callback=print_hosts_and_reporting, **options)
+ended, alive = psutil.wait_procs(driver.children(recursive=True), 20)
+print(len(alive))
+"""
 
 
 def test_a_private_cluster_stays_on_loopback_and_is_stopped(topics):
-    script = """
-import firth, psutil
-def look(epoch):
-    own = psutil.Process().children(recursive=True)
-    links = [link for process in [psutil.Process(), *own] for link in process.net_connections()]
-    print(*{link.laddr.ip.removeprefix("::ffff:") for link in links if link.status == "LISTEN"})
-    print(own[0].environ()["RAY_USAGE_STATS_ENABLED"])
-firth.train("topics.txt", method="cbow", dim=16, epochs=1, cluster="local", callback=look)
-print(len(psutil.wait_procs(psutil.Process().children(recursive=True), 20)[1]))
+    command = [sys.executable, "-c", WATCH_A_PRIVATE_CLUSTER]
+    output = subprocess.check_output(command, env=environment_without_ray(), text=True)
+    listening_hosts, usage_reporting, processes_left = output.splitlines()
+    assert listening_hosts == "127.0.0.1"
+    assert usage_reporting == "0"
+    assert processes_left == "0"
+
+
+PRINT_RAY_S_CONSTANTS = """
+import sys
+from ray._private import ray_constants
+
+for name in sys.argv[1:]:
+    print(int(getattr(ray_constants, name)))
 """
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
-    assert subprocess.check_output([sys.executable, "-c", script], env=environment).split() == [
-        b"127.0.0.1",
-        b"0",
-        b"0",
-    ]
 
 
 def test_ray_still_reads_the_settings_that_are_changed_for_it():
-    changed = ray_settings.LOOPBACK, ray_settings.NO_UPLOAD, ray_settings.ONE_TRY
-    script = "import sys, ray._private.ray_constants as c\n"
-    script += "print(*(int(getattr(c, name)) for name in sys.argv[1:]))"
-    found = subprocess.check_output(
-        [sys.executable, "-c", script, *(own.constant for own in changed)],
-        env=os.environ | {own.variable: str(own.value) for own in changed},
-    )
-    assert list(map(int, found.split())) == [own.value for own in changed]
+    settings = [LOOPBACK, NO_UPLOAD, ONE_TRY]
+    constants = [setting.constant for setting in settings]
+    variables = {setting.variable: str(setting.value) for setting in settings}
+    command = [sys.executable, "-c", PRINT_RAY_S_CONSTANTS, *constants]
+    output = subprocess.check_output(command, env=os.environ | variables, text=True)
+    assert output.split() == list(variables.values())
+
+
+def write_tls_files(folder):
+    """Make a certificate for three loopback addresses. Return the variables that give it to Ray."""
+    authority = trustme.CA()
+    certificate = authority.issue_cert("localhost", "127.0.0.1", "127.0.0.2", "127.0.0.3")
+    files = {
+        "RAY_TLS_CA_CERT": authority.cert_pem,
+        "RAY_TLS_SERVER_KEY": certificate.private_key_pem,
+        "RAY_TLS_SERVER_CERT": certificate.cert_chain_pems[0],
+    }
+    variables = {"RAY_USE_TLS": "1"}
+    for variable, pem in files.items():
+        pem.write_to_path(folder / variable)
+        variables[variable] = str(folder / variable)
+    return variables
+
+
+def kill_ray_processes_of(home):
+    """`ray start` leaves daemons, which are known by the folder in their environment."""
+    daemons = [
+        process
+        for process in psutil.process_iter(["environ"])
+        if (process.info["environ"] or {}).get("RAY_TMPDIR") == home
+    ]
+    for process in daemons:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    psutil.wait_procs(daemons, 2)
 
 
 @pytest.fixture
-def own_ray():
+def fresh_machine():
     """The environment of a machine that has never run Ray, with TLS on."""
-    authority = trustme.CA()
-    leaf, folder = (
-        authority.issue_cert("localhost", *(f"127.0.0.{at}" for at in (1, 2, 3))),
-        Path.cwd().parent,
-    )
-    pems = {"CA_CERT": authority.cert_pem, "SERVER_KEY": leaf.private_key_pem}
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
-    for name, pem in (pems | {"SERVER_CERT": leaf.cert_chain_pems[0]}).items():
-        environment[f"RAY_TLS_{name}"] = str(folder / name)
-        pem.write_to_path(folder / name)
-    with tempfile.TemporaryDirectory() as home:  # Its sockets need a short path.
-        programs = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        places = {"HOME": home, "RAY_TMPDIR": home, "PATH": programs}
-        yield environment | PRIVATE | places | {"RAY_USE_TLS": "1"}
-        ours = psutil.process_iter(["environ"])
-        ours = [own for own in ours if (own.info["environ"] or {}).get("RAY_TMPDIR") == home]
-        for process in ours:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-        psutil.wait_procs(ours, 2)
+    tls = write_tls_files(Path.cwd().parent)
+    programs = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    with tempfile.TemporaryDirectory() as home:  # Ray's sockets need a short path.
+        folders = {"HOME": home, "RAY_TMPDIR": home, "PATH": programs}
+        yield environment_without_ray() | PRIVATE_ENVIRONMENT | tls | folders
+        kill_ray_processes_of(home)
 
 
-def test_the_manual_s_lines_start_a_cluster_with_a_token_and_tls(own_ray, text):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = str(free.getsockname()[1])
+def commands_in_the_manual(replacements):
+    """Return the commands of the first `sh` block on the page about clusters."""
     (page,) = PROJECT.glob("docs/**/cluster.md")
-    lines = page.read_text().partition("```sh\n")[2].partition("```")[0]
-    for old, new in {"6379": port, "HEAD": "127.0.0.2", "s3://bucket/corpus/": text}.items():
-        lines = lines.replace(old, new)
-    *starts, train = (shlex.split(line, comments=True) for line in lines.splitlines())
-    for number, command in enumerate(starts, 1):
-        # Ray takes 127.0.0.1 to mean the public address, and joins no node in its loopback mode.
-        node = ["--node-ip-address", f"127.0.0.{number}", "--object-store-memory", "100000000"]
-        subprocess.run(
-            [*command, *[*node, "--num-cpus", "1"] * ("start" in command)],
-            env=own_ray | {ray_settings.LOOPBACK.variable: str(int("--address" in command))},
-            check=True,
-            stdout=subprocess.DEVNULL,
-        )
+    block = page.read_text("utf-8").partition("```sh\n")[2].partition("```")[0]
+    for old, new in replacements.items():
+        block = block.replace(old, new)
+    return [shlex.split(line, comments=True) for line in block.splitlines()]
 
-    train += ["--dim", "16", "--epochs", "4"]
-    stranger = own_ray | {"RAY_AUTH_TOKEN": "0" * 64}
-    refusal = subprocess.run(train, env=stranger, capture_output=True, text=True)
-    assert refusal.stderr.splitlines()[-1].endswith("RAY_AUTH_MODE=disabled, set that here too.")
-    under_uv = ["uv", "run", "--no-project", "--offline"] * bool(
-        shutil.which("uv", path=own_ray["PATH"])
+
+def test_the_manual_s_lines_start_a_cluster_with_a_token_and_tls(fresh_machine, text):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        free_port = str(server.getsockname()[1])
+    # Ray takes 127.0.0.1 to mean the public address, so the nodes get other loopback addresses.
+    make_token, start_head, start_node, train = commands_in_the_manual(
+        {"6379": free_port, "HEAD": "127.0.0.2", "s3://bucket/corpus/": text}
     )
-    subprocess.run([*under_uv, *train], env=own_ray, check=True)
-    assert same_model(firth.load("model"), firth.train(text, method="glove", **SMALL))
-    assert not list(Path(own_ray["RAY_TMPDIR"]).rglob("working_dir_files/*"))
+    small_node = ["--num-cpus", "1", "--object-store-memory", "100000000"]
+    start_head += ["--node-ip-address", "127.0.0.2", *small_node]
+    start_node += ["--node-ip-address", "127.0.0.3", *small_node]
+    train += ["--dim", "16", "--epochs", "4"]
+
+    quietly = {"check": True, "stdout": subprocess.DEVNULL}
+    subprocess.run(make_token, env=fresh_machine, **quietly)
+    subprocess.run(start_head, env=fresh_machine, **quietly)
+    # In its loopback mode, Ray lets no node join a head.
+    subprocess.run(start_node, env=fresh_machine | {LOOPBACK.variable: "1"}, **quietly)
+
+    with_wrong_token = fresh_machine | {"RAY_AUTH_TOKEN": "0" * 64}
+    refusal = subprocess.run(train, env=with_wrong_token, capture_output=True, text=True)
+    assert refusal.stderr.splitlines()[-1].endswith("RAY_AUTH_MODE=disabled, set that here too.")
+
+    if shutil.which("uv", path=fresh_machine["PATH"]):  # There Ray would upload the working folder.
+        train = ["uv", "run", "--no-project", "--offline", *train]
+    subprocess.run(train, env=fresh_machine, check=True)
+    assert same_model(firth.load("model"), firth.train(text, **SMALL_GLOVE))
+    uploads = Path(fresh_machine["RAY_TMPDIR"]).rglob("working_dir_files/*")
+    assert not list(uploads)
 
 
-@pytest.mark.parametrize("answers", [False, True])
-def test_an_unreachable_cluster_is_an_error(topics, answers):
+@pytest.mark.parametrize("port_is_open", [False, True])
+def test_an_unreachable_cluster_is_an_error(topics, port_is_open):
     with socket.socket() as server:
         server.bind(("127.0.0.1", 0))
-        if answers:
+        if port_is_open:
             server.listen()
-        command = [sys.executable, "-m", "firth", "train", topics, "-o", "model", "--cluster"]
         address = f"127.0.0.1:{server.getsockname()[1]}"
-        run = subprocess.run([*command, address], capture_output=True, text=True)
+        command = [sys.executable, "-m", "firth", "train", topics, "-o", "model"]
+        run = subprocess.run([*command, "--cluster", address], capture_output=True, text=True)
     assert run.returncode == 1
     assert "Error: cannot reach a Ray cluster at 127" in run.stderr
 
@@ -276,8 +325,8 @@ def test_shards_cut_a_file_between_words():
     settings = CorpusSettings.of({})
     resources = ResourceOptions()
     reader = reader_for(settings, resources)
-    cut = shards.cut_shards([Path("text.txt")], 7, reader)
-    vocabularies = [shards.read_shard(shard, settings, resources, reader)[0] for shard in cut]
-    assert len(cut) == 7
-    assert all(set(own.words) == {"åäö", "bc"} for own in vocabularies)
-    assert sum(own.counts.sum() for own in vocabularies) == 6000
+    seven = shards.cut_shards([Path("text.txt")], 7, reader)
+    assert len(seven) == 7
+    vocabularies = [shards.read_shard(shard, settings, resources, reader)[0] for shard in seven]
+    assert all(set(vocabulary.words) == {"åäö", "bc"} for vocabulary in vocabularies)
+    assert sum(vocabulary.counts.sum() for vocabulary in vocabularies) == 6000

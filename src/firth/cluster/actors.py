@@ -1,7 +1,9 @@
-"""The actors of a run, and the weights that they work on.
+"""The long-lived worker processes of a run, and the shards of the weights that they pass around.
 
-Every call to an actor is a function of its arguments and of its assignment. So Ray can repeat it on
-a new actor when one dies, and can remake what a lost node held.
+Each worker lives in a Ray actor. The result of a call depends only on its arguments and on the
+*assignment*, which describes the whole job and never changes. Whatever else a worker holds is a
+cache. So when an actor dies, Ray can repeat the call on a new one, and when a node is lost, it can
+compute again the results that were stored there.
 """
 
 import importlib
@@ -11,21 +13,26 @@ import numpy as np
 import ray
 
 from firth._runtime.arrays import Floats
-from firth.cluster.connection import Cluster
+from firth.cluster.connection import Cluster, Reference
 
 
 class Actor:
+    """A process that builds its worker at the first call, and so again after a restart."""
+
     def __init__(self) -> None:
         self._worker: Any = None
 
-    def ready(self, module: str) -> None:
+    def preload(self, module: str) -> None:
         _preload(module)
 
-    def call(self, assignment: list[Any], method: str, *args: Any) -> Any:
-        """The assignment's reference comes in a list, or Ray would fetch it for every call."""
+    def call(self, assignment_in_list: list[Reference], method: str, *args: Any) -> Any:
+        """Call a method of the worker.
+
+        The assignment's reference comes in a list, as Ray would fetch a bare one for every call.
+        """
         if self._worker is None:
-            kind, details = ray.get(assignment[0])
-            self._worker = kind(details)
+            worker_class, assignment = ray.get(assignment_in_list[0])
+            self._worker = worker_class(assignment)
         return getattr(self._worker, method)(*args)
 
 
@@ -34,31 +41,58 @@ def _preload(module: str) -> None:
 
 
 class ActorPool:
-    def __init__(self, cluster: Cluster, module: str) -> None:
-        """Every worker imports `module` at once, and not in turn as its first call comes."""
-        self.get, self.size = cluster.get, cluster.workers
-        self.rows: list[Any] = []  # A reference to each part of the weights.
-        self._actors = cluster.actors(Actor)
-        starting = [actor.ready.remote(module) for actor in self._actors]
-        self.get(starting + [cluster.task(_preload)(module) for _ in self._actors])
+    """The driver's handle on all the actors, and on the weights that they train.
 
-    def assign(self, worker: type, assignment: Any, weights: Floats, edges: list[int]) -> None:
-        self._assignment, self._parts = (
-            ray.put((worker, assignment)),
-            np.split(weights, edges[1:-1]),
-        )
-        self.send()
+    Attributes:
+        size: The number of actors.
+        weight_shards: A reference to the newest version of each shard, which is a range of rows.
+            A trainer passes these to its calls, and replaces them with the calls' results.
+    """
+
+    def __init__(self, cluster: Cluster, module: str) -> None:
+        """Start the actors, and have them and the processes for tasks import `module`.
+
+        They then import it all at once, rather than one by one as their first calls come.
+        """
+        self._cluster = cluster
+        self.size = cluster.workers
+        self.weight_shards: list[Reference] = []
+        self._actors = cluster.start_actors(Actor)
+        in_actors = [actor.preload.remote(module) for actor in self._actors]
+        in_tasks = [cluster.task(_preload)(module) for _ in self._actors]
+        cluster.get(in_actors + in_tasks)
+
+    def assign(
+        self, worker_class: type, assignment: Any, weights: Floats, shard_edges: list[int]
+    ) -> None:
+        """Make each actor a `worker_class(assignment)`, and send the first weights.
+
+        `shard_edges` holds the first row of each shard, and then the number of rows.
+        """
+        self._assignment = ray.put((worker_class, assignment))
+        self._driver_shards = np.split(weights, shard_edges[1:-1])  # Views, not copies.
+        self.send_weights()
 
     def call(self, number: int, method: str, *args: Any, results: int = 1) -> Any:
+        """Start a call on an actor, and return a reference to each of its `results`.
+
+        A number past the last actor wraps around, so a job may have more parts than actors.
+        """
         call = self._actors[number % self.size].call.options(num_returns=results)
         return call.remote([self._assignment], method, *args)
 
-    def send(self) -> None:
-        # After a loss of data, Ray goes back as far as these, so they must stay in its store.
-        self._sent = [ray.put(part) for part in self._parts]
-        self.rows = list(self._sent)
+    def get(self, references: Any) -> Any:
+        """Wait for the value of a reference, or for those of a list of references."""
+        return self._cluster.get(references)
 
-    def fetch(self) -> None:
-        for part, reference in zip(self._parts, self.rows, strict=True):
-            part[:] = self.get(reference)
-        self.send()
+    def send_weights(self) -> None:
+        """Make the driver's weights the ones that the next calls start from."""
+        # After a loss of data, Ray repeats the calls from here on, so these must stay in its store.
+        self._recovery_point = [ray.put(shard) for shard in self._driver_shards]
+        self.weight_shards = list(self._recovery_point)
+
+    def fetch_weights(self) -> None:
+        """Copy the newest weights to the driver, and make them the new point of recovery."""
+        for shard, reference in zip(self._driver_shards, self.weight_shards, strict=True):
+            shard[:] = self.get(reference)
+        self.send_weights()

@@ -1,8 +1,15 @@
-"""Combining what several replicas of a table have learned.
+"""Merging the replicas of a table of weights: a middle way between summing and averaging.
 
-Changes that point different ways are news, and add up. Changes that agree are one lesson learned
-several times, and their sum would overshoot. So a row's summed change is cut back as far as its
-parts agree, to a little more than their mean if they are all the same.
+Parameter averaging takes the mean of the replicas' changes. That wastes most of the work on a rare
+word, which only one replica may have seen. Taking their sum overshoots on a frequent word, for
+which every replica has made the same change. So each row takes the sum, scaled down by how far the
+changes agree. If replica r changed the row by d_r:
+
+    agreement = |Σ d_r|² / Σ |d_r|²
+    new row   = old row + Σ d_r * min(1, most_agreement / agreement)
+
+The agreement is 1 for changes at right angles, and the number of replicas for equal ones, which
+therefore move the row by `most_agreement` times their mean. AdaGrad's accumulators are averaged.
 """
 
 import numpy as np
@@ -24,29 +31,30 @@ from firth._runtime.arrays import Floats
 
 @Kernel
 def add_changes(
-    base: Rows, places: NDArray[np.int64], changed: Rows, sums: Rows, energies: Floats
+    old: Rows, row_numbers: NDArray[np.int64], changed: Rows, sums: Rows, squared_norms: Floats
 ) -> None:
-    for at, row in enumerate(places):
-        change = load(changed, at) - load(base, row)
+    """Add one replica's d_r to `sums`, and its |d_r|² to `squared_norms`.
+
+    `changed` holds the replica's new version of the rows of `old` that `row_numbers` lists.
+    """
+    for index, row in enumerate(row_numbers):
+        change = load(changed, index) - load(old, row)
         store(sums, row, load(sums, row) + change)
-        store_accumulator(
-            sums,
-            row,
-            load_accumulator(sums, row)
-            + (load_accumulator(changed, at) - load_accumulator(base, row)),
-        )
-        energies[row] += total(partial_dot(change, change))
+        accumulator_change = load_accumulator(changed, index) - load_accumulator(old, row)
+        store_accumulator(sums, row, load_accumulator(sums, row) + accumulator_change)
+        squared_norms[row] += total(partial_dot(change, change))
 
 
 @Kernel
 def apply_changes(
-    base: Rows, sums: Rows, energies: Floats, replicas: int, most_agreement: float
+    old: Rows, sums: Rows, squared_norms: Floats, replicas: int, most_agreement: float
 ) -> None:
-    """`sums` becomes the new table."""
-    for row in range(len(base)):
+    """Overwrite `sums` with the merged rows, once every replica's changes have been added."""
+    for row in range(len(old)):
         change = load(sums, row)
-        energy, allowed = total(partial_dot(change, change)), most_agreement * energies[row]
-        store(sums, row, fma(allowed / energy if energy > allowed else 1, change, load(base, row)))
-        store_accumulator(
-            sums, row, load_accumulator(base, row) + load_accumulator(sums, row) / replicas
-        )
+        squared_norm = total(partial_dot(change, change))
+        limit = most_agreement * squared_norms[row]
+        scale = limit / squared_norm if squared_norm > limit else 1
+        store(sums, row, fma(scale, change, load(old, row)))
+        mean_accumulator_change = load_accumulator(sums, row) / replicas
+        store_accumulator(sums, row, load_accumulator(old, row) + mean_accumulator_change)

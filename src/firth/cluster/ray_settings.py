@@ -1,7 +1,8 @@
-"""Settings that Ray reads from the environment once, as it is imported.
+"""Changes to Ray's settings that last only while firth starts or joins a cluster.
 
-A program may have imported Ray before firth runs, and there is no public way to change them then.
-So this file alone uses Ray's private names.
+Ray reads these settings from the environment once, as it is imported. A program may have imported
+Ray before firth runs, and there is no public way to change them then. So this file, and no other,
+uses Ray's private names.
 """
 
 import os
@@ -12,8 +13,10 @@ from typing import NamedTuple
 
 
 class Setting(NamedTuple):
-    variable: str  # For the processes that Ray starts.
-    constant: str | None  # For this one.
+    """A value for one of Ray's settings, and the two places that must hold it."""
+
+    variable: str  # The environment variable, which the processes that Ray starts will read.
+    constant: str | None  # The name under which Ray has already stored it in this process, if any.
     value: int
 
 
@@ -22,9 +25,10 @@ LOOPBACK = Setting("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "ENABLE_RAY_CLUSTER", 0)
 NO_USAGE_REPORTS = Setting("RAY_USAGE_STATS_ENABLED", None, 0)
 # Under `uv run`, Ray would send the working folder, corpus and all, to the cluster.
 NO_UPLOAD = Setting("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "RAY_ENABLE_UV_RUN_RUNTIME_ENV", 0)
-# It would try for minutes to reach a head that is not one.
+# If some other program answers at the cluster's address, Ray would keep trying for minutes.
 ONE_TRY = Setting("RAY_NUM_REDIS_GET_RETRIES", "NUM_REDIS_GET_RETRIES", 1)
-SHORT_WAITS = (  # These take effect only as Ray is imported.
+# These shorten each try. They take effect only if they are set as Ray is imported.
+SHORT_WAITS = (
     Setting("RAY_gcs_rpc_server_connect_timeout_s", None, 1),
     Setting("RAY_py_gcs_connect_timeout_s", None, 4),
 )
@@ -32,6 +36,7 @@ SHORT_WAITS = (  # These take effect only as Ray is imported.
 
 @contextmanager
 def applied(*settings: Setting) -> Iterator[None]:
+    """Apply the settings within a `with` block, and then restore the earlier values."""
     with ExitStack() as undo:
         for variable, constant, value in settings:
             if variable in os.environ:
