@@ -1,4 +1,9 @@
-"""GloVe, skip-gram and CBOW as PyTorch modules, for your own training loop."""
+"""GloVe, skip-gram and CBOW as PyTorch modules, for your own training loop.
+
+`modules.py` has the models, and `data.py` makes their batches from an encoded corpus. `optim.py`
+has a sparse AdaGrad, and `convert.py` turns a trained module into a `firth.Model`, or a model into
+an `nn.Embedding`. `recipes.py` puts these together for `firth train --recipe`.
+"""
 
 from firth._runtime.extras import require_extra
 
