@@ -1,85 +1,119 @@
-"""Whole commands of this checkout beside those of an earlier commit, in turns."""
+"""Time whole commands of this checkout and of an earlier commit, taking turns."""
 
 import io
 import subprocess
 import sys
 import tarfile
 from pathlib import Path
+from typing import NamedTuple
 
-import scoring
-from equal_settings import SETTINGS
 from measure import median, print_heading, print_row, run
+from setups import SETTINGS, corpus_parser, train_arguments, work_folder
 
 ROOT = Path(__file__).parents[1]
-AVX2 = "+avx,+avx2,+fma,+bmi,+bmi2,+f16c,+lzcnt,+movbe,+popcnt,+sse4.2,+cx16"
+# The release 0.1.0 compiles with Numba, which has switches of its own.
+AVX2_ENVIRONMENT = [
+    "FIRTH_CPU=avx2",
+    "NUMBA_CPU_NAME=haswell",
+    "NUMBA_CPU_FEATURES=+avx,+avx2,+fma,+bmi,+bmi2,+f16c,+lzcnt,+movbe,+popcnt,+sse4.2,+cx16",
+]
+WARM_UP = ["--max-tokens", 200_000]
 
 
-def source_of(commit, work):
-    folder = work / f"firth-{commit}"
-    if not folder.exists():
+class Version(NamedTuple):
+    """One of the two versions of firth."""
+
+    command: list
+    folder: Path  # Each has its own, as the older may not open what the newer writes.
+
+
+def old_and_new(commit, work, avx2=False):
+    """Return the version of that commit, and that of this checkout."""
+    old_folder = work / f"firth-{commit}"
+    if not old_folder.exists():
         packed = subprocess.check_output(["git", "archive", commit, "src"], cwd=ROOT)
         with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
-            archive.extractall(folder, filter="data")
-    return folder / "src"
+            archive.extractall(old_folder, filter="data")
+    new_folder = work / "firth-now"
+    new_folder.mkdir(exist_ok=True)
+
+    def command(source):
+        switches = AVX2_ENVIRONMENT if avx2 else []
+        return ["env", *switches, f"PYTHONPATH={source}", sys.executable, "-m", "firth"]
+
+    old = Version(command(old_folder / "src"), old_folder)
+    new = Version(command(ROOT / "src"), new_folder)
+    return old, new
 
 
-def commands(args, work):
-    def train(corpus, *options):
-        return [
-            "train",
-            corpus,
-            "-o",
-            work / "model",
-            "--overwrite",
-            "--threads",
-            args.threads,
-            *options,
-        ]
+def jobs_in(folder, args):
+    """Return the arguments of `firth` for each row of the table. They write in `folder`."""
 
-    jobs = {name: train(args.corpus, "--method", name, *own) for name, own in SETTINGS.items()}
-    jobs["svd"] = train(args.corpus, "--method", "svd")
-    jobs["similar"] = ["similar", work / "model", "the"]
-    jobs["encode"] = ["encode", args.corpus, "-o", work / "ids", "--overwrite"]
+    def train(corpus, **options):
+        return train_arguments(corpus, folder / "model", threads=args.threads, **options)
+
+    def encode(corpus):
+        return ["encode", corpus, "-o", folder / "ids", "--overwrite"]
+
+    jobs = {method: train(args.corpus, method=method, **SETTINGS[method]) for method in SETTINGS}
+    jobs["svd"] = train(args.corpus, method="svd")
+    jobs["similar"] = ["similar", folder / "model", "the"]
+    jobs["encode"] = encode(args.corpus)
     if args.prose:
-        jobs["encode prose"] = ["encode", args.prose, "-o", work / "ids", "--overwrite"]
+        jobs["encode prose"] = encode(args.prose)
     if args.small:
         jobs["small corpus"] = train(args.small)
-    return {name: job for name, job in jobs.items() if not args.only or name in args.only}
+    return jobs
 
 
-def both_firths(commit, work, avx2=False):
-    """The two commands. 0.1.0 compiles with Numba, which has switches of its own."""
-    narrowed = ["FIRTH_CPU=avx2", "NUMBA_CPU_NAME=haswell", f"NUMBA_CPU_FEATURES={AVX2}"] * avx2
-    return [
-        ["env", *narrowed, f"PYTHONPATH={source}", sys.executable, "-m", "firth"]
-        for source in (source_of(commit, work), ROOT / "src")
-    ]
+def warm_up(version, name, args, log):
+    """Run a job once untimed, so that its kernels are compiled. Return its whole command."""
+    jobs = jobs_in(version.folder, args)
+    command = [*version.command, *jobs[name]]
+    if name != "similar":
+        run([*command, *WARM_UP], log)
+        return command
+    if args.only and "svd" not in args.only:  # That row would have left the model to query.
+        run([*version.command, *jobs["svd"]], log)
+    run(command, log)
+    return command
 
 
-def arguments(doc):
-    parser = scoring.arguments(doc)
+def commit_parser(description):
+    parser = corpus_parser(description)
     parser.add_argument("--commit", default="3904d5d", help="by default, the release 0.1.0")
-    parser.add_argument("--runs", type=int, default=3, help="whose median counts")
+    parser.add_argument("--runs", type=int, default=3, help="the median of so many counts")
     return parser
 
 
-if __name__ == "__main__":
-    parser = arguments(__doc__)
+def main():
+    parser = commit_parser(__doc__)
     parser.add_argument("--prose", type=Path, help="uncleaned text to encode")
     parser.add_argument("--small", type=Path, help="a corpus to train on at the defaults")
-    parser.add_argument("--only", nargs="*", help="names of rows")
+    parser.add_argument("--only", nargs="*", help="the names of the rows to run")
     parser.add_argument("--avx2", action="store_true", help="compile both without AVX-512")
     args = parser.parse_args()
-    work = scoring.workplace(args).absolute()
-    firths, log = both_firths(args.commit, work, args.avx2), work / "firth.log"
+    work = work_folder(args)
+    log = work / "firth.log"
+    old, new = old_and_new(args.commit, work, args.avx2)
+
     print_heading(
         "Command", f"Seconds at {args.commit}", "Now", "Times as fast", "Peak MB then", "Now"
     )
-    for name, job in commands(args, work).items():
-        for firth in firths:  # To compile.
-            run([*firth, *job, *["--max-tokens", 200_000] * (job[0] != "similar")], log)
-        rounds = [[run([*firth, *job], log) for firth in firths] for _ in range(args.runs)]
-        then, now = map(median, zip(*rounds, strict=True))
-        ratio = median([old.seconds / new.seconds for old, new in rounds])
-        times = f"{then.seconds:.2f}", f"{now.seconds:.2f}", f"{ratio:.2f}"
+    for name in jobs_in(work, args):
+        if args.only and name not in args.only:
+            continue
+        old_command = warm_up(old, name, args, log)
+        new_command = warm_up(new, name, args, log)
+        old_costs, new_costs, ratios = [], [], []
+        for _ in range(args.runs):
+            old_costs.append(run(old_command, log))
+            new_costs.append(run(new_command, log))
+            ratios.append(old_costs[-1].seconds / new_costs[-1].seconds)
+        then, now = median(old_costs), median(new_costs)
+        times = [f"{then.seconds:.2f}", f"{now.seconds:.2f}", f"{median(ratios):.2f}"]
         print_row(name, *times, f"{then.megabytes:.0f}", f"{now.megabytes:.0f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,102 +1,94 @@
-"""One-core workers of a private Ray cluster beside one machine's two threads."""
+"""Compare a private Ray cluster, whose workers have one core each, with one process on two."""
 
 import time
+from typing import NamedTuple
 from unittest import mock
 
 import numpy as np
-import scoring
-from kernels import SETTINGS
 from measure import print_heading, print_row
+from scoring import score_cells, score_headings, set_paths
+from setups import SETTINGS, corpus_parser
 
 import firth
 from firth._kernels.rows import row_bytes
 from firth.cluster import backend
 from firth.cluster.replicas import ReplicaTrainer
+from firth.methods.glove.weights import EXTRA_COLUMNS
+
+
+class Run(NamedTuple):
+    model: firth.Model
+    seconds: float  # From when any cluster is ready to the end of the last epoch.
+    epoch_seconds: float
 
 
 def timed_run(corpus, **options):
-    """Seconds from the cluster's start-up to the last epoch's end; an epoch's; and the model."""
-    times = [time.perf_counter()]
+    starts = [time.perf_counter()]
+    epoch_ends = []
 
-    def when_ready(*_):
-        times[0] = time.perf_counter()
+    def restart_clock(*_):
+        starts.append(time.perf_counter())
 
-    with mock.patch.object(backend, "note", when_ready):
-        model = firth.train(
-            corpus, quiet=True, callback=lambda _: times.append(time.perf_counter()), **options
-        )
-    return times[-1] - times[0], np.median(np.diff(times[1:])), model
+    def note_end(epoch):
+        epoch_ends.append(time.perf_counter())
+
+    with mock.patch.object(backend, "note", restart_clock):  # Its one note is "cluster ready".
+        model = firth.train(corpus, quiet=True, callback=note_end, **options)
+    return Run(model, epoch_ends[-1] - starts[-1], np.median(np.diff(epoch_ends)))
 
 
-def word2vec_traffic(corpus, workers):
-    """The bytes of weights and changes that workers take from each other in an epoch."""
-    sizes, step = [], ReplicaTrainer.step
+def skipgram_traffic(corpus, workers):
+    """Return the bytes that the workers fetch from each other, for each merge of an epoch."""
+    bytes_of_merges = []
+    plain_step = ReplicaTrainer.step
 
-    def watched(trainer, *place):
-        pending = step(trainer, *place)
-        changes = sum(
-            own.nbytes
-            for changed in trainer.changes
-            for pair in trainer.actors.get(list(changed))
-            for own in pair
-        )
-        sizes.append((workers - 1) * (trainer.table.memory.nbytes + changes / workers))
+    def measured_step(trainer, epoch, step):
+        pending = plain_step(trainer, epoch, step)
+        changed_bytes = 0
+        for changes_of_replica in trainer.changes:
+            for row_numbers, contents in trainer.actors.get(changes_of_replica):
+                changed_bytes += row_numbers.nbytes + contents.nbytes
+        # Each worker fetches the others' shards of the weights, and their changes to its own.
+        weight_bytes = trainer.table.memory.nbytes
+        bytes_of_merges.append((workers - 1) * (weight_bytes + changed_bytes / workers))
         return pending
 
-    with mock.patch.object(ReplicaTrainer, "step", watched):
-        firth.train(
-            corpus,
-            quiet=True,
-            cluster="local",
-            workers=workers,
-            threads=1,
-            **SETTINGS["skipgram"] | {"epochs": 1},
-            method="skipgram",
-        )
-    return sum(sizes), len(sizes)
+    options = SETTINGS["skipgram"] | {"method": "skipgram", "epochs": 1, "quiet": True}
+    with mock.patch.object(ReplicaTrainer, "step", measured_step):
+        firth.train(corpus, cluster="local", workers=workers, threads=1, **options)
+    return bytes_of_merges
+
+
+def main():
+    parser = corpus_parser(__doc__)
+    parser.add_argument(
+        "--workers", type=int, nargs="*", default=[2, 4, 8], help="only skip-gram tries them all"
+    )
+    parser.add_argument("--methods", nargs="*", default=list(SETTINGS))
+    args = parser.parse_args()
+    sets = set_paths(args)
+
+    headings = ["Method", "Workers", "Seconds", "Times one machine's", "An epoch, s", "Same bytes"]
+    print_heading(*headings, *score_headings(sets))
+    for method in args.methods:
+        options = SETTINGS[method] | {"method": method}
+        alone = timed_run(args.corpus, threads=2, **options)
+        times = [f"{alone.seconds:.1f}", "", f"{alone.epoch_seconds:.2f}"]
+        print_row(method, "one machine", *times, "", *score_cells([alone.model], sets))
+        worker_counts = args.workers if method == "skipgram" else args.workers[:1]
+        for workers in worker_counts:
+            run = timed_run(args.corpus, cluster="local", workers=workers, threads=1, **options)
+            ratio = run.seconds / alone.seconds
+            times = [f"{run.seconds:.1f}", f"{ratio:.2f}", f"{run.epoch_seconds:.2f}"]
+            same = "yes" if np.array_equal(run.model.matrix, alone.model.matrix) else "no"
+            print_row(method, workers, *times, same, *score_cells([run.model], sets))
+
+    merges = skipgram_traffic(args.corpus, workers=2)
+    sent = sum(merges) / 1e6
+    print(f"\nTwo skip-gram workers exchange {sent:,.0f} MB an epoch, in {len(merges)} merges.")
+    context_bytes = len(alone.model) * row_bytes(SETTINGS["glove"]["dim"] + EXTRA_COLUMNS)
+    print(f"GloVe's context rows are {context_bytes / 1e6:.0f} MB.")
 
 
 if __name__ == "__main__":
-    parser = scoring.arguments(__doc__)
-    parser.add_argument("--workers", type=int, nargs="*", default=[2, 4, 8])
-    parser.add_argument("--methods", nargs="*", default=list(SETTINGS))
-    args = parser.parse_args()
-    paths = scoring.set_paths(args)
-    print_heading(
-        "Method",
-        "Workers",
-        "Seconds",
-        "Times one machine's",
-        "An epoch, s",
-        "Same bytes",
-        *scoring.headings(paths),
-    )
-    for method in args.methods:
-        options = SETTINGS[method] | {"method": method}
-        alone, epoch, first = timed_run(args.corpus, threads=2, **options)
-        print_row(
-            method,
-            "one machine",
-            f"{alone:.1f}",
-            "",
-            f"{epoch:.2f}",
-            "",
-            *scoring.shown(scoring.scores(first, paths)),
-        )
-        for workers in args.workers if method == "skipgram" else args.workers[:1]:
-            seconds, epoch, model = timed_run(
-                args.corpus, cluster="local", workers=workers, threads=1, **options
-            )
-            same = "yes" if (model.matrix == first.matrix).all() else "no"
-            print_row(
-                method,
-                workers,
-                f"{seconds:.1f}",
-                f"{seconds / alone:.2f}",
-                f"{epoch:.2f}",
-                same,
-                *scoring.shown(scoring.scores(model, paths)),
-            )
-    sent, merges = word2vec_traffic(args.corpus, 2)
-    print(f"\nTwo skip-gram workers exchange {sent / 1e6:,.0f} MB an epoch, in {merges} merges.")
-    print(f"GloVe's context rows are {len(first) * row_bytes(52) / 1e6:.0f} MB.")
+    main()

@@ -1,12 +1,20 @@
-"""firth beside its peers, each at its own defaults."""
+"""Compare the time, memory and scores of firth and its peers, each at its own defaults."""
 
-import scoring
 from measure import FIRTH, median, print_heading, print_row, run
 from peers import run_peer
+from scoring import (
+    as_model,
+    score_cells,
+    score_headings,
+    set_paths,
+    shared_neighbours,
+    write_held_out_halves,
+)
+from setups import corpus_parser, train_arguments, work_folder
 
 import firth
 
-RUNS = {
+FLAGS_OF_RUN = {
     "default": [],
     "subwords": ["--subwords"],
     "glove": ["--method", "glove"],
@@ -14,79 +22,78 @@ RUNS = {
     "skipgram": ["--method", "skipgram"],
     "cbow": ["--method", "cbow"],
 }
+TUNED_RUNS = ("default", "subwords")  # These use the hybrid, which was tuned on half of each set.
+SEEDS = (1, 2, 3)
 
 
-def as_tokens(args, work):
-    """The corpus as firth tokenizes it, so that the peers see the same words."""
-    corpus = firth.encode(args.corpus, min_count=1, max_tokens=args.max_tokens)
-    spellings = [f"{word} " for word in corpus.words] + ["\n"]
-    (work / "tokens.txt").write_text(
-        "".join(map(spellings.__getitem__, corpus.read()[1:].tolist())), "utf-8"
+def write_tokens(source, max_tokens, path):
+    """Write the corpus as firth tokenizes it, so that the peers see the same words."""
+    corpus = firth.encode(source, min_count=1, max_tokens=max_tokens)
+    spellings = [f"{word} " for word in corpus.words]
+    spellings.append("\n")  # A break has the id -1.
+    ids = corpus.read()[1:].tolist()
+    path.write_text("".join([spellings[word_id] for word_id in ids]), "utf-8")
+
+
+def print_firth_rows(name, corpus, sets, threads, work):
+    flags = FLAGS_OF_RUN[name]
+    costs, models = [], []
+    for seed in SEEDS:
+        output = work / f"{name}-{seed}"
+        arguments = train_arguments(corpus, output, seed=seed, threads=threads)
+        costs.append(run([*FIRTH, *arguments, *flags], work / "firth.log"))
+        models.append(firth.load(output))
+    cost = median(costs)
+    print_row(
+        f"`{' '.join(['firth train', *flags])}`",
+        f"{cost.seconds:.1f}",
+        f"{cost.megabytes:.0f}",
+        *score_cells(models, sets),
+        f"{shared_neighbours(models[0], models[1]):.1f}",
     )
-    return work / "tokens.txt"
+    if name in TUNED_RUNS:
+        halves = write_held_out_halves(sets, work)
+        print_row("held-out half", "", "", *score_cells(models, halves), "")
 
 
-if __name__ == "__main__":
-    parser = scoring.arguments(__doc__)
+def print_peer_row(name, corpus, sets, args, work):
+    firth_words = list(firth.vocab(corpus))
+    costs, models = [], []
+    for seed in range(1, args.peer_seeds + 1):
+        folder = work / (name if seed == 1 else f"{name}-{seed}")
+        peer = run_peer(name, corpus, folder, args.threads, seed)
+        costs.append(peer.cost)
+        models.append(as_model(peer.words, peer.vectors, firth_words))
+    cost = median(costs)
+    print_row(name, f"{cost.seconds:.0f}", f"{cost.megabytes:.0f}", *score_cells(models, sets), "")
+
+
+def main():
+    parser = corpus_parser(__doc__)
     parser.add_argument("--swedish", action="store_true", help="score on the Swedish sets")
     parser.add_argument("--max-tokens", type=int)
     parser.add_argument(
-        "--runs", nargs="*", choices=RUNS, default=["default", "subwords", "glove", "svd"]
+        "--runs", nargs="*", choices=FLAGS_OF_RUN, default=["default", "subwords", "glove", "svd"]
     )
     parser.add_argument(
         "--peers", nargs="*", default=["gensim-skipgram", "fasttext-skipgram", "fasttext-cbow"]
     )
     parser.add_argument("--peer-seeds", type=int, default=1)
     args = parser.parse_args()
-    work, paths = scoring.workplace(args) / str(args.max_tokens or ""), scoring.set_paths(args)
-    work.mkdir(exist_ok=True)
-    corpus = as_tokens(args, work)
-    halves = scoring.held_out(paths, work)
-    print_heading("Trainer", "Seconds", "Peak MB", *scoring.headings(paths), "Shared of ten")
+    sets = set_paths(args)
+    work = work_folder(args)
+    if args.max_tokens:  # The peers' results are kept, so each size has a folder.
+        work /= str(args.max_tokens)
+        work.mkdir(exist_ok=True)
+    corpus = work / "tokens.txt"
+    write_tokens(args.corpus, args.max_tokens, corpus)
+
+    print_heading("Trainer", "Seconds", "Peak MB", *score_headings(sets), "Shared of ten")
     for name in args.runs:
-        costs, models = [], []
-        for seed in (1, 2, 3):
-            command = [
-                *FIRTH,
-                "train",
-                corpus,
-                "-o",
-                work / f"{name}-{seed}",
-                "--overwrite",
-                "--seed",
-                seed,
-                *RUNS[name],
-            ]
-            costs.append(run([*command, "--threads", args.threads], work / "firth.log"))
-            models.append(firth.load(work / f"{name}-{seed}"))
-        print_row(
-            f"`{' '.join(['firth train', *RUNS[name]])}`",
-            f"{median(costs).seconds:.1f}",
-            f"{median(costs).megabytes:.0f}",
-            *scoring.shown([scoring.scores(own, paths) for own in models]),
-            f"{scoring.shared_neighbours(*models[:2]):.1f}",
-        )
-        if name in ("default", "subwords"):
-            print_row(
-                "held-out half",
-                "",
-                "",
-                *scoring.shown([scoring.scores(own, halves) for own in models]),
-                "",
-            )
-    words = list(firth.vocab(corpus))
+        print_firth_rows(name, corpus, sets, args.threads, work)
     for name in args.peers:
-        folders = [
-            work / (f"{name}-{seed}" if seed > 1 else name)
-            for seed in range(1, args.peer_seeds + 1)
-        ]
-        peers = [
-            run_peer(name, corpus, folder, args.threads, seed)
-            for seed, folder in enumerate(folders, 1)
-        ]
-        scores = [
-            scoring.scores(scoring.on_words(peer.words, peer.vectors, words), paths)
-            for peer in peers
-        ]
-        cost = median([peer.cost for peer in peers])
-        print_row(name, f"{cost.seconds:.0f}", f"{cost.megabytes:.0f}", *scoring.shown(scores), "")
+        print_peer_row(name, corpus, sets, args, work)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,132 +1,132 @@
-"""firth beside each peer at the same settings, as whole processes."""
+"""Compare firth with each peer at the same settings, timing whole processes.
+
+It also measures what a second thread gains, what resuming costs, and how long a query takes.
+"""
 
 from contextlib import suppress
 from pathlib import Path
 
-import scoring
 from measure import FIRTH, median, print_heading, print_row, run
 from peers import run_peer
+from scoring import as_model, centre_and_sum, score_cells, score_headings, set_paths
+from setups import SETTINGS, corpus_parser, train_arguments, work_folder
 
 import firth
 
-WORD2VEC = ["--dim", 100, "--window", 5, "--negatives", 5, "--subsample", 1e-3, "--epochs", 5]
-WORD2VEC += ["--negative-exponent", 0.75]
-SETTINGS = {
-    "skipgram": WORD2VEC,
-    "cbow": WORD2VEC,
-    "glove": ["--dim", 50, "--window", 15, "--x-max", 10, "--alpha", 0.75, "--epochs", 15],
-}
+
+def model_folder(method, work):
+    return work / f"firth-{method}"
 
 
-def train(method, corpus, threads, work):
-    command = [
-        *FIRTH,
-        "train",
-        corpus,
-        "-o",
-        work / f"firth-{method}",
-        "--overwrite",
-        "--method",
-        method,
-    ]
-    return run([*command, *SETTINGS[method], "--threads", threads], work / "firth.log")
+def train_command(corpus, output, method, threads):
+    options = SETTINGS[method] | {"method": method, "threads": threads}
+    return [*FIRTH, *train_arguments(corpus, output, **options)]
 
 
-def side_by_side(args, work):
-    paths = scoring.set_paths(args)
-    peers = {"skipgram": ["gensim-skipgram"], "cbow": ["gensim-cbow"]}
-    peers["glove"] = ["stanford-50"] * bool(args.stanford) + ["pip-glove"] * args.pip_glove
-    print_heading(
-        "Trainer", "Seconds", "Times firth's", "Peak MB", *scoring.headings(paths), "Cost"
-    )
+def train(corpus, method, threads, work):
+    command = train_command(corpus, model_folder(method, work), method, threads)
+    return run(command, work / "firth.log")
+
+
+def peers_of(method, args):
+    if args.no_peers:
+        return []
+    if method != "glove":
+        return [f"gensim-{method}"]
+    peers = []
+    if args.stanford:
+        peers.append("stanford-50")
+    if args.pip_glove:
+        peers.append("pip-glove")
+    return peers
+
+
+def compare_with_peers(args, work):
+    sets = set_paths(args)
+    print_heading("Trainer", "Seconds", "Times firth's", "Peak MB", *score_headings(sets), "Cost")
     for method in SETTINGS:
-        cost = median([train(method, args.corpus, args.threads, work) for _ in range(args.runs)])
-        model = firth.load(work / f"firth-{method}")
+        cost = median([train(args.corpus, method, args.threads, work) for _ in range(args.runs)])
+        model = firth.load(model_folder(method, work))
+        costs = [f"{cost.seconds:.1f}", "", f"{cost.megabytes:.0f}"]
         loss = f"{model.losses[-1]:.4f}" if method == "glove" else ""
-        print_row(
-            f"**firth {method}**",
-            f"{cost.seconds:.1f}",
-            "",
-            f"{cost.megabytes:.0f}",
-            *scoring.shown(scoring.scores(model, paths)),
-            loss,
-        )
-        for name in [] if args.no_peers else peers[method]:
+        print_row(f"**firth {method}**", *costs, *score_cells([model], sets), loss)
+        for name in peers_of(method, args):
             peer = run_peer(name, args.corpus, work / name, args.threads, stanford=args.stanford)
-            own = scoring.scores(scoring.on_words(peer.words, peer.vectors, model.words), paths)
-            costs = (
-                f"{peer.cost.seconds:.0f}",
-                f"{peer.cost.seconds / cost.seconds:.1f}",
-                f"{peer.cost.megabytes:.0f}",
-            )
-            print_row(name, *costs, *scoring.shown(own), f"{peer.loss:.4f}" if peer.loss else "")
-            if peer.contexts is not None:
-                summed = scoring.on_words(
-                    peer.words, scoring.combined(peer.vectors, peer.contexts), model.words
-                )
-                print_row(
-                    "the same, centred and summed",
-                    "",
-                    "",
-                    "",
-                    *scoring.shown(scoring.scores(summed, paths)),
-                    "",
-                )
+            print_peer_rows(name, peer, cost.seconds, model.words, sets)
 
 
-def one_thread(args, work):
+def print_peer_rows(name, peer, firth_seconds, firth_words, sets):
+    seconds, megabytes = peer.cost
+    costs = [f"{seconds:.0f}", f"{seconds / firth_seconds:.1f}", f"{megabytes:.0f}"]
+    model = as_model(peer.words, peer.vectors, firth_words)
+    loss = f"{peer.loss:.4f}" if peer.loss else ""
+    print_row(name, *costs, *score_cells([model], sets), loss)
+    if peer.contexts is not None:
+        summed = as_model(peer.words, centre_and_sum(peer.vectors, peer.contexts), firth_words)
+        print_row("the same, centred and summed", "", "", "", *score_cells([summed], sets), "")
+
+
+def compare_with_one_thread(args, work):
     print_heading("Method", "Seconds on 1 thread", f"Speed-up on {args.threads}", "Same bytes")
     for method in SETTINGS:
-        rounds, results = [], set()
+        serial_seconds, speed_ups = [], []
+        distinct_results = set()
         for _ in range(args.runs):
-            rounds.append([])
+            seconds = {}
             for threads in (1, args.threads):
-                rounds[-1].append(train(method, args.corpus, threads, work).seconds)
-                results.add(firth.load(work / f"firth-{method}").matrix.tobytes())
-        alone, speed_up = median([own[0] for own in rounds]), median([a / b for a, b in rounds])
-        print_row(method, f"{alone:.1f}", f"{speed_up:.2f}", "yes" if len(results) == 1 else "NO")
+                seconds[threads] = train(args.corpus, method, threads, work).seconds
+                distinct_results.add(firth.load(model_folder(method, work)).matrix.tobytes())
+            serial_seconds.append(seconds[1])
+            speed_ups.append(seconds[1] / seconds[args.threads])
+        same = "yes" if len(distinct_results) == 1 else "NO"
+        print_row(method, f"{median(serial_seconds):.1f}", f"{median(speed_ups):.2f}", same)
 
 
-def stop_before_the_last(epoch):
-    if epoch.number == 14:
-        raise KeyboardInterrupt
+def train_glove_but_for_its_last_epoch(corpus, output):
+    def interrupt(epoch):
+        if epoch.number == SETTINGS["glove"]["epochs"] - 1:
+            raise KeyboardInterrupt
 
-
-def afresh_and_resumed(args, work):
-    options = ["-o", work / "resumed", "--overwrite", "--method", "glove", *SETTINGS["glove"]]
-    command = [*FIRTH, "train", args.corpus, *options, "--threads", args.threads]
-    afresh = run(command, work / "firth.log").seconds
+    options = SETTINGS["glove"] | {"method": "glove", "quiet": True}
     with suppress(KeyboardInterrupt):
-        settings = {"method": "glove", "dim": 50, "window": 15, "x_max": 10, "epochs": 15}
-        stopping = {"callback": stop_before_the_last, "output": work / "resumed", "overwrite": True}
-        firth.train(args.corpus, quiet=True, **settings, **stopping)
-    return afresh, run([*command, "--resume"], work / "firth.log").seconds
+        firth.train(corpus, output=output, overwrite=True, callback=interrupt, **options)
 
 
-def small_costs(args, work):
-    rounds = [afresh_and_resumed(args, work) for _ in range(args.runs)]
-    afresh, resumed = map(median, zip(*rounds, strict=True))
-    share = median([later / first for first, later in rounds])
+def time_resuming_and_a_query(args, work):
+    log = work / "firth.log"
+    output = work / "resumed"
+    command = train_command(args.corpus, output, "glove", args.threads)
+    afresh, resumed, shares = [], [], []
+    for _ in range(args.runs):
+        afresh.append(run(command, log).seconds)
+        train_glove_but_for_its_last_epoch(args.corpus, output)
+        resumed.append(run([*command, "--resume"], log).seconds)
+        shares.append(resumed[-1] / afresh[-1])
+    query = [*FIRTH, "similar", model_folder("skipgram", work), "the"]
+    query_seconds = [run(query, log).seconds for _ in range(9)]
+
     print_heading("Also", "Seconds")
-    print_row("GloVe, afresh", f"{afresh:.1f}")
-    print_row("GloVe, resumed for its last epoch", f"{resumed:.1f} ({share:.2f} of that)")
-    query = [*FIRTH, "similar", work / "firth-skipgram", "the"]
+    print_row("GloVe, afresh", f"{median(afresh):.1f}")
     print_row(
-        "`firth similar`",
-        f"{median([run(query, work / 'firth.log') for _ in range(9)]).seconds:.2f}",
+        "GloVe, resumed for its last epoch", f"{median(resumed):.1f} ({median(shares):.2f} of that)"
     )
+    print_row("`firth similar`", f"{median(query_seconds):.2f}")
 
 
-if __name__ == "__main__":
-    parser = scoring.arguments(__doc__)
+def main():
+    parser = corpus_parser(__doc__)
     parser.add_argument(
         "--stanford", type=Path, help="a folder with Stanford GloVe's four programs"
     )
     parser.add_argument("--pip-glove", action="store_true", help="also run bicleaner-ai-glove")
     parser.add_argument("--no-peers", action="store_true")
-    parser.add_argument("--runs", type=int, default=3, help="of firth, whose median counts")
+    parser.add_argument("--runs", type=int, default=3, help="of firth; the median counts")
     args = parser.parse_args()
-    work = scoring.workplace(args)
-    side_by_side(args, work)
-    one_thread(args, work)
-    small_costs(args, work)
+    work = work_folder(args)
+    compare_with_peers(args, work)
+    compare_with_one_thread(args, work)
+    time_resuming_and_a_query(args, work)
+
+
+if __name__ == "__main__":
+    main()

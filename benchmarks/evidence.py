@@ -1,112 +1,144 @@
-"""Whether `regress` and the bands of paths are calibrated: evidence.py speeches/.
+"""Check that the p-values and intervals of `regress` and `compare` are calibrated, and time them.
 
-Each file's name starts with its year.
+The corpus is a folder of texts whose names start with their year, such as the State of the Union
+addresses. Where the groups are drawn at random, about 5% of the tests should find an effect.
 """
 
 import numpy as np
-import scoring
 from measure import FIRTH, median, print_heading, print_row, run
+from setups import corpus_parser, train_arguments, work_folder
 
 import firth
 
-WORDS, DEALS, SWAPPED, FEWEST_USES = 200, 5, 50, 200
+TESTED_WORDS = 200
+SWAPPED_WORDS = 50
+FEWEST_USES = 200
+RANDOM_GROUPINGS = 5
 
 
 def records(texts, **fields):
+    """Return a record for each text. Each field is a list with a value for every text."""
     columns = {"text": texts, **fields}
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def share_found(source, words, **options):
-    effects = firth.regress(source, words=words, by="group", passages=0, quiet=True, **options)
-    return np.mean([own.p_value < 0.05 for own in effects]), effects
+def random_groups(texts, rng, chance_of_a=0.5):
+    return np.where(rng.rand(len(texts)) < chance_of_a, "a", "b").tolist()
 
 
-def unrelated_pairs(model, words):
-    free = list(words)
-    while len(free) > 1:
-        first = free.pop()
-        second = next(own for own in free if model.similarity(first, own) < 0.2)
-        free.remove(second)
-        yield first, second
+def effects_of_group(source, words, **options):
+    return firth.regress(source, words=words, by="group", passages=0, quiet=True, **options)
 
 
-def swapped(texts, model, pairs, is_chosen):
-    other = dict(pairs) | {second: first for first, second in pairs}
-    return [
-        " ".join(other.get(word, word) for word in model.tokenizer.tokenize(text)) if own else text
-        for text, own in zip(texts, is_chosen, strict=True)
-    ]
+def significant_share(effects):
+    return np.mean([effect.p_value < 0.05 for effect in effects])
 
 
-def calibration(folder):
-    paths, random = sorted(folder.iterdir()), np.random.RandomState(0)
-    texts = [path.read_text("utf-8") for path in paths]
-    years = np.array([int(path.name[:4]) for path in paths])
-    model = firth.train(texts, method="svd", quiet=True)
-    frequent = model.words[100 : int(np.sum(model.counts >= FEWEST_USES))]
-    words = random.choice(frequent, WORDS, replace=False).tolist()
-
-    def dealt(chance=0.5):
-        return np.where(random.rand(len(texts)) < chance, "a", "b").tolist()
-
-    runs = [share_found(records(texts, group=dealt()), words, model=model) for _ in range(DEALS)]
-    shares, effects = [own[0] for own in runs], [own for _, found in runs for own in found]
-    print_heading("Trial", "Result")
+def check_random_groups(texts, model, words, rng):
+    """There is no effect, so every finding is a false positive."""
+    shares, holds_zero = [], []
+    for _ in range(RANDOM_GROUPINGS):
+        source = records(texts, group=random_groups(texts, rng))
+        effects = effects_of_group(source, words, model=model)
+        shares.append(significant_share(effects))
+        holds_zero += [effect.low <= 0 <= effect.high for effect in effects]
     print_row(
         "Groups at random: p < .05",
         f"{np.mean(shares):.1%} ({min(shares):.1%} to {max(shares):.1%})",
     )
-    print_row(
-        "The same: intervals that hold 0", f"{np.mean([e.low <= 0 <= e.high for e in effects]):.1%}"
-    )
+    print_row("The same: intervals that hold 0", f"{np.mean(holds_zero):.1%}")
 
-    pairs, groups = list(unrelated_pairs(model, words[:SWAPPED])), dealt()
-    is_chosen = (np.array(groups) == "a") & (random.rand(len(texts)) < 0.5)
-    share, _ = share_found(
-        records(swapped(texts, model, pairs, is_chosen), group=groups), words[:SWAPPED]
-    )
-    print_row("Words swapped in half of a group: p < .05", f"{share:.0%}")
 
-    by_year = [
-        records(
-            texts,
-            group=dealt(0.1 + 0.8 * (years - years.min()) / np.ptp(years)),
-            year=years.tolist(),
-        )
+def unrelated_partners(model, words):
+    """Pair each word with one of unlike meaning. Return a dict that holds both directions."""
+    partners = {}
+    unpaired = list(words)
+    while len(unpaired) > 1:
+        word = unpaired.pop()
+        partner = next(other for other in unpaired if model.similarity(word, other) < 0.2)
+        unpaired.remove(partner)
+        partners[word] = partner
+        partners[partner] = word
+    return partners
+
+
+def check_swapped_words(texts, model, words, rng):
+    """Plant an effect in every word, to measure the test's power."""
+    partners = unrelated_partners(model, words)
+    groups = random_groups(texts, rng)
+    is_altered = (np.array(groups) == "a") & (rng.rand(len(texts)) < 0.5)
+    altered = list(texts)
+    for index in np.flatnonzero(is_altered):
+        tokens = model.tokenizer.tokenize(texts[index])
+        altered[index] = " ".join(partners.get(token, token) for token in tokens)
+    effects = effects_of_group(records(altered, group=groups), words)
+    print_row("Words swapped in half of a group: p < .05", f"{significant_share(effects):.0%}")
+
+
+def check_confounded_groups(texts, years, model, words, rng):
+    """The groups have no effect but follow the year, which `adjust` should make up for."""
+    chance_of_a = 0.1 + 0.8 * (years - years.min()) / np.ptp(years)
+    sources = [
+        records(texts, group=random_groups(texts, rng, chance_of_a), year=years.tolist())
         for _ in range(3)
     ]
     for name, adjust in (("not adjusted", None), ("adjusted", "year")):
-        shares = [share_found(own, words, model=model, adjust=adjust)[0] for own in by_year]
+        shares = [
+            significant_share(effects_of_group(source, words, model=model, adjust=adjust))
+            for source in sources
+        ]
         print_row(
             f"Groups that follow the year, {name}: p < .05",
-            ", ".join(f"{own:.1%}" for own in shares),
+            ", ".join(f"{share:.1%}" for share in shares),
         )
 
-    slices = random.randint(4, size=len(texts)).tolist()
-    changes = firth.compare(records(texts, slice=slices), by="slice", quiet=True).changes()
-    steps = [own for change in changes for own in change.beyond_chance if own is not None]
-    print_row("Four slices at random: steps inside the band", f"{1 - np.mean(steps):.1%}")
-    return words[:10]
+
+def check_random_slices(texts, rng):
+    """Nothing changes between random slices, so a word's steps should stay within chance."""
+    slices = rng.randint(4, size=len(texts)).tolist()
+    comparison = firth.compare(records(texts, slice=slices), by="slice", quiet=True)
+    verdicts = []
+    for change in comparison.changes():
+        verdicts += [is_beyond for is_beyond in change.beyond_chance if is_beyond is not None]
+    print_row("Four slices at random: steps inside the band", f"{1 - np.mean(verdicts):.1%}")
 
 
-def speed(args, words):
-    work, asked = scoring.workplace(args), ["--words", ",".join(words)]
+def time_commands(corpus, words, work):
+    """Time `regress` beside training, and `passages` beside merely reading the corpus."""
+    asked = ["--words", ",".join(words)]
     jobs = {
-        "train": ["-o", work / "model", "--overwrite"],
-        "regress": [*asked, "--names", "{year:d}{}", "--by", "year:1900"],
-        "vocab": [],
-        "passages": asked,
+        "train": train_arguments(corpus, work / "model"),
+        "regress": ["regress", corpus, *asked, "--names", "{year:d}{}", "--by", "year:1900"],
+        "vocab": ["vocab", corpus],
+        "passages": ["passages", corpus, *asked],
     }
-    rounds = [
-        [run([*FIRTH, name, args.corpus, *own], work / "log").seconds for name, own in jobs.items()]
-        for _ in range(3)
-    ]
+    seconds = {name: [] for name in jobs}
+    for _ in range(3):
+        for name, arguments in jobs.items():
+            seconds[name].append(run([*FIRTH, *arguments], work / "log").seconds)
     print_heading("Command", "Seconds")
-    for name, seconds in zip(jobs, zip(*rounds, strict=True), strict=True):
-        print_row(name, f"{median(seconds):.2f}")
+    for name in jobs:
+        print_row(name, f"{median(seconds[name]):.2f}")
+
+
+def main():
+    args = corpus_parser(__doc__).parse_args()
+    rng = np.random.RandomState(0)
+    paths = sorted(args.corpus.iterdir())
+    texts = [path.read_text("utf-8") for path in paths]
+    years = np.array([int(path.name[:4]) for path in paths])
+    model = firth.train(texts, method="svd", quiet=True)
+    frequent_words = model.words[: int(np.sum(model.counts >= FEWEST_USES))]
+    content_words = frequent_words[100:]
+    words = rng.choice(content_words, TESTED_WORDS, replace=False).tolist()
+
+    print_heading("Trial", "Result")
+    check_random_groups(texts, model, words, rng)
+    check_swapped_words(texts, model, words[:SWAPPED_WORDS], rng)
+    check_confounded_groups(texts, years, model, words, rng)
+    check_random_slices(texts, rng)
+    time_commands(args.corpus, words[:10], work_folder(args))
 
 
 if __name__ == "__main__":
-    arguments = scoring.arguments(__doc__).parse_args()
-    speed(arguments, calibration(arguments.corpus))
+    main()

@@ -1,73 +1,116 @@
-"""How often does a 95% interval cover the truth? The corpora are drawn from one topic model."""
+"""Measure how often a 95% bootstrap interval covers the truth.
+
+Many corpora are drawn from one topic model, and each gives its own estimates and intervals. The
+truth is taken to be the mean of an estimate over all the corpora.
+"""
 
 import argparse
 import copy
+from collections import defaultdict
 
 import numpy as np
 from measure import print_heading, print_row
 
 import firth
 
-WORDS, TOPICS, DOCUMENTS, LINES, LENGTH = 120, 6, 60, 20, 12
-RESAMPLES = 10, 20, 50
+WORDS = 120
+TOPICS = 6
+DOCUMENTS = 60
+LINES_IN_DOCUMENT = 20
+WORDS_IN_LINE = 12
+RESAMPLE_COUNTS = (10, 20, 50)
 ASKED = [f"w{rank}" for rank in range(40)]
 
 
 def topic_model():
-    """Each topic favours its own words among those of one Zipf distribution."""
+    """Return each topic's probabilities of the words: one Zipf distribution, skewed at random."""
     weights = np.random.RandomState(0).gamma(0.5, 1, (TOPICS, WORDS)) / np.arange(3, WORDS + 3)
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-def corpus(topics, seed):
-    """Documents mix the topics in their own proportions, so their lines are not independent."""
-    random = np.random.RandomState(seed)
-    return [
-        [
-            [f"w{rank}" for rank in random.choice(WORDS, LENGTH, p=topics[topic])]
-            for topic in random.choice(TOPICS, LINES, p=random.dirichlet([0.5] * TOPICS))
-        ]
-        for _ in range(DOCUMENTS)
-    ]
+def draw_corpus(topics, seed):
+    """Each document mixes the topics in its own proportions, so its lines are not independent."""
+    rng = np.random.RandomState(seed)
+
+    def draw_line(topic):
+        return [f"w{rank}" for rank in rng.choice(WORDS, WORDS_IN_LINE, p=topics[topic])]
+
+    def draw_document():
+        proportions = rng.dirichlet([0.5] * TOPICS)
+        return [draw_line(topic) for topic in rng.choice(TOPICS, LINES_IN_DOCUMENT, p=proportions)]
+
+    return [draw_document() for _ in range(DOCUMENTS)]
 
 
-def intervals(model, resamples):
-    """For each kind of interval, rows of (estimate, low, high) in a fixed order."""
-    fewer = copy.copy(model)
-    fewer.resamples = model.resamples[:resamples]
-    cosines = []
+def cosine_intervals(model):
+    rows = []
     for word in ASKED[:5]:
-        found = {near.word: near for near in fewer.most_similar_with_intervals(word, topn=WORDS)}
-        cosines += [found[other][1:4] for other in ASKED[5:]]
-    places = sorted(firth.axis(fewer, ASKED[:3], ASKED[3:6], ASKED[6:]).positions)
-    tests = [firth.weat(fewer, *np.reshape(np.roll(ASKED, at)[:16], (4, 4))) for at in (0, 13, 26)]
-    return {
-        "similar": cosines,
-        "axis": [place[1:] for place in places],
-        "weat": [(test.effect_size, test.low, test.high) for test in tests],
-    }
+        neighbours = model.most_similar_with_intervals(word, topn=WORDS)
+        by_word = {neighbour.word: neighbour for neighbour in neighbours}
+        for other in ASKED[5:]:
+            _, cosine, low, high, *_ = by_word[other]
+            rows.append((cosine, low, high))
+    return rows
 
 
-def coverage(runs):
-    """The truth is the mean of the estimate over corpora of this size."""
-    estimates, lows, highs = np.moveaxis(runs, -1, 0)
+def axis_intervals(model):
+    positions = firth.axis(model, ASKED[:3], ASKED[3:6], ASKED[6:]).positions
+    return [(value, low, high) for word, value, low, high in sorted(positions)]
+
+
+def weat_intervals(model):
+    rows = []
+    for shift in (0, 13, 26):
+        four_lists = np.roll(ASKED, shift)[:16].reshape(4, 4)
+        test = firth.weat(model, *four_lists)
+        rows.append((test.effect_size, test.low, test.high))
+    return rows
+
+
+# Each function gives rows of (estimate, low, high), in the same order for every model.
+INTERVALS = {"similar": cosine_intervals, "axis": axis_intervals, "weat": weat_intervals}
+
+
+def with_fewer_resamples(model, count):
+    fewer = copy.copy(model)
+    fewer.resamples = model.resamples[:count]
+    return fewer
+
+
+def coverage(rows_of_corpora):
+    """Return the share of intervals that hold the mean of their estimate over the corpora."""
+    estimates, lows, highs = np.moveaxis(rows_of_corpora, -1, 0)
     truth = estimates.mean(axis=0)
     return np.mean((lows <= truth) & (truth <= highs))
 
 
-if __name__ == "__main__":
+def print_coverage(method, corpora):
+    options = {"method": method, "dim": 8, "min_count": 1, "threads": 1, "quiet": True}
+    if method != "svd":
+        options["epochs"] = 10
+    topics = topic_model()
+    rows = defaultdict(list)  # By the kind of interval and the number of resamples.
+    for seed in range(corpora):
+        corpus = draw_corpus(topics, seed)
+        model = firth.train(corpus, resamples=max(RESAMPLE_COUNTS), seed=seed, **options)
+        for count in RESAMPLE_COUNTS:
+            fewer = with_fewer_resamples(model, count)
+            for kind, intervals_of in INTERVALS.items():
+                rows[kind, count].append(intervals_of(fewer))
+    for kind in INTERVALS:
+        shares = [coverage(rows[kind, count]) for count in RESAMPLE_COUNTS]
+        print_row(method, kind, *(f"{share:.1%}" for share in shares))
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpora", type=int, default=200)
     parser.add_argument("--methods", nargs="*", default=["cbow", "glove", "svd"])
-    args, topics = parser.parse_args(), topic_model()
-    print_heading("Method", "Interval", *(f"{count} resamples" for count in RESAMPLES))
+    args = parser.parse_args()
+    print_heading("Method", "Interval", *(f"{count} resamples" for count in RESAMPLE_COUNTS))
     for method in args.methods:
-        options = {"method": method, "dim": 8, "min_count": 1, "threads": 1, "quiet": True}
-        options |= {} if method == "svd" else {"epochs": 10}
-        found = []
-        for seed in range(args.corpora):
-            model = firth.train(corpus(topics, seed), resamples=RESAMPLES[-1], seed=seed, **options)
-            found.append([intervals(model, count) for count in RESAMPLES])
-        for kind in found[0][0]:
-            shares = (coverage([own[kind] for own in runs]) for runs in zip(*found, strict=True))
-            print_row(method, kind, *(f"{share:.1%}" for share in shares))
+        print_coverage(method, args.corpora)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,70 +1,80 @@
-"""The epochs alone: their speed on each number of threads, and their share of the CPU's peak."""
+"""Time the epochs alone, on each number of threads, and set them against the CPU's peak rates."""
 
-import itertools
 import time
+from typing import NamedTuple
 
 import numpy as np
-import scoring
-from measure import print_heading, print_row, timed
+from measure import fastest_of, print_heading, print_row
+from setups import SETTINGS, corpus_parser, trainer_on
 from threadpoolctl import threadpool_limits
 
 import firth
 from firth._runtime import machine
 from firth._runtime.options import ResourceOptions
 from firth.methods.choice import choose
+from firth.methods.glove.weights import EXTRA_COLUMNS
+from firth.methods.word2vec.spec import STRIP
 from firth.training.backend import Backend
 
-WORD2VEC = {"dim": 100, "window": 5, "negatives": 5, "subsample": 1e-3, "epochs": 5}
-WORD2VEC |= {"negative_exponent": 0.75}
-SETTINGS = {
-    "skipgram": WORD2VEC,
-    "cbow": WORD2VEC,
-    "glove": {"dim": 50, "window": 15, "x_max": 10, "epochs": 15},
-}
+THREAD_COUNTS = (1, 2, 4, 8, 16, 32)
+FLOPS_PER_COLUMN = 2  # Of a dot product or an update: a multiplication and an addition.
+BYTES_PER_COLUMN = 8  # Of a row that is read and written: a float32 each way.
+
+
+class Work(NamedTuple):
+    flops: float  # The arithmetic, without that on padding.
+    row_bytes: float  # The rows that are read and written.
 
 
 def epoch_seconds(corpus, method, **options):
-    """The median of three epochs after the first, and the trainer."""
+    """Return the median seconds of three epochs after the first, and the trainer."""
     choice = choose({"method": method, **SETTINGS[method], **options})
     with Backend(choice, ResourceOptions(threads=options.get("threads"))) as backend:
-        job = backend.job(corpus, choice.for_corpus(corpus.counts), None)
-        trainer, ends = backend.trainer(job), []
+        trainer = trainer_on(backend, corpus)
+        epoch_ends = []
         for epoch in range(4):
-            for pending in [trainer.step(epoch, step) for step in range(trainer.steps_per_epoch)]:
-                pending()
-            ends.append(time.perf_counter())
-    return float(np.median([end - start for start, end in itertools.pairwise(ends)])), trainer
+            queued = [trainer.step(epoch, step) for step in range(trainer.steps_per_epoch)]
+            for wait in queued:
+                wait()
+            epoch_ends.append(time.perf_counter())
+    return float(np.median(np.diff(epoch_ends))), trainer
 
 
 def work_in_epoch(corpus, trainer, method, dim):
-    """The arithmetic, without padding; and the bytes of the rows that are read and written."""
-    if (
-        method == "glove"
-    ):  # A product and two updates for each cell, whose context is read and written.
-        return trainer.work_per_epoch * 6 * (dim + 2), trainer.work_per_epoch * 8 * (dim + 2)
+    """Count the work that the method's formula asks for in an epoch."""
+    if method == "glove":
+        # A cell takes a dot product and two updates, and its context's row is read and written.
+        columns = trainer.work_per_epoch * (dim + EXTRA_COLUMNS)
+        return Work(3 * columns * FLOPS_PER_COLUMN, columns * BYTES_PER_COLUMN)
+
     schedule = trainer.schedule
     tokens = corpus.counts @ schedule.keep_probabilities
-    neighbours = schedule.reach + 1
-    shared = schedule.shared_negatives
-    products = (
-        3 * (neighbours + shared) if method == "skipgram" else 2 * neighbours + 3 * (1 + shared)
-    )
-    return tokens * products * 2 * dim, tokens * (2 + shared / 64) * 8 * dim
+    neighbours = schedule.reach + 1  # On both sides together, on average.
+    negatives = schedule.shared_negatives
+    # Each prediction takes a dot product and two updates.
+    if method == "skipgram":
+        vector_operations = 3 * (neighbours + negatives)
+    else:  # CBOW also adds up its neighbours, and updates them.
+        vector_operations = 2 * neighbours + 3 * (1 + negatives)
+    rows = 2 + negatives / STRIP  # A token's own two, and its share of its strip's negatives.
+    columns = tokens * dim
+    return Work(vector_operations * columns * FLOPS_PER_COLUMN, rows * columns * BYTES_PER_COLUMN)
 
 
-def peaks():
-    """One core's rate in BLAS's matrix product, and in adding to a very large array."""
-    square, long = np.ones((2000, 2000), np.float32), np.ones(100_000_000, np.float32)
+def peak_of_one_core():
+    """Return the work a second of BLAS's matrix product, and of adding to a very large array."""
+    side = 2000
+    square = np.ones((side, side), np.float32)
     with threadpool_limits(1):
-        product = min(timed(np.matmul, square, square)[0] for _ in range(5))
-    return 2 * 2000**3 / product, 2 * long.nbytes / min(
-        timed(np.add, long, 1, out=long)[0] for _ in range(3)
-    )
+        flops = 2 * side**3 / fastest_of(5, np.matmul, square, square)
+    large = np.ones(100_000_000, np.float32)
+    bandwidth = 2 * large.nbytes / fastest_of(3, np.add, large, 1, out=large)
+    return Work(flops, bandwidth)
 
 
-def thread_table(corpus):
-    flops, bandwidth = peaks()
-    print(f"\nOne core: {flops / 1e9:.0f} GFLOP/s, {bandwidth / 1e9:.0f} GB/s")
+def print_scaling(corpus):
+    peak = peak_of_one_core()
+    print(f"\nOne core: {peak.flops / 1e9:.0f} GFLOP/s, {peak.row_bytes / 1e9:.0f} GB/s")
     print_heading(
         "Kernel",
         "Threads",
@@ -73,19 +83,27 @@ def thread_table(corpus):
         "Share of arithmetic peak",
         "Row traffic / memory bandwidth",
     )
+    thread_counts = [threads for threads in THREAD_COUNTS if threads <= machine.cores()]
     for method in SETTINGS:
-        times = []
-        for threads in (count for count in (1, 2, 4, 8, 16, 32) if count <= machine.cores()):
-            seconds, trainer = epoch_seconds(corpus, method, threads=threads)
-            times.append(seconds)
+        seconds = {}
+        for threads in thread_counts:
+            seconds[threads], trainer = epoch_seconds(corpus, method, threads=threads)
             work = work_in_epoch(corpus, trainer, method, SETTINGS[method]["dim"])
-            shares = (
-                f"{own / seconds / threads / peak:.0%}"
-                for own, peak in zip(work, (flops, bandwidth), strict=True)
+            core_seconds = seconds[threads] * threads
+            print_row(
+                method,
+                threads,
+                f"{trainer.work_per_epoch / seconds[threads] / 1e6:.1f}M {trainer.unit}/s",
+                f"{seconds[1] / seconds[threads]:.2f}",
+                f"{work.flops / core_seconds / peak.flops:.0%}",
+                f"{work.row_bytes / core_seconds / peak.row_bytes:.0%}",
             )
-            speed = f"{trainer.work_per_epoch / seconds / 1e6:.1f}M {trainer.unit}/s"
-            print_row(method, threads, speed, f"{times[0] / seconds:.2f}", *shares)
+
+
+def main():
+    args = corpus_parser(__doc__).parse_args()
+    print_scaling(firth.encode(args.corpus))
 
 
 if __name__ == "__main__":
-    thread_table(firth.encode(scoring.arguments(__doc__).parse_args().corpus))
+    main()

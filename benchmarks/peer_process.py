@@ -1,7 +1,12 @@
-"""One peer's whole job, as its own process: peer_process.py PEER CORPUS FOLDER THREADS SEED."""
+"""Train one peer, in a process that `peers.py` starts and measures.
+
+Its arguments are PEER CORPUS FOLDER THREADS SEED, where PEER is a tool and a method, such as
+gensim-cbow. Each function imports its own tool, so that no peer pays for loading another.
+"""
 
 import json
 import sys
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +17,7 @@ def save(folder, words, vectors, contexts):
     np.savez(folder / "vectors.npz", vectors=vectors, contexts=contexts)
 
 
-def gensim_word2vec(method, corpus, folder, threads, seed):
+def train_gensim(method, corpus, folder, threads, seed):
     from gensim.models import Word2Vec
 
     # Its defaults are d 100, window 5, 5 negatives, subsample 1e-3, 5 epochs and min count 5.
@@ -20,7 +25,7 @@ def gensim_word2vec(method, corpus, folder, threads, seed):
     save(folder, model.wv.index_to_key, model.wv.vectors, model.syn1neg)
 
 
-def fasttext_subwords(method, corpus, folder, threads, seed):
+def train_fasttext(method, corpus, folder, threads, seed):
     import fasttext
 
     model = fasttext.train_unsupervised(corpus, model=method, thread=threads, verbose=0)
@@ -28,25 +33,29 @@ def fasttext_subwords(method, corpus, folder, threads, seed):
     save(folder, model.words, vectors, model.get_output_matrix())
 
 
-def glove_python(method, corpus, folder, threads, seed):
-    # It has no min count of its own, so it is handed the vocabulary and the same tokens.
-    from collections import Counter
-
+def train_pip_glove(method, corpus, folder, threads, seed):
     from glove import Corpus, Glove
 
+    # It has no min count of its own, so it is handed the vocabulary and the same tokens.
     with open(corpus, encoding="utf-8") as lines:
         counts = Counter(word for line in lines for word in line.split())
-    ids = {word: at for at, (word, count) in enumerate(counts.most_common()) if count >= 5}
-    matrix = Corpus(ids)
+    kept = [word for word, count in counts.most_common() if count >= 5]
+    ids = {word: word_id for word_id, word in enumerate(kept)}
+    cooccurrences = Corpus(ids)
     with open(corpus, encoding="utf-8") as lines:
-        matrix.fit(([word for word in line.split() if word in ids] for line in lines), window=15)
+        sentences = ([word for word in line.split() if word in ids] for line in lines)
+        cooccurrences.fit(sentences, window=15)
     model = Glove(no_components=50, max_count=10, random_state=seed)
-    model.fit(matrix.matrix, epochs=15, no_threads=threads)
-    save(folder, ids, model.word_vectors, model.word_vectors)
+    model.fit(cooccurrences.matrix, epochs=15, no_threads=threads)
+    save(folder, kept, model.word_vectors, model.word_vectors)
+
+
+def main():
+    peer, corpus, folder, threads, seed = sys.argv[1:]
+    tool, method = peer.split("-")
+    train = {"gensim": train_gensim, "fasttext": train_fasttext, "pip": train_pip_glove}[tool]
+    train(method, corpus, Path(folder), int(threads), int(seed))
 
 
 if __name__ == "__main__":
-    peer, corpus, folder, threads, seed = sys.argv[1:]
-    tool, method = peer.split("-")
-    train = {"gensim": gensim_word2vec, "fasttext": fasttext_subwords, "pip": glove_python}[tool]
-    train(method, corpus, Path(folder), int(threads), int(seed))
+    main()

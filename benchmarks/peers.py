@@ -1,4 +1,4 @@
-"""Running the other trainers, and reading what they made."""
+"""Running the other tools that train word vectors, called *peers*, and reading what they made."""
 
 import json
 import re
@@ -10,7 +10,7 @@ import numpy as np
 from measure import Cost, run
 
 
-class Result(NamedTuple):
+class PeerResult(NamedTuple):
     cost: Cost
     words: list
     vectors: np.ndarray
@@ -18,49 +18,66 @@ class Result(NamedTuple):
     loss: float | None
 
 
-def run_peer(name, corpus, folder: Path, threads, seed=1, stanford=None) -> Result:
-    """A peer that has already run in `folder` is not run again."""
-    record = folder / "cost.json"
-    if not record.exists():
+def run_peer(name, corpus, folder: Path, threads, seed=1, stanford=None) -> PeerResult:
+    """Run a peer, unless it has already run in `folder`.
+
+    The name is "stanford-DIM", with the folder of its programs in `stanford`, or one that
+    `peer_process.py` knows.
+    """
+    is_stanford = name.startswith("stanford")
+    cost_file = folder / "cost.json"
+    if not cost_file.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        if name.startswith("stanford"):
-            cost = _run_stanford(stanford, int(name.split("-")[1]), corpus, folder, threads)
+        if is_stanford:
+            dim = int(name.removeprefix("stanford-"))
+            cost = _run_stanford(stanford, dim, corpus, folder, threads)
         else:
             script = Path(__file__).with_name("peer_process.py")
-            cost = run(
-                [sys.executable, script, name, corpus, folder, threads, seed], folder / "log"
-            )
-        record.write_text(json.dumps(cost))
-    cost = Cost(*json.loads(record.read_text()))
-    if name.startswith("stanford"):
-        return Result(cost, *_read_stanford(folder))
+            command = [sys.executable, script, name, corpus, folder, threads, seed]
+            cost = run(command, folder / "log")
+        cost_file.write_text(json.dumps(cost))
+
+    cost = Cost(*json.loads(cost_file.read_text()))
+    if is_stanford:
+        return _read_stanford(folder, cost)
     arrays = np.load(folder / "vectors.npz")
     words = json.loads((folder / "words.json").read_text())
     contexts = None if name == "pip-glove" else arrays["contexts"]
-    return Result(cost, words, arrays["vectors"], contexts, None)
+    return PeerResult(cost, words, arrays["vectors"], contexts, loss=None)
 
 
 def _run_stanford(programs: Path, dim, corpus, folder, threads) -> Cost:
-    """The four programs, with the settings of Stanford's demo."""
-    vocab, cells, shuffled, log = (folder / name for name in ("vocab", "cells", "shuffled", "log"))
-    for stale in (vocab, cells, shuffled):
+    """Run Stanford GloVe's four programs, with the settings of its demo."""
+    log = folder / "log"
+    vocab = folder / "vocab"
+    cells = folder / "cells"
+    shuffled = folder / "shuffled"
+    for stale in (vocab, cells, shuffled):  # Output is added to a file's end.
         stale.unlink(missing_ok=True)
-    count = ["-vocab-file", vocab, "-window-size", 15, "-overflow-file", folder / "overflow"]
-    train = ["-vocab-file", vocab, "-input-file", shuffled, "-save-file", folder / "vectors"]
-    train += ["-threads", threads, "-x-max", 10, "-iter", 15, "-vector-size", dim, "-binary", 1]
+
+    count_words = [programs / "vocab_count", "-min-count", 5]
+    count_pairs = [programs / "cooccur", "-memory", 4, "-vocab-file", vocab, "-window-size", 15]
+    count_pairs += ["-overflow-file", folder / "overflow"]
+    shuffle = [programs / "shuffle", "-memory", 4, "-temp-file", folder / "x"]
+    train = [programs / "glove", "-vocab-file", vocab, "-input-file", shuffled]
+    train += ["-save-file", folder / "vectors", "-binary", 1]
+    train += ["-threads", threads, "-x-max", 10, "-iter", 15, "-vector-size", dim]
     costs = [
-        run([programs / "vocab_count", "-min-count", 5], log, corpus, vocab),
-        run([programs / "cooccur", "-memory", 4, *count], log, corpus, cells),
-        run([programs / "shuffle", "-memory", 4, "-temp-file", folder / "x"], log, cells, shuffled),
-        run([programs / "glove", *train], log),
+        run(count_words, log, stdin=corpus, stdout=vocab),
+        run(count_pairs, log, stdin=corpus, stdout=cells),
+        run(shuffle, log, stdin=cells, stdout=shuffled),
+        run(train, log),
     ]
     cells.unlink()
     shuffled.unlink()
     return Cost(sum(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
 
-def _read_stanford(folder):
-    words = [line.split(" ")[0] for line in (folder / "vocab").read_text("utf-8").split("\n")[:-1]]
-    sides = np.fromfile(folder / "vectors.bin").reshape(2, len(words), -1)
-    loss = float(re.findall(r"cost: ([\d.]+)", (folder / "log").read_text(errors="replace"))[-1])
-    return words, sides[..., :-1].sum(axis=0), None, loss
+def _read_stanford(folder, cost) -> PeerResult:
+    lines = (folder / "vocab").read_text("utf-8").split("\n")[:-1]
+    words = [line.split(" ")[0] for line in lines]
+    # The file holds the words' rows and then the contexts' rows, and each row ends with its bias.
+    word_rows, context_rows = np.fromfile(folder / "vectors.bin").reshape(2, len(words), -1)
+    vectors = (word_rows + context_rows)[:, :-1]
+    losses = re.findall(r"cost: ([\d.]+)", (folder / "log").read_text(errors="replace"))
+    return PeerResult(cost, words, vectors, contexts=None, loss=float(losses[-1]))

@@ -1,50 +1,66 @@
-"""Does `compare` find swapped words, and stay quiet where nothing has changed?"""
+"""Check that `compare` finds words that were swapped, and finds nothing where nothing has changed.
+
+The corpus is cut into documents, which are split at random into two halves. In the second half,
+some pairs of words trade places.
+"""
 
 import random
 
-import scoring
 from measure import print_heading, print_row, timed
+from setups import corpus_parser
 
 import firth
 
-LINES_IN_DOCUMENT, PAIRS = 50, 10
-MIDDLING_RANKS = slice(2000, 8000)
+LINES_IN_DOCUMENT = 50
+SWAPPED_WORDS = 20
+MIDDLING_RANKS = slice(2000, 8000)  # The swapped words are neither frequent nor rare.
 
 
-def halves(corpus, rng):
+def random_halves(corpus, rng):
     lines = corpus.read_text("utf-8").splitlines()
     documents = [
-        "\n".join(lines[at : at + LINES_IN_DOCUMENT])
-        for at in range(0, len(lines), LINES_IN_DOCUMENT)
+        "\n".join(lines[start : start + LINES_IN_DOCUMENT])
+        for start in range(0, len(lines), LINES_IN_DOCUMENT)
     ]
     rng.shuffle(documents)
     return documents[::2], documents[1::2]
 
 
-def swapped(document, swaps):
-    return "\n".join(
-        " ".join(swaps.get(word, word) for word in line.split()) for line in document.split("\n")
-    )
+def swap_words(document, partners):
+    def swap_in_line(line):
+        return " ".join(partners.get(word, word) for word in line.split())
+
+    return "\n".join(map(swap_in_line, document.split("\n")))
 
 
-if __name__ == "__main__":
-    args, rng = scoring.arguments(__doc__).parse_args(), random.Random(1)
-    first, second = halves(args.corpus, rng)
-    planted = rng.sample(list(firth.vocab(args.corpus))[MIDDLING_RANKS], 2 * PAIRS)
-    swaps = dict(zip(planted, planted[::-1], strict=True))
+def main():
+    args = corpus_parser(__doc__).parse_args()
+    rng = random.Random(1)
+    first_half, second_half = random_halves(args.corpus, rng)
+    planted = rng.sample(list(firth.vocab(args.corpus))[MIDDLING_RANKS], SWAPPED_WORDS)
+    partners = dict(zip(planted, reversed(planted), strict=True))
+    trials = {
+        "ten pairs swapped": [swap_words(document, partners) for document in second_half],
+        "unchanged": second_half,
+    }
+
     print_heading(
         "Second half",
         "Seconds",
         "Shared words",
         "Flagged",
-        "Of the 20: in the top 30 and significant",
+        f"Of the {SWAPPED_WORDS}: in the top 30 and significant",
     )
-    for name, other in (
-        ("ten pairs swapped", [swapped(own, swaps) for own in second]),
-        ("unchanged", second),
-    ):
-        seconds, result = timed(firth.compare, first, other, threads=args.threads, quiet=True)
-        found = sum(change.word in swaps and change.significant for change in result.changes(30))
-        print_row(
-            name, f"{seconds:.0f}", f"{len(result.verdicts):,}", len(result.significant), found
+    for name, other_half in trials.items():
+        seconds, comparison = timed(
+            firth.compare, first_half, other_half, threads=args.threads, quiet=True
         )
+        shared_words = len(comparison.verdicts)
+        flagged = len(comparison.significant)
+        top_changes = comparison.changes(30)
+        found = sum(change.word in partners and change.significant for change in top_changes)
+        print_row(name, f"{seconds:.0f}", f"{shared_words:,}", flagged, found)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,4 +1,4 @@
-"""Each reader's speed on the same prose, and the segmenter's score."""
+"""Time each format's reader on the same prose, and score the segmenter against treebanks."""
 
 import argparse
 import itertools
@@ -10,114 +10,168 @@ from xml.sax.saxutils import escape
 
 import docx
 import fpdf
-from measure import FIRTH, print_heading, print_row, run, timed
+from measure import FIRTH, fastest_of, print_heading, print_row, run
 
 import firth
 from firth.text.words.segmenter import segmenter_name
 from firth.text.words.tokenizer import Tokenizer
 
+MOST_LINES = 20_000
+PARAGRAPHS_IN_CHAPTER = 200
+LINES_ON_PAGE = 50
 
-def marked(texts, word="{}"):
-    paragraphs = (" ".join(map(word.format, escape(own).split())) for own in texts)
-    return "".join(f"<p>{own}</p>\n" for own in paragraphs)
+
+def as_markup(paragraphs, word_template="{}"):
+    """Put each paragraph in a `<p>`, and each word in the template."""
+    lines = []
+    for paragraph in paragraphs:
+        words = [word_template.format(word) for word in escape(paragraph).split()]
+        lines.append(f"<p>{' '.join(words)}</p>\n")
+    return "".join(lines)
 
 
-def write_epub(path, texts):
-    starts = range(0, len(texts), 200)
-    items = "".join(f'<item id="{at}" href="{at}.html"/><itemref idref="{at}"/>' for at in starts)
+def write_plain(path, paragraphs):
+    path.write_text("\n".join(paragraphs), "utf-8")
+
+
+def write_wrapped(path, paragraphs):
+    path.write_text("\n\n".join(map(textwrap.fill, paragraphs)), "utf-8")
+
+
+def write_tei(path, paragraphs):
+    path.write_text(f"<TEI><text>{as_markup(paragraphs)}</text></TEI>", "utf-8")
+
+
+def write_tokenised_tei(path, paragraphs):
+    path.write_text(f"<TEI>{as_markup(paragraphs, '<w>{}</w>')}</TEI>", "utf-8")
+
+
+def write_html(path, paragraphs):
+    path.write_text(as_markup(paragraphs), "utf-8")
+
+
+def write_epub(path, paragraphs):
+    starts = range(0, len(paragraphs), PARAGRAPHS_IN_CHAPTER)
+    contents = "".join(
+        f'<item id="{start}" href="{start}.html"/><itemref idref="{start}"/>' for start in starts
+    )
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as book:
         book.writestr("META-INF/container.xml", '<c><rootfile full-path="book.opf"/></c>')
-        book.writestr("book.opf", f"<package>{items}</package>")
-        for at in starts:
-            book.writestr(f"{at}.html", marked(texts[at : at + 200]))
+        book.writestr("book.opf", f"<package>{contents}</package>")
+        for start in starts:
+            chapter = paragraphs[start : start + PARAGRAPHS_IN_CHAPTER]
+            book.writestr(f"{start}.html", as_markup(chapter))
 
 
-def write_docx(path, texts):
+def write_docx(path, paragraphs):
     document = docx.Document()
-    for text in texts:
-        document.add_paragraph(text)
+    for paragraph in paragraphs:
+        document.add_paragraph(paragraph)
     document.save(path)
 
 
-def write_pdf(path, texts):
+def write_pdf(path, paragraphs):
+    """Write only a fifth of the text, since this format is slow to read."""
+    paragraphs = paragraphs[: len(paragraphs) // 5]
+    lines = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, 100)]
     book = fpdf.FPDF()
     book.set_font("Times", size=10)
-    lines = [line for text in texts[: len(texts) // 5] for line in textwrap.wrap(text, 100)]
-    for at, line in enumerate(lines):
-        if at % 50 == 0:
+    for number, line in enumerate(lines):
+        line_on_page = number % LINES_ON_PAGE
+        if line_on_page == 0:
             book.add_page()
-        book.text(10, 10 + 5 * (at % 50), line.encode("latin-1", "replace").decode("latin-1"))
+        in_the_font = line.encode("latin-1", "replace").decode("latin-1")
+        book.text(10, 10 + 5 * line_on_page, in_the_font)
     book.output(str(path))
 
 
-def as_text(make):
-    return lambda path, texts: path.write_text(make(texts), "utf-8")
+def write_json(path, paragraphs):
+    path.write_text(json.dumps([{"text": paragraph} for paragraph in paragraphs]), "utf-8")
+
+
+def write_wikiextractor(path, paragraphs):
+    articles = [f'<doc id="1" url="" title="T">\n{text}\n</doc>\n' for text in paragraphs]
+    path.write_text("".join(articles), "utf-8")
 
 
 WRITERS = {
-    "plain.txt": as_text("\n".join),
-    "wrapped.txt": as_text(lambda texts: "\n\n".join(map(textwrap.fill, texts))),
-    "tei.xml": as_text(lambda texts: f"<TEI><text>{marked(texts)}</text></TEI>"),
-    "tokenised-tei.xml": as_text(lambda texts: f"<TEI>{marked(texts, '<w>{}</w>')}</TEI>"),
-    "page.html": as_text(marked),
+    "plain.txt": write_plain,
+    "wrapped.txt": write_wrapped,
+    "tei.xml": write_tei,
+    "tokenised-tei.xml": write_tokenised_tei,
+    "page.html": write_html,
     "book.epub": write_epub,
     "word.docx": write_docx,
     "print.pdf": write_pdf,
-    "array.json": as_text(lambda texts: json.dumps([{"text": own} for own in texts])),
-    "wiki_00": as_text(
-        lambda texts: "".join(f'<doc id="1" url="" title="T">\n{own}\n</doc>\n' for own in texts)
-    ),
+    "array.json": write_json,
+    "wiki_00": write_wikiextractor,
 }
 
 
 def time_readers(prose, work):
     with prose.open(encoding="utf-8") as lines:
-        texts = [line.strip() for line in itertools.islice(lines, 20_000) if line.strip()]
+        paragraphs = [line.strip() for line in itertools.islice(lines, MOST_LINES) if line.strip()]
     print_heading("File", "MB", "MB/s", "Tokens/s")
     for name, write in WRITERS.items():
-        write(work / name, texts)
-        runs = [timed(firth.vocab, work / name, min_count=1, quiet=True) for _ in range(3)]
-        seconds, size = min(own for own, _ in runs), (work / name).stat().st_size / 1e6
-        rate = sum(runs[0][1].values()) / seconds / 1e6
-        print_row(name, f"{size:.1f}", f"{size / seconds:.1f}", f"{rate:.1f}M")
+        path = work / name
+        write(path, paragraphs)
+        megabytes = path.stat().st_size / 1e6
+        tokens = sum(firth.vocab(path, min_count=1, quiet=True).values())
+        seconds = fastest_of(3, firth.vocab, path, min_count=1, quiet=True)
+        rates = [f"{megabytes / seconds:.1f}", f"{tokens / seconds / 1e6:.1f}M"]
+        print_row(name, f"{megabytes:.1f}", *rates)
 
 
 def time_dump(dump, work):
-    """Its pages are repeated, so the vocabulary stays the same."""
+    """Time a MediaWiki dump at two sizes. Its pages are repeated, so the vocabulary is the same."""
     text = dump.read_text("utf-8")
-    first, last = text.index("<page>"), text.rindex("</page>") + len("</page>")
+    start = text.index("<page>")
+    stop = text.rindex("</page>") + len("</page>")
+    path = work / "dump.xml"
     print_heading("Dump, MB", "Threads", "MB/s", "Peak MB of the largest process")
     for copies, threads in ((4, 1), (4, 2), (16, 2)):
-        path = work / "dump.xml"
-        path.write_text(text[:first] + text[first:last] * copies + text[last:], "utf-8")
+        path.write_text(text[:start] + text[start:stop] * copies + text[stop:], "utf-8")
+        megabytes = path.stat().st_size / 1e6
         cost = run([*FIRTH, "vocab", path, "--threads", threads, "--memory", "400MB"], work / "log")
-        size = path.stat().st_size / 1e6
-        print_row(f"{size:.0f}", threads, f"{size / cost.seconds:.1f}", f"{cost.megabytes:.0f}")
+        rate = megabytes / cost.seconds
+        print_row(f"{megabytes:.0f}", threads, f"{rate:.1f}", f"{cost.megabytes:.0f}")
 
 
-def spans(words):
-    ends = list(itertools.accumulate(map(len, words)))
-    return set(zip([0, *ends], ends, strict=False))
-
-
-def letters(word):
-    return "".join(filter(str.isalnum, Tokenizer().normalize(word)))
-
-
-def word_f1(treebank):
-    """Over words with a letter or digit, as firth drops punctuation."""
-    right = total = 0
-    for sentence in treebank.read_text("utf-8").strip().split("\n\n"):
+def read_treebank(path):
+    """Yield the text and the words of each sentence in a CoNLL-U file."""
+    for sentence in path.read_text("utf-8").strip().split("\n\n"):
         lines = sentence.splitlines()
-        text = next(own for own in lines if own.startswith("# text =")).partition("=")[2]
-        forms = [own.split("\t")[1] for own in lines if own.split("\t")[0].isdecimal()]
-        words = forms, Tokenizer(segmenter=segmenter_name()).tokenize(text)
-        gold, found = (spans([letters(word) for word in own if letters(word)]) for own in words)
-        right, total = right + 2 * len(gold & found), total + len(gold) + len(found)
-    return 100 * right / total
+        text = next(line for line in lines if line.startswith("# text =")).partition("=")[2]
+        rows = [line.split("\t") for line in lines]
+        yield text, [row[1] for row in rows if row[0].isdecimal()]
 
 
-if __name__ == "__main__":
+def word_spans(words):
+    """Return each word's start and end, counting only letters and digits, as firth keeps these."""
+    normalize = Tokenizer().normalize
+    spans = set()
+    start = 0
+    for word in words:
+        length = sum(character.isalnum() for character in normalize(word))
+        if length:
+            spans.add((start, start + length))
+        start += length
+    return spans
+
+
+def segmenter_f1(treebank):
+    """Return the F1 of the segmenter's words against the treebank's, in percent."""
+    tokenizer = Tokenizer(segmenter=segmenter_name())
+    matches = total = 0
+    for text, true_words in read_treebank(treebank):
+        true_spans = word_spans(true_words)
+        found_spans = word_spans(tokenizer.tokenize(text))
+        matches += len(true_spans & found_spans)
+        total += len(true_spans) + len(found_spans)
+    return 100 * 2 * matches / total
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--prose", type=Path, help="uncleaned text with a paragraph on each line")
     parser.add_argument("--dump", type=Path, help="a small MediaWiki dump, unpacked")
@@ -129,5 +183,11 @@ if __name__ == "__main__":
         time_readers(args.prose, args.work)
     if args.dump:
         time_dump(args.dump, args.work)
+    if args.treebanks:
+        print_heading("Treebank", "Word F1")
     for treebank in args.treebanks:
-        print_row(treebank.name, f"{word_f1(treebank):.1f}")
+        print_row(treebank.name, f"{segmenter_f1(treebank):.1f}")
+
+
+if __name__ == "__main__":
+    main()

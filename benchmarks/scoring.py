@@ -1,104 +1,94 @@
-"""The test sets, and the arguments that the benchmarks share."""
-
-import argparse
-from pathlib import Path
+"""Scoring firth's models and its peers' on the same analogies and word pairs."""
 
 import numpy as np
 
 import firth
+from firth._io.downloads import english_sets
 
-ENGLISH = ("questions-words.txt", "wordsim353.tsv", "simlex999.txt")
-SWEDISH = ("sweanalogy_test.tsv", "supersim-superlim-relatedness_test.tsv")
-TOP_FOR_ANALOGIES = 30_000
+# In each language, the analogies come first, and then the sets of word pairs.
+ENGLISH_SETS = ("questions-words.txt", "wordsim353.tsv", "simlex999.txt")
+SWEDISH_SETS = ("sweanalogy_test.tsv", "supersim-superlim-relatedness_test.tsv")
+WORDS_FOR_ANALOGIES = 30_000  # Only the most frequent words are asked about, or are answers.
 
-
-def arguments(description):
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("corpus", type=Path, help="lower-case text, with spaces between tokens")
-    parser.add_argument(
-        "--sets", type=Path, help="the folder of test sets; English ones are fetched"
-    )
-    parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument(
-        "--work", type=Path, default=Path("benchmark-work"), help="a scratch folder"
-    )
-    return parser
-
-
-def workplace(args) -> Path:
-    folder = args.work / args.corpus.stem
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+# The hybrid method was tuned on every second line of a set, comments aside, counting from line 0.
+# These two sets have a heading, and there it counted from a later line.
+_FIRST_TUNING_LINE = {"sweanalogy_test.tsv": 1, "supersim-superlim-relatedness_test.tsv": 2}
 
 
 def set_paths(args):
-    from firth._io.downloads import english_sets
+    """Return the paths of the test sets that the arguments ask for."""
+    if not args.sets:
+        return english_sets()
+    names = SWEDISH_SETS if getattr(args, "swedish", False) else ENGLISH_SETS
+    return [args.sets / name for name in names]
 
-    names = SWEDISH if getattr(args, "swedish", False) else ENGLISH
-    return [args.sets / name for name in names] if args.sets else english_sets()
 
-
-def held_out(paths, folder):
-    """Copies of the sets with every second item. The hybrid was tuned on the others."""
+def write_held_out_halves(paths, folder):
+    """Copy the sets without the items that the hybrid was tuned on. Return the copies' paths."""
     for path in paths:
         lines = path.read_text("utf-8").splitlines(keepends=True)
-        items = [at for at, line in enumerate(lines) if not line.startswith((":", "#"))]
-        tuned = set(
-            items[path.name in SWEDISH :: 2] if "supersim" not in path.name else items[2::2]
-        )
-        kept = (line for at, line in enumerate(lines) if at not in tuned)
+        item_lines = [index for index, line in enumerate(lines) if not line.startswith((":", "#"))]
+        tuning_lines = set(item_lines[_FIRST_TUNING_LINE.get(path.name, 0) :: 2])
+        kept = [line for index, line in enumerate(lines) if index not in tuning_lines]
         (folder / path.name).write_text("".join(kept), "utf-8")
     return [folder / path.name for path in paths]
 
 
-def shared_neighbours(first, second):
-    """Of the ten nearest, over the 5,000 most frequent words."""
-    lists = (own.most_similar_batch(first.words[:5000], 10) for own in (first, second))
-    return np.mean([len(dict(one).keys() & dict(other)) for one, other in zip(*lists, strict=True)])
+def score_headings(paths):
+    """Return the headings of the columns that `score_cells` fills."""
+    return ["Analogies", "Semantic", *(path.stem.split("-")[0] for path in paths[1:])]
 
 
-def scores(model, paths):
-    """Analogies in %, the semantic ones alone, then each word-pair set."""
-    analogies = firth.evaluate(model, paths[0], top=TOP_FOR_ANALOGIES)
-    semantic = [
-        part for part in analogies.sections if part.answered and not part.name.startswith("gram")
-    ]
-    right = np.average(
-        [part.score for part in semantic], weights=[part.answered for part in semantic]
-    )
-    return np.array(
-        [
-            100 * analogies.score,
-            100 * right,
-            *(firth.evaluate(model, path).score for path in paths[1:]),
-        ]
-    )
-
-
-def shown(runs):
-    """The mean of each score, with half its range if there are several runs."""
-    runs = np.atleast_2d(runs)
+def score_cells(models, paths):
+    """Return a cell for each score: the models' mean, and half their range if there are several."""
+    table = np.array([_scores(model, paths) for model in models])
     cells = []
-    for at, column in enumerate(runs.T):
-        digits = 1 if at < 2 else 3
-        spread = f" ±{np.ptp(column) / 2:.{digits}f}" if len(runs) > 1 else ""
-        cells.append(f"{column.mean():.{digits}f}{spread}")
+    for column, scores in enumerate(table.T):
+        digits = 1 if column < 2 else 3  # Two percentages, and then correlations.
+        cell = f"{scores.mean():.{digits}f}"
+        if len(models) > 1:
+            cell += f" ±{np.ptp(scores) / 2:.{digits}f}"
+        cells.append(cell)
     return cells
 
 
-def headings(paths):
-    return "Analogies", "Semantic", *(path.stem.split("-")[0] for path in paths[1:])
+def _scores(model, paths):
+    """Return the percentage of all analogies and of the semantic ones, then each set of pairs."""
+    analogies = firth.evaluate(model, paths[0], top=WORDS_FOR_ANALOGIES)
+    semantic_sections = [
+        section
+        for section in analogies.sections
+        if section.answered and not section.name.startswith("gram")
+    ]
+    semantic = np.average(
+        [section.score for section in semantic_sections],
+        weights=[section.answered for section in semantic_sections],
+    )
+    correlations = [firth.evaluate(model, path).score for path in paths[1:]]
+    return [100 * analogies.score, 100 * semantic, *correlations]
 
 
-def on_words(words, vectors, ours):
-    """A peer's vectors for firth's words in firth's order, so that both meet the same questions."""
-    rows = {word: row for row, word in enumerate(words)}
-    shared = [word for word in ours if word in rows]
-    return firth.Model(shared, vectors[[rows[word] for word in shared]])
+def shared_neighbours(first, second):
+    """Return how many of a word's ten neighbours two models share, over the top 5,000 words."""
+    words = first.words[:5000]
+    rankings = zip(
+        first.most_similar_batch(words, 10), second.most_similar_batch(words, 10), strict=True
+    )
+    return np.mean([len(dict(one).keys() & dict(other).keys()) for one, other in rankings])
 
 
-def combined(vectors, contexts):
-    """What firth makes of its own two matrices."""
-    sides = [side - side.mean(axis=0) for side in (vectors, contexts)]
-    first, second = (side / np.linalg.norm(side, axis=1, keepdims=True) for side in sides)
-    return first + second / 2
+def as_model(peer_words, peer_vectors, firth_words):
+    """Return a peer's vectors for firth's words in firth's order, to meet the same questions."""
+    row_of_word = {word: row for row, word in enumerate(peer_words)}
+    shared = [word for word in firth_words if word in row_of_word]
+    return firth.Model(shared, peer_vectors[[row_of_word[word] for word in shared]])
+
+
+def centre_and_sum(vectors, contexts):
+    """Combine a peer's input and output matrices as firth's word2vec combines its own."""
+
+    def centred_unit_rows(matrix):
+        centred = matrix - matrix.mean(axis=0)
+        return centred / np.linalg.norm(centred, axis=1, keepdims=True)
+
+    return centred_unit_rows(vectors) + centred_unit_rows(contexts) / 2

@@ -1,14 +1,15 @@
-"""How often the kernels' innermost vector loops spill registers, for each kind of CPU.
+"""Count how often the training kernels' innermost vector loops spill registers to the stack.
 
-It reads the assembly, and runs nothing of it, so it works for ARM on any machine.
+It compiles each kernel for four kinds of CPU and reads the assembly. It runs none of that, so it
+works for ARM on any machine.
 """
 
 import re
 from unittest import mock
 
 import llvmlite.binding as llvm
-from kernels import SETTINGS
 from measure import print_heading, print_row
+from setups import SETTINGS
 
 import firth
 from firth._compiler import instructions, machine_code
@@ -23,21 +24,28 @@ TARGETS = [
     Target("x86_64-unknown-linux-gnu", "skylake-avx512", "", "avx512"),
 ]
 ARITHMETIC = re.compile(r"\b(fml[as]|v?fmul|v?fadd|v?fsub|vfn?m(add|sub)\d+ps|v(mul|add|sub)ps)\b")
-VECTOR_ON_STACK = re.compile(r"(16|32|64)-byte (Folded )?(Spill|Reload)")
+# These two rely on the comments and labels that LLVM writes in its assembly.
+SPILL_OR_RELOAD = re.compile(r"(16|32|64)-byte (Folded )?(Spill|Reload)")
+START_OF_BLOCK = re.compile(r"^(?=\.?LBB|\S+ %bb)", re.MULTILINE)
 
 
-def arguments_of(method):
-    """The kernel that trains, and what it is called with."""
-    calls, bound = [], Kernel.bound
-    with mock.patch.object(Kernel, "bound", lambda *own: calls.append(own) or bound(*own)):
-        options = SETTINGS[method] | {"epochs": 1}
-        firth.train(["a b c d e f g"] * 20, method=method, quiet=True, **options)
-    return next(own for own in calls if own[0]._function.__name__.startswith("train"))
+def training_call(method):
+    """Train a tiny model. Return the kernel that trained it, and that kernel's arguments."""
+    calls = []
+    plain_bound = Kernel.bound
+
+    def recording_bound(kernel, *arguments):
+        if kernel._function.__name__.startswith("train"):
+            calls.append((kernel, arguments))
+        return plain_bound(kernel, *arguments)
+
+    options = SETTINGS[method] | {"method": method, "epochs": 1, "quiet": True}
+    with mock.patch.object(Kernel, "bound", recording_bound):
+        firth.train(["a b c d e f g"] * 20, **options)
+    return calls[0]
 
 
-def innermost_loops(kernel, arguments, target):
-    llvm.initialize_all_targets()
-    llvm.initialize_all_asmprinters()
+def assembly_for(target, kernel, arguments):
     backend = llvm.Target.from_triple(target.triple)
     with (
         mock.patch.object(strips, "target", return_value=target),
@@ -47,25 +55,35 @@ def innermost_loops(kernel, arguments, target):
     ):
         module, machine = machine_code.optimised(kernel.source(*arguments)[0])
     machine.set_asm_verbosity(True)
-    blocks = re.split(r"(?m)^(?=\.?LBB|\S+ %bb)", machine.emit_assembly(module))
-    labels = (re.match(r"\.?L(BB\w+)", own) for own in blocks if "This Inner Loop Header" in own)
-    for name in (own[1] for own in labels):
-        yield "".join(
-            own for own in blocks if re.search(rf"^\.?L{name}:|in Loop: Header={name}\b", own)
-        )
+    return machine.emit_assembly(module)
 
 
-if __name__ == "__main__":
+def innermost_loops(assembly):
+    """Yield the text of each loop that holds no other: its header, and the blocks that name it."""
+    blocks = START_OF_BLOCK.split(assembly)
+    for header in blocks:
+        if "This Inner Loop Header" in header:
+            label = re.match(r"\.?L(BB\w+)", header)[1]
+            in_this_loop = re.compile(rf"^\.?L{label}:|in Loop: Header={label}\b")
+            yield "".join(block for block in blocks if in_this_loop.search(block))
+
+
+def main():
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
     print_heading(
         "Kernel", "CPU", "Vector loops", "With spills", "Arithmetic", "Spills and reloads"
     )
     for method in SETTINGS:
-        kernel, *arguments = arguments_of(method)
+        kernel, arguments = training_call(method)
         for target in TARGETS:
-            loops = list(filter(ARITHMETIC.search, innermost_loops(kernel, arguments, target)))
-            work, spills = (
-                [len(kind.findall(own)) for own in loops] for kind in (ARITHMETIC, VECTOR_ON_STACK)
-            )
-            print_row(
-                method, target.cpu, len(loops), sum(map(bool, spills)), sum(work), sum(spills)
-            )
+            assembly = assembly_for(target, kernel, arguments)
+            loops = [loop for loop in innermost_loops(assembly) if ARITHMETIC.search(loop)]
+            arithmetic = sum(len(ARITHMETIC.findall(loop)) for loop in loops)
+            spills = [len(SPILL_OR_RELOAD.findall(loop)) for loop in loops]
+            loops_with_spills = sum(count > 0 for count in spills)
+            print_row(method, target.cpu, len(loops), loops_with_spills, arithmetic, sum(spills))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,61 +1,81 @@
-"""Scores for changes to the defaults: sweep.py CORPUS method=cbow "method=cbow window=8" ...
+"""Score changes to the default settings: sweep.py CORPUS method=cbow "method=cbow window=8" ...
 
-A name with a dot sets one of the method's constants, such as constants.output_share=0.
-With no trials, each default is halved and doubled in turn.
+Each trial is a list of options. A name such as constants.output_share sets one of the method's
+constants instead. With no trials, each of the main defaults is halved and doubled in turn.
 """
 
 import ast
-import contextlib
 import dataclasses
 from unittest import mock
 
-import scoring
 from measure import print_heading, print_row, timed
+from scoring import score_cells, score_headings, set_paths
+from setups import corpus_parser
 
 import firth
 from firth.methods.choice import choose
 from firth.methods.registry import METHODS
 
-SWEPT = ("window", "learning_rate", "subsample", "negatives", "x_max", "epochs")
+SWEPT_OPTIONS = ("window", "learning_rate", "subsample", "negatives", "x_max", "epochs")
 
 
-def around_defaults(counts):
+def trials_around_defaults(corpus):
     for method in METHODS:
-        setup = choose({"method": method}).for_corpus(counts)
         yield f"method={method}"
-        for name in SWEPT:
-            if default := getattr(setup.options, name, None):
-                yield from (
-                    f"method={method} {name}={type(default)(default * factor)}"
-                    for factor in (0.5, 2)
-                )
+        defaults = choose({"method": method}).for_data(corpus).options
+        for name in SWEPT_OPTIONS:
+            default = getattr(defaults, name, None)
+            if not default:
+                continue
+            for factor in (0.5, 2):
+                value = type(default)(default * factor)  # A whole number stays whole.
+                yield f"method={method} {name}={value}"
 
 
-def parsed(value):
-    with contextlib.suppress(ValueError):
-        return ast.literal_eval(value)
-    return value
+def parse_value(text):
+    try:
+        return ast.literal_eval(text)
+    except ValueError:
+        return text  # A bare word, such as cbow.
 
 
-def trained(corpus, trial, threads):
-    options = {name: parsed(value) for name, value in (pair.split("=") for pair in trial.split())}
-    changes = {name.split(".")[1]: options.pop(name) for name in list(options) if "." in name}
+def parse_trial(trial):
+    """Return a trial's options, and its changes to the method's constants."""
+    options, constants = {}, {}
+    for setting in trial.split():
+        name, value = setting.split("=")
+        if name.startswith("constants."):
+            constants[name.removeprefix("constants.")] = parse_value(value)
+        else:
+            options[name] = parse_value(value)
+    return options, constants
+
+
+def train_trial(corpus, trial, threads):
+    options, changes = parse_trial(trial)
     method = choose(options).method
-    changed = dataclasses.replace(
-        method, constants=lambda *args: dataclasses.replace(method.constants(*args), **changes)
-    )
-    with mock.patch.dict(METHODS, {method.name: changed}):
+
+    def changed_constants(*args):
+        return dataclasses.replace(method.constants(*args), **changes)
+
+    changed_method = dataclasses.replace(method, constants=changed_constants)
+    with mock.patch.dict(METHODS, {method.name: changed_method}):
         return firth.train(corpus, quiet=True, threads=threads, **options)
 
 
-if __name__ == "__main__":
-    parser = scoring.arguments(__doc__)
+def main():
+    parser = corpus_parser(__doc__)
     parser.add_argument("trials", nargs="*")
     parser.add_argument("--swedish", action="store_true", help="score on the Swedish sets")
     parser.add_argument("--max-tokens", type=int)
     args = parser.parse_intermixed_args()
-    corpus, paths = firth.encode(args.corpus, max_tokens=args.max_tokens), scoring.set_paths(args)
-    print_heading("Trial", "Seconds", *scoring.headings(paths))
-    for trial in args.trials or around_defaults(corpus.counts):
-        seconds, model = timed(trained, corpus, trial, args.threads)
-        print_row(trial, f"{seconds:.1f}", *scoring.shown(scoring.scores(model, paths)))
+    corpus = firth.encode(args.corpus, max_tokens=args.max_tokens)
+    sets = set_paths(args)
+    print_heading("Trial", "Seconds", *score_headings(sets))
+    for trial in args.trials or trials_around_defaults(corpus):
+        seconds, model = timed(train_trial, corpus, trial, args.threads)
+        print_row(trial, f"{seconds:.1f}", *score_cells([model], sets))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,34 +1,39 @@
-"""The `glove-pytorch` recipe beside the dense loop that people write."""
+"""Time the `glove-pytorch` recipe beside the usual tutorial's loop, which has dense gradients."""
 
 import itertools
 import time
 
 import numpy as np
-import scoring
 import torch
 from measure import print_heading, print_row
+from setups import corpus_parser, trainer_on
 
 import firth
-from firth import torch as ft
 from firth._runtime.options import ResourceOptions
 from firth.methods.choice import choose, with_recipe
+from firth.torch import Cells, GloVe
 from firth.torch.recipes import RecipeBackend
 
-WARM_UP = 5
+GLOVE_BATCH = 2048
+WARM_UP_STEPS = 5
+RECIPE_STEPS = 700
+STEPS_WITH_LOSS = (100, 400, 700)  # The loss shown is the mean of the 20 steps up to each.
 
 
-def pace(steps, count, device="cpu"):
-    """Seconds for each of `count` steps, after a few."""
-    for _ in itertools.islice(steps, WARM_UP):
+def seconds_per_step(steps, count, device="cpu"):
+    """Time up to `count` steps, after a few untimed ones. `steps` takes one for each `next`."""
+    wait_for_device = torch.get_device_module(device).synchronize
+    for _ in itertools.islice(steps, WARM_UP_STEPS):
         pass
-    torch.get_device_module(device).synchronize()
+    wait_for_device()
     start = time.perf_counter()
-    done = sum(1 for _ in itertools.islice(steps, count))
-    torch.get_device_module(device).synchronize()
-    return (time.perf_counter() - start) / done
+    taken = sum(1 for _ in itertools.islice(steps, count))
+    wait_for_device()
+    return (time.perf_counter() - start) / taken
 
 
 def plain_steps(module, optimizer, batches):
+    """Run the plain training loop, and pause after each step."""
     for batch in batches:
         optimizer.zero_grad()
         module(*batch).backward()
@@ -36,47 +41,51 @@ def plain_steps(module, optimizer, batches):
         yield
 
 
-def dense_glove_pace(counts, device="cpu", steps=20):
-    module = ft.GloVe(len(counts.words), 300).to(device)
+def dense_glove_seconds(counts, device="cpu", steps=20):
+    """Return the seconds for a batch with `torch.optim.Adagrad`, which touches every row."""
+    module = GloVe(len(counts.words), 300).to(device)
     optimizer = torch.optim.Adagrad(module.parameters(), lr=0.05)
-    return pace(
-        plain_steps(module, optimizer, ft.Cells(counts).batches(2048, device=device)), steps, device
+    batches = Cells(counts).batches(GLOVE_BATCH, device=device)
+    return seconds_per_step(plain_steps(module, optimizer, batches), steps, device)
+
+
+def recipe_seconds_and_losses(counts):
+    """Return the recipe's seconds for a batch, and the loss of each of its first batches."""
+    choice = choose(with_recipe({"recipe": "glove-pytorch"}))
+    backend = RecipeBackend(choice, ResourceOptions(), output=None, steps=None)
+    trainer = trainer_on(backend, counts)
+    losses = []
+
+    def recipe_steps():
+        for number in range(RECIPE_STEPS):
+            epoch, step = divmod(number, trainer.steps_per_epoch)
+            pending = trainer.step(epoch, step)
+            losses.append(pending().mean)
+            yield
+
+    return seconds_per_step(recipe_steps(), RECIPE_STEPS), losses
+
+
+def main():
+    args = corpus_parser(__doc__).parse_args()
+    torch.set_num_threads(args.threads)
+    counts = firth.count(
+        args.corpus, pretokenized=True, max_tokens=10_000_000, min_count=1, window=5
+    )
+    recipe_seconds, losses = recipe_seconds_and_losses(counts)
+    dense_seconds = dense_glove_seconds(counts)
+
+    loss_headings = [f"Loss at {step}" for step in STEPS_WITH_LOSS]
+    print_heading("Words", "Full batches", *loss_headings, "ms a batch", "Dense loop, ms", "Ratio")
+    print_row(
+        f"{len(counts.words):,}",
+        f"{counts.size // GLOVE_BATCH:,}",
+        *(f"{np.mean(losses[step - 20 : step]):.3f}" for step in STEPS_WITH_LOSS),
+        f"{1e3 * recipe_seconds:.1f}",
+        f"{1e3 * dense_seconds:.0f}",
+        f"{dense_seconds / recipe_seconds:.0f}",
     )
 
 
 if __name__ == "__main__":
-    args = scoring.arguments(__doc__).parse_args()
-    torch.set_num_threads(args.threads)
-    choice = choose(with_recipe({"recipe": "glove-pytorch"}))
-    backend = RecipeBackend(choice, ResourceOptions(), output=None, steps=None)
-    counts = firth.count(
-        args.corpus, pretokenized=True, max_tokens=10_000_000, min_count=1, window=5
-    )
-    recipe, losses = (
-        backend.trainer(backend.job(counts, choice.for_corpus(counts.counts), None)),
-        [],
-    )
-    ours = pace((losses.append(recipe.step(0, step)().mean) for step in range(700)), 700)
-    print_heading(
-        "Words",
-        "Full batches",
-        "Loss at 100",
-        "at 400",
-        "at 700",
-        "ms a batch",
-        "Dense loop, ms",
-        "Ratio",
-    )
-    del recipe
-    dense, means = (
-        dense_glove_pace(counts),
-        (f"{np.mean(losses[at - 20 : at]):.3f}" for at in (100, 400, 700)),
-    )
-    print_row(
-        f"{len(counts.words):,}",
-        f"{counts.size // 2048:,}",
-        *means,
-        f"{1e3 * ours:.1f}",
-        f"{1e3 * dense:.0f}",
-        f"{dense / ours:.0f}",
-    )
+    main()
