@@ -132,3 +132,12 @@ def test_imported_pages_are_read_and_other_imports_are_named():
     with pytest.warns(FirthWarning, match="c.rtf"):
         found = read(*(f'<w:altChunk r:id="{name}"/>' for name in imports), parts=parts)
     assert found == [["one"], ["two"]]
+
+
+def test_the_body_may_have_any_name():
+    link = '<Relationship Type="a/officeDocument" Target="/word/main.xml"/>'
+    body = f'<w:document xmlns:w="w">{paragraph(run("one two"))}</w:document>'
+    write_zip(
+        "a.docx", {"_rels/.rels": f"<Relationships>{link}</Relationships>", "word/main.xml": body}
+    )
+    assert segments("a.docx") == [["one", "two"]]

@@ -31,3 +31,12 @@ def test_the_earliest_date_is_the_works():
     write_epub("a.epub", ["one two"], {"O/book.opf": package})
     [fields] = firth.encode("a.epub", min_count=1).fields()
     assert (fields["title"], fields["date"]) == ("Café & Bar", "1859")
+
+
+def test_a_package_file_may_be_in_utf_16_whatever_it_declares_and_have_stray_items():
+    package = (
+        '<?xml version="1.0" encoding="UTF-8"?><package><item href="cover.png"/>'
+        '<item id="1" href="c%202.xhtml"/><itemref idref="1"/></package>'
+    )
+    write_epub("a.epub", ["one two"], {"O/book.opf": package.encode("utf-16")})
+    assert segments("a.epub") == [["one", "two"]]

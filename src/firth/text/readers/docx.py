@@ -5,6 +5,7 @@ properties of each (`<pPr>`, `<rPr>`) come before its content. Tracked changes a
 """
 
 import re
+import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,7 +17,7 @@ from firth.text.readers.markup.word_imports import imported_texts
 from firth.text.readers.markup.word_styles import WordStyles, is_on, word_attribute
 from firth.text.readers.plain import book
 from firth.text.readers.settings import ReaderSettings
-from firth.text.readers.support.packages import UnreadableError, opened_package, part_of
+from firth.text.readers.support.packages import Elements, UnreadableError, opened_package, part_of
 from firth.text.readers.support.xml_stream import XmlStream, local_name
 
 _BODY = re.compile(r"word/document\d*\.xml")  # Some versions of Word add a number.
@@ -51,7 +52,8 @@ def read_docx(file: Member, settings: ReaderSettings) -> Iterator[Document]:
         styles_name = min(filter(_STYLES.fullmatch, names), default=None)
         styles_xml = archive.read(styles_name) if styles_name else b""
         styles = WordStyles(f"{file.origin}/{styles_name}", styles_xml)
-        body_name = min(filter(_BODY.fullmatch, names), default="word/document.xml")
+        body_name = min(filter(_BODY.fullmatch, names), default=None)
+        body_name = body_name or _named_body(file, archive)
         shown_notes: dict[_Note, bool] = {}
         for name in [body_name, *(name for name in _NOTES if name in names)]:
             part = part_of(file, archive, name)
@@ -63,6 +65,14 @@ def read_docx(file: Member, settings: ReaderSettings) -> Iterator[Document]:
     if not any(map(str.strip, texts)):
         raise UnreadableError(f"{file.origin} has no text. If it is a scan, run OCR on it first.")
     yield Document(file.origin, book(texts, settings))
+
+
+def _named_body(file: Member, archive: zipfile.ZipFile) -> str:
+    """The body may have any name, which the package's relationships then give."""
+    for link in Elements(part_of(file, archive, "_rels/.rels")).named("Relationship"):
+        if link["Type"].endswith("/officeDocument") and "word" in link["Target"]:
+            return link["Target"].lstrip("/")
+    return "word/document.xml"
 
 
 @dataclass(slots=True)

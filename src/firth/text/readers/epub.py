@@ -40,7 +40,7 @@ def read_epub(file: Member, settings: ReaderSettings) -> Iterator[Document]:
 
 def _chapter_paths(package: Elements, folder: str) -> list[str]:
     """List the chapters in the order of the spine, each once, without the table of contents."""
-    manifest = {entry["id"]: entry for entry in package.named("item")}
+    manifest = {entry.get("id"): entry for entry in package.named("item")}
     paths = []
     for reference in package.named("itemref"):
         entry = manifest[reference["idref"]]

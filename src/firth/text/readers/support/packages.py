@@ -1,5 +1,6 @@
 """What e-books and Word files share: each is a zip archive of XML parts."""
 
+import codecs
 import re
 import zipfile
 from collections.abc import Iterator
@@ -41,7 +42,9 @@ class Elements(XmlStream):
     """All elements of a small part. Each is a dict of its attributes, with its text as "text"."""
 
     def __init__(self, part: Member) -> None:
-        super().__init__(part, None, knows_html_entities=True)
+        # A byte order mark outranks the declaration, which some makers leave at UTF-8.
+        is_utf_16 = part.head().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        super().__init__(part, "utf-16" if is_utf_16 else None, knows_html_entities=True)
         self._by_name: dict[str, list[dict[str, str]]] = {}
         self._open: list[dict[str, str]] = []
         with part.stream:
