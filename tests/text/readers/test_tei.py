@@ -173,3 +173,29 @@ def test_bad_files_are_refused(body, prolog, message):
     write_text("secret.txt", '<!ENTITY secret "leaked">')
     with pytest.raises(InputError, match=message):
         read(body, prolog)
+
+
+def test_only_the_edition_of_an_inscription_is_read():
+    kinds = {
+        'type="edition" subtype="primary"': "hic iacet",
+        'type="edition" subtype="simple-lemmatized"': "hic iaceo",
+        'type="translation"': "here lies",
+        'type="commentary"': "a fine stone",
+    }
+    divisions = [f"<div {kind}><ab>{text}</ab></div>" for kind, text in kinds.items()]
+    assert read("".join(divisions)) == [["hic", "iacet"]]
+    assert read(divisions[2]) == [["here", "lies"]]  # Alone, a translation is the work.
+
+
+def test_a_date_s_attributes_outrank_a_year_that_its_remark_cites():
+    date = '<origDate notBefore-custom="-0525">Late 6th century BCE (Cannata 2022)</origDate>'
+    assert fields(f"<teiHeader><sourceDesc>{date}</sourceDesc></teiHeader>")["year"] == "-525"
+
+
+def test_an_author_with_a_name_in_each_language_has_the_first():
+    names = "<persName>Ὅμηρος</persName> <persName>Homer</persName>"
+    assert fields(f"<teiHeader><author>{names}</author></teiHeader>")["author"] == "Ὅμηρος"
+
+
+def test_fraktur_s_hyphen_breaks_a_word_before_a_small_letter():
+    assert read("<p>ver⸗<lb/>muthet Kriegs⸗<lb/>Rath</p>") == [["vermuthet", "kriegs", "rath"]]

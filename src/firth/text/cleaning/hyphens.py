@@ -24,7 +24,9 @@ def join_lines(text: str) -> str:
     broken: dict[int, _Halves] = {}  # By the index of the line that ends in a hyphen.
     for index in range(len(lines) - 1):
         line, following = lines[index], lines[index + 1]
-        if line.endswith(_OPTIONAL_HYPHENS):
+        # Fraktur's hyphen joins a compound only before a capital.
+        is_broken_in_fraktur = line.endswith("⸗") and following[:1].islower()
+        if line.endswith(_OPTIONAL_HYPHENS) or is_broken_in_fraktur:
             lines[index] = line[:-1]
             separators[index] = ""
         elif line[-1:] in HYPHENS:

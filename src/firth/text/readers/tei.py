@@ -65,6 +65,7 @@ class _TeiParser(XmlStream):
         self._open: list[tuple[str, list[str], int]] = []
         self._skipped_depth = 0  # Of the outermost open element that is not text, or 0.
         self._is_in_header = False
+        self._edition_subtype: str | None = None  # Once this document has had an EpiDoc edition.
         self._choices: list[_Choice] = []
         self._word_depth = 0  # How many <w> are open.
         self._inner_lemmas: list[str] = []  # Of the <w> inside a contraction's <w>.
@@ -149,9 +150,18 @@ class _TeiParser(XmlStream):
             elif name not in elements.INLINE:
                 self._pieces.append(WORD_END)
             return False
+        if name == "div":
+            return self._admit_division(attributes)
         if name == "app":  # One that points into the text repeats its words.
             return attribute(attributes, "from") is None
         return name != "am" or all(ancestor != "expan" for ancestor, _, _ in self._open)
+
+    def _admit_division(self, attributes: list[str]) -> bool:
+        if self._edition_subtype is not None:
+            return not elements.accompanies_edition(attributes, self._edition_subtype)
+        if attribute(attributes, "type") == "edition":
+            self._edition_subtype = attribute(attributes, "subtype") or ""
+        return True
 
     def _choose_reading(self, name: str) -> bool:
         """Put this reading in place of the choice's earlier one, if it is preferred."""
@@ -222,6 +232,7 @@ class _TeiParser(XmlStream):
         self._scope.enter(name, fields)
         if name in elements.DOCUMENTS:
             self._header = tei_header.TeiHeader()
+            self._edition_subtype = None
 
     def _leave_scope(self, name: str) -> None:
         if self._scope.ends_document() or not self._open:

@@ -43,6 +43,7 @@ WITHOUT_TEXT = ALTERNATIVES | {"rdgGrp", "subst"}
 
 _NO_READINGS = (NOT_THE_TEXT - {"gap"}) | LINE_ENDS | {"anchor", "milestone"}
 _SOURCE_READINGS = frozenset(("sic", "orig", "abbr", "am"))
+_SECOND_EDITION = re.compile(r"lemma|translit|diplomatic|normali[sz]")
 _LETTERS = re.compile(r"(?i)char|letter|akṣara")
 _WHOLE_WORDS = re.compile(r"(?i)word|line|sentence|para|page|lea[fv]|col")
 
@@ -54,6 +55,17 @@ def preference(parent: str, child: str) -> int:
     if parent == "choice":
         return 1 if child in _SOURCE_READINGS else 2
     return {"lem": 2, "rdg": 1}.get(child, 0)
+
+
+def accompanies_edition(attributes: list[str], edition_subtype: str) -> bool:
+    """Tell whether a `<div>` that follows an EpiDoc edition is the editors' work on that text.
+
+    An edition of another subtype repeats the text, as lemmas or in another script.
+    """
+    kind, subtype = attribute(attributes, "type"), attribute(attributes, "subtype") or ""
+    if kind == "edition":
+        return subtype != edition_subtype and bool(_SECOND_EDITION.search(subtype))
+    return kind in ("apparatus", "bibliography", "commentary", "translation")
 
 
 def is_inside_word(attributes: list[str]) -> bool:
