@@ -26,6 +26,7 @@ import firth
 from firth._io import archives
 from firth._io.decoding import zstd
 from firth.errors import FirthError, FirthWarning, InputError
+from firth.text.readers.registry import FORMATS
 
 TEXTS = ['The cat, it said "no".', "Två hundar; en katt", "One more, and then the end"]
 CLEAN = segments(TEXTS)
@@ -92,21 +93,10 @@ def test_any_cell_survives_any_separator(texts, separator):
 @pytest.mark.filterwarnings("ignore::firth.errors.FirthWarning")
 @given(
     st.sampled_from(
-        [
-            "csv",
-            "tsv",
-            "jsonl",
-            "vrt",
-            "conllu",
-            "xml",
-            "xlsx",
-            "parquet",
-            "gz",
-            "zip",
-            "tar",
-            "zst",
-            *"json tei html epub docx pdf".split(),
-        ]
+        sorted(
+            {suffix[1:] for format_ in FORMATS.values() for suffix in format_.suffixes}
+            | {"xml", "gz", "zip", "tar", "zst"}
+        )
     ),
     st.data(),
 )
