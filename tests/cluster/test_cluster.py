@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -256,9 +257,10 @@ def fresh_machine():
 
 
 def commands_in_the_manual(replacements):
-    """Return the commands of the first `sh` block on the page about clusters."""
+    """Return the commands of the manual's `sh` block that starts a cluster."""
     (page,) = PROJECT.glob("docs/**/cluster.md")
-    block = page.read_text("utf-8").partition("```sh\n")[2].partition("```")[0]
+    blocks = re.findall(r"```sh\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    (block,) = [block for block in blocks if "ray start" in block]
     for old, new in replacements.items():
         block = block.replace(old, new)
     return [shlex.split(line, comments=True) for line in block.splitlines()]
