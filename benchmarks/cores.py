@@ -15,7 +15,7 @@ from setups import SETTINGS, corpus_parser, trainer_on
 import firth
 from firth._compiler import ir
 from firth._compiler.instructions import array_at
-from firth._compiler.numbers import INT, Value, signed
+from firth._compiler.numbers import INT, Value, llvm_type, signed
 from firth._runtime.arrays import aligned_zeros
 from firth._runtime.options import ResourceOptions
 from firth._runtime.threads import TaskQueue, ThreadPool
@@ -35,7 +35,7 @@ def with_clock_reading(claim):
     def read_clock_and_claim(queue, phase):
         clock = array_at(signed(CLOCK.ctypes.data), np.int64)
         clock[0] += 1
-        clock[clock[0]] = Value(INT, ir.emit(ir.call(INT, "llvm.readcyclecounter")))
+        clock[clock[0]] = Value(INT, ir.emit(ir.call(llvm_type(INT), "llvm.readcyclecounter")))
         return claim(queue, phase)
 
     return read_clock_and_claim
