@@ -54,7 +54,7 @@ def score_cells(models, paths):
 
 def _scores(model, paths):
     """Return the percentage of all analogies and of the semantic ones, then each set of pairs."""
-    analogies = firth.evaluate(model, paths[0], top=WORDS_FOR_ANALOGIES)
+    analogies = firth.evaluate(model, paths[0], max_vocab=WORDS_FOR_ANALOGIES)
     semantic_sections = [
         section
         for section in analogies.sections
