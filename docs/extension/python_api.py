@@ -12,6 +12,8 @@ from firth.sklearn import TextVectorizer
 
 TABLE_HEADINGS = {"parameters": "Parameter", "attributes": "Attribute"}
 PARSER_SETTINGS = {"warnings": False, "returns_multiple_items": False}
+# Users only pass these to `train`. Their methods serve the trainers, and are no part of the API.
+STAGES = (firth.Corpus, firth.Counts)
 
 
 def python_reference():
@@ -60,7 +62,7 @@ def class_section(cls):
         if name.startswith("_"):
             continue
         heading = f"### {cls.__name__}.{name}"
-        if inspect.isfunction(member):
+        if inspect.isfunction(member) and cls not in STAGES:
             parts.append(function_section(heading, name, member))
         elif isinstance(member, property) and member.__doc__:
             parts += [heading, *docstring_parts(inspect.getdoc(member))]
