@@ -54,6 +54,9 @@ def test_no_option_is_suggested_that_the_job_lacks(cli, saved):
     with pytest.raises(SettingsError) as refusal:
         firth.vocab("text.txt", vector_size=3)
     assert "dim" not in str(refusal.value)
+    with pytest.raises(SettingsError) as refusal:
+        firth.search(saved, "text.txt", "a1", sentences=[])
+    assert "first argument" not in str(refusal.value)
 
 
 def test_a_word_after_two_dashes_is_no_flag(cli):

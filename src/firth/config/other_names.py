@@ -41,10 +41,10 @@ _REPLACEMENTS = {
     "min_n": Replacement("subwords", _FIXED_SUBWORDS),
     "max_n": Replacement("subwords", _FIXED_SUBWORDS),
     "bucket": Replacement("subwords", _FIXED_SUBWORDS),
-    # Every job that reads a corpus has input_format.
-    "sentences": Replacement("input_format", _CORPUS_FIRST),
-    "corpus_file": Replacement("input_format", _CORPUS_FIRST),
-    "corpus_iterable": Replacement("input_format", _CORPUS_FIRST),
+    # The jobs whose first argument is a corpus are those that have min_count.
+    "sentences": Replacement("min_count", _CORPUS_FIRST),
+    "corpus_file": Replacement("min_count", _CORPUS_FIRST),
+    "corpus_iterable": Replacement("min_count", _CORPUS_FIRST),
     # This one is firth's own name for how many results to list.
     "top": Replacement("max_vocab", "To use only the most frequent words, give {ours}."),
 }
