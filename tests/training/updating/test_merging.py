@@ -1,5 +1,7 @@
 """An update keeps the earlier vectors, in their space, and adds the new words."""
 
+import copy
+
 import numpy as np
 import pytest
 from corpora import same_model, topic_lines
@@ -86,3 +88,41 @@ def test_an_interrupted_update_resumes_to_the_same_model(model):
     resumed = firth.train(lines, init=model, output="updated", resume=True, **QUICK)
     assert same_model(resumed, unbroken)
     assert resumed.embed(lines[:9]).tobytes() == unbroken.embed(lines[:9]).tobytes()
+
+
+def with_other_company(count):
+    """Lines in which a1 is used as a word of the topic b is."""
+    return [f"b{line % 5} b{line % 7} a1 b{line % 3} b{line % 8}" for line in range(count)]
+
+
+@pytest.mark.parametrize("method", LEARNERS)
+@pytest.mark.parametrize("has_counts", [True, False])
+def test_a_few_new_uses_do_not_outweigh_many_earlier_ones(model, method, has_counts):
+    # Without counts, only its early place in a long list shows that a word is common.
+    rare_words = [f"rare{number}" for number in range(1000)]
+    matrix = np.vstack([model.matrix, np.repeat(model.matrix[-1:], len(rare_words), axis=0)])
+    earlier = model if has_counts else firth.Model(model.words + rare_words, matrix)
+    updated = firth.train(
+        with_other_company(12), init=earlier, method=method, epochs=200, quiet=True
+    )
+    assert np.linalg.norm(updated["a1"] - model["a1"]) < 0.15 * np.linalg.norm(model["a1"])
+
+
+def test_a_word_moves_by_the_share_of_its_uses_that_are_new(model):
+    def movement(earlier_uses):
+        counts = np.full(len(model), earlier_uses)
+        earlier = firth.Model(model.words, model.matrix, counts=counts)
+        updated = firth.train(with_other_company(30), init=earlier, epochs=200, quiet=True)
+        return updated["a1"] - model["a1"]
+
+    three_quarters, a_quarter = movement(10), movement(90)
+    assert np.linalg.norm(a_quarter) > 1e-3
+    np.testing.assert_allclose(three_quarters, 3 * a_quarter, atol=1e-5)
+
+
+def test_a_word_whose_uses_are_mostly_new_takes_on_their_sense(model):
+    earlier = copy.copy(model)
+    earlier.counts = np.where(np.array(model.words) == "a1", 5, model.counts)
+    lines = [line.replace("b1", "a1") for line in topic_lines(seed=1, topics="bcd")]
+    updated = firth.train(lines, init=earlier, method="skipgram", quiet=True)
+    assert {word[0] for word, _ in updated.most_similar("a1", topn=3)} == {"b"}

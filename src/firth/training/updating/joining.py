@@ -15,8 +15,8 @@ from firth.model.text_weights import TextWeights
 from firth.text.options import is_grouped
 from firth.training import weighting
 from firth.training.statistics import TOKENS_TO_SAMPLE
-from firth.training.updating.inheritance import was_trained_by_firth
 from firth.training.updating.merging import Merger
+from firth.training.updating.sizes import uses_of
 from firth.training.weighting import TextCounts
 
 
@@ -63,7 +63,7 @@ def _joined_moments(
     if model.context_moments is not None:
         return model.context_moments + moments
     # `infer` works without moments too, and a scrap of the model's text is too little to fit them.
-    earlier_tokens = merger.earlier.counts.sum() if was_trained_by_firth(merger.earlier) else 0
+    earlier_tokens = uses_of(merger.earlier).sum()
     return moments if corpus.tokens >= min(earlier_tokens, TOKENS_TO_SAMPLE) else None
 
 

@@ -25,7 +25,7 @@ from firth.text.options import is_grouped
 from firth.text.words.segmenter import segmented
 from firth.text.words.tokenizer import Tokenizer
 from firth.training.updating.inheritance import Inheritance, was_trained_by_firth
-from firth.training.updating.sizes import tallies_of
+from firth.training.updating.sizes import tallies_of, uses_of
 
 _WORDS_TO_BORROW_FROM = 20_000  # The most frequent. The search then grows only as the new words.
 _COSINES_AT_ONCE = 1 << 22
@@ -92,10 +92,9 @@ class Merger:
         matrix = np.empty((len(self._words), self.earlier.dim), np.float32)
         matrix[self.earlier_rows] = self.earlier.matrix
         trained = self.initial.map_back(trained, pool)
-        if self.is_frozen:
-            matrix[self._new_rows] = trained[~self.initial.is_known]
-        else:
-            matrix[self.corpus_rows] = trained
+        matrix[self._new_rows] = trained[~self.initial.is_known]
+        if not self.is_frozen:
+            self._move_known_words(matrix, trained)
         return Model(
             self._words,
             read_only(matrix),
@@ -109,6 +108,18 @@ class Merger:
             partners=self._partners(),
             tallies=self._tallies(),
         )
+
+    def _move_known_words(self, matrix: Floats, trained: Floats) -> None:
+        """Move each towards its trained vector, by the corpus's share of all the word's uses.
+
+        Training alone forgets: over many epochs, a dozen new uses outweigh thousands before them.
+        """
+        is_known = self.initial.is_known
+        new_uses = self._data.counts[is_known]
+        earlier_uses = uses_of(self.earlier)[self.initial.known_rows]
+        shares = (new_uses / (earlier_uses + new_uses)).astype(np.float32)
+        rows = self.corpus_rows[is_known]
+        matrix[rows] += shares[:, None] * (trained[is_known] - matrix[rows])
 
     def _moved(self, by_earlier_word: NDArray[Any], for_new_words: float = 0) -> NDArray[Any]:
         """An array of the earlier model, with each word's entry in its new row."""

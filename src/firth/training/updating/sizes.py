@@ -2,9 +2,24 @@
 
 import numpy as np
 
+from firth._runtime.arrays import Longs
 from firth.model.model import Model
 from firth.model.tallies import Tallies
 from firth.training.weighting import LONGEST_TEXT
+
+_USES_OF_THE_RAREST_WORD = 5  # The minimum count of word2vec, gensim and fastText.
+
+
+def uses_of(model: Model) -> Longs:
+    """How often the model has seen each of its words.
+
+    A vector file has no counts, but its words are in order of frequency, so Zipf's law gives an
+    estimate. Any uses that updates have counted since then are added to it.
+    """
+    if model.counts.all():
+        return model.counts
+    ranks = np.arange(1, len(model) + 1, dtype=np.int64)
+    return model.counts + _USES_OF_THE_RAREST_WORD * len(model) // ranks
 
 
 def tallies_of(model: Model) -> Tallies:
