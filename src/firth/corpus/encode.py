@@ -33,6 +33,13 @@ from firth.text.words.segmenter import segmenter_name
 from firth.text.words.tokenizer import Tokenizer
 
 
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class UpdateLimits(VocabularyOptions):
+    """The limits of an update. They apply only to the words that the earlier model lacks."""
+
+    known_words: frozenset[Word]
+
+
 def encode(
     source: Source,
     settings: CorpusSettings,
@@ -209,7 +216,10 @@ def choose_words(
     """
     if not counts.any():
         raise InputError(f"there are no words in {name}.")
-    candidates = np.flatnonzero(counts >= limits.min_count).tolist()
+    is_known = np.zeros(len(words), bool)
+    if isinstance(limits, UpdateLimits):
+        is_known = np.array([word in limits.known_words for word in words]) & (counts > 0)
+    candidates = np.flatnonzero(is_known | (counts >= limits.min_count)).tolist()
     if not candidates:
         raise InputError(
             f"no word occurs {limits.min_count:,} times in {name} ({counts.sum():,} tokens). "
@@ -219,8 +229,11 @@ def choose_words(
         by_spelling = np.array(sorted(candidates, key=words.__getitem__), np.intp)
     except TypeError:
         raise InputError("the tokens mix strings and integers. Use one or the other.") from None
-    order: list[int] = by_spelling[np.argsort(-counts[by_spelling], kind="stable")].tolist()
-    return order[: limits.max_vocab]
+    order = by_spelling[np.argsort(-counts[by_spelling], kind="stable")]
+    is_kept = is_known[order]
+    is_kept[: limits.max_vocab] = True
+    kept: list[int] = order[is_kept].tolist()
+    return kept
 
 
 def _as_builtin(words: list[Word]) -> list[Word]:

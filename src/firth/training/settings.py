@@ -171,7 +171,7 @@ def default_method(given: Given) -> AnyMethod:
 def resolve(given: Given, default: AnyMethod, inheritance: "Inheritance | None" = None) -> Settings:
     """Sort the options into their groups. `default` is the method, unless they name one."""
     return Settings(
-        corpus=CorpusSettings.of(given, inheritance.tokenizer if inheritance else None),
+        corpus=inheritance.corpus_settings() if inheritance else CorpusSettings.of(given),
         choice=choose(given, default),
         steps=group_of(RecipeOptions, given).steps,
         inheritance=inheritance,

@@ -261,3 +261,28 @@ def test_the_command_inherits_too(cli):
     model = firth.load("july")
     assert model.settings["method"] == "skipgram"
     assert {item for item, _ in model.recommend("SKU-1", topn=2)} == {"SKU-2", "SKU-3"}
+
+
+@pytest.mark.parametrize("limit", [{"min_count": 5}, {"max_vocab": 1}], ids=str)
+@pytest.mark.parametrize("is_vector_file", [False, True])
+def test_the_limits_on_the_vocabulary_apply_only_to_new_words(limit, is_vector_file):
+    earlier = first(LINES)
+    if is_vector_file:
+        earlier = firth.Model(earlier.words, earlier.matrix)
+    model = update(["a1 rare common a2 a2"] + ["common common"] * 3, earlier, **limit)
+    assert new_words(model, earlier) == {"common"}
+    for word, uses in {"a1": 1, "a2": 2, "a3": 0}.items():
+        assert model.counts[model.index(word)] == earlier.counts[earlier.index(word)] + uses
+
+
+def test_one_basket_of_known_items_counts(sessions):
+    model = update([["SKU-1", "SKU-2"]], sessions, min_count=5)
+    assert model.counts.tolist() == [21, 21]
+
+
+def test_an_encoded_corpus_that_has_lost_its_rare_words_is_pointed_out(capsys):
+    earlier = first(LINES)
+    for min_count in (1, 2):
+        corpus = firth.encode(LINES, min_count=min_count, quiet=True)
+        firth.train(corpus, init=earlier, epochs=1)
+        assert ("without its rare words" in capsys.readouterr().err) == (min_count == 2)

@@ -11,6 +11,8 @@ from typing import Any, NoReturn
 from firth._io.messages import note, warn
 from firth._runtime.options import ResourceOptions
 from firth.config.options import Given, checked, group_of, options_of
+from firth.corpus.encode import UpdateLimits
+from firth.corpus.options import CorpusSettings
 from firth.corpus.stages import COUNTS, Stage
 from firth.corpus.vocabulary import SourceOrStage
 from firth.errors import SettingsError
@@ -47,6 +49,12 @@ class Inheritance:
     def keeps_contexts(self) -> bool:
         return bool(self.options.get("keep_contexts"))
 
+    def corpus_settings(self) -> CorpusSettings:
+        """How the new corpus is encoded. Every use of a word that the model knows is kept."""
+        settings = CorpusSettings.of(self.options, self.tokenizer)
+        limits = UpdateLimits(**vars(settings.limits), known_words=frozenset(self.model.words))
+        return settings._replace(limits=limits)
+
 
 def was_trained_by_firth(model: Model) -> bool:
     """Other vectors have no record of how their corpus was read."""
@@ -65,6 +73,12 @@ def inherit(source: SourceOrStage, given: Given, stage: Stage | None) -> Inherit
     if model.resamples is not None and not given.get("freeze"):
         note(
             "the resamples of --init are left out, as its vectors move; --freeze keeps them", quiet
+        )
+    if stage and (stage.made_with.get("min_count", 1) > 1 or "max_vocab" in stage.made_with):
+        note(
+            f"{stage.name} was made without its rare words, so it cannot update those that the "
+            "model of --init knows; the texts themselves can",
+            quiet,
         )
     if not was_trained_by_firth(model):
         options.setdefault("keep_case", model.tokenizer.keep_case)
