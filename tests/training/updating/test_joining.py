@@ -66,6 +66,21 @@ def test_frozen_vectors_without_weights_still_give_the_plain_mean():
     assert model.embed("Paris a1 U.S.").tobytes() == earlier.embed("Paris a1 U.S.").tobytes()
 
 
+def test_moved_vectors_without_weights_still_give_the_plain_mean(of_documents):
+    earlier = copy.copy(of_documents)
+    earlier.text_weights = earlier.tallies = None
+    for start in (earlier, firth.Model(earlier.words, earlier.matrix)):
+        model = updated(start, [documents(1, "abx"), topic_lines(50, 2, "cy")])
+        text = "a1 x2 f3"
+        assert model.embed(text).tobytes() == model.embed(text, weights="none").tobytes()
+
+
+def test_a_vector_file_learns_a_map_for_inferring_only_from_enough_text(of_documents):
+    earlier = firth.Model(of_documents.words, of_documents.matrix)
+    assert updated(earlier, [["a1 a2 b1 zebra a3"]]).context_moments is None
+    assert updated(earlier, [documents(1)]).context_moments is not None
+
+
 def test_the_weights_of_a_chain_are_those_of_all_its_texts():
     parts = [zipf_lines(900), zipf_lines(50, 500, seed=1), zipf_lines(300, 90, seed=2)]
     model = updated(firth.train(parts[0], method="cbow", dim=16, **QUICK), parts[1:])

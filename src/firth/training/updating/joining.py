@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from firth._runtime.arrays import Floats, Longs
+from firth._runtime.arrays import Floats
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
 from firth.cooccurrence.baskets import PartnerTable, count_partners, empty_table
@@ -27,7 +27,8 @@ def join_statistics(
 
     A frozen model gives texts of earlier words the vectors that it gave them before, so it only
     gains weights for the new words. Partners are no vectors, and are always joined: or no earlier
-    item would ever lead to a new one.
+    item would ever lead to a new one. A model without weights for texts gets none, so that a
+    text's vector is still the plain mean.
     """
     assert model.tallies is not None
     texts, item_totals = model.tallies
@@ -39,19 +40,16 @@ def join_statistics(
         model.partners = Partners(table.items, table.strengths)
         item_totals = table.totals
 
-    counts = weighting.count_texts(corpus)
-    if merger.is_frozen:
-        if model.text_weights:
-            joined = _joined_weights(model, corpus, merger, counts)
-            model.text_weights = _only_for_new_words(joined, model.text_weights, merger)
-    else:
+    if not merger.is_frozen:
         model.context_moments = _joined_moments(model, corpus, merger, pool)
-        if model.text_weights:
-            model.text_weights = _joined_weights(model, corpus, merger, counts)
-            texts += counts.texts
+    if model.text_weights:
+        counts = weighting.count_texts(corpus)
+        joined = _joined_weights(model, corpus, merger, counts)
+        if merger.is_frozen:
+            model.text_weights = _only_for_new_words(joined, model.text_weights, merger)
         else:
-            model.text_weights = _first_weights(model, corpus, merger.corpus_rows, counts)
-            texts = counts.texts
+            model.text_weights = joined
+            texts += counts.texts
     model.tallies = Tallies(texts, item_totals)
 
 
@@ -101,15 +99,3 @@ def _only_for_new_words(joined: TextWeights, earlier: TextWeights, merger: Merge
     if joined.topics is not None and earlier.topics is not None:
         joined.topics[rows] = earlier.topics[rows]
     return joined
-
-
-def _first_weights(model: Model, corpus: Corpus, rows: Longs, counts: TextCounts) -> TextWeights:
-    """The corpus's weights, for a model that had none. A word that it lacks counts as rare."""
-    learned = weighting.learn_text_weights(corpus, model.matrix[rows], counts)
-    weights = np.full(len(model), learned.weights.max(), np.float32)
-    weights[rows] = learned.weights
-    if learned.topics is None:
-        return TextWeights(weights, learned.centre)
-    topics = np.zeros_like(model.matrix)
-    topics[rows] = learned.topics
-    return TextWeights(weights, learned.centre, topics)
