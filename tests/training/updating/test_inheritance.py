@@ -286,3 +286,14 @@ def test_an_encoded_corpus_that_has_lost_its_rare_words_is_pointed_out(capsys):
         corpus = firth.encode(LINES, min_count=min_count, quiet=True)
         firth.train(corpus, init=earlier, epochs=1)
         assert ("without its rare words" in capsys.readouterr().err) == (min_count == 2)
+
+
+def test_the_conditions_that_selected_the_model_s_corpus_are_pointed_out():
+    table = pd.DataFrame({"text": LINES, "quantity": [1, -1] * 100, "shop": "x"})
+    earlier = first(table, where=["quantity=1..", "shop=x"])
+    with pytest.warns(FirthWarning, match='--where "quantity=1.." --where "shop=x"') as caught:
+        update(table, earlier)
+    assert len(caught) == 1
+    assert update(table, earlier, where="quantity=-1").corpus["documents"] == 100
+    selected = firth.encode(table, where="quantity=1..", min_count=1, quiet=True)
+    assert update(selected, earlier).corpus["documents"] == 100

@@ -92,6 +92,7 @@ def inherit(source: SourceOrStage, given: Given, stage: Stage | None) -> Inherit
         options.update(_token_option(model, given, probe))
         options.update(_column_options(model, given, probe))
         source = probe.source
+    _warn_of_lost_conditions(model, given, stage)
     reading = _reading_to_record(model, given, options)
     if is_grouped(model.settings) and not model.tokenizer.pretokenized:
         # Models of format 2 had their baskets cut into words, and new baskets must match them.
@@ -184,6 +185,17 @@ def _check_kind_of_token(model: Model, given: Given, stage: Stage | None) -> Non
     elif is_grouped(given) and not tokenizer.pretokenized:
         option = "--group-by" if given.get("group_by") else "--baskets"
         _refuse(option, "was trained on the words of texts, and not on whole items", stage)
+
+
+def _warn_of_lost_conditions(model: Model, given: Given, stage: Stage | None) -> None:
+    """A condition is not inherited: one on dates, say, would leave out all the new documents."""
+    is_selected = "where" in given or (stage and stage.made_with.get("where"))
+    if model.settings.get("where") and not is_selected:
+        conditions = " ".join(f'--where "{condition}"' for condition in model.settings["where"])
+        warn(
+            f"the model of --init was trained with {conditions}, but all of the new corpus is "
+            "used. To select from that too, give --where again."
+        )
 
 
 def _refuse(option: str, fact: str, stage: Stage | None = None) -> NoReturn:
