@@ -38,6 +38,7 @@ class UpdateLimits(VocabularyOptions):
     """The limits of an update. They apply only to the words that the earlier model lacks."""
 
     known_words: frozenset[Word]
+    has_items: bool  # Whether the model's are the items of baskets or sequences.
 
 
 def encode(
@@ -221,10 +222,7 @@ def choose_words(
         is_known = np.array([word in limits.known_words for word in words]) & (counts > 0)
     candidates = np.flatnonzero(is_known | (counts >= limits.min_count)).tolist()
     if not candidates:
-        raise InputError(
-            f"no word occurs {limits.min_count:,} times in {name} ({counts.sum():,} tokens). "
-            "Lower --min-count, or add text."
-        )
+        raise InputError(_nothing_kept_message(name, int(counts.sum()), limits))
     try:
         by_spelling = np.array(sorted(candidates, key=words.__getitem__), np.intp)
     except TypeError:
@@ -234,6 +232,19 @@ def choose_words(
     is_kept[: limits.max_vocab] = True
     kept: list[int] = order[is_kept].tolist()
     return kept
+
+
+def _nothing_kept_message(name: str, tokens: int, limits: VocabularyOptions) -> str:
+    if isinstance(limits, UpdateLimits) and limits.has_items:
+        return (
+            f"{name} was read as baskets of items, as the corpus of --init was. None of its "
+            f"{tokens:,} items is in that model, or occurs {limits.min_count:,} times. Text cannot "
+            "update a model of items; if these are new items, lower --min-count."
+        )
+    return (
+        f"no word occurs {limits.min_count:,} times in {name} ({tokens:,} tokens). "
+        "Lower --min-count, or add text."
+    )
 
 
 def _as_builtin(words: list[Word]) -> list[Word]:

@@ -297,3 +297,11 @@ def test_the_conditions_that_selected_the_model_s_corpus_are_pointed_out():
     assert update(table, earlier, where="quantity=-1").corpus["documents"] == 100
     selected = firth.encode(table, where="quantity=1..", min_count=1, quiet=True)
     assert update(selected, earlier).corpus["documents"] == 100
+
+
+def test_text_for_a_model_of_items_is_said_to_have_been_read_as_baskets(sessions):
+    Path("speech.txt").write_text("We meet today, and we thank you.\nThe union is strong.\n")
+    with pytest.raises(InputError, match=r"speech\.txt was read as baskets of items"):
+        update("speech.txt", sessions, min_count=5)
+    with pytest.warns(FirthWarning, match="shares no word.*read as baskets of items"):
+        update("speech.txt", sessions)

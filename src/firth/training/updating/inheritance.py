@@ -52,7 +52,11 @@ class Inheritance:
     def corpus_settings(self) -> CorpusSettings:
         """How the new corpus is encoded. Every use of a word that the model knows is kept."""
         settings = CorpusSettings.of(self.options, self.tokenizer)
-        limits = UpdateLimits(**vars(settings.limits), known_words=frozenset(self.model.words))
+        limits = UpdateLimits(
+            **vars(settings.limits),
+            known_words=frozenset(self.model.words),
+            has_items=is_grouped(self.model.settings),
+        )
         return settings._replace(limits=limits)
 
 

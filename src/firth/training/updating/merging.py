@@ -53,10 +53,13 @@ class Merger:
         self.initial = InitialVectors(earlier, data, adaptation)
         is_known = self.initial.is_known
         if not is_known.any():
-            warn(
+            message = (
                 f"{data.name} shares no word with the model of --init, so nothing relates the "
                 "new vectors to the earlier ones."
             )
+            if is_grouped(earlier.settings):
+                message += " It was read as baskets of items, as the model's corpus was."
+            warn(message)
 
         # The new words are put after the earlier ones, and then all are sorted by their counts.
         words = earlier.words + [data.words[index] for index in np.flatnonzero(~is_known)]
