@@ -64,9 +64,10 @@ def _model_sentences(model: Model) -> list[str]:
         )
     sentences = [_corpus_size(model.corpus), _word_rules(model), _training(model)]
     if model.settings.get("resamples"):
+        documents = "the earlier model's documents" if "init" in model.settings else "the documents"
         sentences.append(
             f"Intervals come from {model.settings['resamples']} more models, each of a bootstrap "
-            "sample of the documents."
+            f"sample of {documents}."
         )
     return sentences
 
@@ -102,7 +103,7 @@ def _comparison_sentences(result: Comparison) -> list[str]:
 
 def _regression_sentences(result: "Regression") -> list[str]:
     sentences = [_corpus_size(result.corpus)]
-    if result.model.corpus == result.corpus:
+    if result.model.corpus.get("fingerprint") == result.corpus["fingerprint"]:
         sentences += [_word_rules(result.model), _training(result.model)]
     else:
         sentences.append(_training(result.model, "Vectors from another corpus"))
@@ -147,6 +148,8 @@ def _word_rules(model: Model) -> str:
     )
     if "max_vocab" in settings:
         text += f", up to the {settings['max_vocab']:,} most frequent"
+    if "init" in settings:
+        text += ", as were all the words of an earlier model"
     if settings.get("where"):
         conditions = [condition_without_paths(condition) for condition in settings["where"]]
         text = f"Documents were selected by {listed(conditions)}. {text}"
@@ -154,22 +157,50 @@ def _word_rules(model: Model) -> str:
 
 
 def _training(model: Model, subject: str | None = None) -> str:
-    """Say how the vectors were trained, in a sentence that starts with `subject`."""
+    """Say how the vectors were trained, starting with `subject` if there is one."""
     settings = model.settings
     method = METHODS.get(settings.get("method", ""))
     if not method:
         return f"The vectors, of {model.dim} dimensions, were trained elsewhere."
+    names = [*options_of(method.options), "recipe", "workers"]
+    if "init" in settings:  # An update keeps the n-grams, but does not train them.
+        names = [name for name in names if name != "subwords"]
+    values = _setting_texts(settings, names)
+    how = f"with firth {model.trained_by} by {method.description} ({', '.join(values)})"
+    if "init" in settings:
+        return _update(model, how, subject)
     subject = subject or f"Vectors for {len(model):,} words"
-    values = _setting_texts(settings, [*options_of(method.options), "recipe", "workers"])
-    text = (
-        f"{subject} were trained with firth {model.trained_by} by "
-        f"{method.description} ({', '.join(values)})"
-    )
+    text = f"{subject} were trained {how}"
     if settings.get("subwords"):
         text += ", with character n-grams (Bojanowski et al., 2017)"
-    if "init" in settings:
-        text += ", starting from earlier vectors"
     return f"{text}."
+
+
+def _update(model: Model, how: str, subject: str | None) -> str:
+    """Say what an update trained, and what it kept from the earlier model."""
+    if subject:
+        sentences = [f"{subject} came from an earlier model, which was updated {how}."]
+    else:
+        sentences = [f"That model was updated on this corpus {how}."]
+    if "new_words" in model.corpus:  # Older updates have no record of these.
+        added = f"The update added {counted(model.corpus['new_words'], 'words')}"
+        if model.settings["freeze"]:
+            sentences.append(f"{added}; the earlier words kept their vectors.")
+        else:
+            known = counted(model.corpus["known_words"], "earlier words")
+            sentences.append(
+                f"{added}, and moved {known} towards the newly trained vectors, each by the share "
+                "of its uses that were new; any other words kept their vectors."
+            )
+    elif model.settings.get("freeze"):
+        sentences.append("Only the new words were trained.")
+    else:
+        sentences.append("Only the words of the new corpus were trained.")
+    if model.subwords:
+        sentences.append(
+            "The earlier model's character n-grams (Bojanowski et al., 2017) were kept unchanged."
+        )
+    return " ".join(sentences)
 
 
 def _setting_texts(settings: dict[str, Any], names: list[str]) -> list[str]:

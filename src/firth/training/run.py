@@ -76,6 +76,7 @@ class Run:
             data = dataclasses.replace(data, made_with=made_with)
             assert settings.choice.method.adaptation
             self._merger = Merger(settings.inheritance, data, settings.choice.method.adaptation)
+            data = dataclasses.replace(data, facts=data.facts | self._merger.facts)
         self._data = data
         self._settings = settings
         self._backend = backend
@@ -97,6 +98,8 @@ class Run:
             recorded["resamples"] = self._settings.resamples
         if self._merger:
             recorded["init"] = self._merger.fingerprint
+            if self._merger.earlier.subwords:
+                recorded["subwords"] = True
             if self._merger.is_frozen and self._merger.earlier.resamples is not None:
                 recorded["resamples"] = len(self._merger.earlier.resamples)
         return recorded

@@ -126,3 +126,20 @@ def test_a_word_whose_uses_are_mostly_new_takes_on_their_sense(model):
     lines = [line.replace("b1", "a1") for line in topic_lines(seed=1, topics="bcd")]
     updated = firth.train(lines, init=earlier, method="skipgram", quiet=True)
     assert {word[0] for word, _ in updated.most_similar("a1", topn=3)} == {"b"}
+
+
+@pytest.mark.parametrize("method", ["cbow", "glove"])
+def test_the_record_of_an_update_says_what_was_trained_and_what_was_kept(method):
+    earlier = firth.train(topic_lines(), method="cbow", dim=16, subwords=True, **QUICK)
+    lines = ["a1 a2 zebra a3 yak"] * 5
+    model = firth.train(lines, init=earlier, method=method, **QUICK)
+    assert model.subwords is not None
+    assert model.settings["subwords"] is True
+    paragraph = firth.describe_methods(model)
+    assert "added 2 words, and moved 3 earlier words" in paragraph
+    assert "n-grams (Bojanowski et al., 2017) were kept unchanged" in paragraph
+    assert f"{len(model)} words" not in paragraph
+    frozen = firth.train(lines, init=earlier, method=method, freeze=True, **QUICK)
+    assert "added 2 words; the earlier words kept their vectors" in firth.describe_methods(frozen)
+    del model.corpus["new_words"], model.corpus["known_words"]
+    assert "Only the words of the new corpus were trained" in firth.describe_methods(model)

@@ -87,6 +87,11 @@ class Merger:
         digest.update(self.earlier.matrix.data)
         return digest.hexdigest()[:16]
 
+    @property
+    def facts(self) -> dict[str, int]:
+        """How many of the corpus's words the earlier model had, and how many it lacked."""
+        return {"known_words": len(self.initial.known_rows), "new_words": len(self._new_rows)}
+
     def merge(self, trained: Floats, pool: ThreadPool) -> Model:
         """A model of the earlier words and the new. `trained` has a row for each of the corpus's.
 
