@@ -60,7 +60,7 @@ DIGESTS = {
     ("hybrid subwords", 100): "de4eecd78805298a",
     ("odd options", 16): "c53a1281996dcc37",
     ("baskets", 16): "ae9ef8f0d6f07dc4",
-    ("init", 16): "35d80784e57fbc24",
+    ("init", 16): "7e7e44bda3b8ee31",
 }
 KINDS = [  # Model-labelled.
     "france spain germany italy russia austria belgium britain portugal japan".split(),
@@ -80,11 +80,10 @@ def digest(model):
     arrays = [model.matrix, np.array(model.loss_curve)]
     if model.subwords:
         arrays.append(model.subwords.rows)
-    arrays += [
-        model.context_moments,
-        *model.text_weights.as_arrays().values(),
-        *(model.partners or ()),
-    ]
+    arrays.append(model.context_moments)
+    if model.text_weights:
+        arrays += model.text_weights.as_arrays().values()
+    arrays += model.partners or ()
     return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:16]
 
 

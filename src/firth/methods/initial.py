@@ -10,6 +10,9 @@ from firth.corpus.vocabulary import Vocabulary
 from firth.methods.declarations import Adaptation
 from firth.model.model import Model
 
+# Training hardly moves a word with fewer uses, so it would hide the drift of the others.
+_FEWEST_USES_OF_AN_ANCHOR = 10
+
 
 class InitialVectors:
     """The earlier vectors of those words of a corpus that an earlier model knows.
@@ -24,6 +27,8 @@ class InitialVectors:
         rows = np.array([row_of_word.get(word, -1) for word in vocabulary.words])
         self.is_known = rows >= 0  # For each word of the corpus.
         self.known_rows = rows[self.is_known]  # Their rows in the earlier model.
+        self._is_anchor = self.is_known & (vocabulary.counts >= _FEWEST_USES_OF_AN_ANCHOR)
+        self._anchor_rows = rows[self._is_anchor]
         self._matrix = earlier.matrix
         self._median_length = float(np.median(earlier.row_lengths))
         self._scale = adaptation.trained_length / self._median_length
@@ -39,15 +44,15 @@ class InitialVectors:
         return vectors / np.float32(self._scale)
 
     def map_back(self, trained: Floats, pool: ThreadPool) -> Floats:
-        """Apply the linear map that best returns the known words to their earlier places.
+        """Apply the linear map that best returns the anchors to their earlier places.
 
-        It undoes the drift of the whole space, and places new words far better than training
-        against rows that cannot move.
+        The anchors are the known words that the corpus uses often. The map undoes the drift of the
+        whole space, and places new words far better than training against rows that cannot move.
         """
-        moved = trained[self.is_known]
+        moved = trained[self._is_anchor]
         if not len(moved):
             return trained
-        earlier = self._matrix[self.known_rows]
+        earlier = self._matrix[self._anchor_rows]
         dim = trained.shape[1]
 
         def vectors_and_corrections(block: slice) -> Floats:

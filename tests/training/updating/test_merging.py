@@ -7,7 +7,10 @@ import pytest
 from corpora import same_model, topic_lines
 
 import firth
+from firth._runtime.threads import ThreadPool
 from firth.errors import FirthWarning, InputError
+from firth.methods.declarations import Adaptation
+from firth.methods.initial import InitialVectors
 
 LEARNERS = ["skipgram", "cbow", "glove"]
 QUICK = {"epochs": 2, "quiet": True}
@@ -143,3 +146,17 @@ def test_the_record_of_an_update_says_what_was_trained_and_what_was_kept(method)
     assert "added 2 words; the earlier words kept their vectors" in firth.describe_methods(frozen)
     del model.corpus["new_words"], model.corpus["known_words"]
     assert "Only the words of the new corpus were trained" in firth.describe_methods(model)
+
+
+def test_words_that_were_hardly_trained_do_not_hide_the_drift_of_the_others():
+    random = np.random.RandomState(0)
+    words = [f"w{number}" for number in range(1000)]
+    earlier = firth.Model(words, random.randn(1000, 4))
+    corpus = firth.encode([words + words[:500] * 20], min_count=1, quiet=True)
+    initial = InitialVectors(earlier, corpus, Adaptation(trained_length=1))
+    places = earlier.matrix[initial.known_rows]
+    is_common = corpus.counts > 1
+    trained = np.where(is_common[:, None], places[:, ::-1], places)
+    with ThreadPool(1) as pool:
+        mapped = initial.map_back(trained, pool)
+    np.testing.assert_allclose(mapped[is_common], places[is_common], atol=0.15)
