@@ -105,10 +105,10 @@ def test_a_few_new_uses_do_not_outweigh_many_earlier_ones(model, method, has_cou
     rare_words = [f"rare{number}" for number in range(1000)]
     matrix = np.vstack([model.matrix, np.repeat(model.matrix[-1:], len(rare_words), axis=0)])
     earlier = model if has_counts else firth.Model(model.words + rare_words, matrix)
-    updated = firth.train(
-        with_other_company(12), init=earlier, method=method, epochs=200, quiet=True
-    )
-    assert np.linalg.norm(updated["a1"] - model["a1"]) < 0.15 * np.linalg.norm(model["a1"])
+    lines = with_other_company(12) + topic_lines(60, seed=1, topics="cdef")
+    options = {} if method == "glove" else {"subsample": 0}
+    updated = firth.train(lines, init=earlier, method=method, epochs=200, quiet=True, **options)
+    assert np.linalg.norm(updated["a1"] - model["a1"]) < 0.06 * np.linalg.norm(model["a1"])
 
 
 def test_a_word_moves_by_the_share_of_its_uses_that_are_new(model):
