@@ -10,8 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from corpora import dated_documents
 
 import firth
+from firth.cli import output
 
 
 def test_training_reports_its_progress_on_standard_error_unless_it_is_quiet(cli, topics):
@@ -92,3 +94,17 @@ def test_an_output_that_takes_nothing_gets_one_line(saved, redirection):
     buffered = os.environ | {"PYTHONUNBUFFERED": ""}
     run = subprocess.run(command, shell=True, capture_output=True, text=True, env=buffered)
     assert (run.returncode, run.stderr[:7], run.stderr.count("\n")) == (1, "Error: ", 1)
+
+
+@pytest.mark.filterwarnings("ignore::firth.errors.FirthWarning")
+@pytest.mark.parametrize("command", ["compare", "regress"])
+def test_a_closed_pipe_does_not_lose_the_file(cli, monkeypatch, command):
+    def closed(*_, **__):
+        raise BrokenPipeError
+
+    Path("in.jsonl").write_text("\n".join(map(json.dumps, dated_documents(0, count=30))))
+    monkeypatch.setattr(output, "print", closed, raising=False)
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "utf-8"))
+    options = "--by", "group", "--words", "bank", "--dim", 8, "--quiet"
+    assert cli(command, "in.jsonl", *options, "-o", "out.png").code != 0
+    assert Path("out.png").exists()

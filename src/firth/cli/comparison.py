@@ -85,6 +85,13 @@ def compare(
     else:
         changes = result.changes(_PATHS if as_paths else _CHANGES)
 
+    # The file comes first, as printing ends the command if a pipe has closed.
+    if output and is_page(output):
+        firth.write_report(result, output, words=asked, top=top, overwrite=overwrite)
+    elif output:
+        drawn = changes if words else changes[:_PATHS]
+        firth.plot_paths(result.titles, drawn, output, overwrite=overwrite)
+
     if as_json or as_csv:
         print_records(changes, as_json)
     else:
@@ -94,14 +101,8 @@ def compare(
             write("")
         _print_summary(result, methods)
 
-    if output is None:
-        return
-    if is_page(output):
-        firth.write_report(result, output, words=asked, top=top, overwrite=overwrite)
-    else:
-        drawn = changes if words else changes[:_PATHS]
-        firth.plot_paths(result.titles, drawn, output, overwrite=overwrite)
-    _tell_titles(result, output, bool(options["quiet"]))
+    if output:
+        _tell_titles(result, output, bool(options["quiet"]))
 
 
 def _would_mislead(result: "Comparison", as_paths: bool) -> bool:

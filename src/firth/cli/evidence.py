@@ -122,6 +122,12 @@ def regress(
     check_one_format(as_json, as_csv, methods)
     check_page_or_picture(output, overwrite)
     result = firth.regress(addresses(corpus), words=_joined(words), **options)
+    # The file comes first, as printing ends the command if a pipe has closed.
+    if output and is_page(output):
+        firth.write_report(result, output, passages=options["passages"], overwrite=overwrite)
+    elif output:
+        firth.plot_effects(result, output, overwrite=overwrite)
+
     if as_json or as_csv:
         print_records(result, as_json)
     else:
@@ -129,13 +135,6 @@ def regress(
     if methods:
         write("")
         print_paragraph(firth.describe_methods(result))
-
-    if output is None:
-        return
-    if is_page(output):
-        firth.write_report(result, output, passages=options["passages"], overwrite=overwrite)
-    else:
-        firth.plot_effects(result, output, overwrite=overwrite)
 
 
 def _print_effects(result: "Regression") -> None:
