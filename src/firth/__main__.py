@@ -18,7 +18,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 def main() -> None:
     # Imports and vocabularies make many objects and no garbage, which the collector would sift.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     warnings.simplefilter("always", FirthWarning)
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
@@ -40,6 +40,11 @@ def main() -> None:
         _fail(f"Error: out of memory. {error}")
     except (FirthError, OSError) as error:
         _fail(f"Error: {error}")
+
+
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # Its bindings would report every uncollected object as a leak.
+        gc.freeze()
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:
