@@ -297,7 +297,7 @@ Hundarna\tNN\t|hund|\n,\tMID\t|\n<ne>\nNew York\tPM\t|\n</ne>\ndagar\tNN\t|i dag
 </sentence>
 <sentence>\nA&amp;O\tNN\t|a|b|\n</sentence>\n</text>\n<text>\nslut\tNN\t_\n</text>"""
 CONLLU = "\n".join(
-    line.replace("|", "\t") + "\t_" * 7 * ("|" in line)
+    line.replace("|", "\t") + "\t_" * 7 if "|" in line else line
     for line in (
         *("# newdoc", "1-2|Hundarna,|_", "1|Hundarna|hund", "2|,|,", "2.1|x|x", "3|New York|_"),
         *("4|dagar|dag", "", "1|A&O|a", "", "# newdoc", "1|slut|slut"),

@@ -122,6 +122,7 @@ def prefetch_slot(strip: Strip, slot: int) -> None:
 def prefetch_for_next_group(strip: Strip, slot: int, group_start: int) -> None:
     """Prefetch the slot that matches this one in the next group, which may be the next strip's."""
     gap_between_strips = slots_in_strip(strip.negatives, strip.reach) - STRIP
+    # The condition is multiplied in, to avoid a branch.
     prefetch_slot(strip, slot + GROUP + gap_between_strips * (group_start == _LAST_GROUP))
 
 
