@@ -58,6 +58,7 @@ def test_an_id_selects_only_itself(code):
     [
         ("id=1234567890123456789", ["1234567890123456789"], ["1234567890123456790"]),
         ("id=7", ["7"], ["007"]),
+        ("timecode=7", ["7"], ["007"]),
         ("id=100000", ["1e+05"], ["99999"]),
         ("month=1", ["01"], ["02", "12"]),
         ("stars=4", ["4.0", "4"], ["4.5", "unrated"]),
@@ -121,6 +122,8 @@ def test_where_reads_a_cell_as_its_whole_column_shows(condition, kept, left_out)
         ("price=1,000..2,000", ["1500"], "a comma separates values"),
         ("price=5..", ["12 kr", "3 kr"], "most values of price .* '12 kr'"),
         ("id=1234567890123456789", ["1.23457E+18"], "lost its last digits"),
+        ("outcome=2020..", UNIX, "may hold Unix times or plain numbers"),
+        ("sentiment=2020..", UNIX, "may hold Unix times or plain numbers"),
         ("zeit=2020..", UNIX, "may hold Unix times or plain numbers"),
         ("date=2011..", ["40831", "40832.5"], "its year cannot be told"),
         ("date=2017..", ["201603", "201703"], "its year cannot be told"),

@@ -181,7 +181,8 @@ class Condition:
 
 def _compare(choice: _Choice, cell: str, field: FieldType) -> set[bool]:
     """The answer under each possible reading of the cell."""
-    if not choice.is_range and field.kind is Kind.TEXT and not is_name_of_time(field.name):
+    asks_for_year = choice.periods is not None and is_name_of_time(field.name)
+    if not choice.is_range and field.kind is Kind.TEXT and not asks_for_year:
         return {False}  # Codes match only as they are spelled.
     is_packed_date = field.kind is Kind.TIME and choice.periods and not choice.may_be_years
     if choice.numbers and not is_packed_date:

@@ -31,9 +31,11 @@ T = TypeVar("T")
 
 # Among numbers or times, these stand for a missing value.
 _PLACEHOLDERS = frozenset("na n/a nan nat null none <na> #n/a . - ?".split())
+# These start or end a part of the name, as in datefrom and invoicedate; but not so in sentiment.
+_WORD_FOR_A_TIME = "date|datum|time|year|created|updated|modified|published|posted|epoch|utc"
 _NAME_OF_A_TIME = re.compile(
-    r"(?<!candi)(?<!man)date|time|stamp|year|created|updated|modified|publish|posted|epoch|utc"
-    r"|datum|(?:^|[^a-z])(?:at|ts|t|dt|when|day|år)$"
+    rf"(?<![a-z])(?:{_WORD_FOR_A_TIME})|(?<!candi)(?<!man)(?:{_WORD_FOR_A_TIME}|stamp)(?![a-z])"
+    r"|(?<![a-z])(?:at|ts|t|dt|when|day|år)$"
 )
 _NAME_OF_AN_ID = re.compile(r"(?:^|[^a-z])id$")
 _REMEMBERED_CELLS = 1 << 12
