@@ -13,7 +13,8 @@ import numpy as np
 from firth._io.messages import counted, some_of, warn
 from firth._runtime.arrays import Longs
 from firth.errors import InputError, SettingsError
-from firth.text.fields.field_types import FieldType, Kind, Survey
+from firth.text.fields.field_types import FieldType, Kind
+from firth.text.fields.survey import Survey
 from firth.text.fields.times import LARGEST_YEAR, read_time
 from firth.text.sources.selection import no_such_field
 from firth.text.tables.layout import folded

@@ -186,7 +186,7 @@ def _compare(choice: _Choice, cell: str, field: FieldType) -> set[bool]:
         return {False}  # Codes match only as they are spelled.
     is_packed_date = field.kind is Kind.TIME and choice.periods and not choice.may_be_years
     if choice.numbers and not is_packed_date:
-        if field.decimal_mark is Notation.LIKELY_FIRST and choice.reaches_thousands:
+        if field.decimal_mark is Notation.LIKELY_AMERICAN and choice.reaches_thousands:
             field = dataclasses.replace(field, decimal_mark=Notation.EITHER)  # 1.250 may be 1250.
         numbers = field.numbers_or_years(cell) if choice.may_be_years else field.numbers(cell)
         low, high = choice.numbers

@@ -9,7 +9,8 @@ from firth._io.archives import is_packed
 from firth._io.messages import some_of
 from firth.errors import InputError
 from firth.text.fields.cells import Fields
-from firth.text.fields.field_types import FieldType, Kind, Survey
+from firth.text.fields.field_types import FieldType, Kind
+from firth.text.fields.survey import Survey
 
 FILE_HEADINGS = ("file", "filename", "file name", "file_name")
 _HEADING_OF_NAMES = re.compile(r"file|path|name|doc")

@@ -19,8 +19,9 @@ from firth._runtime.memory import Budget
 from firth.errors import InputError
 from firth.text.documents import Document
 from firth.text.fields.cells import Fields
-from firth.text.fields.field_types import FieldType, Kind, Survey
+from firth.text.fields.field_types import FieldType, Kind
 from firth.text.fields.numbers import has_lost_digits
+from firth.text.fields.survey import Survey
 from firth.text.readers.settings import ContentOptions
 from firth.text.tables.layout import folded
 

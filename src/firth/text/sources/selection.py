@@ -15,7 +15,8 @@ from firth.errors import InputError
 from firth.text.documents import Document
 from firth.text.fields.cells import Fields
 from firth.text.fields.conditions import Condition
-from firth.text.fields.field_types import FieldType, Kind, Survey
+from firth.text.fields.field_types import FieldType, Kind
+from firth.text.fields.survey import Survey
 from firth.text.fields.times import LARGEST_YEAR
 from firth.text.spooling import DocumentSpool
 from firth.text.tables.layout import folded
