@@ -3,6 +3,7 @@
 import calendar
 import csv
 import dataclasses
+import enum
 import functools
 import re
 from datetime import datetime, timedelta
@@ -26,6 +27,17 @@ _CLOCK = re.compile(r"[ T][0-9]{1,2}(:[0-9]{2})?(:[0-9]{2})?(\.[0-9])?")
 _COMMA_IN_NUMBER = re.compile(r"(?<![0-9:-])[0-9]{1,3},[0-9]")
 
 
+class Match(enum.Enum):
+    """How a cell stands to the values of a condition."""
+
+    YES = enum.auto()
+    NO = enum.auto()
+    AMBIGUOUS = enum.auto()  # It depends on a notation that the field leaves open.
+    UNREADABLE = (
+        enum.auto()
+    )  # A range cannot be applied to it, as one of years cannot to "unknown".
+
+
 class _Period(NamedTuple):
     """A typed time stands for all of its year, month, day, minute or second."""
 
@@ -34,10 +46,10 @@ class _Period(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True)
-class _Choice:
-    """One typed value or range, in each way that it can be read. An open end is None."""
+class _Range:
+    """The two ends of a typed range, in each way that they can be read. An open end is None."""
 
-    is_range: bool
+    is_one_value: bool  # It was typed without the two dots, and is both of its ends.
     texts: tuple[str, str]
     numbers: tuple[Decimal | None, Decimal | None] | None
     periods: tuple[_Period | None, _Period | None] | None
@@ -74,34 +86,32 @@ class Condition:
                 f"--where {typed}: a comma separates values, so it cannot stand inside a number. "
                 "Write numbers as 1200.5, or put a space after a comma that separates two."
             )
-        choices = [self._parse_choice(value.strip()) for value in listed]
-        self._choices = [
-            choice for choice in choices if choice.is_range or choice.numbers or choice.periods
+        ranges = [self._parse_range(value.strip()) for value in listed]
+        self._ranges = [
+            range_
+            for range_ in ranges
+            if not range_.is_one_value or range_.numbers or range_.periods
         ]
 
     @property
     def needs_type(self) -> bool:
         """False if it only lists words, which match the same cells whatever the field's type."""
-        return bool(self._choices)
-
-    @property
-    def has_range(self) -> bool:
-        return any(choice.is_range for choice in self._choices)
+        return bool(self._ranges)
 
     @functools.cached_property
     def possible_types(self) -> list[FieldType]:
         """Between them, these give every answer that a cell may get once its field is known."""
-        choices, name = self._choices, self.name
+        ranges, name = self._ranges, self.name
         types = [FieldType(name, Kind.NUMBER)]
-        if not all(choice.is_range for choice in choices):
+        if any(range_.is_one_value for range_ in ranges):
             types.append(FieldType(name, Kind.TEXT))
-        if any(choice.periods or choice.may_be_years for choice in choices):
+        if any(range_.periods or range_.may_be_years for range_ in ranges):
             types.append(FieldType(name, Kind.TIME))
-            if is_name_of_time(name) or not all(choice.numbers for choice in choices):
+            if is_name_of_time(name) or not all(range_.numbers for range_ in ranges):
                 types += [FieldType(name, Kind.TIME, unix_unit=1000**power) for power in range(4)]
         return types
 
-    def _parse_choice(self, value: str) -> _Choice:
+    def _parse_range(self, value: str) -> _Range:
         low, dots, high = map(str.strip, value.upper().partition(".."))
         is_range = bool(dots and (low or high))
         ends = (low, high) if is_range else (value.upper(), value.upper())
@@ -111,8 +121,8 @@ class Condition:
         if numbers[1] is not None and ends[1].count(":") == 1:  # 9:30 lasts for a minute.
             numbers = numbers[0], numbers[1] + _ALMOST_A_MINUTE
         periods = _parse_period(ends[0]), _parse_period(ends[1])
-        are_numbers = numbers.count(None) == ends.count("") < 2
-        are_periods = periods.count(None) == ends.count("") < 2
+        are_numbers = _are_all_read(ends, numbers)
+        are_periods = _are_all_read(ends, periods)
         has_date = any(any(read_time(end)) for end in ends)
         if is_range and has_date and not (are_numbers or are_periods):
             raise SettingsError(f"--where {self.name}: write a range's dates as 2011-10-15.")
@@ -121,53 +131,58 @@ class Condition:
                 f"--where {self.typed}: a range of names is alphabetical, which months and days "
                 "are not. List them, as in jan,feb,mar."
             )
-        return _Choice(
-            is_range,
+        return _Range(
+            not is_range,
             (folded(ends[0]), folded(ends[1])),
             numbers if are_numbers else None,
             periods if are_periods else None,
         )
 
-    def matches(self, cell: str, field: FieldType) -> set[bool]:
-        """Whether the cell is among the values, before any negation.
-
-        There are two answers if that depends on a notation that the field leaves open. There is
-        none if a range cannot be applied to the cell, as one of years cannot to "unknown".
-        """
+    def match(self, cell: str, field: FieldType) -> Match:
+        """Whether the cell is among the values, before any negation."""
         if folded(cell) in self.literals:
-            return {True}
-        answers = [_compare(choice, cell, field) for choice in self._choices]
+            return Match.YES
+        answers = [_compare(range_, cell, field) for range_ in self._ranges]
         if {True} in answers:
-            return {True}
+            return Match.YES
         if {True, False} in answers:
-            return {True, False}
-        is_unreadable = self.has_range and not any(
-            answer for answer, choice in zip(answers, self._choices, strict=True) if choice.is_range
-        )
-        return set() if is_unreadable else {False}
+            return Match.AMBIGUOUS
+        of_true_ranges = [
+            answer
+            for answer, range_ in zip(answers, self._ranges, strict=True)
+            if not range_.is_one_value
+        ]
+        return Match.UNREADABLE if of_true_ranges and not any(of_true_ranges) else Match.NO
+
+    def may_keep(self, match: Match) -> bool:
+        """Whether a document with this match may be kept. An ambiguous one may go either way."""
+        return match is not Match.YES if self.is_negated else match in (Match.YES, Match.AMBIGUOUS)
+
+    def may_drop(self, match: Match) -> bool:
+        return match is Match.AMBIGUOUS or not self.may_keep(match)
 
     def check_against(self, field: FieldType) -> None:
         """Refuse a comparison that the field's type would make meaningless."""
-        for choice in self._choices:
+        for range_ in self._ranges:
             if (
                 field.has_clocks
-                and choice.numbers
-                and not all(":" in end for end in choice.texts if end)
+                and range_.numbers
+                and not all(":" in end for end in range_.texts if end)
             ):
                 raise InputError(
                     f"--where {self.typed}: {self.name} holds hours and minutes, so write those "
                     "in the condition too, as 12:00."
                 )
-            if not choice.is_range:
-                if choice.numbers and field.kind is Kind.NUMBER:
+            if range_.is_one_value:
+                if range_.numbers and field.kind is Kind.NUMBER:
                     field.require_exact()
-            elif not (choice.numbers or choice.periods):
+            elif not (range_.numbers or range_.periods):
                 if field.kind is not Kind.TEXT:
                     raise InputError(
                         f"--where {self.typed}: {self.name} holds {field.kind.value}, and the "
                         "ends of this range are neither numbers nor dates such as 2011-10-15."
                     )
-            elif choice.looks_like_years and field.kind is Kind.NUMBER and field.unix_unit:
+            elif range_.looks_like_years and field.kind is Kind.NUMBER and field.unix_unit:
                 raise InputError(
                     f"--where {self.typed}: {self.name} may hold Unix times or plain numbers. "
                     "Write the range's ends as 2020-01-01 for times, or as 2020.0 for numbers."
@@ -176,32 +191,39 @@ class Condition:
     def is_about_years(self) -> bool:
         """Whether the user evidently takes the field for one of dates."""
         is_called_date = is_name_of_time(self.name) and ("date" in self.name or "year" in self.name)
-        return is_called_date and any(choice.looks_like_years for choice in self._choices)
+        return is_called_date and any(range_.looks_like_years for range_ in self._ranges)
 
 
-def _compare(choice: _Choice, cell: str, field: FieldType) -> set[bool]:
-    """The answer under each possible reading of the cell."""
-    asks_for_year = choice.periods is not None and is_name_of_time(field.name)
-    if not choice.is_range and field.kind is Kind.TEXT and not asks_for_year:
+def _are_all_read(ends: tuple[str, str], values: tuple[object, object]) -> bool:
+    """Whether each end that was typed has a value."""
+    typed = [value for end, value in zip(ends, values, strict=True) if end]
+    return bool(typed) and None not in typed
+
+
+def _compare(range_: _Range, cell: str, field: FieldType) -> set[bool]:
+    """Whether the cell is in the range, under each of its readings. It may have none, or two."""
+    asks_for_year = range_.periods is not None and is_name_of_time(field.name)
+    if range_.is_one_value and field.kind is Kind.TEXT and not asks_for_year:
         return {False}  # Codes match only as they are spelled.
-    is_packed_date = field.kind is Kind.TIME and choice.periods and not choice.may_be_years
-    if choice.numbers and not is_packed_date:
-        if field.decimal_mark is Notation.LIKELY_AMERICAN and choice.reaches_thousands:
+    # 20111015 is a number and a date. Against a field of times, it counts as the date.
+    is_date_against_times = field.kind is Kind.TIME and range_.periods and not range_.may_be_years
+    if range_.numbers and not is_date_against_times:
+        if field.decimal_mark is Notation.LIKELY_AMERICAN and range_.reaches_thousands:
             field = dataclasses.replace(field, decimal_mark=Notation.EITHER)  # 1.250 may be 1250.
-        numbers = field.numbers_or_years(cell) if choice.may_be_years else field.numbers(cell)
-        low, high = choice.numbers
+        numbers = field.numbers_or_years(cell) if range_.may_be_years else field.numbers(cell)
+        low, high = range_.numbers
         return {
             (low is None or low <= number) and (high is None or number <= high)
             for number in numbers
         }
-    if choice.periods:
-        start, end = choice.periods
+    if range_.periods:
+        start, end = range_.periods
         return {
             (start is None or _as_comparable(time, start.first) >= _as_comparable(start.first))
             and (end is None or _as_comparable(time, end.last) <= _as_comparable(end.last))
             for time in field.times(cell)
         }
-    first, last = choice.texts
+    first, last = range_.texts
     return {first <= folded(cell) and (not last or folded(cell) <= last)}
 
 
@@ -220,8 +242,10 @@ def _parse_period(typed: str) -> _Period | None:
     almost = timedelta(microseconds=1)
     if clock := _CLOCK.search(typed):
         minutes, seconds, fraction = clock.groups()
-        length = 1 if seconds else 60 if minutes else 3600
-        return _Period(first, first if fraction else first + (timedelta(seconds=length) - almost))
+        if fraction:
+            return _Period(first, first)
+        unit = "seconds" if seconds else "minutes" if minutes else "hours"
+        return _Period(first, first + (timedelta(**{unit: 1}) - almost))
     last_day = first
     if len(typed) == len("2011"):
         last_day = first.replace(month=12, day=31)

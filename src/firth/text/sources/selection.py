@@ -5,16 +5,16 @@ only once. So each document is judged at once if every possible type would judge
 first one in doubt on, those that might be kept are put aside, and judged at the end.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from firth._io.messages import counted, note, some_of, warn
 from firth._runtime.memory import Budget
 from firth.errors import InputError
 from firth.text.documents import Document
 from firth.text.fields.cells import Fields
-from firth.text.fields.conditions import Condition
+from firth.text.fields.conditions import Condition, Match
 from firth.text.fields.field_types import FieldType, Kind
 from firth.text.fields.survey import Survey
 from firth.text.fields.times import LARGEST_YEAR
@@ -30,13 +30,32 @@ _SHARE_OF_MEMORY = 0.05
 class _Tally:
     """What one condition has met."""
 
-    # Of "values", "matches", "unreadable" cells, and cells that are the "whole" of a typed list.
-    counts: Counter[str] = field(default_factory=Counter)
+    values: int = 0  # Documents that have the field.
+    matches: int = 0  # Those that match, or may.
+    whole_matches: int = 0  # Those whose value is all of a typed list, commas included.
+    unreadable: int = 0
     examples: dict[str, None] = field(default_factory=dict)
-    unreadable: dict[str, None] = field(default_factory=dict)  # Examples of those.
+    unreadable_examples: dict[str, None] = field(default_factory=dict)
+
+    def merge(self, other: "_Tally") -> None:
+        self.values += other.values
+        self.matches += other.matches
+        self.whole_matches += other.whole_matches
+        self.unreadable += other.unreadable
+        self.examples |= other.examples
+        self.unreadable_examples |= other.unreadable_examples
+
+
+class _Prospect(NamedTuple):
+    """What may yet happen to a document, once the types of its fields are known."""
+
+    may_be_kept: bool
+    may_be_dropped: bool
 
 
 class Selection:
+    """The conditions of one reading of a corpus, and what they have met so far."""
+
     def __init__(
         self, where: Iterable[str], typed_fields: Iterable[str], memory: int | str | None
     ) -> None:
@@ -47,7 +66,7 @@ class Selection:
         self._surveys = {name: Survey(name) for name in names}
         self._memory = memory
         self._tallies = [_Tally() for _ in self.conditions]
-        self._possible: dict[tuple[int, str], tuple[set[bool], bool]] = {}
+        self._possible: dict[tuple[int, str], list[Match]] = {}
         self._field_names: set[str] = set()
         self._seen = self._kept = 0
 
@@ -61,11 +80,13 @@ class Selection:
     def _selected(self, documents: Iterator[Document]) -> Iterator[Document]:
         put_aside: DocumentSpool | None = None
         for document in documents:
-            verdicts = self._observe(document.fields)
-            if verdicts == {True} and put_aside is None:
+            prospect = self._observe(document.fields)
+            if not prospect.may_be_kept:
+                continue
+            if not prospect.may_be_dropped and put_aside is None:
                 self._kept += 1
                 yield document
-            elif True in verdicts:
+            else:
                 put_aside = put_aside or DocumentSpool(Budget(self._memory).spool(_SHARE_OF_MEMORY))
                 put_aside.add(document)
         types = self._checked_types()
@@ -80,39 +101,41 @@ class Selection:
         types = self._checked_types()
         return (self._judge(fields, types) for fields in read_fields())
 
-    def _observe(self, fields: Fields) -> set[bool]:
-        """Learn from a document, and return the verdicts that it may get in the end."""
+    def _observe(self, fields: Fields) -> _Prospect:
+        """Learn from a document, and tell which verdicts it may get in the end."""
         self._seen += 1
         self._field_names.update(fields)
         for name, survey in self._surveys.items():
             if name in fields:
                 survey.add(fields[name])
-        may_keep, may_drop = True, False
+        may_be_kept, may_be_dropped = True, False
         for index, condition in enumerate(self.conditions):
             cell = fields.get(condition.name)
-            matches = {False} if cell is None else self._observe_cell(index, cell)
-            may_keep &= (not condition.is_negated) in matches
-            may_drop |= condition.is_negated in matches
-        return {verdict for verdict, may in ((True, may_keep), (False, may_drop)) if may}
+            matches = [Match.NO] if cell is None else self._observe_cell(index, cell)
+            may_be_kept &= any(map(condition.may_keep, matches))
+            may_be_dropped |= any(map(condition.may_drop, matches))
+        return _Prospect(may_be_kept, may_be_dropped)
 
-    def _observe_cell(self, index: int, cell: str) -> set[bool]:
-        """Whether the cell matches a condition, under each type that its field may have."""
-        tally = self._tallies[index]
+    def _observe_cell(self, index: int, cell: str) -> list[Match]:
+        """How the cell matches a condition, under the types that its field may have."""
+        condition, tally = self.conditions[index], self._tallies[index]
         if (index, cell) not in self._possible:
             if len(self._possible) == _REMEMBERED_CELLS:
                 self._possible.clear()
-            self._possible[index, cell] = _possible_matches(self.conditions[index], cell)
-        matches, is_unreadable = self._possible[index, cell]
-        tally.counts["values"] += 1
-        tally.counts["matches"] += True in matches
-        if whole := self.conditions[index].whole:
-            tally.counts["whole"] += folded(cell) == whole
+            distinct = {condition.match(cell, type_) for type_ in condition.possible_types}
+            self._possible[index, cell] = list(distinct)
+        matches = self._possible[index, cell]
+        tally.values += 1
+        if Match.YES in matches or Match.AMBIGUOUS in matches:
+            tally.matches += 1
+        if condition.whole and folded(cell) == condition.whole:
+            tally.whole_matches += 1
         if len(tally.examples) < _EXAMPLES:
             tally.examples[cell] = None
-        if is_unreadable:
-            tally.counts["unreadable"] += 1
-            if len(tally.unreadable) < _EXAMPLES:
-                tally.unreadable[cell] = None
+        if matches == [Match.UNREADABLE]:
+            tally.unreadable += 1
+            if len(tally.unreadable_examples) < _EXAMPLES:
+                tally.unreadable_examples[cell] = None
         return matches
 
     def _checked_types(self) -> dict[str, FieldType]:
@@ -129,10 +152,10 @@ class Selection:
         for condition in self.conditions:
             cell = fields.get(condition.name)
             field_type = types.get(condition.name) or FieldType(condition.name, Kind.TEXT)
-            matches = {False} if cell is None else condition.matches(cell, field_type) or {False}
-            if matches == {condition.is_negated}:
+            match = Match.NO if cell is None else condition.match(cell, field_type)
+            if not condition.may_keep(match):
                 return False
-            if cell and len(matches) > 1:
+            if cell and match is Match.AMBIGUOUS:
                 doubt = field_type.ambiguity(cell)
         if doubt:
             raise doubt
@@ -145,16 +168,14 @@ class Selection:
         self._kept += other._kept
         self._field_names |= other._field_names
         for tally, more in zip(self._tallies, other._tallies, strict=True):
-            tally.counts += more.counts
-            tally.examples |= more.examples
-            tally.unreadable |= more.unreadable
+            tally.merge(more)
 
     def report(self, corpus: str, quiet: bool) -> None:
         if not self._seen:
             return
         told: set[str] = set()
         for condition, tally in zip(self.conditions, self._tallies, strict=True):
-            if not tally.counts["values"]:
+            if not tally.values:
                 raise no_such_field(condition.name, corpus, self._field_names)
             for message in self._warnings(condition, tally):
                 if message not in told:  # Two conditions may be on one field.
@@ -173,37 +194,31 @@ class Selection:
         note(f"--where keeps {self._kept:,} of {counted(self._seen, 'documents')}", quiet)
 
     def _warnings(self, condition: Condition, tally: _Tally) -> Iterator[str]:
-        name, counts = condition.name, tally.counts
-        unreadable = some_of([repr(cell) for cell in tally.unreadable], 3)
-        if 2 * counts["unreadable"] > counts["values"]:
+        name = condition.name
+        unreadable = some_of([repr(cell) for cell in tally.unreadable_examples], 3)
+        if 2 * tally.unreadable > tally.values:
             raise InputError(
                 f"--where {condition.typed}: most values of {name} cannot be compared with that "
                 f"range, such as {unreadable}. Write numbers as 1200.5, and dates as 2011-10-15."
             )
-        if 0 < counts["whole"] < counts["matches"]:
+        if 0 < tally.whole_matches < tally.matches:
             raise InputError(
                 f"--where {condition.typed}: {name} has that as one value, and also has its parts. "
                 """Put quotation marks round each value, as in 'country="Korea, South"'."""
             )
         action = "keeps" if condition.is_negated else "leaves out"
-        if counts["unreadable"]:
+        if tally.unreadable:
             yield (
-                f"--where {action} {counted(counts['unreadable'], 'documents')} whose {name} "
+                f"--where {action} {counted(tally.unreadable, 'documents')} whose {name} "
                 f"cannot be compared with a range, such as {unreadable}."
             )
-        if (lacking := self._seen - counts["values"]) and not condition.is_negated:
+        if (lacking := self._seen - tally.values) and not condition.is_negated:
             yield f"--where leaves out {counted(lacking, 'documents')} with no {name}."
-        if condition.is_negated and not counts["matches"]:
+        if condition.is_negated and not tally.matches:
             yield (
                 f"--where {condition.typed} leaves nothing out. The values are such as "
                 f"{some_of(tally.examples)}."
             )
-
-
-def _possible_matches(condition: Condition, cell: str) -> tuple[set[bool], bool]:
-    """The answers under all possible types; and whether none of those can read the cell."""
-    answers = [condition.matches(cell, type_) for type_ in condition.possible_types]
-    return set().union(*(answer or {False} for answer in answers)), not any(answers)
 
 
 def _refuse_coded_dates(condition: Condition, field_type: FieldType, tally: _Tally) -> None:
