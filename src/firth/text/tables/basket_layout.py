@@ -32,20 +32,26 @@ def find_item_separator(
     """
     prepare_to_split(origin, lines)
     lines = [line.strip() for line in lines if printed_baskets(line) is None]
-    counts = {
+    lines_with = {
         separator: sum(len(split_items(line, separator)) > 1 for line in lines)
         for separator in _SEPARATORS
     }
-    separator = max(_SEPARATORS, key=counts.__getitem__)
-    # Spaces beside a separator are padding, and say nothing.
-    spaced = [line for line in lines if any(" " in item for item in split_items(line, separator))]
-    only_spaced = sum(len(split_items(line, separator)) == 1 for line in spaced)
-    share = counts[separator] / max(counts[separator] + only_spaced, 1)
-    if not counts[separator] or (prefers_spaces and not is_table and spaced):
+    separator = max(_SEPARATORS, key=lines_with.__getitem__)
+    separated = lines_with[separator]  # Such as "tea, cup".
+    baskets = [split_items(line, separator) for line in lines]
+    has_spaced_item = any(" " in item for basket in baskets for item in basket)
+    if not separated or (prefers_spaces and has_spaced_item):
         return None
-    if share >= _USUAL_SHARE or (is_table and separator != "|") or _parts_names(separator, lines):
+    only_spaced = sum(len(basket) == 1 and " " in basket[0] for basket in baskets)  # "tea cup".
+    share_separated = separated / (separated + only_spaced)
+    separates_cells = is_table and separator != "|"
+    if (
+        share_separated >= _USUAL_SHARE
+        or separates_cells
+        or _separates_multiword_items(separator, lines)
+    ):
         return separator
-    if share < _STRAY_SHARE or counts[separator] == 1:
+    if share_separated < _STRAY_SHARE or separated == 1:
         return None
     raise InputError(
         f"in {origin}, either spaces or {separator!r} could separate the items of a basket. For "
@@ -54,18 +60,18 @@ def find_item_separator(
     )
 
 
-def _parts_names(separator: str, lines: Sequence[str]) -> bool:
+def _separates_multiword_items(separator: str, lines: Sequence[str]) -> bool:
     """Whether the few lines that have the separator show that items are names with spaces.
 
-    They do if it has a space after it, as in prose, or if it parts names that also stand alone.
+    They do if it has a space after it, as in prose, or if it separates names that also stand alone.
     """
     alone = {line for line in lines if " " in line and separator not in line}
     separated = [line for line in lines if separator in line]
-    showing = sum(
+    telling_lines = sum(
         f"{separator} " in line or not alone.isdisjoint(split_items(line, separator))
         for line in separated
     )
-    return showing > max(1, _USUAL_SHARE * len(separated))
+    return telling_lines > max(1, _USUAL_SHARE * len(separated))
 
 
 def split_items(line: str, separator: str | None) -> list[str]:
@@ -116,29 +122,40 @@ def item_columns(origin: str, sample: list[Row]) -> list[int] | None:
 
     None if the first row is a basket like the others. A table of another kind is refused.
     """
-    first, below = sample[0].cells, sample[1:]
-    names = list(map(folded, first))
-    matches = {index: _NUMBERED_HEADING.fullmatch(name) for index, name in enumerate(names)}
-    numbered = {index: match for index, match in matches.items() if match}
-    numbers = [int(match[2]) for match in numbered.values()]
-    is_rectangular = all(len(row.cells) == len(first) for row in below)
     counts = Counter(cell for row in sample for cell in set(map(folded, row.cells)) if cell)
-    recurs = [any(counts[folded(cell)] > 1 for cell in row.cells) for row in sample]
-    if len(numbers) > 1 and numbers in (
-        list(range(len(numbers))),
-        list(range(1, len(numbers) + 1)),
-    ):
-        # Bare numbers may be ids. pandas, which writes them as headings, also pads short rows.
-        is_padded = is_rectangular and any(width_of(row.cells) < len(first) for row in below)
-        has_prefix = all(match[1] for match in numbered.values())
-        if (has_prefix and not recurs[0]) or (not has_prefix and (is_padded or not names[0])):
-            return list(numbered)
-    has_heading = any(map(_TABLE_HEADING.fullmatch, names))
-    stands_out = sum(recurs) >= _RECURRING_SHARE * len(sample)
-    if is_rectangular and len(first) > 1 and not recurs[0] and (has_heading or stands_out):
+    # Items come again in other baskets, and headings do not.
+    shares_a_cell = [any(counts[folded(cell)] > 1 for cell in row.cells) for row in sample]
+    if columns := _numbered_columns(sample, first_row_recurs=shares_a_cell[0]):
+        return columns
+    first = sample[0].cells
+    may_be_headings = len(first) > 1 and _is_rectangular(sample) and not shares_a_cell[0]
+    has_usual_heading = any(_TABLE_HEADING.fullmatch(folded(cell)) for cell in first)
+    nearly_all_rows_share = sum(shares_a_cell) >= _RECURRING_SHARE * len(sample)
+    if may_be_headings and (has_usual_heading or nearly_all_rows_share):
         raise InputError(
             f"{origin} seems to be a table with headings. If one column holds whole baskets, give "
             "it to --column. If each row is one item, use --column and --group-by instead of "
             f"--baskets. If each row is a basket, pass --input-format text. {list_columns(first)}"
         )
     return None
+
+
+def _numbered_columns(sample: list[Row], first_row_recurs: bool) -> list[int]:
+    """The columns under headings that count up from 0 or 1, such as V1, V2. There may be none."""
+    names = list(map(folded, sample[0].cells))
+    matches = {index: _NUMBERED_HEADING.fullmatch(name) for index, name in enumerate(names)}
+    numbered = {index: match for index, match in matches.items() if match}
+    numbers = [int(match[2]) for match in numbered.values()]
+    counts_up = len(numbers) > 1 and numbers == list(range(numbers[0], numbers[-1] + 1))
+    if not counts_up or numbers[0] > 1:
+        return []
+    if all(match[1] for match in numbered.values()):  # Each has a prefix, such as V.
+        return [] if first_row_recurs else list(numbered)
+    # Bare numbers may be ids. pandas, which writes them as headings, also pads its short rows, and
+    # has no heading for its index.
+    is_padded = _is_rectangular(sample) and any(width_of(row.cells) < len(names) for row in sample)
+    return list(numbered) if is_padded or not names[0] else []
+
+
+def _is_rectangular(rows: list[Row]) -> bool:
+    return all(len(row.cells) == len(rows[0].cells) for row in rows)

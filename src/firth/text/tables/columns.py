@@ -34,7 +34,7 @@ class ColumnChoice:
     @property
     def expected(self) -> Expected:
         """What helps to find the row of headings."""
-        return Expected(self.is_text_heading, is_named=self.column is not None)
+        return Expected(self.is_text_heading, is_given_by_user=self.column is not None)
 
     def is_text_heading(self, heading: object) -> bool:
         """Whether this heading names the column to read. A column's number names no heading."""
@@ -43,29 +43,31 @@ class ColumnChoice:
         return folded(heading) == folded(self.column) and not self.column.isdecimal()
 
     def choose(self, origin: str, headings: Sequence[object]) -> Columns:
-        text = self.find_text(origin, headings)
-        return Columns(text, self.find_fields(origin, headings, text))
+        text_column = self.find_text(origin, headings)
+        return Columns(text_column, self.find_fields(origin, headings, text_column))
 
     def find_text(self, origin: str, headings: Sequence[object]) -> int:
         if self.column is not None:
-            text: int | None = find_column(origin, headings, self.column)
+            text_column: int | None = find_column(origin, headings, self.column)
         else:
-            text = default_text_column(headings)
-        if text is None and self.event_columns:
+            text_column = default_text_column(headings)
+        if text_column is None and self.event_columns:
             raise InputError(
                 f"choose the items of {origin} with --column. {list_columns(headings)}"
             )
-        if text is None:
+        if text_column is None:
             raise InputError(
                 f"choose the text of {origin} with --column. {list_columns(headings)} "
                 "For a table of events, add --group-by."
             )
         for name in self.event_columns:
-            if find_column(origin, headings, name) == text:
+            if find_column(origin, headings, name) == text_column:
                 raise SettingsError(f"{name} holds the items, so it cannot group or order them.")
-        return text
+        return text_column
 
-    def find_fields(self, origin: str, headings: Sequence[object], text: int) -> dict[str, int]:
+    def find_fields(
+        self, origin: str, headings: Sequence[object], text_column: int
+    ) -> dict[str, int]:
         """The columns besides the text, and any that an option names, even by its number."""
         if not self.keeps_fields:
             return {}
@@ -74,7 +76,7 @@ class ColumnChoice:
         fields = (
             {}
             if self.event_columns
-            else {name: index for name, index in by_name.items() if name and index != text}
+            else {name: index for name, index in by_name.items() if name and index != text_column}
         )
         for name in self.named_fields:
             is_position = name.isdecimal() and 1 <= int(name) <= len(headings)
@@ -112,11 +114,11 @@ def list_columns(headings: Sequence[object]) -> str:
     return f"Its columns are: {names}."
 
 
-def unique_headings(headings: Sequence[object], text: int) -> dict[str, int]:
+def unique_headings(headings: Sequence[object], text_column: int) -> dict[str, int]:
     """The position of every column but the text. A blank or repeated heading gains its number."""
     positions: dict[str, int] = {}
     for index, heading in enumerate(map(str, headings)):
-        if index != text:
+        if index != text_column:
             is_usable = heading.strip() and heading not in positions
             positions[heading if is_usable else f"{heading or 'column'}_{index + 1}"] = index
     return positions

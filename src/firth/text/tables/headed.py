@@ -33,25 +33,27 @@ class HeadedTable:
         names = [f"{name}." if name.strip() in numbers else name for name in self.headings]
         return self._choice.choose(self.origin, names)
 
-    def has_headings(self, text: int) -> bool:
-        return self.has_text_heading or self._first_row_is_heading(text)
+    def has_headings(self, text_column: int) -> bool:
+        return self.has_text_heading or self._first_row_is_heading(text_column)
 
-    def body(self, text: int, has_headings: bool) -> Iterator[Row]:
-        """The rows of data, empty ones too. `text` is the position of the text's column."""
+    def body(self, text_column: int, has_headings: bool) -> Iterator[Row]:
+        """The rows of data, empty ones too."""
         first_line = self.sample[self._first].line
         for row in self._rows:
             if row.line > first_line:
                 yield row
                 break
             # With no headings, a row that lacks its last cells is still a row, and no title.
-            if not has_headings and (row.line == first_line or width_of(row.cells) > max(text, 1)):
+            if not has_headings and (
+                row.line == first_line or width_of(row.cells) > max(text_column, 1)
+            ):
                 yield row
         yield from self._rows
 
-    def _first_row_is_heading(self, text: int) -> bool:
+    def _first_row_is_heading(self, text_column: int) -> bool:
         """Judged by the row's own cells, or else by how they differ from the columns under them."""
         row, below = self.sample[self._first], self.sample[self._first + 1 :]
-        cells, words = [cell.strip() for cell in row.cells], row.cells[text].split()
+        cells, words = [cell.strip() for cell in row.cells], row.cells[text_column].split()
         if len(words) > _MOST_WORDS_IN_HEADING or any(map(_QUANTITY.fullmatch, cells)):
             return False
         columns = [_filled_cells(below, position) for position in range(len(cells))]
@@ -61,11 +63,11 @@ class HeadedTable:
             return False
         if any(_USUAL_HEADING.fullmatch(folded(cell)) for cell in cells):
             return True
-        is_heading = len(words) == 1 and all(" " in cell for cell in columns[text])
+        is_heading = len(words) == 1 and all(" " in cell for cell in columns[text_column])
         warn(
-            f"{self.origin}, line {row.line}: {cells[text]!r} could be a heading or a text, and is "
-            f"read as a {'heading' if is_heading else 'text'}. If it is a heading, give it to "
-            "--column; if not, put the heading text above it."
+            f"{self.origin}, line {row.line}: {cells[text_column]!r} could be a heading or a text, "
+            f"and is read as a {'heading' if is_heading else 'text'}. If it is a heading, give "
+            "it to --column; if not, put the heading text above it."
         )
         return is_heading
 

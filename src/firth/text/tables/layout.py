@@ -38,7 +38,7 @@ class Expected(NamedTuple):
     """What a reader knows of its table beforehand."""
 
     is_heading: Callable[[str], bool]
-    is_named: bool = False  # The user has named the heading, so it cannot be a mere value.
+    is_given_by_user: bool = False  # The user has named the heading, so it cannot be a mere value.
     fewest_columns: int = 2
 
 
@@ -169,12 +169,16 @@ def all_rows(origin: str, lines: Iterable[str], dialect: Dialect) -> Iterator[Ro
 
 
 def heading_row(rows: list[list[str]], expected: Expected) -> int:
-    """The index of the row of headings. Titles above it are narrower than the table."""
+    """The index of the row of headings, among the top rows.
+
+    Best is a row that has the expected heading and is as wide as the table, as titles are narrower.
+    Failing that, it is the first with that heading, or else the first wide one.
+    """
     top, usual = range(min(len(rows), _MOST_TITLE_ROWS)), usual_width(rows)
     wide = [index for index in top if width_of(rows[index]) >= usual]
-    named = [index for index in top if any(map(expected.is_heading, rows[index]))]
-    if usual > 1 and not expected.is_named:  # Below a full row, "text" is just a value.
+    with_heading = [index for index in top if any(map(expected.is_heading, rows[index]))]
+    if usual > 1 and not expected.is_given_by_user:  # Below a full row, "text" is just a value.
         full = [index for index in wide if len(list(filter(str.strip, rows[index]))) >= usual]
-        named = [index for index in named if not full or index <= full[0]]
-    wide_and_named = [index for index in named if index in wide]
-    return (wide_and_named or named or wide or [0])[0]
+        with_heading = [index for index in with_heading if not full or index <= full[0]]
+    wide_with_heading = [index for index in with_heading if index in wide]
+    return (wide_with_heading or with_heading or wide or [0])[0]
