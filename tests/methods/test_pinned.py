@@ -62,7 +62,8 @@ DIGESTS = {
     ("baskets", 16): "ae9ef8f0d6f07dc4",
     ("init", 16): "7e7e44bda3b8ee31",
 }
-KINDS = [  # Model-labelled.
+# For a check of quality on real text. The kinds are model-labelled, by a language model.
+KINDS = [
     "france spain germany italy russia austria belgium britain portugal japan".split(),
     "january february march april june july august september october november december".split(),
     "two three four five six seven eight nine ten twelve twenty".split(),

@@ -28,6 +28,7 @@ from firth.text.words.tokenizer import Tokenizer
 LONGEST_TOKEN = 1_000_000  # Bytes.
 _BATCH = 1 << 18  # Small enough for the scanner's scratch to stay in cache.
 _LONGEST_LINK = 1 << 16  # Bytes.
+# The byte 255 ends a document, so like white space it is left out of this.
 _NOT_WHITE_SPACE = bytes(set(range(255)) - set(b" \t\n\r"))
 _SCANS_AHEAD = 4  # How many batches the helper thread may hold.
 IDS_SHARE_OF_MEMORY = 0.25

@@ -90,7 +90,8 @@ def _frequent_pairs(
     keys = np.concatenate(key_chunks)
     del key_chunks
     keys.sort()
-    # Drop the first `fewest - 1` of each key, and so every rare key, before counting.
+    # Drop the first `fewest - 1` of each key, and so every rare key, before counting. Among
+    # sorted keys, one equals that `fewest - 1` places before it only from its `fewest`th time on.
     later = keys[fewest - 1 :]
     keys, remaining = np.unique(later[later == keys[: len(later)]], return_counts=True)
     return keys, remaining + fewest - 1

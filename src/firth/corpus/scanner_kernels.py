@@ -86,29 +86,31 @@ def _find_runs(text: Octets, size: int, kinds: Kinds, edges: Ids, runs: Ids) -> 
 @inline
 def _join_runs(text: Octets, kinds: Kinds, runs: Ids) -> int:
     """Make one piece of what may be a number, an acronym or a link. The tokenizer then decides."""
-    kept = 0
+    pieces = 0  # They are written over the runs, from the start.
     is_link = False
     for run in range(len(runs)):
         start, end = runs[run, 0], runs[run, 1]
-        gap = runs[kept - 1, 1] if kept else start  # Where the separators before this run start.
+        previous_end = runs[pieces - 1, 1] if pieces else start
         if (
-            start > gap
-            and text[gap] != _SPACE
-            and _are_unspaced(text, kinds, runs, kept - 1, start)
+            start > previous_end
+            and text[previous_end] != _SPACE
+            and _are_unspaced(text, kinds, runs, pieces - 1, start)
         ):
-            if not is_link and _starts_link(text, runs[kept - 1, 0], gap, start):
+            if not is_link and _starts_link(text, runs[pieces - 1, 0], previous_end, start):
                 is_link = True
                 # An address starts before its @, so go back to the last white space.
-                while kept > 1 and _are_unspaced(text, kinds, runs, kept - 2, runs[kept - 1, 0]):
-                    kept -= 1
-            if is_link or (start == gap + 1 and _may_be_inside_word(text, gap)):
-                runs[kept - 1, 1] = end
+                while pieces > 1 and _are_unspaced(
+                    text, kinds, runs, pieces - 2, runs[pieces - 1, 0]
+                ):
+                    pieces -= 1
+            if is_link or (start == previous_end + 1 and _may_be_inside_word(text, previous_end)):
+                runs[pieces - 1, 1] = end
                 continue
         else:
             is_link = False
-        runs[kept, 0], runs[kept, 1] = start, end
-        kept += 1
-    return kept
+        runs[pieces, 0], runs[pieces, 1] = start, end
+        pieces += 1
+    return pieces
 
 
 @inline
@@ -183,7 +185,8 @@ def number_pieces(
             if piece < 0:  # The slot is empty, so the piece is new.
                 piece = known
                 known += 1
-                slots[slot, 0], slots[slot, 1] = head, tail | unsigned(known) << _NUMBER_SHIFT
+                # A slot has the key and the piece's number plus 1, so that 0 means empty.
+                slots[slot, 0], slots[slot, 1] = head, tail | unsigned(piece + 1) << _NUMBER_SHIFT
                 _add_spelling(table, piece, text, start, end)
                 break
             is_same_key = slots[slot, 0] == head and (slots[slot, 1] & LOW_HALF) == tail

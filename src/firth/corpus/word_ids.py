@@ -58,7 +58,8 @@ class PieceWords:
     def __init__(self, tokenizer: Tokenizer, word_ids: WordIds) -> None:
         self._tokenizer = tokenizer
         self._word_ids = word_ids
-        # `expand_pieces` says what these two hold.
+        # For each piece: the id of its one word; or, if it has none or several, ~offset of its list
+        # in `_word_lists`, which is negative. Each list there ends with a BREAK.
         self._piece_words = array("i")
         self._word_lists = array("i")
 
@@ -78,7 +79,7 @@ class PieceWords:
         plain_ids, word_lists = np.split(ids, [np.count_nonzero(scan.is_plain)])
         edges = np.append(0, np.flatnonzero(word_lists == BREAK) + 1)
         starts = edges[:-1]
-        is_one_word = np.diff(edges) == 2
+        is_one_word = np.diff(edges) == 2  # The word and its BREAK.
         piece_words = np.empty(len(scan.is_plain), np.int32)
         piece_words[scan.is_plain] = plain_ids
         piece_words[~scan.is_plain] = np.where(

@@ -166,25 +166,35 @@ class DocumentVectors:
         """
         if not len(self):
             return
-        dim, word_rows = self._model.dim, self._word_rows()
-        piece_counts = np.maximum(-(-np.diff(self._ends, prepend=1) // _LONGEST_SUM), 1)
-        pieces_through = np.cumsum(piece_counts)  # For each text: its pieces and all before.
-        sums = np.zeros((0, dim + 1))  # Of the pieces whose text has not been given out yet.
-        all_edges = piece_edges(self._ends, _LONGEST_SUM)
+        dim = self._model.dim
+        lengths = np.diff(self._ends, prepend=1)  # The ids start with a break.
+        piece_counts = np.maximum(np.ceil(lengths / _LONGEST_SUM).astype(np.int64), 1)
+        last_pieces = np.cumsum(piece_counts)  # How many there are up to each text's end.
+        waiting = np.zeros((0, dim + 1))  # The sums of pieces whose text has not been given out.
+        texts_done = pieces_done = 0
+        for sums in self._piece_sums():
+            waiting = np.concatenate([waiting, sums])
+            texts_whole = int(
+                np.searchsorted(last_pieces, pieces_done + len(waiting), side="right")
+            )
+            if texts_whole == texts_done:
+                continue
+            ends = last_pieces[texts_done:texts_whole] - pieces_done  # As rows of `waiting`.
+            starts = ends - piece_counts[texts_done:texts_whole]
+            totals = np.add.reduceat(waiting[: ends[-1]], starts)
+            yield (totals[:, :dim] / np.maximum(totals[:, dim:], 1)).astype(np.float32)
+            waiting = waiting[ends[-1] :]
+            texts_done, pieces_done = texts_whole, pieces_done + ends[-1]
+
+    def _piece_sums(self) -> Iterator[Floats]:
+        """The sum of the words' rows for each piece of each text, some pieces at a time."""
+        word_rows = self._word_rows()
         with ThreadPool(self._resources.threads) as pool:
-            for first_piece, ids, edges in batches_of(self._ids, all_edges):
-                new_sums = Table(len(edges) - 1, dim + 1)
+            for _, ids, edges in batches_of(self._ids, piece_edges(self._ends, _LONGEST_SUM)):
+                sums = Table(len(edges) - 1, self._model.dim + 1)
                 links = Links(edges, ids + 1, np.ones(len(ids), np.float32))
-                sum_rows(pool, links, word_rows, new_sums, False)
-                start = first_piece - len(sums)
-                sums = np.concatenate([sums, new_sums.values])
-                bounds = np.searchsorted(pieces_through, [start, start + len(sums)], side="right")
-                complete = slice(*bounds)
-                stops = pieces_through[complete] - start
-                if len(stops):
-                    totals = np.add.reduceat(sums[: stops[-1]], stops - piece_counts[complete])
-                    sums = sums[stops[-1] :]
-                    yield (totals[:, :dim] / np.maximum(totals[:, dim:], 1)).astype(np.float32)
+                sum_rows(pool, links, word_rows, sums, False)
+                yield sums.values
 
     def _word_rows(self) -> Table:
         """What each id adds to a sum. Row 0 is for a break, and the last column counts words."""

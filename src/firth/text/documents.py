@@ -33,7 +33,7 @@ class Document(NamedTuple):
 
     origin: str  # Names it in a message.
     parts: Iterable[Part]
-    fields: Mapping[str, str] = {}  # Readers fill them only for a job that keeps fields.
+    fields: Mapping[str, str] = {}  # From `fields_of`, if the job keeps fields.
     is_unwrapped: bool = False  # Its lines were judged to be wrapped prose, and were joined.
     row: Mapping[str, str | None] = {}  # A table's other cells as they stand, for a job that asks.
 

@@ -12,7 +12,8 @@ distribution of its own, so words share theirs:
    permutations, whose covariates are nearest to its own.
 2. Its score is its distance less the median of those 200, over their standard deviation.
 3. The distances from the permutations are scored in the same way. A word's p-value is the share of
-   these null scores that are at least as high as its own.
+   these null scores that are at least as high as its own. Above the highest of them, an
+   exponential tail carries the share further down.
 4. The significant words are those that pass Benjamini and Hochberg's procedure.
 """
 
@@ -29,13 +30,16 @@ _MATCHED_WORDS = 200
 _WORDS_AT_ONCE = 8192
 _SCORES_IN_TAIL = 50
 _SMALLEST_SCALE = 1e-6
+_LEAST_SHARE_OF_VARIANCE = 0.1  # The approximation fails for an extreme score.
 
 
 class Distances(NamedTuple):
     """How far each word lies from itself in two aligned models."""
 
     values: Doubles
-    covariates: Doubles  # A row for each word: the logarithms of its frequency and its spread.
+    # A row for each word: the logarithm of its frequency, and if known of its spread over
+    # documents. Each combines the two sides as 1 / (1/a + 1/b), so the smaller side dominates.
+    covariates: Doubles
 
 
 class MatchedDistances(NamedTuple):
@@ -105,8 +109,9 @@ def _sorted_null_scores(null: Distances) -> Doubles:
     matched = matched_distances(null, null.covariates)
     scores = (null.values - matched.medians) / np.maximum(matched.deviations, _SMALLEST_SCALE)
     # Unlike an observed distance, a null one is among its own matches, and inflates their
-    # variance. Taking its share out again makes the two kinds of score comparable.
-    share_of_other_matches = np.maximum(1 - scores**2 / _MATCHED_WORDS, 0.1)
+    # variance. Taking its share out again makes the two kinds of score comparable: without
+    # a value of score z, the variance of n values is about 1 - z**2 / n of what it was.
+    share_of_other_matches = np.maximum(1 - scores**2 / _MATCHED_WORDS, _LEAST_SHARE_OF_VARIANCE)
     return np.sort(scores / np.sqrt(share_of_other_matches))
 
 

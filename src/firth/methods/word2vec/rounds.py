@@ -199,6 +199,7 @@ def _assign_buffer_entries(plan: Plan, slot_count: int, scratch: PlanScratch) ->
         is_shared = use_count > 1
         plan.shared_rows[shared_count] = plan.slot_rows[slot]
         plan.shared_ends[shared_count] = reserved
+        # This is `reserved` for a shared row, and NOT_SHARED, which is -1, for another.
         next_entry[slot] = (reserved + 1) * is_shared + NOT_SHARED
         shared_count += is_shared
         reserved += use_count * is_shared
