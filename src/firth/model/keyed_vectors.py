@@ -17,7 +17,7 @@ def to_keyed_vectors(model: ModelData) -> Any:
     vectors.key_to_index = {word: row for row, word in enumerate(model.words)}
     vectors.vectors = np.array(model.matrix)
     # gensim orders what it saves by count, so unknown counts must still fall from row to row.
-    counts = model.counts.copy() if model.counts.any() else np.arange(len(model.words), 0, -1)
+    counts = model.counts.copy() if model.counts.all() else np.arange(len(model.words), 0, -1)
     vectors.expandos["count"] = counts
     return vectors
 

@@ -54,7 +54,9 @@ def model_contents(
 
 def _summary(model: Model, kept: int) -> list[str]:
     size = f"{len(model):,} words in {model.dim} dimensions"
-    if model.corpus:
+    if "new_words" in model.corpus:
+        size += f", last updated with {model.corpus['tokens_read']:,} tokens"
+    elif model.corpus:
         size += f", learned from {model.corpus['tokens_read']:,} tokens"
     sentences = [f"{size}."]
     if kept < len(model):

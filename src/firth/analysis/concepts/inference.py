@@ -154,5 +154,5 @@ def _as_word_vector(model: Model, context: Floats) -> Floats:
         return np.asarray(context @ context_map(model.context_moments))
     # With no map, at least take out what all contexts have in common. Zipf's law stands in for
     # counts that are not known.
-    shares = model.counts if model.counts.any() else 1 / np.arange(1, len(model) + 1)
+    shares = model.counts if model.counts.all() else 1 / np.arange(1, len(model) + 1)
     return np.asarray(context - (shares / shares.sum()).astype(np.float32) @ model.matrix)
