@@ -20,7 +20,10 @@ from firth.corpus.vocabulary import Vocabulary
 def subset(
     corpus: Corpus, settings: CorpusSettings, resources: ResourceOptions, budget: Budget
 ) -> Corpus:
-    """The documents that `--where` selects, with a vocabulary as if only they had been read."""
+    """The documents that `--where` selects, with a vocabulary that is chosen by their counts.
+
+    Words that --max-vocab left out of the whole corpus are gone, and cannot come back.
+    """
     reader = reader_for(settings, resources)
     ids = budget.spool(IDS_SHARE_OF_MEMORY)
     counts = np.zeros_like(corpus.counts)

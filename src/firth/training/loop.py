@@ -66,7 +66,7 @@ def run_epochs(
                     raise BrokenPipeError(errno.EPIPE, "standard error is closed")
                 if ends_epoch and callback:
                     callback(epoch)
-            if epoch.is_last:
+            if epoch.is_last:  # The callback has asked to stop.
                 break
     if history.epoch_loss > _MOST_LOSS_AT_THE_END * trainer.untrained_loss:
         raise DivergenceError(f"the loss rose to {history.epoch_loss:.3g}")

@@ -162,6 +162,7 @@ class Run:
         vectors = trainer.vectors()
         vectors.matrix[data.counts == 0] = 0  # A bootstrap sample may lack a word.
         options = self._setup.options
+        # An update must stay in the earlier model's space, and a recipe as its tutorial has it.
         must_stay_raw = self._merger or self._setup.choice.recipe
         if isinstance(options, GradientOptions) and not options.vectors and not must_stay_raw:
             shrink_dominant_directions(vectors, data.counts, self._backend.pool)

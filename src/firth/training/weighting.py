@@ -99,7 +99,7 @@ def mean_direction(matrix: Floats, counts: Longs) -> Floats:
         np.sum(unit(matrix[block]) * shares[block], 0, np.float64)
         for block in dense.blocks(len(matrix))
     )
-    # A product, as it keeps the signs of the zeros, which a model's bytes include.
+    # Multiplying by 0, unlike returning zeros, keeps each sign, and a model's bytes include -0.0.
     return np.asarray(mean, np.float32) * (len(matrix) >= _FEWEST_WORDS_TO_CENTRE)
 
 

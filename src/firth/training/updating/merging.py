@@ -75,10 +75,10 @@ class Merger:
             order = np.arange(len(words))
         self._words = [words[index] for index in order]
         self._counts = counts[order]
-        sorted_rows = np.argsort(order)
-        self.earlier_rows = sorted_rows[: len(earlier)]
-        self.corpus_rows = sorted_rows[unsorted_rows]
-        self._new_rows = sorted_rows[len(earlier) :]
+        final_row_of = np.argsort(order)
+        self.earlier_rows = final_row_of[: len(earlier)]
+        self.corpus_rows = final_row_of[unsorted_rows]
+        self._new_rows = final_row_of[len(earlier) :]
 
     @property
     def fingerprint(self) -> str:
