@@ -25,7 +25,7 @@ import firth
 from firth._runtime.options import ResourceOptions
 from firth.cluster import backend, connection, shards
 from firth.cluster.ray_settings import LOOPBACK, NO_UPLOAD, NO_USAGE_REPORTS, ONE_TRY
-from firth.corpus.encode import reader_for
+from firth.corpus.encoding.encode import reader_for
 from firth.corpus.options import CorpusSettings
 from firth.errors import InputError, ResourceError, SettingsError
 from firth.training.checkpoints import Checkpoints

@@ -27,7 +27,7 @@ from firth.cluster.shards import (
     renumber_shard,
 )
 from firth.corpus.corpus import sum_of_ids
-from firth.corpus.encode import check_words, choose_words, reader_for, tokenizer_for
+from firth.corpus.encoding.encode import check_words, choose_words, reader_for, tokenizer_for
 from firth.corpus.options import CorpusSettings
 from firth.corpus.sentinels import BREAK
 from firth.corpus.vocabulary import Vocabulary, corpus_facts

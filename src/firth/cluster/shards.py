@@ -20,8 +20,8 @@ from firth._io.decoding import reading
 from firth._runtime.arrays import Ids, Longs
 from firth._runtime.memory import Budget
 from firth._runtime.options import ResourceOptions
-from firth.corpus.encode import read_documents
-from firth.corpus.encoder import LONGEST_TOKEN
+from firth.corpus.encoding.encode import read_documents
+from firth.corpus.encoding.encoder import LONGEST_TOKEN
 from firth.corpus.id_kernels import renumber
 from firth.corpus.options import CorpusSettings
 from firth.corpus.sentinels import DOCUMENT_END, DROPPED

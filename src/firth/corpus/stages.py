@@ -21,7 +21,7 @@ from firth._runtime.options import ResourceOptions
 from firth.config.options import Given, differences, flag, group_of, options_of
 from firth.config.paths import usable_path
 from firth.corpus.corpus import Corpus
-from firth.corpus.encode import encode
+from firth.corpus.encoding.encode import encode
 from firth.corpus.options import CorpusSettings, VocabularyOptions, WindowOptions
 from firth.corpus.subsets import subset
 from firth.corpus.vocabulary import SourceOrStage, Vocabulary

@@ -8,8 +8,8 @@ from firth._io.lines import LineWriter
 from firth._runtime.memory import Budget
 from firth._runtime.options import ResourceOptions
 from firth.corpus.corpus import IDS_AT_ONCE, Corpus
-from firth.corpus.encode import choose_words, keep_words, reader_for
-from firth.corpus.encoder import IDS_SHARE_OF_MEMORY
+from firth.corpus.encoding.encode import choose_words, keep_words, reader_for
+from firth.corpus.encoding.encoder import IDS_SHARE_OF_MEMORY
 from firth.corpus.field_store import FIELDS_SHARE_OF_MEMORY
 from firth.corpus.id_kernels import tally
 from firth.corpus.options import CorpusSettings

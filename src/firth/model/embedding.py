@@ -16,8 +16,8 @@ from firth._runtime.options import ResourceOptions
 from firth._runtime.threads import ThreadPool
 from firth.config.options import Given, flag, group_of, options_of
 from firth.corpus.corpus import Corpus, batches_of, piece_edges
-from firth.corpus.encode import encode_for_model, renumber_in_place
-from firth.corpus.phrases import apply_phrases
+from firth.corpus.encoding.encode import encode_for_model, renumber_in_place
+from firth.corpus.encoding.phrases import apply_phrases
 from firth.corpus.sentinels import DROPPED
 from firth.corpus.stages import opened_stage
 from firth.errors import InputError, SettingsError

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import firth
 from firth._io import spool
-from firth.corpus import encoder
+from firth.corpus.encoding import encoder
 from firth.text.words.tokenizer import Tokenizer
 
 

@@ -22,7 +22,7 @@ from firth.analysis.change.options import ComparisonOptions, labelled
 from firth.analysis.retrieval.uses import new_transcript, reader_with_fields
 from firth.config.options import group_of
 from firth.corpus.corpus import Corpus
-from firth.corpus.encode import encode_documents
+from firth.corpus.encoding.encode import encode_documents
 from firth.corpus.sentinels import BREAK
 from firth.corpus.stages import open_corpus, stage_of
 from firth.errors import InputError

@@ -12,7 +12,7 @@ from firth._runtime.options import ResourceOptions
 from firth.analysis.evaluate.options import HitRateOptions
 from firth.config.options import Given, group_of
 from firth.config.signatures import takes_options
-from firth.corpus.encode import encode_for_model
+from firth.corpus.encoding.encode import encode_for_model
 from firth.corpus.sentinels import BREAK
 from firth.errors import InputError
 from firth.model.loading import as_model

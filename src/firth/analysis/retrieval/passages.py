@@ -21,7 +21,7 @@ from firth.analysis.retrieval.uses import (
 )
 from firth.config.options import Given, group_of
 from firth.corpus.corpus import Corpus
-from firth.corpus.encode import tokenizer_for
+from firth.corpus.encoding.encode import tokenizer_for
 from firth.corpus.options import CorpusSettings
 from firth.corpus.stages import stage_of
 from firth.errors import InputError, SettingsError

@@ -14,7 +14,7 @@ from firth._runtime.threads import ThreadPool
 from firth.analysis.bins import Slicing
 from firth.cooccurrence.contexts import context_moments
 from firth.corpus.corpus import Corpus
-from firth.corpus.encode import encode_documents, reader_for, tokenizer_for
+from firth.corpus.encoding.encode import encode_documents, reader_for, tokenizer_for
 from firth.corpus.options import CorpusSettings
 from firth.corpus.stages import open_corpus, stage_of
 from firth.corpus.vocabulary import SourceOrStage

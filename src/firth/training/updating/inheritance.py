@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from firth._io.messages import note, warn
 from firth._runtime.options import ResourceOptions
 from firth.config.options import Given, checked, group_of, options_of
-from firth.corpus.encode import UpdateLimits
+from firth.corpus.encoding.encode import UpdateLimits
 from firth.corpus.options import CorpusSettings
 from firth.corpus.stages import COUNTS, Stage
 from firth.corpus.vocabulary import SourceOrStage

@@ -8,8 +8,8 @@ from typing import cast
 import numpy as np
 
 from firth._runtime.arrays import Ids
-from firth.corpus.scanner import Scan, Scanner
-from firth.corpus.scanner_kernels import expand_pieces
+from firth.corpus.encoding.scanner import Scan, Scanner
+from firth.corpus.encoding.scanner_kernels import expand_pieces
 from firth.corpus.sentinels import BREAK
 from firth.text.documents import Word
 from firth.text.words.tokenizer import Tokenizer

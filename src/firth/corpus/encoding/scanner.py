@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.corpus import scanner_kernels as kernels
+from firth.corpus.encoding import scanner_kernels as kernels
 from firth.corpus.sentinels import BREAK, DOCUMENT_END
 from firth.text.words.tokenizer import Tokenizer
 

@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 
 from firth._io.decoding import refuse_nul
 from firth._runtime.memory import Budget
+from firth.corpus.encoding.scanner import DOCUMENT_END_BYTE, Scan, Scanner, with_room
+from firth.corpus.encoding.word_ids import PieceWords, WordIds
 from firth.corpus.id_kernels import tally
-from firth.corpus.scanner import DOCUMENT_END_BYTE, Scan, Scanner, with_room
 from firth.corpus.sentinels import BREAK, DOCUMENT_END, DROPPED
-from firth.corpus.word_ids import PieceWords, WordIds
 from firth.errors import InputError
 from firth.text.cleaning.markup import without_markup
 from firth.text.documents import Annotated, Document, Word

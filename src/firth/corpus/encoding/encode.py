@@ -16,13 +16,13 @@ from firth._runtime.arrays import Ids, Longs
 from firth._runtime.memory import Budget
 from firth._runtime.options import ResourceOptions
 from firth.corpus.corpus import ID_BYTES, Corpus, sum_of_ids
-from firth.corpus.encoder import Encoder
+from firth.corpus.encoding.encoder import Encoder
+from firth.corpus.encoding.phrases import apply_phrases, join_phrases
+from firth.corpus.encoding.validation import refuse_non_words
 from firth.corpus.field_store import FIELDS_SHARE_OF_MEMORY, keep_only
 from firth.corpus.id_kernels import renumber
 from firth.corpus.options import CorpusSettings, VocabularyOptions
-from firth.corpus.phrases import apply_phrases, join_phrases
 from firth.corpus.sentinels import DOCUMENT_END, DROPPED
-from firth.corpus.validation import refuse_non_words
 from firth.corpus.vocabulary import Vocabulary, corpus_facts
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Document, Source, Word

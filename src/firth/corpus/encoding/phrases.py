@@ -17,7 +17,7 @@ from firth._kernels import dense
 from firth._runtime.arrays import Ids, Longs
 from firth._runtime.memory import Budget
 from firth.corpus.corpus import ID_BYTES
-from firth.corpus.encoder import Encoder
+from firth.corpus.encoding.encoder import Encoder
 from firth.corpus.id_kernels import join_pairs
 from firth.corpus.sentinels import BREAK
 from firth.text.words.tokenizer import JOINER, Phrases

@@ -1,0 +1,1 @@
+"""From documents to a corpus of word ids. Start at `encode`."""
