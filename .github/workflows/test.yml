@@ -51,7 +51,7 @@ jobs:
       # In pytest's default mode of importing, the folder tests/torch would pass for PyTorch.
       - run: >-
           pytest --import-mode=importlib -k "not kill" tests/test_platforms.py
-          tests/{_compiler,_io,_kernels,_runtime,methods,model,analysis} tests/text/{words,cleaning}
+          tests/{_compiler,_io,_kernels,_runtime,corpus,methods,model,analysis} tests/text/{words,cleaning}
 
   # A seed gives the same bytes with the oldest NumPy and SciPy that pyproject.toml allows.
   oldest:
