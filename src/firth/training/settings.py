@@ -54,8 +54,8 @@ class UpdateOptions:
     freeze: Annotated[
         bool,
         Option(
-            "Learn only the new words. The words of --init keep their vectors, and so do texts of "
-            "those words.",
+            "Learn only the new words. The words of --init keep their vectors, and `embed` gives "
+            "what it did for texts that have only those words.",
         ),
     ] = False
 
