@@ -170,7 +170,7 @@ def test_documents_that_wait_for_their_field_s_type_come_back_whole_and_in_order
         ["999", "1,000"],
         ["1234567890123456789", "1234567890123456790"],
         [1591092000000000001, 1591092000000000002],
-        ["8:26", "10:01:30"],
+        ["8:26", "10:01"],
         ["10/Jul/2011:13:52:00 +0200", "10/Jul/2011:12:52:00 +0000"],
         list(pd.to_timedelta([1, 3600, 86400, 10 * 86400], unit="s")),
         [datetime.timedelta(-1, 5), datetime.timedelta(0), datetime.timedelta(2)],
@@ -187,6 +187,7 @@ def test_events_come_in_the_order_of_time(cells):
     [
         (["1/2/2011", "2/1/2011"], "its day or its month first"),
         (["2011-11-06 01:30 IST", "2011-11-06 01:10 UTC"], "IST does not tell its offset"),
+        (["59:10", "1:02:03"], "may be hours or minutes"),
         (["1.23457E+18", "1.23458E+18"], "lost its last digits"),
         ([1.2345678901234568e18], "lost its last digits"),
         (["2011-10-15", "2011-10-16", "soon"], "'soon' has no certain order among the other times"),

@@ -163,6 +163,8 @@ class Condition:
 
     def check_against(self, field: FieldType) -> None:
         """Refuse a comparison that the field's type would make meaningless."""
+        if field.has_mixed_clocks:
+            field.require_order()
         for range_ in self._ranges:
             if (
                 field.has_clocks

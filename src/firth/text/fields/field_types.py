@@ -77,6 +77,7 @@ class FieldType:
     rounded_cell: str | None = None  # An example, if some long numbers have lost digits.
     unknown_zone: str | None = None  # One whose offset is not known, if there are several zones.
     has_clocks: bool = False  # Its numbers are written as 8:26, and count as seconds.
+    has_mixed_clocks: bool = False  # Beside 1:02:03, the cell 59:10 may be minutes and seconds.
 
     def is_missing(self, cell: str) -> bool:
         return self.kind is not Kind.TEXT and cell.casefold() in PLACEHOLDERS
@@ -141,6 +142,11 @@ class FieldType:
     def require_order(self) -> None:
         """Refuse a field whose values have no certain order."""
         self.require_exact()
+        if self.has_mixed_clocks:
+            raise InputError(
+                f"the field {self.name} has times of two parts and of three, so 8:26 may be hours "
+                "or minutes. Write them all as 0:08:26."
+            )
         if self.unknown_zone:
             raise InputError(
                 f"the field {self.name} has several time zones, and {self.unknown_zone} does not "

@@ -17,7 +17,8 @@ class _Trait(enum.IntEnum):
     VALUE = enum.auto()  # It is no placeholder for a missing value.
     NUMBER = enum.auto()
     BARE_WHOLE_NUMBER = enum.auto()  # 950
-    CLOCK = enum.auto()  # 8:26
+    CLOCK = enum.auto()  # 8:26 or 8:26:00
+    CLOCK_WITHOUT_SECONDS = enum.auto()
     ONLY_DECIMAL_POINT = enum.auto()  # 12.5 or 1,234,567
     ONLY_DECIMAL_COMMA = enum.auto()  # 12,5 or 1.234.567
     DOUBTFUL_POINT = enum.auto()  # 1.234
@@ -73,7 +74,11 @@ class Survey:
                 self._padded_widths.add(len(cell))
             return [_Trait.BARE_WHOLE_NUMBER]
         if ":" in cell:
-            return [_Trait.CLOCK]
+            return (
+                [_Trait.CLOCK]
+                if cell.count(":") == 2
+                else [_Trait.CLOCK, _Trait.CLOCK_WITHOUT_SECONDS]
+            )
         if has_lost_digits(cell):
             self._rounded_cell = cell
         with_point, with_comma = read_number(cell)
@@ -112,6 +117,9 @@ class Survey:
             rounded_cell=self._rounded_cell,
             unknown_zone=unknown_zones[0] if unknown_zones else None,
             has_clocks=self._is_usual(_Trait.CLOCK),
+            has_mixed_clocks=0
+            < self._counts[_Trait.CLOCK_WITHOUT_SECONDS]
+            < self._counts[_Trait.CLOCK],
         )
 
     def _is_usual(self, trait: _Trait) -> bool:
