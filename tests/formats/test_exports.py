@@ -96,3 +96,26 @@ def test_a_packed_export_has_the_same_bytes_each_time(suffix, monkeypatch):
 def test_model2vec_is_told_to_cut_no_text(model):
     model.export("out", "model2vec")
     assert json.loads(Path("out/config.json").read_text())["max_length"] is None
+
+
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [
+        ("v.parquet", "parquet"),
+        ("v.BIN", "word2vec-binary"),
+        ("v.bin.gz", "word2vec-binary"),
+        ("v.vec", "word2vec"),
+    ],
+)
+def test_the_suffix_chooses_the_format(cli, model, saved, file, name):
+    model.export(file, name)
+    expected = Path(file).read_bytes()
+    cli("export", saved, "-o", file, "--overwrite", code=0)
+    assert Path(file).read_bytes() == expected
+
+
+@pytest.mark.parametrize("file", ["v.csv", "v.kv", "v.npy", "v.xlsx", "v.json.gz"])
+def test_another_format_s_suffix_is_refused_unless_a_format_is_named(cli, saved, file):
+    assert cli("export", saved, "-o", file).refused("cannot export vectors as", "--format")
+    assert not Path(file).exists()
+    cli("export", saved, "-o", file, "--format", "glove", code=0)

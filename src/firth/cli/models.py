@@ -20,7 +20,6 @@ from firth.cli.options import (
 from firth.cli.output import print_json, print_paragraph, print_table, write
 from firth.config.options import options_of
 from firth.formats.names import EXPORT_FORMATS
-from firth.model.model import EXPORT_FORMAT
 from firth.model.options import ExportOptions
 
 _READING_BASKETS = "column", "group_by", "order_by", "baskets", "where"
@@ -120,8 +119,13 @@ def export(
         output_option("PATH", "The file to write; or the folder, for projector and model2vec."),
     ],
     format: Annotated[
-        str, typer.Option(metavar="NAME", help=f"One of {', '.join(EXPORT_FORMATS)}.")
-    ] = EXPORT_FORMAT,
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help=f"One of {', '.join(EXPORT_FORMATS)}. By default it is parquet for .parquet, "
+            "word2vec-binary for .bin, and else word2vec.",
+        ),
+    ] = None,
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
@@ -129,6 +133,6 @@ def export(
 
     Examples:
         firth export model -o vectors.txt
-        firth export model -o frequent.parquet --format parquet --max-vocab 1000
+        firth export model -o frequent.parquet --max-vocab 1000
     """
     firth.load(model).export(output, format, overwrite=overwrite, **options)

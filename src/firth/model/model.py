@@ -32,7 +32,6 @@ Queries = Query | Iterable[Query]
 Ranking = list[tuple[Any, float]]
 
 NEIGHBOURS = 10
-EXPORT_FORMAT = "word2vec"
 _WORDS_TO_SUGGEST_FROM = 100_000
 _EXAMPLES_IN_A_NOTEBOOK = 8
 
@@ -47,7 +46,7 @@ class _EmbedParameters(TextOptions):
 class _ExportParameters(ExportOptions):
     self: "Model"
     path: StrPath
-    format: str = EXPORT_FORMAT
+    format: str | None = None
     _: KW_ONLY
     overwrite: bool = False
 
@@ -319,7 +318,10 @@ class Model(ModelData):
             >>> round(model.similarity("army", "navy"), 1)
             0.7
         """
-        return float(np.clip(unit(self[a]) @ unit(self[b]), -1, 1))
+        first, second = self[a], self[b]
+        if first.ndim > 1 or second.ndim > 1:
+            raise InputError("similarity takes two single words, not lists. Call it for each pair.")
+        return float(np.clip(unit(first) @ unit(second), -1, 1))
 
     def doesnt_match(self, words: Iterable[Word]) -> Any:
         """Find the odd one out.
@@ -358,12 +360,13 @@ class Model(ModelData):
         save_model(self, usable_path(path), overwrite)
 
     @takes_options(_ExportParameters)
-    def export(self, path: StrPath, format: str, *, overwrite: bool, given: Given) -> None:
+    def export(self, path: StrPath, format: str | None, *, overwrite: bool, given: Given) -> None:
         """Write the vectors in another tool's format.
 
         Args:
             path: The file; or the folder, for projector and model2vec.
             format: word2vec, word2vec-binary, glove, fasttext, parquet, projector or model2vec.
+                By default it is parquet for .parquet, word2vec-binary for .bin, and else word2vec.
             overwrite: Whether to replace what is there.
 
         Returns:
@@ -375,7 +378,10 @@ class Model(ModelData):
             ['the', 'of', 'to']
         """
         from firth.formats.export import export
+        from firth.formats.names import format_for_path
 
+        if format is None:
+            format = format_for_path(usable_path(path))
         vectors = WordVectors(self.words, self.matrix, self.counts, self.tokenizer, self.subwords)
         if self.text_weights and format.lower() == "model2vec":
             # model2vec takes the plain mean of a text's rows, so the rows must hold the weights.
