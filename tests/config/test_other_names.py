@@ -73,3 +73,16 @@ def test_top_never_limits_the_vocabulary(cli, model, saved):
         firth.evaluate(model, "pairs.txt", top=5)
     with pytest.raises(SettingsError, match="give max_vocab"):
         firth.write_report(model, "out.html", top=5)
+
+
+def test_advice_leads_to_something_that_works(cli, model):
+    with pytest.raises(SettingsError, match="set format to word2vec-binary"):
+        model.export("out.bin", binary=True)
+    with pytest.raises(SettingsError, match=r"result\.paths"):
+        firth.compare("a", "b", words=["war"])
+    with pytest.raises(SettingsError, match="Try: overwrite"):
+        model.export("out.txt", overwrit=True)
+    train = ["train", "a", "-o", "model", "--method"]
+    assert "--learning-rate" not in cli(*train, "svd", "--alpha", 0.025, code=1).err
+    assert cli(*train, "word2vec").refused("skipgram and cbow")
+    assert cli(*train, "fastText").refused("with --subwords")

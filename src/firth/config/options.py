@@ -15,7 +15,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
-from firth.config.other_names import advice_for
+from firth.config.other_names import ADVICE_FOR_VALUES, advice_for
 from firth.errors import SettingsError
 
 Group = TypeVar("Group")
@@ -63,7 +63,9 @@ class Option:
         try:
             return self.parse(value) if self.parse else self._check(value)
         except ValueError as wanted:
-            raise SettingsError(f"{flag(name)} must be {wanted}, not {value!r}.") from None
+            message = f"{flag(name)} must be {wanted}, not {value!r}."
+            advice = ADVICE_FOR_VALUES.get((name, str(value).lower()), "")
+            raise SettingsError(f"{message} {advice}".strip()) from None
 
     def _check(self, value: Any) -> Any:
         is_stray_bool = isinstance(value, bool) and self.kind is not bool  # True is also an int.
@@ -117,11 +119,17 @@ def _declared_options(group: Any) -> dict[str, Option]:
     return options
 
 
-def checked(typed: Mapping[str, Any], options: Mapping[str, Option]) -> Given:
-    """Check the names and values that a user typed. A value of None counts as left out."""
+def checked(
+    typed: Mapping[str, Any], options: Mapping[str, Option], other_names: Iterable[str] = ()
+) -> Given:
+    """Check the names and values that a user typed. A value of None counts as left out.
+
+    `other_names` are the function's ordinary parameters, which an error may suggest too.
+    """
     unknown = [name for name in typed if name not in options]
     if unknown:
-        raise SettingsError(" ".join(_explain_unknown(name, options) for name in unknown))
+        known = [*other_names, *options]
+        raise SettingsError(" ".join(_explain_unknown(name, known) for name in unknown))
     given = {name: value for name, value in typed.items() if value is not None}
     return {name: options[name].checked(name, value) for name, value in given.items()}
 
@@ -129,8 +137,8 @@ def checked(typed: Mapping[str, Any], options: Mapping[str, Option]) -> Given:
 def _explain_unknown(name: str, options: Collection[str]) -> str:
     advice = advice_for(name, options)
     if not advice:
-        suggestions = difflib.get_close_matches(name, options) or options
-        advice = f"Try: {', '.join(suggestions)}."
+        close = difflib.get_close_matches(name, options, cutoff=0.8)
+        advice = f"Try: {', '.join(close)}." if close else f"It takes: {', '.join(options)}."
     return f"there is no option {name}. {advice}"
 
 

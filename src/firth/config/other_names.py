@@ -45,8 +45,17 @@ _REPLACEMENTS = {
     "sentences": Replacement("min_count", _CORPUS_FIRST),
     "corpus_file": Replacement("min_count", _CORPUS_FIRST),
     "corpus_iterable": Replacement("min_count", _CORPUS_FIRST),
+    "binary": Replacement("format", "For gensim's {theirs}, set {ours} to word2vec-binary."),
+    # Only `compare` has deals. Its command takes --words, but its function does not.
+    "words": Replacement("deals", "Every word is compared. Pick some with result.paths(words)."),
     # This one is firth's own name for how many results to list.
     "top": Replacement("max_vocab", "To use only the most frequent words, give {ours}."),
+}
+
+# By an option's name and a value that it does not take.
+ADVICE_FOR_VALUES = {
+    ("method", "word2vec"): "word2vec's two methods are skipgram and cbow.",
+    ("method", "fasttext"): "For fastText's method, give skipgram or cbow with --subwords.",
 }
 
 

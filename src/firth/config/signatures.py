@@ -92,11 +92,16 @@ def _all_options(parameters: Any, changed: Options | None) -> Options:
 
 def _wrap(ordinary: list[inspect.Parameter], options: Options, function: Callable[..., Any]) -> Any:
     without_options = inspect.Signature(ordinary)
+    keyword_names = [
+        parameter.name
+        for parameter in ordinary
+        if parameter.name != "self" and parameter.kind is not parameter.VAR_POSITIONAL
+    ]
 
     @functools.wraps(function, assigned=("__module__", "__name__", "__qualname__"))
     def with_options(*args: Any, **keywords: Any) -> Any:
         named = {name: keywords.pop(name) for name in without_options.parameters & keywords.keys()}
-        given: Given = checked(keywords, options)
+        given: Given = checked(keywords, options, keyword_names)
         bound = without_options.bind(*args, **named)
         bound.apply_defaults()
         return function(*bound.args, **bound.kwargs, given=given)

@@ -160,19 +160,21 @@ def choose(given: Given, default: AnyMethod = DEFAULT) -> Choice:
         recipe = RECIPES[given["recipe"]]
         _check_recipe(recipe, method, asked)
         return Choice(method, device, recipe, asked)
-    _check_method(method, device, asked)
+    _check_method(method, device, asked, is_named="method" in given)
     defaults = dict(method.defaults)
     if is_grouped(given) and "init" not in given:
         defaults |= method.for_baskets
     return Choice(method, device, None, defaults | asked)
 
 
-def _check_method(method: AnyMethod, device: str, asked: Given) -> None:
+def _check_method(method: AnyMethod, device: str, asked: Given, is_named: bool) -> None:
+    # A method that the user did not name gives way to one that takes the advised option.
+    advisable = options_of(method.options) if is_named else method_options()
     for name in asked:
         if name not in options_of(method.options):
             takers = _names_of(_methods_with_option(name))
             message = f"{flag(name)} applies to {takers}; not to {method.name}."
-            raise SettingsError(f"{message} {advice_for(name, method_options(), flag)}".strip())
+            raise SettingsError(f"{message} {advice_for(name, advisable, flag)}".strip())
     if device not in method.trainers:
         devices = " or ".join(method.trainers)
         raise SettingsError(f"--method {method.name} runs only with --device {devices}.")

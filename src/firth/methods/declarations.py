@@ -47,8 +47,8 @@ class GradientOptions(MethodOptions):
     vectors: Annotated[
         str | None,
         Option(
-            "Return the vectors as they were trained, with no further processing: the input "
-            "vectors, or their sum with the output vectors.",
+            "Return the vectors as they were trained: the input vectors, or their sum with the "
+            "output vectors. The hybrid still blends the chosen vectors with its counts.",
             choices=("input", "sum"),
         ),
     ] = None
