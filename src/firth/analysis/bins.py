@@ -201,6 +201,13 @@ def sliced(corpus: "Corpus", by: str, option: str = "--by") -> tuple[list[str], 
             f"all the times of {slicing.field} fall in one slice, {next(iter(numbers))}. Cut them "
             f"at a day, as in {option} {slicing.field}:2011-10-15."
         )
+    lacking = cells.count("")
+    if len(numbers) < 2 and lacking:
+        raise InputError(
+            f"{by} has {counted(len(numbers), 'different values')} in {corpus.name}, and {option} "
+            f"needs 2 to {MOST_SLICES}. In {lacking:,} of the {len(cells):,} documents, "
+            f"{slicing.field} is empty or marked as missing, as by NA."
+        )
     if not 2 <= len(numbers) <= MOST_SLICES:
         raise InputError(
             f"{by} has {counted(len(numbers), 'different values')} in {corpus.name}, and {option} "

@@ -45,8 +45,20 @@ def describe_methods(subject: "Model | StrPath | Comparison | Regression") -> st
     elif isinstance(subject, Comparison):
         sentences = _comparison_sentences(subject)
     else:
+        check_is_regression(subject, "describe_methods")
         sentences = _regression_sentences(subject)
     return " ".join(sentences)
+
+
+def check_is_regression(subject: object, function: str) -> None:
+    """Refuse a subject that is no model or comparison, unless it is a regression."""
+    from firth.analysis.change.regression import Regression
+
+    if not isinstance(subject, Regression):
+        raise InputError(
+            f"{function} takes a model, its path, or the result of compare or regress, "
+            f"not {type(subject).__name__}."
+        )
 
 
 def listed(items: list[str]) -> str:
@@ -87,6 +99,8 @@ def _comparison_sentences(result: Comparison) -> list[str]:
     ]
     sentences = [
         f"We compared {listed(sizes)}.",
+        "These sizes count only the tokens of words that were frequent enough, in all the texts "
+        "together, to be kept.",
         _word_rules(result.models[-1]),
         _training(result.models[-1], "Vectors for each"),
         alignment,
@@ -106,7 +120,7 @@ def _regression_sentences(result: "Regression") -> list[str]:
     if result.model.corpus.get("fingerprint") == result.corpus["fingerprint"]:
         sentences += [_word_rules(result.model), _training(result.model)]
     else:
-        sentences.append(_training(result.model, "Vectors from another corpus"))
+        sentences.append(_training(result.model, "The vectors, which came from a separate model,"))
     fields = listed(result.by)
     if result.adjust:
         fields += f", adjusting for {listed(result.adjust)}"

@@ -16,6 +16,7 @@ import jinja2
 from firth._io.files import StrPath, check_output_file, whole_file
 from firth.analysis.change.changes import Comparison
 from firth.analysis.evaluate.options import ScoringOptions
+from firth.analysis.methods_text import check_is_regression
 from firth.config.options import Given
 from firth.config.signatures import takes_options
 from firth.errors import SettingsError
@@ -29,12 +30,18 @@ from firth.version import __version__
 if TYPE_CHECKING:
     from firth.analysis.change.regression import Regression
 
+_SUFFIXES_OF_OTHER_FORMATS = (
+    *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx", ".tex", ".md", ".txt", ".ipynb"),
+    *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".eps"),
+    *(".csv", ".tsv", ".xls", ".xlsx", ".json", ".parquet", ".zip", ".gz"),
+)
+
 
 @dataclass(frozen=True)
 class _ReportParameters(ScoringOptions):
     subject: "Model | StrPath | Comparison | Regression"
     path: StrPath
-    sets: Iterable[StrPath] = ()
+    sets: StrPath | Iterable[StrPath] = ()
     _: KW_ONLY
     title: str | None = None
     words: Words = ()
@@ -47,7 +54,7 @@ class _ReportParameters(ScoringOptions):
 def write_report(
     subject: "Model | StrPath | Comparison | Regression",
     path: StrPath,
-    sets: Iterable[StrPath],
+    sets: StrPath | Iterable[StrPath],
     *,
     title: str | None,
     words: Words,
@@ -64,7 +71,7 @@ def write_report(
     Args:
         subject: A model or its path, or the result of `compare` or `regress`.
         path: The HTML file to write.
-        sets: For a model, the test sets to score it on, with the options of `evaluate`.
+        sets: For a model, the test set or sets to score it on, with the options of `evaluate`.
         title: The page's heading.
         words: For a comparison, the words to show first.
         top: For a comparison, how many rows its table shows at first.
@@ -81,7 +88,12 @@ def write_report(
         ...     "<h1>Frequent words</h1>" in page.read()
         True
     """
+    suffix = Path(path).suffix.lower()
+    if suffix in _SUFFIXES_OF_OTHER_FORMATS:
+        raise SettingsError(f"a report is a web page, not a {suffix} file. End its name in .html.")
     check_output_file(Path(path), overwrite)
+    if isinstance(sets, str | os.PathLike):
+        sets = [sets]
     if isinstance(subject, Model | str | os.PathLike):
         if top is not None:
             raise SettingsError(
@@ -94,6 +106,7 @@ def write_report(
     elif isinstance(subject, Comparison):
         contents = comparison_contents(subject, words, top)
     else:
+        check_is_regression(subject, "write_report")
         contents = regression_contents(subject, passages or 0)
     if title:
         contents["title"] = title

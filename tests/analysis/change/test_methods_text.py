@@ -1,7 +1,7 @@
 """The paragraph for a paper's methods section."""
 
 import pytest
-from corpora import dated_documents
+from corpora import dated_documents, topic_lines
 
 import firth
 from firth.errors import InputError
@@ -24,3 +24,11 @@ def test_a_comparison_is_described_but_one_of_its_models_alone_is_refused():
     assert "in 2 random permutations of the documents" in firth.describe_methods(result)
     with pytest.raises(InputError, match="no record of their training"):
         firth.describe_methods(result.models[0])
+
+
+def test_a_comparison_says_that_its_sizes_leave_out_rare_words():
+    early, late = topic_lines(), topic_lines(seed=1)
+    result = firth.compare([*early, "a1 hapax"], late, dim=8, deals=2, quiet=True)
+    text = firth.describe_methods(result)
+    assert f"{len(' '.join(early).split()) + 1:,} tokens" in text
+    assert "count only the tokens of words that were frequent enough" in text

@@ -90,3 +90,13 @@ def test_a_word_with_too_few_uses_is_named_and_the_others_are_tested():
     with pytest.warns(FirthWarning, match='not tested: "rare"'):
         result = firth.regress(source, words="bank,rare", by="group", **SMALL)
     assert [effect.word for effect in result] == ["bank"]
+
+
+def test_a_word_that_some_groups_lack_is_named_once_and_tested_in_the_others():
+    without_word = [{"text": "a1 a2 " * 6, "group": group} for group in "ppqq"]
+    with pytest.warns(FirthWarning, match='"bank" is tested in only 1 of 3') as caught:
+        result = firth.regress(
+            [*dated_documents(0), *without_word], words="bank", by="group", **SMALL
+        )
+    assert len(result) == 1
+    assert "".join(str(warning.message) for warning in caught).count("bank") == 1

@@ -173,14 +173,21 @@ def _fit_all(
     for word, positions in use_vectors.positions(words).items():
         uses = use_vectors.at(positions)
         uses = uses.subset(design.is_complete[uses.documents])
+        reasons_of_word = []
         for term in design.terms:
             reason = reason_not_to_test(uses, term, design)
             if reason:
-                untested.append(f'"{word}" ({reason})')
+                reasons_of_word.append(reason)
             else:
                 fits.append(fit_term(word, uses, term, design, seed, passages))
+        why = "; ".join(list(dict.fromkeys(reasons_of_word))[:_MOST_REASONS_SHOWN])
+        if len(reasons_of_word) == len(design.terms):
+            untested.append(f'"{word}" ({why})')
+        elif reasons_of_word:
+            tested = len(design.terms) - len(reasons_of_word)
+            warn(f'"{word}" is tested in only {tested} of {len(design.terms)} comparisons: {why}.')
 
-    reasons = some_of(list(dict.fromkeys(untested)), _MOST_REASONS_SHOWN)
+    reasons = some_of(untested, _MOST_REASONS_SHOWN)
     if not fits:
         raise InputError(f"nothing can be tested: {reasons}.")
     if untested:

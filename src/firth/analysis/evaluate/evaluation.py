@@ -1,5 +1,6 @@
 """Scoring a model on a test set: analogies, rated pairs of words or sentences, or baskets."""
 
+import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -15,7 +16,7 @@ from firth.analysis.evaluate.options import EvaluationOptions, HitRateOptions, S
 from firth.analysis.evaluate.sets import Analogy, Pair, read_set
 from firth.config.options import Given, flag, group_of, options_of
 from firth.config.signatures import takes_options
-from firth.errors import SettingsError
+from firth.errors import InputError, SettingsError
 from firth.model.loading import as_model
 from firth.model.model import Model
 from firth.model.search import nearest, unit
@@ -23,6 +24,10 @@ from firth.text.options import is_grouped
 
 _SENTENCES = "spearman of sentences"
 _FEWEST_SPACES = 5  # A set is of sentences if its median pair has so many.
+_ADVICE_FOR_ITEMS = (
+    "This is a model of items. To score it on baskets, give --baskets if each line is a basket, "
+    "or --column and --group-by if each row is an item."
+)
 
 
 @dataclass(frozen=True)
@@ -118,6 +123,11 @@ def evaluate(model: Model | StrPath, path: StrPath, *, given: Given) -> Score:
         >>> score.measure, round(score.score, 2), score.answered, score.total
         ('spearman', 1.0, 2, 3)
     """
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(
+            f"evaluate takes the path of one test set, not {type(path).__name__}. "
+            "For several sets, call it once for each."
+        )
     model, path = as_model(model), Path(path)
     given = {name: value for name, value in given.items() if value is not False}
     if is_grouped(given):
@@ -126,7 +136,12 @@ def evaluate(model: Model | StrPath, path: StrPath, *, given: Given) -> Score:
 
     _refuse_others(given, EvaluationOptions, "applies only with --group-by or --baskets.")
     settings = group_of(EvaluationOptions, given)
-    questions = read_set(path, settings.codec)
+    try:
+        questions = read_set(path, settings.codec)
+    except InputError as error:
+        if is_grouped(model.settings) and path.is_file():
+            raise InputError(f"{error} {_ADVICE_FOR_ITEMS}") from None
+        raise
     pairs = [question for question in questions if isinstance(question, Pair)]
     analogies = [question for question in questions if isinstance(question, Analogy)]
     if analogies:

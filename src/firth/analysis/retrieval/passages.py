@@ -54,7 +54,7 @@ def find_passages(source: Any, given: Given) -> Iterable[Passage]:
             store.add(passage)
     spellings = {word: word if store.count(word) else tokenizer.spelled(word) for word in words}
     missing = [
-        not_found(word, spelling, ())
+        not_found(word, spelling, (), bool(settings.tokenizing.phrases or tokenizer.phrases))
         for word, spelling in spellings.items()
         if not store.count(spelling)
     ]
@@ -116,9 +116,10 @@ def _report_missing(missing: list[str], asked: int, fault: str) -> None:
 def frequent(words: Sequence[str], corpus: Corpus) -> list[str]:
     """Those of the words that are in the vocabulary, as it spells them. The others are named."""
     known = set(map(str, corpus.words))
+    with_phrases = bool(corpus.made_with.get("phrases") or corpus.tokenizer.phrases)
     spellings = {word: corpus.tokenizer.spelled(word) for word in words}
     missing = [
-        not_found(word, spelling, corpus.words)
+        not_found(word, spelling, corpus.words, with_phrases)
         for word, spelling in spellings.items()
         if spelling not in known
     ]

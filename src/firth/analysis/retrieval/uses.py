@@ -61,8 +61,10 @@ def read_with_text(
     return corpus, transcript
 
 
-def not_found(typed: str, spelled: str, known: Iterable[object]) -> str:
+def not_found(typed: str, spelled: str, known: Iterable[object], with_phrases: bool) -> str:
     """The word as a message names it, with a hint if there is one."""
+    if " " in typed and with_phrases:
+        return f'"{typed}"; --phrases did not join these words: it joins only strong collocations'
     if " " in typed:
         return f'"{typed}"; for phrases, pass --phrases'
     close = difflib.get_close_matches(spelled, list(map(str, known)), cutoff=0.8)
