@@ -4,22 +4,27 @@ BIN := .venv/bin
 EMULATORS ?= $(HOME)/.cache/firth-emulators
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 
-.PHONY: demo docs test test-here test-oldest test-platforms test-resolving test-wheel test-tools peers
+.PHONY: demo docs lint test test-here test-oldest test-platforms test-resolving test-wheel test-tools peers
 
 demo: .venv/demo
 	$(BIN)/firth demo
 
 test: | $(BIN)/uv
-	$(MAKE) --jobs 3 test-resolving test-here
+	$(MAKE) --jobs 4 test-resolving test-here
 
-test-here: .venv/test node_modules
+# With threads of their own, the workers' BLAS and OpenMP would only spin against each other.
+test-here: .venv/test
+	$(MAKE) .venv/docs
+	$(MAKE) lint docs test-wheel
+	env -u PYTHONDONTWRITEBYTECODE OMP_NUM_THREADS=1 \
+		$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/test node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 	npm run --silent check
-	$(MAKE) --jobs 1 docs test-wheel
-	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # The manual, in site/. `python -m` lets Zensical import docs/extension/. Its cache cannot tell
 # that a docstring has changed, so every build starts afresh.

@@ -43,7 +43,10 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(autouse=True, scope="session")
 def _temporary_cache(tmp_path_factory):
-    os.environ["FIRTH_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    """The workers of one run share it, so that each kernel is compiled once."""
+    folder = tmp_path_factory.getbasetemp()
+    is_worker = "PYTEST_XDIST_WORKER" in os.environ
+    os.environ["FIRTH_CACHE"] = str((folder.parent if is_worker else folder) / "cache")
 
 
 @pytest.fixture(autouse=True)
