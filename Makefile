@@ -4,7 +4,7 @@ BIN := .venv/bin
 EMULATORS ?= $(HOME)/.cache/firth-emulators
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 
-.PHONY: demo docs lint test test-here test-oldest test-platforms test-resolving test-wheel test-tools peers
+.PHONY: demo docs lint test test-here test-oldest test-platforms test-resolving test-slow test-wheel test-tools peers
 
 demo: .venv/demo
 	$(BIN)/firth demo
@@ -56,6 +56,10 @@ test-oldest: | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python .venv-oldest/bin/python --editable ".[demo]" \
 		numpy==2.0.0 scipy==1.13.0 hypothesis pytest
 	.venv-oldest/bin/pytest tests/methods/test_pinned.py tests/methods/test_eigen.py
+
+# The longest tests, without which `test` stays under ten minutes on two cores.
+test-slow: .venv/test
+	$(BIN)/pytest -m slow
 
 # Our files in fastText, spaCy and model2vec, which are slow to install.
 test-tools: .venv/test

@@ -21,6 +21,7 @@ jobs:
           node-version: 22
           package-manager-cache: false
       - run: make test
+      - run: make test-slow
       - uses: actions/upload-artifact@v4
         with:
           name: manual-and-wheel

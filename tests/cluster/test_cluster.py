@@ -110,6 +110,7 @@ def test_glove_has_one_machine_s_bytes_though_a_worker_dies(cluster, text):
     assert on_cluster.settings == on_one_machine.settings
 
 
+@pytest.mark.slow
 def test_word2vec_repeats_through_a_death_and_a_resume(cluster, topics, monkeypatch):
     options = SMALL | {"cluster": cluster.address, "method": "skipgram", "subsample": 0}
     unbroken = firth.train(topics, **options)
@@ -129,6 +130,7 @@ def test_word2vec_repeats_through_a_death_and_a_resume(cluster, topics, monkeypa
     assert same_model(resumed, unbroken)
 
 
+@pytest.mark.slow
 def test_a_corpus_on_s3(cluster, text):
     import s3fs
 
@@ -161,6 +163,7 @@ def test_the_workers_of_a_node_share_its_memory(cluster, text, monkeypatch):
         firth.train(text, cluster=cluster.address, workers=4, memory="3GB", **SMALL)
 
 
+@pytest.mark.slow
 def test_a_run_outlives_a_whole_node(cluster, text):
     def lose_a_node(epoch):
         if epoch.number == 2:
@@ -266,6 +269,7 @@ def commands_in_the_manual(replacements):
     return [shlex.split(line, comments=True) for line in block.splitlines()]
 
 
+@pytest.mark.slow
 def test_the_manual_s_lines_start_a_cluster_with_a_token_and_tls(fresh_machine, text):
     with socket.create_server(("127.0.0.1", 0)) as server:
         free_port = str(server.getsockname()[1])

@@ -127,6 +127,7 @@ def test_weights_that_cannot_fit_are_refused_with_the_figures(monkeypatch):
         firth.train(words, min_count=1, output="model")
 
 
+@pytest.mark.slow
 def test_wikipedia_has_the_cells_that_stanford_s_programs_find(data):
     subprocess.run([sys.executable, data / "prepare.py", "."], check=True)
     counts = firth.count("wiki17m.txt", window=15)

@@ -27,6 +27,7 @@ SMALL = {"dim": 16, "device": "cuda", "quiet": True, "min_count": 1}
     ],
     ids=lambda options: options["method"],
 )
+@pytest.mark.slow
 def test_a_small_model_trains_end_to_end(options):
     model = firth.train(topic_lines(130, topics="ab"), output="model", **SMALL, **options)
     assert model.losses[-1] < model.losses[0]
