@@ -11,9 +11,9 @@ from firth.cli.options import (
     AsCsv,
     AsJson,
     Overwrite,
+    PageOrPicture,
     WithMethods,
     addresses,
-    output_option,
     top_option,
     with_options,
     word_list,
@@ -51,10 +51,7 @@ def compare(
             "or all with --json or --csv."
         ),
     ] = None,
-    output: Annotated[
-        Path | None,
-        output_option("FILE", "Also write a web page (.html), or a picture (.png, .svg or .pdf)."),
-    ] = None,
+    output: PageOrPicture = None,
     methods: WithMethods = False,
     as_json: AsJson = False,
     as_csv: AsCsv = False,

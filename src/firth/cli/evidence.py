@@ -1,6 +1,6 @@
 """The commands that gather evidence about chosen words: `passages` and `regress`."""
 
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any
 
 import firth
@@ -11,9 +11,9 @@ from firth.cli.options import (
     AsJson,
     CorpusPaths,
     Overwrite,
+    PageOrPicture,
     WithMethods,
     addresses,
-    output_option,
     with_options,
     words_option,
 )
@@ -101,10 +101,7 @@ def _source(passage: "Passage") -> str:
 def regress(
     corpus: CorpusPaths,
     words: Annotated[list[str] | None, words_option("The words to test.")] = None,
-    output: Annotated[
-        Path | None,
-        output_option("FILE", "Also write a web page (.html), or a picture (.png, .svg or .pdf)."),
-    ] = None,
+    output: PageOrPicture = None,
     methods: WithMethods = False,
     as_json: AsJson = False,
     as_csv: AsCsv = False,

@@ -118,3 +118,9 @@ def _parameter(name: str, option: Option, heading: str) -> inspect.Parameter:
     )
     kind: Any = Annotated[Optional[option.kind], declaration]  # noqa: UP045
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+
+
+PageOrPicture = Annotated[
+    Path | None,
+    output_option("FILE", "Also write a web page (.html), or a picture (.png, .svg or .pdf)."),
+]
