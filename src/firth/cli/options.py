@@ -12,7 +12,7 @@ from firth.cli.command import MAIN_HEADING, OUTPUT_HEADING
 from firth.config.options import Option, flag
 from firth.config.signatures import Options, description
 from firth.model.model import Model
-from firth.text.documents import Address, Word
+from firth.text.documents import Address, Word, parse_id
 
 CommandFunction = Callable[..., None]
 
@@ -72,7 +72,7 @@ def as_keys(model: Model, typed: list[str]) -> list[Word]:
     """Turn typed digits into integers, if the model's words are integer ids."""
     if isinstance(model.words[0], str):
         return list(typed)
-    return [int(word) if word.removeprefix("-").isdecimal() else word for word in typed]
+    return list(map(parse_id, typed))
 
 
 def word_list(model: Model, typed: list[str]) -> list[Word]:

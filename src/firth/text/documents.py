@@ -1,8 +1,11 @@
 """Documents: what every reader gives to the encoder."""
 
+import numbers
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
+
+from firth.errors import InputError
 
 Word = str | int
 Source = str | os.PathLike[str] | Iterable[Any]  # What a user may pass as a corpus.
@@ -58,3 +61,15 @@ class Texts:
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.texts)
+
+
+def check_tokens(tokens: Sequence[Any], origin: str) -> None:
+    """Refuse a list that holds anything but strings and integers."""
+    if not all(issubclass(kind, str | numbers.Integral) for kind in set(map(type, tokens))):
+        odd = next(token for token in tokens if not isinstance(token, str | numbers.Integral))
+        raise InputError(f"{origin} holds {odd!r:.40}. A token is a string or an integer.")
+
+
+def parse_id(typed: str) -> Word:
+    """For a model of integer ids: digits as their integer, and any other text as it is."""
+    return int(typed) if typed.removeprefix("-").isdecimal() else typed

@@ -1,14 +1,12 @@
 """Documents put aside to be read again, in memory or on disk as the budget allows."""
 
 import json
-import numbers
 from collections.abc import Iterator
 from typing import Any
 
 from firth._io.lines import LineWriter, lines_in
 from firth._io.spool import Spool
-from firth.errors import InputError
-from firth.text.documents import Annotated, Document, Lemma, Part
+from firth.text.documents import Annotated, Document, Lemma, Part, check_tokens
 
 
 class DocumentSpool:
@@ -60,9 +58,7 @@ def _to_json(part: Part, origin: str) -> Any:
             [token, token.form] if isinstance(token, Lemma) else token for token in part.tokens
         ]
         return ["annotated", tokens]
-    for token in part:
-        if not isinstance(token, str | numbers.Integral):
-            raise InputError(f"{origin} holds {token!r:.40}. A token is a string or an integer.")
+    check_tokens(part, origin)
     return ["tokens", [token if isinstance(token, str) else int(token) for token in part]]
 
 

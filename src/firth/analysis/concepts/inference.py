@@ -22,7 +22,7 @@ from firth.errors import InputError
 from firth.model.loading import as_model
 from firth.model.model import NEIGHBOURS, Model, check_topn
 from firth.model.text_sources import reader_for_model, resolve_source
-from firth.text.documents import Source, Word
+from firth.text.documents import Source, Word, parse_id
 from firth.text.options import ReadingOptions
 from firth.text.quoting.transcript import Tokens, quotable
 from firth.text.words.tokenizer import Tokenizer
@@ -135,7 +135,7 @@ def _window(model: Model, words: list[str], start: int, stop: int, has_ids: bool
 
     def known_rows(positions: range) -> list[int]:
         near = (words[position] for position in positions[:_FARTHEST_CONTEXT])
-        rows = (model.find(_as_id(word) if has_ids else word) for word in near)
+        rows = (model.find(parse_id(word) if has_ids else word) for word in near)
         known = (row for row in rows if row is not None)
         return list(
             itertools.islice(itertools.chain(known, itertools.repeat(BREAK)), CONTEXT_REACH)
@@ -143,10 +143,6 @@ def _window(model: Model, words: list[str], start: int, stop: int, has_ids: bool
 
     before, after = known_rows(range(start - 1, -1, -1)), known_rows(range(stop, len(words)))
     return [*reversed(before), BREAK, *after]
-
-
-def _as_id(word: str) -> Word:
-    return int(word) if word.removeprefix("-").isdecimal() else word
 
 
 def _as_word_vector(model: Model, context: Floats) -> Floats:

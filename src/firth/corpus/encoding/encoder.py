@@ -4,7 +4,6 @@ Text is gathered into batches of UTF-8, which the compiled `Scanner` cuts into p
 Python then finds the words of each distinct piece only once. Lists of tokens skip the scanner.
 """
 
-import numbers
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
@@ -21,7 +20,7 @@ from firth.corpus.id_kernels import tally
 from firth.corpus.sentinels import BREAK, DOCUMENT_END, DROPPED
 from firth.errors import InputError
 from firth.text.cleaning.markup import without_markup
-from firth.text.documents import Annotated, Document, Word
+from firth.text.documents import Annotated, Document, Word, check_tokens
 from firth.text.words.segmenter import needs_segmenting, segmented
 from firth.text.words.tokenizer import Tokenizer
 
@@ -175,9 +174,7 @@ class Encoder:
 
     def _add_tokens(self, tokens: Sequence[Word], origin: str) -> None:
         self._flush_text()
-        if not all(issubclass(kind, str | numbers.Integral) for kind in set(map(type, tokens))):
-            odd = next(token for token in tokens if not isinstance(token, str | numbers.Integral))
-            raise InputError(f"{origin} holds {odd!r:.40}. A token is a string or an integer.")
+        check_tokens(tokens, origin)
         self._pending_ids.extend(map(self.word_ids.by_word.__getitem__, tokens))
         self._pending_ids.append(BREAK)
         if len(self._pending_ids) >= _BATCH:
