@@ -22,7 +22,7 @@ from firth.model.data import ModelData
 from firth.model.folder import save_model
 from firth.model.intervals import Neighbour, neighbours
 from firth.model.options import ExportOptions, TextOptions
-from firth.model.recommending import known_rows, recommended
+from firth.model.recommending.scoring import known_rows, recommended
 from firth.model.search import Indices, is_read_only, lengths, nearest, unit
 from firth.text.documents import Source, Word
 
