@@ -8,7 +8,7 @@ from firth.cooccurrence.baskets import count_partners, empty_table
 from firth.cooccurrence.contexts import context_moments
 from firth.corpus.corpus import Corpus
 from firth.model.model import Model
-from firth.model.partners import Partners
+from firth.model.recommending.partners import Partners
 from firth.model.tallies import Tallies
 from firth.text.options import is_grouped
 from firth.training.weighting import count_texts, learn_text_weights

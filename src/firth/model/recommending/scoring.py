@@ -8,7 +8,7 @@ import numpy as np
 from firth._io.messages import some_of, warn
 from firth._runtime.arrays import Floats
 from firth.model.data import ModelData
-from firth.model.partners import Partners
+from firth.model.recommending.partners import Partners
 from firth.model.search import Indices, best, unit
 
 _VECTORS_WEIGHT = 0.1  # The vectors settle near ties, and rank items that have few partners.
