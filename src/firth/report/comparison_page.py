@@ -1,4 +1,4 @@
-"""The contents of the page about a comparison, for its template and `scripts/comparison.js`.
+"""The contents of the page about a comparison, for its template and `scripts/pages/comparison.js`.
 
 To keep the page small, its data lists each word once, and elsewhere refers to it by its row there.
 """

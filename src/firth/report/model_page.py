@@ -1,4 +1,4 @@
-"""The contents of the page about a model, for `templates/model.html` and `scripts/model.js`."""
+"""The contents of the page about a model, for its template and its script."""
 
 import dataclasses
 from collections.abc import Iterable, Mapping
@@ -11,7 +11,7 @@ from firth._io.files import StrPath
 from firth.analysis.evaluate.evaluation import Score, evaluate
 from firth.analysis.methods_text import describe_methods
 from firth.model.model import Model
-from firth.report.curve import loss_points
+from firth.report.drawing.curve import loss_points
 from firth.report.packing import pack_vectors
 from firth.report.page_parts import spelling_rules
 from firth.report.word_map import word_map

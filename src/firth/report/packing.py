@@ -1,4 +1,4 @@
-"""Writing vectors as text in a page. `scripts/vectors.js` reads them.
+"""Writing vectors as text in a page. `scripts/core/vectors.js` reads them.
 
 Eight bits for each number would swap one in a hundred neighbours, and base64 wastes a quarter of
 its bytes. So each number is rounded to one of 853 levels, and each pair of numbers is written as

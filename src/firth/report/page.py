@@ -7,7 +7,6 @@ import base64
 import os
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +29,7 @@ from firth.version import __version__
 if TYPE_CHECKING:
     from firth.analysis.change.regression import Regression
 
+_SCRIPTS = Path(__file__).with_name("scripts")
 _SUFFIXES_OF_OTHER_FORMATS = (
     *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx", ".tex", ".md", ".txt", ".ipynb"),
     *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".eps"),
@@ -130,9 +130,8 @@ def _render(contents: dict[str, Any]) -> str:
 def _import_map() -> dict[str, str]:
     """Map each script's name to a data: URL that holds it, so that the page needs no other file."""
     imports = {}
-    folder = resources.files("firth.report") / "scripts"
-    for script in sorted(folder.iterdir(), key=lambda script: script.name):
+    for script in sorted(_SCRIPTS.glob("*/*.js")):
         encoded = base64.b64encode(script.read_bytes()).decode()
-        name = script.name.removesuffix(".js")
-        imports[f"firth/{name}"] = f"data:text/javascript;base64,{encoded}"
+        name = f"firth/{script.parent.name}/{script.stem}"
+        imports[name] = f"data:text/javascript;base64,{encoded}"
     return imports

@@ -10,7 +10,7 @@ from firth.text.words.tokenizer import Tokenizer
 
 
 def spelling_rules(tokenizer: Tokenizer) -> dict[str, Any]:
-    """Give the rules by which `scripts/lexicon.js` spells a typed word as training did."""
+    """Give the rules by which `scripts/core/lexicon.js` spells a typed word as training did."""
     replacements = {} if tokenizer.pretokenized else spelling.rules(tokenizer.rules).replacements
     return {
         "isPlain": tokenizer.pretokenized,
@@ -22,7 +22,7 @@ def spelling_rules(tokenizer: Tokenizer) -> dict[str, Any]:
 
 
 def quotation(passage: Passage, slice_title: str) -> dict[str, Any]:
-    """Give a passage as `scripts/quotations.js` reads it."""
+    """Give a passage as `scripts/parts/quotations.js` reads it."""
     return {
         "before": passage.before,
         "match": passage.match,

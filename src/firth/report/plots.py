@@ -15,8 +15,8 @@ from firth.analysis.change.titles import effects_without_paths
 from firth.errors import InputError, SettingsError
 from firth.model.loading import as_model
 from firth.model.model import Model, Words, as_list
-from firth.report import figures, projection
-from firth.report.labels import fonts_for, label_text
+from firth.report.drawing import figures, projection
+from firth.report.drawing.labels import fonts_for, label_text
 from firth.text.documents import Word
 from firth.text.outputs import PLOT_CREATOR
 

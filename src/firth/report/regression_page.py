@@ -1,4 +1,4 @@
-"""The contents of the page about a regression, for its template and `scripts/regression.js`."""
+"""The contents of the page about a regression, for its template and its script."""
 
 from typing import TYPE_CHECKING, Any
 

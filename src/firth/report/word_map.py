@@ -1,4 +1,4 @@
-"""The map of words on a page, as `scripts/map.js` reads it."""
+"""The map of words on a page, as `scripts/map/map.js` reads it."""
 
 from collections.abc import Collection
 from typing import Any
@@ -7,8 +7,8 @@ import numpy as np
 
 from firth._runtime.arrays import Floats
 from firth.model.search import unit
-from firth.report import projection
-from firth.report.projection import Points
+from firth.report.drawing import projection
+from firth.report.drawing.projection import Points
 
 _MOST_REGIONS = 16
 _WORDS_IN_NAME = 3

@@ -1,19 +1,19 @@
 // The page about a model. `model_page.py` writes its data.
 
-import { get, go, watch, wordLink, wordLinks } from "firth/address";
-import { dotChart } from "firth/charts";
-import { byId, formatNumber, html, inputById, pageData, shortened, show } from "firth/dom";
-import { Lexicon } from "firth/lexicon";
-import { WordMap } from "firth/map";
-import { csvButton, pictureButtons, withButtons } from "firth/save";
-import { searchHint, startSearch, unknownWord } from "firth/search";
-import { Vectors } from "firth/vectors";
+import { get, go, watch, wordLink, wordLinks } from "firth/core/address";
+import { byId, formatNumber, html, inputById, pageData, shortened, show } from "firth/core/dom";
+import { Lexicon } from "firth/core/lexicon";
+import { Vectors } from "firth/core/vectors";
+import { WordMap } from "firth/map/map";
+import { dotChart } from "firth/parts/charts";
+import { csvButton, pictureButtons, withButtons } from "firth/parts/save";
+import { searchHint, startSearch, unknownWord } from "firth/parts/search";
 
 const NEIGHBOURS = 10;
 const WORDS_AT_EACH_POLE = 8;
 const FREQUENT_WORDS = 10_000; // The words at the poles are sought among these.
 
-/** @type {{words: string[], counts: number[], dim: number, rules: import("firth/lexicon").Rules, map: import("firth/map").Layout}} */
+/** @type {{words: string[], counts: number[], dim: number, rules: import("firth/core/lexicon").Rules, map: import("firth/map/map").Layout}} */
 const data = pageData();
 const { words, counts } = data;
 const lexicon = new Lexicon(words, data.rules);
@@ -83,7 +83,7 @@ function splitWords(typed) {
  * Keep a form's fields in the address, and answer it whenever they change.
  * @param {string} id
  * @param {string[]} names The ids of its fields.
- * @param {(rows: number[][]) => import("firth/dom").Child[]} answer Gets the rows of each field's words.
+ * @param {(rows: number[][]) => import("firth/core/dom").Child[]} answer Gets the rows of each field's words.
  */
 function startForm(id, names, answer) {
   byId(id).onsubmit = (event) => {

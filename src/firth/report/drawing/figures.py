@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from firth.model.model import Model
-from firth.report import labels
-from firth.report.curve import loss_points
-from firth.report.labels import FONT_SIZE
-from firth.report.projection import Points
+from firth.report.drawing import labels
+from firth.report.drawing.curve import loss_points
+from firth.report.drawing.labels import FONT_SIZE
+from firth.report.drawing.projection import Points
 
 if TYPE_CHECKING:
     from firth.analysis.change.changes import Change

@@ -1,6 +1,6 @@
 // Passages from the corpus. A page has them only if the user asked for them.
 
-import { html } from "firth/dom";
+import { html } from "firth/core/dom";
 
 /** @typedef {{before: string, match: string, after: string, source: string, slice: string}} Quotation */
 

@@ -1,13 +1,13 @@
 // The page about a regression. `regression_page.py` writes its data.
 
-import { get, watch, wordLink } from "firth/address";
-import { dotChart } from "firth/charts";
-import { byId, formatNumber, html, pageData, shortened, show, withCommas } from "firth/dom";
-import { Lexicon } from "firth/lexicon";
-import { quotations } from "firth/quotations";
-import { withButtons } from "firth/save";
-import { startSearch, unknownWord } from "firth/search";
-import { startTable } from "firth/table";
+import { get, watch, wordLink } from "firth/core/address";
+import { byId, formatNumber, html, pageData, shortened, show, withCommas } from "firth/core/dom";
+import { Lexicon } from "firth/core/lexicon";
+import { dotChart } from "firth/parts/charts";
+import { quotations } from "firth/parts/quotations";
+import { withButtons } from "firth/parts/save";
+import { startSearch, unknownWord } from "firth/parts/search";
+import { startTable } from "firth/parts/table";
 
 /**
  * @typedef {object} Effect
@@ -21,12 +21,12 @@ import { startTable } from "firth/table";
  * @property {number} uses
  * @property {number} documents
  * @property {[group: string, words: string[]][]} neighbours
- * @property {import("firth/quotations").Quotation[]} quotations
+ * @property {import("firth/parts/quotations").Quotation[]} quotations
  */
 
 const MOST_IN_A_PICTURE = 40;
 
-/** @type {{effects: Effect[], rules: import("firth/lexicon").Rules}} The lowest p-value first. */
+/** @type {{effects: Effect[], rules: import("firth/core/lexicon").Rules}} The lowest p-value first. */
 const { effects, rules } = pageData();
 const lexicon = new Lexicon([...new Set(effects.map((effect) => effect.word))], rules);
 
@@ -79,7 +79,7 @@ function pictureOf(term) {
   return html("article", {}, html("h3", {}, term), withButtons(chart, "effects"));
 }
 
-/** @param {string} name @param {"effect" | "low" | "high"} key @returns {import("firth/table").Column<Effect>} */
+/** @param {string} name @param {"effect" | "low" | "high"} key @returns {import("firth/parts/table").Column<Effect>} */
 function decimalColumn(name, key) {
   return {
     name,

@@ -1,15 +1,15 @@
 // The map of words, which can be panned and zoomed. `word_map.py` lays it out.
 
-import { amend, get, go, watch } from "firth/address";
-import { byId, html, shortened, show, svg } from "firth/dom";
-import { followGestures } from "firth/gestures";
-import { placeLabels } from "firth/labels";
-import { pictureButtons } from "firth/save";
+import { amend, get, go, watch } from "firth/core/address";
+import { byId, html, shortened, show, svg } from "firth/core/dom";
+import { followGestures } from "firth/map/gestures";
+import { placeLabels } from "firth/map/labels";
+import { pictureButtons } from "firth/parts/save";
 
 /** @typedef {{word: string, x: number, y: number, colour: number}} Point */
 /** @typedef {{name: string, x: number, y: number, colour: number}} Region */
 /** @typedef {{points: Point[], regions: Region[]}} Layout */
-/** @typedef {import("firth/labels").Label} Label */
+/** @typedef {import("firth/map/labels").Label} Label */
 
 const MARGIN = 36; // In pixels.
 const TAP_REACH = 24; // In pixels.
@@ -27,7 +27,7 @@ export class WordMap {
     this.view = { x: 0.5, y: 0.5, zoom: 1 };
     /** @type {Point[]} The chosen word, then its neighbours. */
     this.highlighted = [];
-    /** @type {import("firth/labels").Placed[]} */
+    /** @type {import("firth/map/labels").Placed[]} */
     this.labels = [];
     this.frame = 0;
     this.timer = 0;

@@ -1,6 +1,6 @@
 // Two small charts: a word's path through the slices, and values with their intervals.
 
-import { shortened, svg } from "firth/dom";
+import { shortened, svg } from "firth/core/dom";
 
 /** @typedef {{name: string, distance: number | null, chance: number | null}} Step */
 /** @typedef {{name: string, value: number, low?: number, high?: number, isFilled: boolean}} Dot */

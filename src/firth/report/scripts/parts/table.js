@@ -1,15 +1,15 @@
 // A table that can be sorted, filtered and saved. Its sorting and filter are kept in the address.
 
-import { amend, get, go, watch } from "firth/address";
-import { byId, formatNumber, html, inputById, show } from "firth/dom";
-import { csvButton } from "firth/save";
+import { amend, get, go, watch } from "firth/core/address";
+import { byId, formatNumber, html, inputById, show } from "firth/core/dom";
+import { csvButton } from "firth/parts/save";
 
 /**
  * @template T
  * @typedef {object} Column
  * @property {string} name
  * @property {(item: T) => string | number | null} value What is sorted and saved.
- * @property {(item: T) => import("firth/dom").Child} [cell] What is shown, if that is not the value.
+ * @property {(item: T) => import("firth/core/dom").Child} [cell] What is shown, if that is not the value.
  * @property {boolean} [isNumber]
  */
 

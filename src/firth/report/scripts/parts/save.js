@@ -1,6 +1,6 @@
 // Saving tables and pictures.
 
-import { html, svg } from "firth/dom";
+import { html, svg } from "firth/core/dom";
 
 const STYLES = [
   ...["fill", "stroke", "stroke-width", "stroke-linecap", "stroke-linejoin", "opacity"],

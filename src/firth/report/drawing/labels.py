@@ -8,7 +8,7 @@ from matplotlib import font_manager, ft2font
 from matplotlib.textpath import text_to_path
 
 from firth._io.messages import warn
-from firth.report.projection import Points
+from firth.report.drawing.projection import Points
 
 FONT_SIZE = 9  # In points. A larger label is also bold.
 

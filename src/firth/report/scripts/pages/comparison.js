@@ -1,31 +1,31 @@
 // The page about a comparison. `comparison_page.py` writes its data.
 
-import { get, watch, wordLink, wordLinks } from "firth/address";
-import { pathChart } from "firth/charts";
-import { byId, formatNumber, html, pageData, shortened, show } from "firth/dom";
-import { Lexicon } from "firth/lexicon";
-import { WordMap } from "firth/map";
-import { quotations } from "firth/quotations";
-import { withButtons } from "firth/save";
-import { searchHint, startSearch, unknownWord } from "firth/search";
-import { startTable } from "firth/table";
+import { get, watch, wordLink, wordLinks } from "firth/core/address";
+import { byId, formatNumber, html, pageData, shortened, show } from "firth/core/dom";
+import { Lexicon } from "firth/core/lexicon";
+import { WordMap } from "firth/map/map";
+import { pathChart } from "firth/parts/charts";
+import { quotations } from "firth/parts/quotations";
+import { withButtons } from "firth/parts/save";
+import { searchHint, startSearch, unknownWord } from "firth/parts/search";
+import { startTable } from "firth/parts/table";
 
 // To keep the page small, Python writes tuples, and gives each word by its row in `words`.
 /** @typedef {[row: number, count: number | null, distance: number | null, chance: number | null, near: number[]]} Entry */
 /** @typedef {[row: number, score: number, pValue: number | null, isSignificant: boolean | null]} VerdictTuple */
 /** @typedef {{row: number, score: number, pValue: number | null, isSignificant: boolean | null}} Verdict */
-/** @typedef {import("firth/table").Column<Verdict>} Column */
+/** @typedef {import("firth/parts/table").Column<Verdict>} Column */
 
 /**
  * @typedef {object} Data
  * @property {string[]} words
- * @property {import("firth/lexicon").Rules} rules
+ * @property {import("firth/core/lexicon").Rules} rules
  * @property {{name: string, entries: Entry[]}[]} slices
  * @property {VerdictTuple[]} verdicts The most changed word first.
  * @property {number[]} asked
  * @property {number} pageSize
- * @property {[number, import("firth/quotations").Quotation[]][]} quotations
- * @property {import("firth/map").Layout} map
+ * @property {[number, import("firth/parts/quotations").Quotation[]][]} quotations
+ * @property {import("firth/map/map").Layout} map
  */
 
 /** What one slice says of each word. */

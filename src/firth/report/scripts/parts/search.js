@@ -1,9 +1,9 @@
 // The search box, with its suggestions.
 
-import { choose, get, watch, wordLinks } from "firth/address";
-import { byId, html, inputById, shortened, show } from "firth/dom";
+import { choose, get, watch, wordLinks } from "firth/core/address";
+import { byId, html, inputById, shortened, show } from "firth/core/dom";
 
-/** @typedef {import("firth/lexicon").Lexicon} Lexicon */
+/** @typedef {import("firth/core/lexicon").Lexicon} Lexicon */
 
 /** Say what to do before any word is chosen. @param {string[]} examples */
 export function searchHint(examples) {

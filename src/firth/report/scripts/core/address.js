@@ -1,7 +1,7 @@
 // The page's state, such as the chosen word, is kept after the # of its address. So links to a
 // view work, and so does the back button.
 
-import { html, shortened, withCommas } from "firth/dom";
+import { html, shortened, withCommas } from "firth/core/dom";
 
 /** @typedef {Record<string, string | null>} Changes */
 
