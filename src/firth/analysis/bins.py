@@ -1,6 +1,7 @@
 """Slicing a corpus as `--by` asks: by FIELD, in bins as FIELD/25, or at FIELD:1861,1900."""
 
 import bisect
+import itertools
 import math
 import re
 from collections.abc import Collection
@@ -23,7 +24,9 @@ if TYPE_CHECKING:
     from firth.corpus.corpus import Corpus
 
 MOST_SLICES = 50
+_LARGEST_STUB = 0.2  # Of the median length of the other bins.
 _WIDEST_BIN_OF_YEARS = 1000
+_SPAN = re.compile(r"(-?[\d.]+)(?:-(-?[\d.]+))?")
 _NUMBER = r"\s*-?\d{1,18}(?:\.\d{1,18})?\s*"
 _BINNED = re.compile(rf"(.+?)(?:/({_NUMBER})|:({_NUMBER}(?:,{_NUMBER})*))")
 _DATE = r"\s*\d{4}-\d\d?(?:-\d\d?)?\s*"
@@ -219,3 +222,79 @@ def sliced(corpus: "Corpus", by: str, option: str = "--by") -> tuple[list[str], 
         examples = f" that is a number or date ({some_of(unusable, 5)})" if unusable else ""
         warn(f"{unlabelled:,} documents have no {slicing.field}{examples}, and are left out.")
     return list(numbers), labels
+
+
+class Periods(NamedTuple):
+    """The slices that an analysis compares."""
+
+    names: list[str]
+    labels: Longs  # The number of each document's slice, or -1 if it has none.
+    notes: list[str]  # Sentences on the bins that were joined, and on gaps between them.
+
+
+def periods(corpus: "Corpus", by: str, option: str = "--by") -> Periods:
+    """Slice the corpus as `sliced` does, and join each stub of a bin to a neighbour.
+
+    Bins of one width start at its multiples, so the first and the last may hold very little. Slices
+    that the user named, or cut at points of their choice, are left as they are.
+    """
+    names, labels = sliced(corpus, by, option)
+    slicing = read_field(corpus, by).slicing
+    if slicing.width is None:
+        return Periods(names, labels, [])
+
+    has_slice = labels >= 0
+    lengths = np.bincount(labels[has_slice], np.diff(corpus.documents[has_slice]).ravel())
+    spans = [_ends_of(name) for name in names]
+    joined = _join_stubs(lengths, spans, slicing.width)
+    new_spans = [(spans[bins[0]][0], spans[bins[-1]][1]) for bins in joined]
+    new_names = [_span(*ends) for ends in new_spans]
+    notes = [
+        f"The bins {' and '.join(names[index] for index in bins)} were joined as {name}, because "
+        f"{names[min(bins, key=lengths.__getitem__)]} has little text."
+        for bins, name in zip(joined, new_names, strict=True)
+        if len(bins) > 1
+    ]
+    gaps = [
+        f"between {_span(end, end)} and {_span(start, start)}"
+        for (_, end), (start, _) in itertools.pairwise(spans)
+        if _empty_bins(end, start, slicing.width)
+    ]
+    if gaps:
+        notes.append(
+            f"No document has a {slicing.field} {some_of(gaps, 5)}, so a change there cannot be "
+            "dated more closely."
+        )
+    new_label = np.repeat(np.arange(len(joined)), [len(bins) for bins in joined])
+    return Periods(new_names, np.where(has_slice, new_label[labels], -1), notes)
+
+
+def _ends_of(name: str) -> tuple[Decimal, Decimal]:
+    """Read the least and the greatest value of a bin from the name that `_span` gave it."""
+    ends = _SPAN.fullmatch(name)
+    assert ends
+    return Decimal(ends[1]), Decimal(ends[2] or ends[1])
+
+
+def _empty_bins(end: Decimal, start: Decimal, width: Decimal) -> int:
+    return math.floor(start / width) - math.floor(end / width) - 1
+
+
+def _join_stubs(
+    lengths: np.ndarray, spans: list[tuple[Decimal, Decimal]], width: Decimal
+) -> list[list[int]]:
+    """List the bins of each slice. The shortest stub is joined first, and two slices remain."""
+    joined = [[index] for index in range(len(lengths))]
+    while len(joined) > 2:
+        totals = [lengths[bins].sum() for bins in joined]
+        stub = int(np.argmin(totals))
+        if totals[stub] >= _LARGEST_STUB * np.median(np.delete(totals, stub)):
+            break
+        # It joins the neighbour that is nearer, or else the one that is shorter.
+        choices = []
+        for left in range(max(stub - 1, 0), min(stub + 1, len(joined) - 1)):
+            end, start = spans[joined[left][-1]][1], spans[joined[left + 1][0]][0]
+            choices.append((_empty_bins(end, start, width), totals[left] + totals[left + 1], left))
+        *_, left = min(choices)
+        joined[left : left + 2] = [joined[left] + joined[left + 1]]
+    return joined
