@@ -62,7 +62,7 @@ def _splitting_steps(tokenizer: Tokenizer) -> dict[str, Any]:
     """The parts of their tokenizer that turn a text into words."""
     if tokenizer.pretokenized:
         return {"pre_tokenizer": _keep_matches(r"[^ \t\n\r\f\v]+")}
-    rules = spelling.rules(tokenizer.rules, rare_variants=False)
+    rules = spelling.rules(tokenizer.rules, rare_variants=False, social=tokenizer.social)
     steps = []
     if tokenizer.reads_untidy_text:
         for names, character in _ENTITIES.items():

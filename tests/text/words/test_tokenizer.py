@@ -68,28 +68,31 @@ FRAGMENTS = [
     "a@b.c",
     "<b>",
     "&lt;",
+    *"#*😂❤👍🏽🇸\ufe0f\u200d\u20e3",
 ]
 
 
 @settings(max_examples=400)
 @given(
     st.lists(st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join), max_size=4),
-    st.booleans(),
+    st.sampled_from([{}, {"pretokenized": True}, {"social": True}]),
     st.sampled_from([1, 2]),
 )
-def test_the_fast_scanner_agrees_with_the_tokenizer(monkeypatch, texts, pretokenized, threads):
+def test_the_fast_scanner_agrees_with_the_tokenizer(monkeypatch, texts, options, threads):
     monkeypatch.setattr(encoder, "_BATCH", 7)
     monkeypatch.setattr(spool, "_CHUNK", 12)
     texts = ["x x", *texts]  # A corpus without words would be refused.
     lines = re.split("[\r\n]", "\n".join(texts))
-    expected = list(filter(None, map(Tokenizer(pretokenized).tokenize, lines)))
-    assert segments(texts, pretokenized=pretokenized, segment="line", threads=threads) == expected
+    expected = list(filter(None, map(Tokenizer(**options).tokenize, lines)))
+    assert segments(texts, segment="line", threads=threads, **options) == expected
 
 
 @settings(max_examples=200)
-@given(st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join), st.sampled_from([1, 2, 3]))
-def test_spans_are_the_places_of_the_words_that_split_finds(text, version):
-    tokenizer = Tokenizer(rules=version)
+@given(
+    st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join),
+    st.sampled_from([Tokenizer(rules=1), Tokenizer(rules=2), Tokenizer(), Tokenizer(social=True)]),
+)
+def test_spans_are_the_places_of_the_words_that_split_finds(text, tokenizer):
     spans = tokenizer.spans(text)
     assert [word for word, _, _ in spans] == tokenizer.split(text)
     assert [tokenizer.normalize(text[start:end]) for _, start, end in spans] == tokenizer.split(

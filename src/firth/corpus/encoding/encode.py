@@ -150,7 +150,9 @@ def tokenizer_for(
 ) -> Tokenizer:
     """The tokenizer for queries. A corpus of token lists is taken as it is, so they are too."""
     segmenter = segmenter_name() if has_segmented else None
-    return Tokenizer(settings.pretokenized or not saw_text, settings.keep_case, segmenter=segmenter)
+    pretokenized = settings.pretokenized or not saw_text
+    social = settings.social and not pretokenized
+    return Tokenizer(pretokenized, settings.keep_case, segmenter=segmenter, social=social)
 
 
 def read_documents(

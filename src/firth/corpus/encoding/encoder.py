@@ -133,7 +133,7 @@ class Encoder:
         if self._tokenizer.reads_untidy_text:
             text = without_markup(text)
             if self._needs_segmenting(text):
-                text = segmented(text, origin)
+                text = segmented(text, origin, keeps_tags=self._tokenizer.social)
                 self.has_segmented = True
         step = 2 * _BATCH  # So that a reader's block is taken whole, and not copied.
         for start in range(0, len(text), step):

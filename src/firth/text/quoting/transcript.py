@@ -42,7 +42,7 @@ def _quotable(part: Part, origin: str, tokenizer: Tokenizer) -> str | Tokens:
     if not tokenizer.reads_untidy_text:
         return part
     text = without_markup(part)
-    return segmented(text, origin, WORD_GAP) if needs_segmenting(text) else text
+    return segmented(text, origin, WORD_GAP, tokenizer.social) if needs_segmenting(text) else text
 
 
 def quotable(documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[Quotable]:

@@ -12,6 +12,9 @@ _LEAST_SHARE = 1 / 3  # Of a text's letters. A few such words in other text are 
 _FEWEST_TO_INSIST = 200  # Letters. A shorter text may be a stray in a corpus that needs no ICU.
 # Text that is segmented already has a space after fewer letters than these, on average.
 _LONGEST_CJK_WORD, _LONGEST_OTHER_WORD = 5, 10
+_RUN = rf"[{UNSPACED}][{UNSPACED}\p{{M}}]*"
+# A # straight after such a letter starts no tag, as on Weibo it closes one.
+_SKIP_TAG = rf"(?<![{UNSPACED}])[#@＃＠]\w+(*SKIP)(*FAIL)"
 
 
 def _count_letters(character_class: str, text: str) -> int:
@@ -53,9 +56,12 @@ def segmenter_name() -> str:
     return f"ICU {icu4py.icu_version}"
 
 
-def segmented(text: str, origin: str, space: str = " ") -> str:
-    """The text with a space round each word of these scripts."""
-    runs = compiled(rf"[{UNSPACED}][{UNSPACED}\p{{M}}]*")
+def segmented(text: str, origin: str, space: str = " ", keeps_tags: bool = False) -> str:
+    """The text with a space round each word of these scripts.
+
+    With `keeps_tags`, a #hashtag or a @name is not cut.
+    """
+    runs = compiled(f"{_SKIP_TAG}|{_RUN}" if keeps_tags else _RUN)
     if text.isascii() or not runs.search(text):
         return text
     require_segmenter(origin)

@@ -9,11 +9,14 @@ they stand between two of those, and the rules' versions differ in which:
    Unicode's rules for words (UAX 29). Arabic's tatweel is dropped.
 
 A model keeps the version that it was trained with, so a released version never changes.
+`social.py` has the words that `--social` adds to any version.
 """
 
 import functools
 import unicodedata
 from typing import NamedTuple
+
+from firth.text.words import social as social_words
 
 CURRENT = 3
 
@@ -40,10 +43,10 @@ _FIRST_LINK = (
 )
 # From version 3, no part of a link is punctuation alone, as in "http://" or "-@a.b". The scanner
 # cuts that off a piece's ends, and so would find a word where a query found a link.
-_LINK = (
-    rf"(?i)(?<![a-z0-9])(?:[a-z][a-z0-9]{{1,15}}://(?=[/\[:]*\w)|www\.(?=[a-z0-9])){_REST_OF_URL}"
-    r"|(?:(?<!\w)mailto:|(?<![\w.%+-]))[.%+-]*\w[\w.%+-]*@[\w-]+(?:\.-*\w[\w-]*)+"
-)
+_URL = rf"(?<![a-z0-9])(?:[a-z][a-z0-9]{{1,15}}://(?=[/\[:]*\w)|www\.(?=[a-z0-9])){_REST_OF_URL}"
+_ADDRESS = r"(?:(?<!\w)mailto:|(?<![\w.%+-]))[.%+-]*\w[\w.%+-]*@[\w-]+(?:\.-*\w[\w-]*)+"
+_LINK = f"(?i){_URL}|{_ADDRESS}"
+_SOCIAL_LINK = f"(?i){_URL}|(?<!@){_ADDRESS}"  # After an @, an address is a name on Mastodon.
 
 # Word processors curl apostrophes and put in hints for breaking lines. Neither makes a new word.
 _TYPOGRAPHY = {"\u2019": "'", "\u00ad": "", "\u2060": ""}
@@ -80,8 +83,15 @@ class Rules(NamedTuple):
 
 
 @functools.cache
-def rules(version: int, rare_variants: bool = True) -> Rules:
+def rules(version: int, rare_variants: bool = True, social: bool = False) -> Rules:
     """The rules of a version. Without `rare_variants`, only the common variants are replaced."""
+    if social:
+        usual = rules(version, rare_variants)
+        return usual._replace(
+            word=f"{social_words.WORD}|{usual.word}",
+            replacements=usual.replacements | social_words.replacements(),
+            link=_SOCIAL_LINK,
+        )
     if version == 1:
         return Rules(_word_pattern([_APOSTROPHE_OR_JOINERS]), _TYPOGRAPHY, "'")
 
@@ -101,9 +111,9 @@ def rules(version: int, rare_variants: bool = True) -> Rules:
 
 
 @functools.cache
-def translation(version: int) -> dict[int, str]:
+def translation(version: int, social: bool) -> dict[int, str]:
     """A version's replacements, as a table for `str.translate`."""
-    return str.maketrans(rules(version).replacements)
+    return str.maketrans(rules(version, social=social).replacements)
 
 
 def _word_pattern(inner: list[str]) -> str:

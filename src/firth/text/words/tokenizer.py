@@ -36,6 +36,7 @@ class Tokenizer:
     phrases: Phrases = ()
     rules: int = spelling.CURRENT  # The version of the rules for words.
     segmenter: str | None = None  # What cut the corpus's Chinese, Japanese or Thai, if it had any.
+    social: bool = False  # Emoji, #hashtags and @names are words.
 
     def stored(self) -> tuple[dict[str, Any], list[Any]]:
         """The settings and the phrases, as values for JSON."""
@@ -54,7 +55,13 @@ class Tokenizer:
             phrases=tuple(frozenset(map(tuple, pairs)) for pairs in phrases),
             rules=rules,
             segmenter=settings.get("segmenter"),
+            social=settings.get("social", False),
         )
+
+    @property
+    def spelling_rules(self) -> spelling.Rules:
+        """What a word and a link are, and which characters are replaced."""
+        return spelling.rules(self.rules, social=self.social)
 
     @property
     def reads_untidy_text(self) -> bool:
@@ -64,9 +71,9 @@ class Tokenizer:
     @property
     def separators(self) -> str:
         """The ASCII characters that end any word but a number, a link or a Hebrew acronym."""
-        if self.pretokenized:
+        if self.pretokenized or self.social:  # A name or an emoji may hold punctuation.
             return string.whitespace
-        inner = spelling.rules(self.rules).inner_ascii
+        inner = self.spelling_rules.inner_ascii
         characters = map(chr, range(128))
         return "".join(char for char in characters if not char.isalnum() and char not in inner)
 
@@ -75,7 +82,7 @@ class Tokenizer:
         if self.reads_untidy_text:
             text = without_markup(text)
         if self.segmenter:
-            text = segmented(text, "the query")
+            text = segmented(text, "the query", keeps_tags=self.social)
         lines = text.replace("\r", "\n").split("\n") if self.phrases else [text]
         return [word for line in lines for word in self.join_phrases(self.split(line))]
 
@@ -84,11 +91,11 @@ class Tokenizer:
         if self.pretokenized:
             return [word.decode() for word in text.encode().split()]  # Bytes split on ASCII only.
         if self.reads_untidy_text and _may_have_link(text):
-            text = compiled(spelling.rules(self.rules).link).sub(" ", text)
+            text = compiled(self.spelling_rules.link).sub(" ", text)
         plain = self._replace_variants(text)
         if plain.isalpha():
             return [self._fold(plain)]
-        words = compiled(spelling.rules(self.rules).word).findall(plain)
+        words = compiled(self.spelling_rules.word).findall(plain)
         return list(map(self._fold, words))
 
     def spans(self, text: str) -> list[tuple[str, int, int]]:
@@ -96,9 +103,7 @@ class Tokenizer:
         if self.pretokenized:
             return [(match[0], *match.span()) for match in _BETWEEN_ASCII_SPACES.finditer(text)]
         if self.reads_untidy_text and _may_have_link(text):
-            text = compiled(spelling.rules(self.rules).link).sub(
-                lambda link: " " * len(link[0]), text
-            )
+            text = compiled(self.spelling_rules.link).sub(lambda link: " " * len(link[0]), text)
         plain = self._replace_variants(text)
         origins = list(range(len(text)))  # For each character of `plain`, its place in `text`.
         if plain != text:
@@ -107,7 +112,7 @@ class Tokenizer:
             ]
         return [
             (self._fold(match[0]), origins[match.start()], origins[match.end() - 1] + 1)
-            for match in compiled(spelling.rules(self.rules).word).finditer(plain)
+            for match in compiled(self.spelling_rules.word).finditer(plain)
         ]
 
     def plain_words(self, pieces: str) -> str:
@@ -119,12 +124,12 @@ class Tokenizer:
         if not pieces:
             return ""
         if self.reads_untidy_text and _may_have_link(pieces):
-            link = compiled(spelling.rules(self.rules).link)
+            link = compiled(self.spelling_rules.link)
             pieces = " ".join(
                 link.sub("\t", piece) if _may_have_link(piece) else piece
                 for piece in pieces.split(" ")
             )
-        word_or_end = compiled(f"{spelling.rules(self.rules).word}| ")
+        word_or_end = compiled(f"{self.spelling_rules.word}| ")
         # By default it would give up the GIL for each match, and wait to get it back.
         found = word_or_end.findall(self._replace_variants(pieces), concurrent=False)
         return self._fold("\t".join(found)).replace(" ", "\n").replace("\t", " ")
@@ -136,7 +141,7 @@ class Tokenizer:
     def normalize_annotated(self, token: str) -> str | None:
         """The word for a token of an annotated corpus, or None if it is only punctuation."""
         is_word = self.pretokenized or any(unicodedata.category(char)[0] in "LN" for char in token)
-        if not is_word:
+        if not is_word and not (self.social and self.split(token)):
             return None
         return self.normalize(token) or None  # Nothing is left of a row of tatweels.
 
@@ -172,7 +177,7 @@ class Tokenizer:
     def _replace_variants(self, text: str) -> str:
         if text.isascii() and "`" not in text:
             return text
-        return text.translate(spelling.translation(self.rules))
+        return text.translate(spelling.translation(self.rules, self.social))
 
     def _fold(self, word: str) -> str:
         """Lower the case, unless it is kept, and compose letters with their accents."""
