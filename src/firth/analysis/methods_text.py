@@ -151,6 +151,8 @@ def _word_rules(model: Model) -> str:
         steps.append("reduced to lemmas")
     if not tokenizer.pretokenized and not tokenizer.keep_case:
         steps.append("lower-cased")
+    if tokenizer.social:
+        steps[0] += " (with emoji, hashtags and user names as words)"
     if tokenizer.segmenter:
         steps.append(f"segmented with {tokenizer.segmenter}")
     if tokenizer.phrases:

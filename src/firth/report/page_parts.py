@@ -5,13 +5,12 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from firth.text.quoting.concordance import Passage
-from firth.text.words import spelling
 from firth.text.words.tokenizer import Tokenizer
 
 
 def spelling_rules(tokenizer: Tokenizer) -> dict[str, Any]:
     """Give the rules by which `scripts/core/lexicon.js` spells a typed word as training did."""
-    replacements = {} if tokenizer.pretokenized else spelling.rules(tokenizer.rules).replacements
+    replacements = {} if tokenizer.pretokenized else tokenizer.spelling_rules.replacements
     return {
         "isPlain": tokenizer.pretokenized,
         "keepsCase": tokenizer.keep_case,

@@ -167,6 +167,10 @@ def _check_spelling(model: Model, given: Given, stage: Stage | None) -> None:
         if tokenizer.keep_case:
             _refuse("--keep-case off", "was trained with --keep-case", stage)
         _refuse("--keep-case", "has its words in lower case", stage)
+    elif given.get("social", tokenizer.social) != tokenizer.social:
+        if tokenizer.social:
+            _refuse("--social off", "was trained with --social", stage)
+        _refuse("--social", "was trained without it", stage)
     if stage and any(tokenizer.phrases) and not given.get("phrases"):
         warn(
             f"{stage.name} is encoded already, so the phrases of --init are not joined in it. "
@@ -257,6 +261,7 @@ def _reading_to_record(model: Model, given: Given, options: Given) -> dict[str, 
     reading = {name: model.settings[name] for name in names if name in model.settings}
     reading |= {name: options[name] for name in (*_COLUMN_OPTIONS, "baskets") if name in options}
     reading["keep_case"] = model.tokenizer.keep_case
+    reading["social"] = model.tokenizer.social
     reading["pretokenized"] = bool(model.settings.get("pretokenized"))
     reading["phrases"] = bool(model.tokenizer.phrases or given.get("phrases"))
     return reading
@@ -266,5 +271,10 @@ def _tokenizer_for(model: Model, given: Given) -> Tokenizer:
     """The model's; but for one that was trained on lists, the user may have texts cut anew."""
     if model.tokenizer.pretokenized and given.get("pretokenized") is False:
         keep_case = given.get("keep_case", model.tokenizer.keep_case)
-        return dataclasses.replace(model.tokenizer, pretokenized=False, keep_case=keep_case)
+        return dataclasses.replace(
+            model.tokenizer,
+            pretokenized=False,
+            keep_case=keep_case,
+            social=bool(given.get("social")),
+        )
     return model.tokenizer
