@@ -1,0 +1,1 @@
+"""Looking up words and their neighbours. `Model` has these classes' methods."""

@@ -1,0 +1,61 @@
+"""Asking which items go with others."""
+
+from collections.abc import Iterable
+
+from firth._io.messages import some_of
+from firth.errors import UnknownWordError
+from firth.model.queries.arguments import NEIGHBOURS, Ranking, Words, as_list
+from firth.model.queries.lookup import VectorLookup
+from firth.model.recommending.scoring import known_rows, recommended
+
+
+class Recommender(VectorLookup):
+    """The part of `Model` that recommends items."""
+
+    def recommend(self, items: Words, topn: int | None = NEIGHBOURS) -> Ranking:
+        """Find the items that go with these, by a model that was trained on baskets.
+
+        Args:
+            items: An item, or a basket of them. Those that the model lacks are named in a warning.
+            topn: How many items to return, or None for all.
+
+        Returns:
+            Pairs of an item and its score, best first. The given items are left out.
+
+        Raises:
+            KeyError: The model has none of the items.
+
+        Example:
+            >>> shop = firth.train([["tea", "milk"], ["bread", "jam"]] * 20, baskets=True)
+            >>> [item for item, score in shop.recommend("tea", topn=1)]
+            ['milk']
+        """
+        items = as_list(items)
+        if not items:
+            raise UnknownWordError("give an item.")
+        if not any(item in self for item in items):
+            named = some_of(list(map(str, items)), 10)
+            raise UnknownWordError(f"the model has none of the items {named}.")
+        return self.recommend_batch([items], topn)[0]
+
+    def recommend_batch(
+        self, baskets: Iterable[Words], topn: int | None = NEIGHBOURS
+    ) -> list[Ranking]:
+        """Find the items that go with each of many baskets, far faster than a loop would.
+
+        Args:
+            baskets: Lists of items.
+            topn: How many items to return for each, or None for all.
+
+        Returns:
+            For each basket, what `recommend` gives; or an empty list if it has no known item.
+
+        Example:
+            >>> shop = firth.train([["tea", "milk"], ["bread", "jam"]] * 20, baskets=True)
+            >>> rankings = shop.recommend_batch([["tea"], ["jam"]], topn=1)
+            >>> [item for ranking in rankings for item, score in ranking]
+            ['milk', 'bread']
+        """
+        count = self._count_for(topn)
+        results = recommended(self, known_rows(self, map(as_list, baskets)), count)
+        return [self._ranking(rows, scores) for rows, scores in results]
