@@ -47,19 +47,38 @@ def unit(vectors: Floats) -> Floats:
 
 
 def nearest(
-    matrix: Floats, row_lengths: Floats, queries: Floats, topn: int, skip: Sequence[Sequence[int]]
+    matrix: Floats,
+    row_lengths: Floats,
+    queries: Floats,
+    topn: int,
+    skip: Sequence[Sequence[int]],
+    allowed: Indices | None = None,
 ) -> list[tuple[Indices, Floats]]:
-    """For each query, the best rows and their cosines, leaving out that query's `skip` rows."""
+    """For each query, the best rows and their cosines, leaving out that query's `skip` rows.
+
+    If `allowed` is given, only its rows are returned.
+    """
     results = []
     batch_size = max(1, _SCORES_AT_ONCE // len(matrix))
     for start in range(0, len(queries), batch_size):
         products = unit(queries[start : start + batch_size]) @ matrix.T
         for cosines, skipped in zip(products, skip[start : start + batch_size], strict=True):
             cosines /= row_lengths
-            cosines[list(skipped)] = -np.inf
-            chosen = best(cosines, min(topn, len(cosines) - len(set(skipped))))
+            chosen = best_allowed(cosines, topn, skipped, allowed)
             results.append((chosen, np.clip(cosines[chosen], -1, 1)))
     return results
+
+
+def best_allowed(
+    scores: Floats, topn: int, skipped: Sequence[int], allowed: Indices | None
+) -> Indices:
+    """The best of the `allowed` rows, or of all, less the `skipped`, whose scores it overwrites."""
+    scores[list(skipped)] = -np.inf
+    if allowed is None:
+        return best(scores, min(topn, len(scores) - len(set(skipped))))
+    allowed_scores = scores[allowed]
+    count = min(topn, int(np.count_nonzero(allowed_scores > -np.inf)))
+    return allowed[best(allowed_scores, count)] if count else allowed[:0]
 
 
 def best(scores: Floats, count: int) -> Indices:

@@ -1,17 +1,21 @@
 """The forms that the arguments of a query may take."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firth.errors import SettingsError
+from firth.errors import InputError, SettingsError
 from firth.text.documents import Word
 
 Words = Word | Iterable[Word]
 Query = Word | NDArray[Any]  # A word, or a vector.
 Queries = Query | Iterable[Query]
+Weighted = tuple[Query, float]
+Terms = Query | Weighted | Iterable[Query | Weighted] | Mapping[Any, float]  # Those of a sum.
 Ranking = list[tuple[Any, float]]
 
 NEIGHBOURS = 10
@@ -30,3 +34,34 @@ def as_list(queries: Queries) -> list[Any]:
     listed = list(queries)
     is_one_vector = bool(listed) and isinstance(listed[0], float | np.floating)
     return [np.array(listed)] if is_one_vector else listed
+
+
+def with_weights(terms: Terms) -> list[Weighted]:
+    """Each word or vector of a sum with its weight, which is 1 unless another is given."""
+    listed: list[Any]
+    if isinstance(terms, Mapping):
+        listed = list(terms.items())
+    elif _is_one_weighted_term(terms):
+        listed = [terms]
+    else:
+        listed = as_list(terms)  # type: ignore[arg-type]
+    return [_checked(term) if isinstance(term, tuple | list) else (term, 1.0) for term in listed]
+
+
+def _is_one_weighted_term(terms: Terms) -> bool:
+    """("tea", 2) and (17, 0.5) are. (17, 2) are two items, and (0.5, 0.5) is a vector."""
+    if not isinstance(terms, tuple) or len(terms) != 2:
+        return False
+    key, weight = terms
+    if isinstance(key, str):
+        return isinstance(weight, Real)
+    is_key = isinstance(key, Integral | np.ndarray)
+    return is_key and isinstance(weight, float | np.floating)
+
+
+def _checked(pair: tuple[Any, ...] | list[Any]) -> Weighted:
+    if len(pair) != 2 or not isinstance(pair[1], Real) or not math.isfinite(pair[1]):
+        raise InputError(
+            f'a word and its weight must be a pair such as ("army", 0.5), not {pair!r:.60}.'
+        )
+    return pair[0], float(pair[1])

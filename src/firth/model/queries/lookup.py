@@ -1,11 +1,13 @@
 """Looking up a word's row and its vector."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
+from firth._io.messages import some_of, warn
 from firth._runtime.arrays import Floats
 from firth.errors import InputError, UnknownWordError
 from firth.model.data import ModelData
@@ -78,6 +80,16 @@ class VectorLookup(ModelData):
         return row
 
     @property
+    def key_to_index(self) -> Mapping[Any, int]:
+        """A read-only mapping from each word, spelled as in `words`, to its row in `matrix`.
+
+        Example:
+            >>> model.key_to_index["the"]
+            0
+        """
+        return MappingProxyType(self._rows)
+
+    @property
     def row_lengths(self) -> Floats:
         """The length of each vector. They are cached only for a matrix that cannot change."""
         if not is_read_only(self.matrix):
@@ -120,3 +132,10 @@ class VectorLookup(ModelData):
             if abs(len(known) - len(spelling)) <= 2
         ]
         return difflib.get_close_matches(spelling, near_in_length, cutoff=0.7)
+
+
+def warn_of_unknown(keys: Iterable[Any]) -> None:
+    """Name, in one warning, the keys that a query went on without."""
+    names = dict.fromkeys(map(str, keys))
+    if names:
+        warn(f"not in the model, and skipped: {some_of(names, 10)}")

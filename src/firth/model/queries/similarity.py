@@ -6,11 +6,21 @@ from typing import Any
 import numpy as np
 
 from firth._runtime.arrays import Floats
-from firth.errors import InputError
+from firth.errors import InputError, UnknownWordError
 from firth.model.intervals import Neighbour, neighbours
-from firth.model.queries.arguments import NEIGHBOURS, Queries, Ranking, Words, as_list
-from firth.model.queries.lookup import VectorLookup
-from firth.model.search import nearest, unit
+from firth.model.queries.arguments import (
+    NEIGHBOURS,
+    Queries,
+    Ranking,
+    Terms,
+    Weighted,
+    Words,
+    as_list,
+    with_weights,
+)
+from firth.model.queries.filters import allowed_rows
+from firth.model.queries.lookup import VectorLookup, warn_of_unknown
+from firth.model.search import Indices, nearest, unit
 from firth.text.documents import Word
 
 
@@ -18,14 +28,24 @@ class SimilarityQueries(VectorLookup):
     """The part of `Model` that compares words by the cosines of their vectors."""
 
     def most_similar(
-        self, positive: Queries = (), negative: Queries = (), topn: int | None = NEIGHBOURS
+        self,
+        positive: Terms = (),
+        negative: Terms = (),
+        topn: int | None = NEIGHBOURS,
+        *,
+        exclude: Words | None = None,
+        among: Words | None = None,
     ) -> Ranking:
         """Find the words whose vectors are nearest to a word's.
 
         Args:
-            positive: A word, a vector, or several whose unit vectors are added up.
-            negative: Words or vectors to subtract from that sum.
+            positive: A word, a vector, or several whose unit vectors are added up. Each may have a
+                weight, as in `[("army", 2), "navy"]` or `{"army": 2, "navy": 1}`.
+            negative: Words or vectors to subtract from that sum. They are subtracted whatever the
+                sign of their weights, as gensim's users write those with a minus.
             topn: How many words to return, or None for all.
+            exclude: Words that must not be returned.
+            among: The only words that may be returned. Both filters pass over unknown words.
 
         Returns:
             Pairs of a word and its cosine, nearest first. The query's words are left out.
@@ -33,22 +53,36 @@ class SimilarityQueries(VectorLookup):
         Example:
             >>> [word for word, cosine in model.most_similar("cotton", topn=2)]
             ['wheat', 'corn']
+            >>> [word for word, cosine in model.most_similar("cotton", topn=1, exclude=["wheat"])]
+            ['corn']
         """
-        added, subtracted = as_list(positive), as_list(negative)
-        if not added and not subtracted:
-            raise InputError("most_similar needs at least one word.")
-        query = unit(self._vectors(added)).sum(axis=0) - unit(self._vectors(subtracted)).sum(axis=0)
-        return self._rank(query[None], [added + subtracted], topn)[0]
+        added = with_weights(positive)
+        subtracted = [(key, abs(weight)) for key, weight in with_weights(negative)]
+        if not any(weight for _, weight in added + subtracted):
+            raise InputError("most_similar needs at least one word, with a weight other than 0.")
+        query = self._weighted_sum(added) - self._weighted_sum(subtracted)
+        keys = [key for key, _ in added + subtracted]
+        return self._rank(query[None], [keys], topn, allowed_rows(self, exclude, among))[0]
 
-    def most_similar_batch(self, queries: Queries, topn: int | None = NEIGHBOURS) -> list[Ranking]:
+    def most_similar_batch(
+        self,
+        queries: Queries,
+        topn: int | None = NEIGHBOURS,
+        *,
+        exclude: Words | None = None,
+        among: Words | None = None,
+    ) -> list[Ranking]:
         """Find the nearest words to each of many queries, far faster than a loop would.
 
         Args:
             queries: Words or vectors, each of which is a query by itself.
             topn: How many words to return for each, or None for all.
+            exclude: Words that must not be returned for any query.
+            among: The only words that may be returned.
 
         Returns:
-            For each query, what `most_similar` gives.
+            For each query, what `most_similar` gives. A word that the model lacks gets an empty
+            list, and is named in a warning.
 
         Example:
             >>> rankings = model.most_similar_batch(["cotton", "spain"], topn=1)
@@ -56,7 +90,18 @@ class SimilarityQueries(VectorLookup):
             ['wheat', 'france']
         """
         queries = as_list(queries)
-        return self._rank(self._vectors(queries), [[query] for query in queries], topn)
+        vectors: dict[int, Floats] = {}  # By the position of the query.
+        unknown = []
+        for position, query in enumerate(queries):
+            try:
+                vectors[position] = self._vector(query)
+            except UnknownWordError:
+                unknown.append(query)
+        warn_of_unknown(unknown)
+        matrix = np.array(list(vectors.values()), np.float32).reshape(-1, self.dim)
+        known = [[queries[position]] for position in vectors]
+        rankings = iter(self._rank(matrix, known, topn, allowed_rows(self, exclude, among)))
+        return [next(rankings) if position in vectors else [] for position in range(len(queries))]
 
     def most_similar_with_intervals(
         self, positive: Words = (), negative: Words = (), topn: int | None = NEIGHBOURS
@@ -146,10 +191,20 @@ class SimilarityQueries(VectorLookup):
         vectors = unit(self[words])
         return words[int((vectors @ vectors.mean(axis=0)).argmin())]
 
-    def _rank(self, vectors: Floats, queries: list[list[Any]], topn: int | None) -> list[Ranking]:
+    def _weighted_sum(self, terms: list[Weighted]) -> Floats:
+        directions = unit(self._vectors([key for key, _ in terms]))
+        weights = np.array([weight for _, weight in terms], np.float32)
+        total: Floats = (weights[:, None] * directions).sum(axis=0)
+        return total
+
+    def _rank(
+        self, vectors: Floats, queries: list[list[Any]], topn: int | None, allowed: Indices | None
+    ) -> list[Ranking]:
         """The nearest words to each vector, without those of the query that it was made from."""
         skip = [self._rows_of_words(query) for query in queries]
-        results = nearest(self.matrix, self.row_lengths, vectors, self._count_for(topn), skip)
+        results = nearest(
+            self.matrix, self.row_lengths, vectors, self._count_for(topn), skip, allowed
+        )
         return [self._ranking(rows, cosines) for rows, cosines in results]
 
     def _rows_of_words(self, query: list[Any]) -> list[int]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from firth._io.messages import some_of
 from firth.errors import UnknownWordError
 from firth.model.queries.arguments import NEIGHBOURS, Ranking, Words, as_list
+from firth.model.queries.filters import allowed_rows
 from firth.model.queries.lookup import VectorLookup
 from firth.model.recommending.scoring import known_rows, recommended
 
@@ -12,12 +13,21 @@ from firth.model.recommending.scoring import known_rows, recommended
 class Recommender(VectorLookup):
     """The part of `Model` that recommends items."""
 
-    def recommend(self, items: Words, topn: int | None = NEIGHBOURS) -> Ranking:
+    def recommend(
+        self,
+        items: Words,
+        topn: int | None = NEIGHBOURS,
+        *,
+        exclude: Words | None = None,
+        among: Words | None = None,
+    ) -> Ranking:
         """Find the items that go with these, by a model that was trained on baskets.
 
         Args:
             items: An item, or a basket of them. Those that the model lacks are named in a warning.
             topn: How many items to return, or None for all.
+            exclude: Items that must not be returned.
+            among: The only items that may be returned. Both filters pass over unknown items.
 
         Returns:
             Pairs of an item and its score, best first. The given items are left out.
@@ -36,16 +46,23 @@ class Recommender(VectorLookup):
         if not any(item in self for item in items):
             named = some_of(list(map(str, items)), 10)
             raise UnknownWordError(f"the model has none of the items {named}.")
-        return self.recommend_batch([items], topn)[0]
+        return self.recommend_batch([items], topn, exclude=exclude, among=among)[0]
 
     def recommend_batch(
-        self, baskets: Iterable[Words], topn: int | None = NEIGHBOURS
+        self,
+        baskets: Iterable[Words],
+        topn: int | None = NEIGHBOURS,
+        *,
+        exclude: Words | None = None,
+        among: Words | None = None,
     ) -> list[Ranking]:
         """Find the items that go with each of many baskets, far faster than a loop would.
 
         Args:
             baskets: Lists of items.
             topn: How many items to return for each, or None for all.
+            exclude: Items that must not be returned for any basket.
+            among: The only items that may be returned.
 
         Returns:
             For each basket, what `recommend` gives; or an empty list if it has no known item.
@@ -57,5 +74,6 @@ class Recommender(VectorLookup):
             ['milk', 'bread']
         """
         count = self._count_for(topn)
-        results = recommended(self, known_rows(self, map(as_list, baskets)), count)
+        allowed = allowed_rows(self, exclude, among)
+        results = recommended(self, known_rows(self, map(as_list, baskets)), count, allowed)
         return [self._ranking(rows, scores) for rows, scores in results]

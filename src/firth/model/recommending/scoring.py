@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from firth._io.messages import some_of, warn
+from firth._io.messages import warn
 from firth._runtime.arrays import Floats
 from firth.model.data import ModelData
+from firth.model.queries.lookup import warn_of_unknown
 from firth.model.recommending.partners import Partners
-from firth.model.search import Indices, best, unit
+from firth.model.search import Indices, best_allowed, unit
 
 _VECTORS_WEIGHT = 0.1  # The vectors settle near ties, and rank items that have few partners.
 _SCORES_AT_ONCE = 1 << 23
@@ -17,19 +18,17 @@ _SCORES_AT_ONCE = 1 << 23
 
 def known_rows(model: ModelData, baskets: Iterable[list[Any]]) -> list[list[int]]:
     """The rows of each basket's items. Items that the model lacks are named in one warning."""
-    unknown: dict[str, None] = {}  # A set that keeps its order.
-    known = []
+    known, unknown = [], []
     for basket in baskets:
         rows = {item: model.find(item) for item in basket}
-        unknown |= {str(item): None for item, row in rows.items() if row is None}
+        unknown += [item for item, row in rows.items() if row is None]
         known.append(sorted({row for row in rows.values() if row is not None}))
-    if unknown:
-        warn(f"not in the model, and skipped: {some_of(unknown, 10)}")
+    warn_of_unknown(unknown)
     return known
 
 
 def recommended(
-    model: ModelData, baskets: list[list[int]], topn: int
+    model: ModelData, baskets: list[list[int]], topn: int, allowed: Indices | None = None
 ) -> Iterator[tuple[Indices, Floats]]:
     """For each basket of rows, the best other rows and their scores.
 
@@ -45,9 +44,7 @@ def recommended(
         scores = cosines
         if model.partners:
             scores = _VECTORS_WEIGHT * cosines + _partner_scores(model.partners, basket)
-        scores[basket] = -np.inf
-        count = min(topn, len(scores) - len(basket)) if basket else 0
-        chosen = best(scores, count)
+        chosen = best_allowed(scores, topn if basket else 0, basket, allowed)
         yield chosen, scores[chosen]
 
 
