@@ -4,13 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth._runtime.arrays import Floats
-from firth._runtime.blas import one_thread
 from firth.model.search import unit
 
 Points = NDArray[np.float64]
 
 _FEWEST_FOR_TSNE = 4
-_MOST_FOR_CAREFUL_TSNE = 1000  # More words get fewer and coarser iterations, to save time.
 _WORDS_FOR_A_CLUSTER = 12
 
 
@@ -27,19 +25,13 @@ def pca(vectors: Floats) -> Points:
 
 def tsne(vectors: Floats) -> Points:
     """Lay the vectors out by t-SNE. The same vectors always give the same points."""
-    from sklearn.manifold import TSNE
+    from firth.report.drawing.tsne import lay_out  # It loads the compiler.
 
     start = pca(vectors)
     if len(vectors) < _FEWEST_FOR_TSNE or not start.std() > 1e-6:
         return start
     perplexity = min(max(len(vectors) / 40, 8), 30, (len(vectors) - 1) / 3)
-    method = TSNE(
-        perplexity=perplexity, metric="cosine", init=start * (1e-4 / start.std()), random_state=0
-    )
-    if len(vectors) > _MOST_FOR_CAREFUL_TSNE:
-        method.set_params(max_iter=600, angle=0.8)
-    with one_thread():
-        return np.asarray(method.fit_transform(vectors), np.float64)
+    return lay_out(vectors, start, perplexity)
 
 
 def clusters(points: Points, most: int) -> NDArray[np.intp]:
