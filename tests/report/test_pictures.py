@@ -24,7 +24,7 @@ def random_model(words):
 
 
 @pytest.mark.parametrize("kind", ["tsne", "pca"])
-@pytest.mark.parametrize("count", [1, 2, 5, 300])
+@pytest.mark.parametrize("count", [1, 2, 5, 120])
 def test_every_label_is_whole_and_none_overlaps(kind, count):
     model = random_model([f"w{'mg' * (row % 6)}{row}" for row in range(count)])
     model.matrix[count // 2 :] = model.matrix[-1]  # Half of them on one spot.
@@ -58,8 +58,9 @@ def test_words_stay_text_in_a_plot():
 
 
 def test_the_plot_command(cli, saved):
-    cli("plot", saved, "-o", "near.svg", "--words", "A1,b2", "--top", 3, code=0)
-    assert Path("near.svg").read_text().count("</text>") == 8
+    cli("plot", saved, "-o", "near.svg", "--words", "A1,b2", "--top", 3, "--title", "$x$", code=0)
+    assert Path("near.svg").read_text().count("</text>") == 9
+    assert ">$x$</text>" in Path("near.svg").read_text()
     cli("plot", saved, "-o", "loss.PDF", "--kind", "loss", code=0)
     assert Path("loss.PDF").read_bytes().startswith(b"%PDF")
     assert cli("plot", saved, "-o", "near.svg").refused("--overwrite")

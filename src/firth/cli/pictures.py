@@ -8,6 +8,7 @@ import typer
 import firth
 from firth._io.files import check_output_file
 from firth.analysis.evaluate.options import EvaluationOptions
+from firth.cli.command import OUTPUT_HEADING
 from firth.cli.options import (
     ModelPath,
     Overwrite,
@@ -19,6 +20,16 @@ from firth.cli.options import (
     words_option,
 )
 from firth.config.options import options_of
+from firth.errors import SettingsError
+
+Title = Annotated[
+    str | None,
+    typer.Option(
+        metavar="TEXT",
+        help="The heading of the page or picture. Use it to say what the texts are.",
+        rich_help_panel=OUTPUT_HEADING,
+    ),
+]
 
 
 def plot(
@@ -40,6 +51,7 @@ def plot(
     kind: Annotated[
         str, typer.Option(metavar="NAME", help="tsne or pca for a map, or loss for the curve.")
     ] = "tsne",
+    title: Title = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Draw a map on which words that are used alike lie together, or draw the loss curve.
@@ -50,7 +62,7 @@ def plot(
     """
     loaded = firth.load(model)
     asked = word_list(loaded, (words or []) + (more_words or [])) or None
-    firth.plot(loaded, output, kind=kind, top=top, words=asked, overwrite=overwrite)
+    firth.plot(loaded, output, kind=kind, top=top, words=asked, title=title, overwrite=overwrite)
 
 
 @with_options(options_of(EvaluationOptions))
@@ -61,6 +73,7 @@ def report(
         list[Path] | None,
         typer.Argument(metavar="[SET...]", help="Test sets, whose scores the page will show."),
     ] = None,
+    title: Title = None,
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
@@ -69,9 +82,11 @@ def report(
     The page is one file that needs no network, so you can send it to others.
 
     Examples:
-        firth report model -o report.html
+        firth report model -o report.html --title "The State of the Union"
     """
-    firth.write_report(model, output, expand_patterns(sets), overwrite=overwrite, **options)
+    firth.write_report(
+        model, output, expand_patterns(sets), title=title, overwrite=overwrite, **options
+    )
 
 
 def is_page(output: Path | None) -> bool:
@@ -79,9 +94,11 @@ def is_page(output: Path | None) -> bool:
     return output is not None and output.suffix.lower() in (".html", ".htm")
 
 
-def check_page_or_picture(output: Path | None, overwrite: bool) -> None:
+def check_page_or_picture(output: Path | None, overwrite: bool, title: str | None = None) -> None:
     """Refuse a page or a picture that cannot be written, before any work is done."""
     if output is None:
+        if title:
+            raise SettingsError("--title is the heading of a page or picture. Add -o page.html.")
         return
     if is_page(output):
         check_output_file(output, overwrite)

@@ -53,6 +53,7 @@ def plot(
     kind: str = "tsne",
     top: int | None = None,
     words: Words | None = None,
+    title: str | None = None,
     overwrite: bool = False,
 ) -> Figure:
     """Draw a map on which words that are used alike lie together, or draw the loss curve.
@@ -63,6 +64,7 @@ def plot(
         kind: "tsne" or "pca" for a map, or "loss".
         top: How many frequent words to show (300), or how many neighbours of each of `words` (12).
         words: Words to show with their neighbours, in place of the frequent ones.
+        title: A heading for the picture.
         overwrite: Whether to replace a file that exists.
 
     Returns:
@@ -79,7 +81,7 @@ def plot(
     if kind.lower() == "loss":
         if top is not None or words is not None:
             raise SettingsError("--top and --words apply to maps, not to --kind loss.")
-        return _plot_loss(model, path, overwrite)
+        return _plot_loss(model, path, title, overwrite)
     if kind.lower() not in _PROJECTIONS:
         raise SettingsError(f"--kind must be tsne, pca or loss, not {kind!r}.")
 
@@ -93,7 +95,7 @@ def plot(
     texts = list(map(label_text, group_of_word))
     with _style_for(texts):
         figure = figures.map_figure(texts, points, colours, len(_spellings(model, asked)))
-        return _save(figure, path, overwrite)
+        return _save(figure, path, title, overwrite)
 
 
 def plot_paths(
@@ -101,6 +103,7 @@ def plot_paths(
     changes: list["Change"],
     path: StrPath | None = None,
     *,
+    title: str | None = None,
     overwrite: bool = False,
 ) -> Figure:
     """Draw how far words have moved by each slice of a comparison, with their neighbours there.
@@ -111,6 +114,7 @@ def plot_paths(
         names: What to call the slices. A comparison's `titles` name none of your folders.
         changes: Up to 20 words, from a comparison's `paths` or `changes`.
         path: A .png, .svg or .pdf file to write. Without it, the figure is only returned.
+        title: A heading for the picture.
         overwrite: Whether to replace a file that exists.
 
     Returns:
@@ -131,17 +135,22 @@ def plot_paths(
     captions = [_slice_captions(names, change) for change in changes]
     lines = [line for panel in captions for caption in panel for line in caption.split("\n")]
     with _style_for(titles + lines):
-        return _save(figures.paths_figure(changes, titles, captions), path, overwrite)
+        return _save(figures.paths_figure(changes, titles, captions), path, title, overwrite)
 
 
 def plot_effects(
-    effects: Sequence["Effect"], path: StrPath | None = None, *, overwrite: bool = False
+    effects: Sequence["Effect"],
+    path: StrPath | None = None,
+    *,
+    title: str | None = None,
+    overwrite: bool = False,
 ) -> Figure:
     """Draw the effects of a regression with their 95% intervals, largest first for each term.
 
     Args:
         effects: The result of `regress`, or up to 200 of its effects.
         path: A .png, .svg or .pdf file to write. Without it, the figure is only returned.
+        title: A heading for the picture.
         overwrite: Whether to replace a file that exists.
 
     Returns:
@@ -164,13 +173,13 @@ def plot_effects(
     terms = list(dict.fromkeys(effect.term for effect in effects))
     ordered = sorted(effects, key=lambda effect: (terms.index(effect.term), -effect.effect))
     if len(terms) == 1:
-        title = label_text(terms[0])
+        term = label_text(terms[0])
         texts = [label_text(effect.word) for effect in ordered]
     else:
-        title = ""
+        term = ""
         texts = [f"{label_text(effect.word)}  ({label_text(effect.term)})" for effect in ordered]
-    with _style_for([title, *texts]):
-        return _save(figures.effects_figure(ordered, texts, title), path, overwrite)
+    with _style_for([term, *texts]):
+        return _save(figures.effects_figure(ordered, texts, term), path, title, overwrite)
 
 
 def check_picture(path: Path, overwrite: bool) -> str:
@@ -182,13 +191,13 @@ def check_picture(path: Path, overwrite: bool) -> str:
     return picture_format
 
 
-def _plot_loss(model: Model, path: StrPath | None, overwrite: bool) -> Figure:
+def _plot_loss(model: Model, path: StrPath | None, title: str | None, overwrite: bool) -> Figure:
     if not model.loss_curve:
         raise InputError(
             "these vectors have no record of their training, so there is no loss to draw."
         )
     with _style_for([]):
-        return _save(figures.loss_figure(model), path, overwrite)
+        return _save(figures.loss_figure(model), path, title, overwrite)
 
 
 def _words_for_map(model: Model, asked: list[Word], top: int | None) -> dict[Word, int]:
@@ -230,8 +239,10 @@ def _style_for(texts: Iterable[str]) -> Iterator[None]:
         yield
 
 
-def _save(figure: Figure, path: StrPath | None, overwrite: bool) -> Figure:
-    """Write the figure if there is a path, and return it."""
+def _save(figure: Figure, path: StrPath | None, title: str | None, overwrite: bool) -> Figure:
+    """Give the figure its title, write it if there is a path, and return it."""
+    if title:
+        figures.add_title(figure, title)
     if path is not None:
         picture_format = check_picture(Path(path), overwrite)
         metadata = _METADATA_BY_FORMAT[picture_format]

@@ -1,6 +1,7 @@
 """Laying out each kind of picture with Matplotlib. `plots.py` chooses what they show."""
 
 import math
+import textwrap
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,12 +29,26 @@ _MAP_ASPECT = 1.45
 _MAP_MARGIN = 14  # In points.
 _NARROWEST_MAP = 320  # In points.
 _WIDEST_ROW_OF_PANELS = 13  # In inches.
+_TITLE_LETTERS_IN_INCH = 8
+_TITLE_LINE_HEIGHT = 0.22  # In inches.
 _PANEL_MARGIN = 0.9  # In inches.
 _PANEL_HEIGHT = 3.1  # In inches.
 
 
 def _colour(number: int) -> str:
     return PALETTE[number % len(PALETTE)]
+
+
+def add_title(figure: Figure, title: str) -> None:
+    """Make the figure taller, and write a heading in the new room at its top."""
+    width, height = figure.get_size_inches()
+    lines = textwrap.wrap(title, int(width * _TITLE_LETTERS_IN_INCH))
+    new_height = height + _TITLE_LINE_HEIGHT * (len(lines) + 0.5)
+    figure.set_size_inches(width, new_height)
+    for label in figure.texts:  # A map's words are placed by shares of the figure's height.
+        label.set_y(label.get_position()[1] * height / new_height)
+    heading = figure.suptitle("\n".join(lines), weight="bold")
+    heading.set_fontfamily([*labels.fonts_for(lines), "sans-serif"])
 
 
 def map_figure(texts: list[str], points: Points, colours: list[int], asked: int) -> Figure:
