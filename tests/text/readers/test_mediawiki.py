@@ -6,7 +6,7 @@ from file_writers import expected_segments, wiki_dump, write_text
 from prose import paragraphs
 
 from firth.errors import InputError
-from firth.text.readers import mediawiki
+from firth.text.readers.publications import mediawiki
 
 
 def test_wiki_markup():

@@ -9,7 +9,7 @@ from firth.text.cleaning import blocks
 from firth.text.cleaning.gutenberg import without_licence
 from firth.text.cleaning.wrapping import FEWEST_LINES, Wrapping, unwrapped, wrapping_of
 from firth.text.documents import Document
-from firth.text.readers.format import Format
+from firth.text.readers.registry import TEXT as TEXT
 from firth.text.readers.settings import ReaderSettings
 
 
@@ -56,6 +56,3 @@ def cell_parts(text: str, settings: ReaderSettings) -> tuple[str, ...]:
         return (text,)
     mends_words = not settings.pretokenized
     return tuple(unwrapped(book([text], settings), Wrapping("empty line"), mends_words))
-
-
-TEXT = Format("text", read_text, options=("segment",))

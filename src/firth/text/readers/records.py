@@ -2,7 +2,6 @@
 
 import copy
 import itertools
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -11,7 +10,6 @@ from firth._io.messages import counted, warn
 from firth._io.parquet import open_parquet_table
 from firth.text.documents import Document
 from firth.text.fields.cells import fields_of
-from firth.text.readers.format import TABLE_OPTIONS, Format
 from firth.text.readers.plain import read_string
 from firth.text.readers.settings import ReaderSettings
 from firth.text.tables.columns import NoSuchColumnError, unique_headings
@@ -29,10 +27,6 @@ from firth.text.tables.values import (
 
 _ROWS_AT_ONCE = 512
 _MOST_RECORDS_TO_CHOOSE_BY = 10_000
-# A line as WikiExtractor writes it with --json, in files that have no suffix.
-_EXTRACTED_JSON = re.compile(
-    rb'\{"(?:id|url)": "[^"\n]*", (?:"\w+": "[^\n]{0,500}?", ){1,4}"text": '
-)
 
 Items = Iterator[tuple[str, Any]]  # Each comes after its origin.
 
@@ -174,17 +168,3 @@ def _read_value(origin: str, value: Any, settings: ReaderSettings) -> Document:
     if not settings.reading.baskets and (segments := printed_segments(value)):
         return Document(origin, segments)
     return read_string(origin, value, settings)
-
-
-def _starts_as_extracted(head: bytes) -> bool:
-    return bool(_EXTRACTED_JSON.match(head))
-
-
-JSON = Format(
-    "jsonl",
-    read_json,
-    suffixes=(".jsonl", ".json", ".ndjson"),
-    has_start=_starts_as_extracted,
-    options=TABLE_OPTIONS,
-)
-PARQUET = Format("parquet", read_parquet, suffixes=(".parquet",), options=TABLE_OPTIONS)

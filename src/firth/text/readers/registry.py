@@ -1,39 +1,51 @@
 """The list of formats, and which of them a file has."""
 
+import re
+
 from firth._io.archives import Member
-from firth.text.readers import (
-    docx,
-    epub,
-    korp,
-    mediawiki,
-    pdf,
-    plain,
-    records,
-    tables,
-    tei,
-    vertical,
-    web_pages,
-)
-from firth.text.readers.format import Format
+from firth.text.readers.format import TABLE_OPTIONS, Format
 from firth.text.readers.support.root_element import root_element
 
+# WikiExtractor's files have no suffix. They start as one of these.
+_EXTRACTED_XML = rb"(?:\xef\xbb\xbf)?\s*<doc(?=[^<>]* url=)(?=[^<>]* title=)"
+_EXTRACTED_JSON = rb'\{"(?:id|url)": "[^"\n]*", (?:"\w+": "[^\n]{0,500}?", ){1,4}"text": '
+
+TEXT = Format("text", "plain:read_text", options=("segment",))
+_KORP = Format("korp", "annotated.korp:read_korp", options=("token",))
 _ALL = (
-    plain.TEXT,
-    tables.CSV,
-    tables.TSV,
-    tables.EXCEL,
-    records.JSON,
-    records.PARQUET,
-    korp.KORP,
-    vertical.VRT,
-    vertical.CONLLU,
-    tei.TEI,
-    web_pages.HTML,
-    epub.EPUB,
-    docx.DOCX,
-    pdf.PDF,
-    mediawiki.MEDIAWIKI,
-    mediawiki.WIKIEXTRACTOR,
+    TEXT,
+    Format("csv", "tables:read_csv", (".csv",), options=TABLE_OPTIONS),
+    Format("tsv", "tables:read_tsv", (".tsv",), options=TABLE_OPTIONS),
+    Format("excel", "tables:read_excel", (".xlsx", ".xlsm"), options=TABLE_OPTIONS),
+    Format(
+        "jsonl",
+        "records:read_json",
+        (".jsonl", ".json", ".ndjson"),
+        start=_EXTRACTED_JSON,
+        options=TABLE_OPTIONS,
+    ),
+    Format("parquet", "records:read_parquet", (".parquet",), options=TABLE_OPTIONS),
+    _KORP,
+    Format("vrt", "annotated.vertical:read_vrt", (".vrt",), options=("token", "column")),
+    Format("conllu", "annotated.vertical:read_conllu", (".conllu",), options=("token", "column")),
+    Format(
+        "tei",
+        "publications.tei:read_tei",
+        (".tei",),
+        root_elements=("tei", "tei.2", "teicorpus"),
+        options=("token",),
+    ),
+    Format(
+        "html",
+        "publications.web_pages:read_html",
+        (".html", ".htm", ".xhtml"),
+        root_elements=("html",),
+    ),
+    Format("epub", "publications.epub:read_epub", (".epub",)),
+    Format("docx", "office.docx:read_docx", (".docx",)),
+    Format("pdf", "publications.pdf:read_pdf", (".pdf",), start=b"%PDF-", options=("segment",)),
+    Format("mediawiki", "publications.mediawiki:read_mediawiki", root_elements=("mediawiki",)),
+    Format("wikiextractor", "publications.mediawiki:read_wikiextractor", start=_EXTRACTED_XML),
 )
 FORMATS = {format_.name: format_ for format_ in _ALL}
 _BY_SUFFIX = {suffix: format_ for format_ in _ALL for suffix in format_.suffixes}
@@ -55,6 +67,6 @@ def format_of(file: Member, asked: str | None) -> Format | None:
     head = file.head()
     root = root_element(head)
     for format_ in _ALL:
-        if root.name in format_.root_elements or (format_.has_start and format_.has_start(head)):
+        if root in format_.root_elements or (format_.start and re.match(format_.start, head)):
             return format_
-    return korp.KORP if file.suffix == ".xml" else plain.TEXT
+    return _KORP if file.suffix == ".xml" else TEXT

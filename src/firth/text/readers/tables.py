@@ -9,7 +9,7 @@ from firth._io.messages import warn
 from firth.errors import InputError
 from firth.text.documents import Document, Part
 from firth.text.fields.cells import fields_of_text_cells
-from firth.text.readers.format import TABLE_OPTIONS, Format
+from firth.text.readers.office.workbooks import open_sheets
 from firth.text.readers.plain import cell_parts
 from firth.text.readers.settings import ReaderSettings
 from firth.text.tables.basket_layout import (
@@ -36,7 +36,6 @@ from firth.text.tables.layout import (
 )
 from firth.text.tables.printed_lists import printed_baskets, printed_segments
 from firth.text.tables.values import item_segments
-from firth.text.tables.workbooks import open_sheets
 
 _MOST_ROWS_ABOVE_BASKETS = 5
 
@@ -189,8 +188,3 @@ def _read_flags(
             flags = ((items.get(index), cell) for index, cell in enumerate(cells))
             basket = [item for item, cell in flags if item and is_flag_set(cell)]
             yield Document(f"{origin}, line {line}", [basket])
-
-
-CSV = Format("csv", read_csv, suffixes=(".csv",), options=TABLE_OPTIONS)
-TSV = Format("tsv", read_tsv, suffixes=(".tsv",), options=TABLE_OPTIONS)
-EXCEL = Format("excel", read_excel, suffixes=(".xlsx", ".xlsm"), options=TABLE_OPTIONS)

@@ -9,10 +9,10 @@ from firth._io.parquet import open_parquet_table
 from firth.errors import InputError
 from firth.text.fields.cells import AskedValues, Fields, fields_of, fields_of_text_cells
 from firth.text.fields.metadata import FILE_HEADINGS
+from firth.text.readers.office.workbooks import open_sheets
 from firth.text.tables.json_values import json_values
 from firth.text.tables.layout import SAMPLE, Expected, Row, delimited_rows, folded, heading_row
 from firth.text.tables.values import flatten
-from firth.text.tables.workbooks import open_sheets
 
 _EXPECTED = Expected(lambda heading: folded(heading) in FILE_HEADINGS)
 

@@ -18,8 +18,7 @@ from firth.errors import InputError, SettingsError
 from firth.text.documents import Document, Part, Source
 from firth.text.fields.metadata import Metadata
 from firth.text.options import ReadingOptions, SelectionOptions
-from firth.text.readers import plain
-from firth.text.readers.registry import format_of
+from firth.text.readers.registry import TEXT, format_of
 from firth.text.readers.settings import ReaderSettings
 from firth.text.readers.support.packages import UnreadableError
 from firth.text.sources import in_memory
@@ -138,14 +137,14 @@ class CorpusReader:
         """A file whose format the user has named is always read."""
         if self.options.input_format:
             return None
-        is_prose = format_of(file, None) is plain.TEXT and not self.settings.pretokenized
+        is_prose = format_of(file, None) is TEXT and not self.settings.pretokenized
         return why_not_text(file, is_prose)
 
     def read_lines(self, file: Member) -> Iterator[Document]:
         """A stretch of a plain text file that is known not to be wrapped."""
         by_line = dataclasses.replace(self.options, segment="line")
-        self._obeyed_options.update(plain.TEXT.options)
-        documents = plain.TEXT.read(file, dataclasses.replace(self.settings, reading=by_line))
+        self._obeyed_options.update(TEXT.options)
+        documents = TEXT.read(file, dataclasses.replace(self.settings, reading=by_line))
         return _blaming(file, self.options.codec, documents)
 
     def _read_member(self, file: Member) -> Iterator[Document]:
@@ -165,7 +164,7 @@ class CorpusReader:
             documents = refuse_listed_paths(documents)
         if self.settings.keeps_fields:
             documents = self.file_fields.add_to(documents, file.origin)
-        documents = self._count_unwrapped(documents, "files" if format_ is plain.TEXT else "texts")
+        documents = self._count_unwrapped(documents, "files" if format_ is TEXT else "texts")
         yield from _blaming(file, self.options.codec, documents)
 
     def _count_unwrapped(self, documents: Iterable[Document], unit: str) -> Iterator[Document]:

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 
 from firth._io.archives import Member
 from firth.text.documents import Document
-from firth.text.readers.format import Format
 from firth.text.readers.markup.marks import WORD_END, resolve_word_ends
 from firth.text.readers.markup.word_imports import imported_texts
 from firth.text.readers.markup.word_styles import WordStyles, is_on, word_attribute
@@ -208,6 +207,3 @@ class _PartParser(XmlStream):
             paragraph.is_hidden = self._styles.hides(word_attribute(attributes, "val"))
         elif name == "framePr" and word_attribute(attributes, "dropCap") in ("drop", "margin"):
             paragraph.joins_next = True
-
-
-DOCX = Format("docx", read_docx, suffixes=(".docx",))

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from firth._io.archives import Member
 from firth.text.documents import Document
 from firth.text.fields.cells import fields_of
-from firth.text.readers.format import Format
 from firth.text.readers.markup.pages import read_page
 from firth.text.readers.plain import book
 from firth.text.readers.settings import ReaderSettings
@@ -19,6 +18,3 @@ def read_html(file: Member, settings: ReaderSettings) -> Iterator[Document]:
     text, title = read_page(file, settings.reading.encoding, is_xhtml=file.suffix == ".xhtml")
     fields = fields_of([("title", " ".join(title.split()))])
     yield Document(file.origin, book([text], settings), fields)
-
-
-HTML = Format("html", read_html, suffixes=(".html", ".htm", ".xhtml"), root_elements=("html",))

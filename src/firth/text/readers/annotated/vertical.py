@@ -8,8 +8,7 @@ from firth._io.archives import Member
 from firth._io.decoding import as_text
 from firth.errors import InputError, SettingsError
 from firth.text.documents import Annotated, Document
-from firth.text.readers.format import Format
-from firth.text.readers.korp import SEGMENTS
+from firth.text.readers.annotated.korp import SEGMENTS
 from firth.text.readers.settings import ReaderSettings
 from firth.text.readers.support.batches import Batch, batched_documents
 from firth.text.readers.support.lemmas import first_lemma
@@ -140,7 +139,3 @@ def _vrt_batches(file: Member, settings: ReaderSettings) -> Iterator[Batch]:
 
 def _unescaped(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
-
-
-VRT = Format("vrt", read_vrt, suffixes=(".vrt",), options=("token", "column"))
-CONLLU = Format("conllu", read_conllu, suffixes=(".conllu",), options=("token", "column"))

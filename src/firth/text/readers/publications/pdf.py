@@ -16,7 +16,6 @@ from firth.text.cleaning.running_heads import Page, without_running_heads
 from firth.text.cleaning.wrapping import lines_of, unwrapped, wrapping_of
 from firth.text.documents import Document
 from firth.text.outputs import PLOT_CREATOR
-from firth.text.readers.format import Format
 from firth.text.readers.plain import book
 from firth.text.readers.settings import ReaderSettings
 from firth.text.readers.support.packages import UnreadableError
@@ -141,10 +140,3 @@ def _position(layer: Any, text_index: int) -> complex:
     character = pypdfium2.raw.FPDFText_GetCharIndexFromTextIndex(layer, text_index)
     pypdfium2.raw.FPDFText_GetCharOrigin(layer, character, x, y)
     return complex(x.value, y.value)
-
-
-def _starts_as_pdf(head: bytes) -> bool:
-    return head.startswith(b"%PDF-")
-
-
-PDF = Format("pdf", read_pdf, suffixes=(".pdf",), has_start=_starts_as_pdf, options=("segment",))

@@ -15,10 +15,8 @@ from firth._runtime.extras import require_extra
 from firth._runtime.machine import cores
 from firth.text.documents import Document
 from firth.text.fields.cells import fields_of
-from firth.text.readers.format import Format
 from firth.text.readers.settings import ReaderSettings
 from firth.text.readers.support.batches import Batch, batched_documents
-from firth.text.readers.support.root_element import root_element
 from firth.text.readers.support.xml_stream import XmlStream, attribute
 from firth.text.tables.layout import bounded_lines
 
@@ -165,12 +163,3 @@ def _extracted_lines(file: Member, settings: ReaderSettings) -> Iterator[Batch]:
             if not title or html.unescape(line.strip()) != title:
                 yield Batch(document, fields, line)
             title = None
-
-
-def _starts_as_extracted(head: bytes) -> bool:
-    root = root_element(head)
-    return root.name == "doc" and " title=" in root.attributes and " url=" in root.attributes
-
-
-MEDIAWIKI = Format("mediawiki", read_mediawiki, root_elements=("mediawiki",))
-WIKIEXTRACTOR = Format("wikiextractor", read_wikiextractor, has_start=_starts_as_extracted)

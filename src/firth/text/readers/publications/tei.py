@@ -11,7 +11,6 @@ from firth.errors import InputError
 from firth.text.cleaning.hyphens import WRAP
 from firth.text.documents import Document
 from firth.text.fields.cells import fields_of
-from firth.text.readers.format import Format
 from firth.text.readers.markup import tei_elements as elements
 from firth.text.readers.markup import tei_header
 from firth.text.readers.markup.marks import PARAGRAPH_END, WORD_END, set_off_superscript
@@ -247,12 +246,3 @@ class _TeiParser(XmlStream):
         self._open = [(name, attributes, 0) for name, attributes, _ in self._open]
         if ends_document:
             self._document += 1
-
-
-TEI = Format(
-    "tei",
-    read_tei,
-    suffixes=(".tei",),
-    root_elements=("tei", "tei.2", "teicorpus"),
-    options=("token",),
-)

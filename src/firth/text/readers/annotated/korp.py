@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from firth._io.archives import Member
 from firth.errors import InputError
 from firth.text.documents import Annotated, Document
-from firth.text.readers.format import Format
 from firth.text.readers.settings import ReaderSettings
 from firth.text.readers.support.batches import Batch, batched_documents
 from firth.text.readers.support.lemmas import first_lemma
@@ -114,6 +113,3 @@ class _KorpParser(XmlStream):
         self._finish_batch()
         self._document += 1
         self._fields = self._scope.fields
-
-
-KORP = Format("korp", read_korp, options=("token",))

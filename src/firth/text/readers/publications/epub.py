@@ -10,7 +10,6 @@ from urllib.parse import unquote
 from firth._io.archives import Member
 from firth.text.documents import Document
 from firth.text.fields.cells import fields_of
-from firth.text.readers.format import Format
 from firth.text.readers.markup.pages import read_page
 from firth.text.readers.markup.stylesheets import Stylesheet
 from firth.text.readers.plain import book
@@ -96,6 +95,3 @@ def _refuse_locked(file: Member, archive: zipfile.ZipFile, chapter_paths: list[s
     encrypted_paths = {unquote(reference["URI"]) for reference in references}
     if not encrypted_paths or encrypted_paths.intersection(chapter_paths):
         raise UnreadableError(f"{file.origin} is locked with DRM, so its text is encrypted.")
-
-
-EPUB = Format("epub", read_epub, suffixes=(".epub",))

@@ -1,0 +1,1 @@
+"""Corpora that come as tokens, with their lemmas."""

@@ -1,0 +1,1 @@
+"""Editions, books, web pages and wikis."""
