@@ -12,7 +12,8 @@ class Tallies(NamedTuple):
     """No query reads these. They turn weights and strengths back into counts that can be added."""
 
     texts: int  # How many texts the `TextWeights` were learned from.
-    # For each item of the `Partners`, the sum of 1/size over the baskets that hold it.
+    # For each item of the `Partners`, the sum of 1/size over the baskets that hold it. For
+    # `Followers`, it is the number of the item's uses.
     item_totals: Floats | None = None
 
     def fits(self, matrix: Floats) -> bool:

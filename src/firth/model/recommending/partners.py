@@ -1,6 +1,6 @@
 """The items that each item is most often bought, or seen, with."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,14 +24,25 @@ class Partners(NamedTuple):
     def as_arrays(self) -> Arrays:
         return {"partners": self.items, "partner_strengths": self.strengths}
 
-    @classmethod
-    def from_arrays(cls, arrays: Arrays, limit: int | None) -> Self | None:
-        """Read the partners among the first `limit` items, if the model has any."""
-        if "partners" not in arrays:
+    @staticmethod
+    def from_arrays(arrays: Arrays, limit: int | None) -> "Partners | None":
+        """Read the partners or the followers among the first `limit` items, if there are any."""
+        kind: type[Partners]
+        if "followers" in arrays:
+            kind, items, strengths = Followers, arrays["followers"], arrays["follower_strengths"]
+        elif "partners" in arrays:
+            kind, items, strengths = Partners, arrays["partners"], arrays["partner_strengths"]
+        else:
             return None
-        items = arrays["partners"][:limit]
-        strengths = arrays["partner_strengths"][:limit]
         if limit is None:
-            return cls(items, strengths)
+            return kind(items, strengths)
+        items, strengths = items[:limit], strengths[:limit]
         is_kept = items < limit
-        return cls(np.where(is_kept, items, 0), np.where(is_kept, strengths, np.float32(0)))
+        return kind(np.where(is_kept, items, 0), np.where(is_kept, strengths, np.float32(0)))
+
+
+class Followers(Partners):
+    """The partners in a model of sequences: for each item, those that come soon after it."""
+
+    def as_arrays(self) -> Arrays:
+        return {"followers": self.items, "follower_strengths": self.strengths}

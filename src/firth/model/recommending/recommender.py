@@ -21,10 +21,11 @@ class Recommender(VectorLookup):
         exclude: Words | None = None,
         among: Words | None = None,
     ) -> Ranking:
-        """Find the items that go with these, by a model that was trained on baskets.
+        """Find the items that go with these, or come next, by a model of baskets or sequences.
 
         Args:
-            items: An item, or a basket of them. Those that the model lacks are named in a warning.
+            items: An item, or a basket of them. For a model that was trained with `order_by`, it is
+                a history with the oldest item first. Unknown items are named in a warning.
             topn: How many items to return, or None for all.
             exclude: Items that must not be returned.
             among: The only items that may be returned. Both filters pass over unknown items.

@@ -5,11 +5,10 @@ import numpy as np
 from firth._runtime.arrays import Floats
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
-from firth.cooccurrence.baskets import PartnerTable, count_partners, empty_table
 from firth.cooccurrence.contexts import context_moments
 from firth.corpus.corpus import Corpus
 from firth.model.model import Model
-from firth.model.recommending.partners import Partners
+from firth.model.recommending.counting import add_partners, no_partners
 from firth.model.tallies import Tallies
 from firth.model.text_weights import TextWeights
 from firth.text.options import is_grouped
@@ -33,12 +32,12 @@ def join_statistics(
     assert model.tallies is not None
     texts, item_totals = model.tallies
     if is_grouped(corpus.made_with):
-        earlier = empty_table(len(model))
-        if model.partners and item_totals is not None:
-            earlier = PartnerTable(*model.partners, item_totals)
-        table = count_partners(corpus, merger.corpus_rows, earlier, pool, budget)
-        model.partners = Partners(table.items, table.strengths)
-        item_totals = table.totals
+        partners = model.partners
+        if partners is None or item_totals is None:
+            partners, item_totals = no_partners(corpus, len(model))
+        model.partners, item_totals = add_partners(
+            partners, item_totals, corpus, merger.corpus_rows, pool, budget
+        )
 
     if not merger.is_frozen:
         model.context_moments = _joined_moments(model, corpus, merger, pool)

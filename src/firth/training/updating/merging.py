@@ -199,7 +199,8 @@ class Merger:
         if self.earlier.partners is None:
             return None
         items = self.earlier_rows.astype(np.int32)[self.earlier.partners.items]
-        return Partners(self._moved(items), self._moved(self.earlier.partners.strengths))
+        kind = type(self.earlier.partners)
+        return kind(self._moved(items), self._moved(self.earlier.partners.strengths))
 
     def _tallies(self) -> Tallies:
         texts, item_totals = tallies_of(self.earlier)
