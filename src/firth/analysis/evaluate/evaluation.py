@@ -61,7 +61,7 @@ class Score(Section):
         top: How many of the model's words were used.
         case_sensitive: Whether letter case was heeded.
         sections: The score on each section of analogies. For baskets, these are the NDCG and
-            the scores of recommending the most popular items.
+            the scores of the baselines of `hit_rate`.
 
     Example:
         >>> lines = [": plurals", "law laws treaty treaties", "law laws wug wugs"]
@@ -83,7 +83,10 @@ class Score(Section):
         if self.measure == _SENTENCES:
             return "the cosine of two sentences is that of `embed`, or 0 if one has no known word."
         if self.measure.startswith("hit"):
-            return "unknown items are dropped, and then one item of each basket is held out."
+            return (
+                "a known item of each basket is held out at random, or the last item of each "
+                "sequence, which is a miss if the model lacks it."
+            )
         case = "case counts" if self.case_sensitive else "case is ignored"
         return f"the top {self.top:,} words; {case}; a question with another word is left out."
 
@@ -273,6 +276,10 @@ def _score_baskets(model: Model, path: Path, options: dict[str, Any]) -> Score:
         "NDCG": result.ndcg,
         "popularity, hit rate": result.popularity_hit_rate,
         "popularity, NDCG": result.popularity_ndcg,
+        "counts, hit rate": result.counts_hit_rate,
+        "counts, NDCG": result.counts_ndcg,
+        "item-kNN, hit rate": result.knn_hit_rate,
+        "item-kNN, NDCG": result.knn_ndcg,
     }
     return Score(
         name=path.name,
@@ -285,5 +292,6 @@ def _score_baskets(model: Model, path: Path, options: dict[str, Any]) -> Score:
         sections=[
             Section(name, score, result.answered, result.total)
             for name, score in other_scores.items()
+            if score is not None
         ],
     )
