@@ -22,7 +22,6 @@ from firth.cooccurrence.partner_tables import (
     choose_partners,
     restore_absent,
 )
-from firth.cooccurrence.partner_tables import empty_table as empty_table
 from firth.corpus.corpus import Corpus, piece_edges
 from firth.corpus.sentinels import BREAK
 

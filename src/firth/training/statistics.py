@@ -1,14 +1,11 @@
 """What a model remembers of its corpus: for `infer`, for `embed` and for `recommend`."""
 
-import numpy as np
-
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
-from firth.cooccurrence.baskets import count_partners, empty_table
 from firth.cooccurrence.contexts import context_moments
 from firth.corpus.corpus import Corpus
 from firth.model.model import Model
-from firth.model.recommending.partners import Partners
+from firth.model.recommending.counting import learn_partners
 from firth.model.tallies import Tallies
 from firth.text.options import is_grouped
 from firth.training.weighting import count_texts, learn_text_weights
@@ -21,10 +18,7 @@ def add_statistics(model: Model, corpus: Corpus, pool: ThreadPool, budget: Budge
     model.context_moments = context_moments(corpus, model.matrix, pool, TOKENS_TO_SAMPLE)
     item_totals = None
     if is_grouped(corpus.made_with):
-        rows = np.arange(len(model))
-        table = count_partners(corpus, rows, empty_table(len(model)), pool, budget)
-        model.partners = Partners(table.items, table.strengths)
-        item_totals = table.totals
+        model.partners, item_totals = learn_partners(corpus, pool, budget)
     counts = count_texts(corpus)
     model.text_weights = learn_text_weights(corpus, model.matrix, counts)
     model.tallies = Tallies(counts.texts, item_totals)
