@@ -41,5 +41,5 @@ class QueryOptions:
 
     words: Annotated[
         str | Iterable[str | int] | None,
-        Option("The words to look at, such as liberty,tax. Required.", parse=_parse_words),
+        Option("The words to look at, such as liberty,tax.", parse=_parse_words),
     ] = None

@@ -108,6 +108,11 @@ def _would_mislead(result: "Comparison", as_paths: bool) -> bool:
     return result.is_too_small or (as_paths and is_untested)
 
 
+def percentile_cell(percentile: float | None) -> str:
+    # It is rounded down, so that no word shows 95 and fails to stand out.
+    return "-" if percentile is None else str(int(percentile))
+
+
 def _score_cell(change: "Change") -> str:
     if change.score is None:
         return "-"

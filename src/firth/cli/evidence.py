@@ -4,8 +4,9 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any
 
 import firth
-from firth.analysis.records import with_fields
+from firth.analysis.records import Records, with_fields
 from firth.analysis.retrieval.options import PASSAGE_WIDTH
+from firth.cli.comparison import percentile_cell
 from firth.cli.options import (
     AsCsv,
     AsJson,
@@ -14,6 +15,7 @@ from firth.cli.options import (
     PageOrPicture,
     WithMethods,
     addresses,
+    top_option,
     with_options,
     words_option,
 )
@@ -38,6 +40,8 @@ if TYPE_CHECKING:
 
 _WIDTH_IN_A_TERMINAL = 45  # Characters on each side of the word.
 _ROOM_FOR_THE_WORD = 30
+_ROWS_OF_A_SCREEN = 30
+_EXPLAINED_IN_A_SCREEN = 5
 
 
 @with_options(options_in(firth.passages), first=("top", "width", "by"), without=("words",))
@@ -95,12 +99,21 @@ def _source(passage: "Passage") -> str:
 
 @with_options(
     options_in(firth.regress),
-    first=("by", "adjust", "names", "metadata", "model", "passages"),
+    first=("by", "adjust", "cluster_by", "names", "metadata", "model", "passages"),
     without=("words",),
 )
 def regress(
     corpus: CorpusPaths,
-    words: Annotated[list[str] | None, words_option("The words to test.")] = None,
+    words: Annotated[
+        list[str] | None, words_option("The words to test. By default, all that have enough uses.")
+    ] = None,
+    top: Annotated[
+        int | None,
+        top_option(
+            f"How many effects to list. By default all, or {_ROWS_OF_A_SCREEN} in a table of the "
+            "whole vocabulary."
+        ),
+    ] = None,
     output: PageOrPicture = None,
     methods: WithMethods = False,
     as_json: AsJson = False,
@@ -108,10 +121,10 @@ def regress(
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
-    """Test whether some words are used in other contexts by one group of documents than another.
+    """Test whether words are used in other contexts by one group of documents than another.
 
-    Give the words with --words, and the fields that make the groups with --by. Unlike `compare`,
-    this works for small groups, and can hold other fields constant.
+    Give the fields that make the groups with --by. Without --words, every word is screened. Unlike
+    `compare`, this works for small groups, and can hold other fields constant.
 
     Examples:
         firth regress speeches/ --words war,peace --names "{year:d}{}" --by year:1900
@@ -119,32 +132,35 @@ def regress(
     check_one_format(as_json, as_csv, methods)
     check_page_or_picture(output, overwrite)
     result = firth.regress(addresses(corpus), words=_joined(words), **options)
+    listed = result.ranked()[: top or (_ROWS_OF_A_SCREEN if result.is_screen else None)]
     # The file comes first, as printing ends the command if a pipe has closed.
     if output and is_page(output):
         firth.write_report(result, output, passages=options["passages"], overwrite=overwrite)
     elif output:
-        firth.plot_effects(result, output, overwrite=overwrite)
+        firth.plot_effects(listed, output, overwrite=overwrite)
 
     if as_json or as_csv:
-        print_records(result, as_json)
+        print_records(Records(listed) if top else result, as_json)
     else:
-        _print_effects(result)
+        _print_effects(result, listed)
     if methods:
         write("")
         print_paragraph(firth.describe_methods(result))
 
 
-def _print_effects(result: "Regression") -> None:
-    from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE
-
+def _print_effects(result: "Regression", listed: list["Effect"]) -> None:
     headings = ["word", "term", "effect", "95% interval", "p", "uses", "documents"]
-    print_table([headings, *map(_effect_row, result)], "<<><>>>")
-    significant = [effect for effect in result if effect.significant]
-    write(
-        f"\n* {len(significant):,} of {len(result):,} differ, "
-        f"at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}."
-    )
-    for effect in significant or result[:1]:
+    print_table([[*headings, "percentile", "verdict"], *map(_effect_row, listed)], "<<><>>>><")
+    write("")
+    print_paragraph(f"* {result.summary()}")
+    for effect in listed:
+        if effect.carried_by:
+            print_paragraph(
+                f'Most of the difference in "{effect.word}" ({effect.term}) comes from one '
+                f"{effect.cluster_by}, {effect.carried_by}."
+            )
+    explained = [effect for effect in listed if effect.significant] or listed[:1]
+    for effect in explained[:_EXPLAINED_IN_A_SCREEN] if result.is_screen else explained:
         write("")
         _print_groups(effect)
 
@@ -159,6 +175,8 @@ def _effect_row(effect: "Effect") -> list[str]:
         f"{effect.p_value:.2g}{mark}",
         f"{effect.uses:,}",
         f"{effect.documents:,}",
+        percentile_cell(effect.percentile),
+        effect.verdict,
     ]
 
 

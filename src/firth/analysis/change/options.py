@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from firth.analysis.options import SliceOptions
 from firth.config.options import Option, comma_separated
+from firth.corpus.groups import GroupOptions
 from firth.errors import SettingsError
 from firth.model.loading import parse_model
 from firth.model.model import Model
@@ -32,7 +33,7 @@ def _parse_fields(value: Any) -> list[str]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ComparisonOptions(SliceOptions):
+class ComparisonOptions(GroupOptions, SliceOptions):
     """What `compare` takes, besides the options of training."""
 
     HEADING = "Comparing"
@@ -58,7 +59,7 @@ class ComparisonOptions(SliceOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RegressionOptions:
+class RegressionOptions(GroupOptions):
     """What `regress` takes, besides its words and the options of training."""
 
     HEADING = "Regression"

@@ -7,9 +7,10 @@ whole corpus, and none for each group. The steps are:
 2. Turn the documents' fields into terms, such as "party: whig v democratic" (`terms.py`).
 3. Regress the uses' vectors on the terms. A term's coefficient is the vector from one group's mean
    use to the other's, with the other terms held constant.
-4. Take its squared length as the effect, and test that against zero, with documents as the
-   independent units (`statistics/clustered.py`).
-5. Control the false discovery rate over all the words and terms.
+4. Take its squared length as the effect, and test that against zero (`statistics/clustered.py`).
+   The independent units are the documents, or groups of them such as an author's.
+5. Control the false discovery rate over all the words and terms, and place each effect among those
+   of words of like frequency (`screening.py`).
 """
 
 from collections.abc import Iterable, Sequence
@@ -18,16 +19,18 @@ from typing import Any
 
 import numpy as np
 
-from firth._io.messages import some_of, warn
+from firth._io.messages import note
 from firth._runtime.blas import one_thread
-from firth.analysis.change.fitting import Fit, fit_term, reason_not_to_test
+from firth.analysis.change.fitting import Fit
 from firth.analysis.change.options import RegressionOptions
+from firth.analysis.change.screening import Finding, Screen
 from firth.analysis.change.terms import Design
 from firth.analysis.records import Records
 from firth.analysis.retrieval.options import PASSAGE_WIDTH
 from firth.analysis.retrieval.passages import frequent
 from firth.analysis.retrieval.uses import UseVectors, quoted, read_with_text
-from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE, benjamini_hochberg
+from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE
+from firth.analysis.statistics.placebo import VERDICTS, describe_verdicts, stands_out, verdict_of
 from firth.config.options import group_of
 from firth.corpus.corpus import Corpus
 from firth.errors import InputError
@@ -43,7 +46,7 @@ from firth.training.settings import Settings
 
 _NEIGHBOURS = 8
 _LEAST_SHARE_KNOWN = 0.5  # Of the corpus's tokens, by a model that the user gives.
-_MOST_REASONS_SHOWN = 10
+_MOST_QUOTED_IN_A_SCREEN = 100
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,14 @@ class Effect:
         documents: How many documents they are in.
         neighbours: The words nearest to each group's mean vector, the base group first.
         passages: The uses that add most to the effect. The `slice` of each is its group.
+        percentile: Where the effect stands among those of words of like frequency, from 0 to 100.
+            It is None if too few of them can be tested.
+        stands_out: Whether the effect is significant, and its percentile is 95 or more.
+        verdict: "stands out", "differs, as most words do" or "no difference found".
+        cluster_by: The field whose documents count as one unit, or None if each counts by itself.
+        units: How many independent units the uses are in.
+        carried_by: The value of that field, such as an author, that gives most of the difference
+            by itself, or None if none does.
 
     Example:
         >>> (effect,) = firth.regress(
@@ -87,15 +98,21 @@ class Effect:
     documents: int
     neighbours: dict[str, list[Any]]
     passages: list[Passage]
+    percentile: float | None
+    stands_out: bool
+    verdict: str
+    cluster_by: str | None
+    units: int
+    carried_by: str | None
 
     def rows(self) -> list[dict[str, Any]]:
         """Flatten the effect into one row, without its passages, as `--csv` prints it."""
-        row = dict(vars(self))
-        del row["neighbours"], row["passages"]
+        names = list(vars(self))
+        row = {name: getattr(self, name) for name in names[: names.index("neighbours")]}
         for role, (group, near) in zip(("base", "other"), self.neighbours.items(), strict=True):
             row[role] = group
             row[f"near_{role}"] = " ".join(map(str, near))
-        return [row]
+        return [row | {name: getattr(self, name) for name in names[names.index("percentile") :]}]
 
 
 class Regression(Records[Effect]):
@@ -108,6 +125,10 @@ class Regression(Records[Effect]):
         corpus: The corpus's sizes and fingerprint.
         by: The fields that were tested.
         adjust: The fields that were held constant.
+        cluster_by: The field whose documents count as one unit, or None if each counts by itself.
+        notes: Sentences on those units, and on any bins that were joined.
+        is_screen: Whether the whole vocabulary was tested. If so, the list is `ranked()` already,
+            and only its first 100 effects have passages.
 
     Example:
         >>> result = firth.regress(
@@ -123,37 +144,89 @@ class Regression(Records[Effect]):
         model: Model,
         corpus: dict[str, Any],
         options: RegressionOptions,
+        design: Design,
+        is_screen: bool,
     ) -> None:
         super().__init__(effects)
         self.model = model
         self.corpus = corpus
         self.by = list(options.by or ())
         self.adjust = list(options.adjust or ())
+        self.cluster_by = design.groups.field
+        self.notes = design.notes
+        self.is_screen = is_screen
+
+    def ranked(self) -> Records[Effect]:
+        """Sort the effects: those that stand out, then the other significant ones, then the rest.
+
+        Returns:
+            The effects, the largest first within each of those verdicts.
+
+        Example:
+            >>> result = firth.regress(
+            ...     speeches, words="war,energy", names="{year:d}{}", by="year:1900", model=model
+            ... )
+            >>> [effect.word for effect in result.ranked()]
+            ['energy', 'war']
+        """
+        return Records(sorted(self, key=_place_in_list))
+
+    def summary(self) -> str:
+        """State the finding in plain words.
+
+        Returns:
+            How many words differ and how many stand out, and then a line for each of the `notes`.
+
+        Example:
+            >>> result = firth.regress(
+            ...     speeches, words="economy", names="{year:d}{}", by="year:1900", model=model
+            ... )
+            >>> result.summary().splitlines()[-1]
+            'Each document counts as independent.'
+        """
+        has_one_term = len({effect.term for effect in self}) == 1
+        verdicts = [effect.verdict for effect in self]
+        finding = describe_verdicts(verdicts, "words" if has_one_term else "comparisons")
+        return "\n".join([finding, *self.notes])
 
 
 def regress_words(
-    source: Any, words: Sequence[str], options: RegressionOptions, settings: Settings
+    source: Any, words: Sequence[str] | None, options: RegressionOptions, settings: Settings
 ) -> Regression:
-    """Test each of the words against each term of `options.by`."""
+    """Test each of the words, or with None the whole vocabulary, against each term of `by`."""
     by, adjust = options.by or (), options.adjust or ()
     given_model = None if options.model is None else as_model(options.model)
     with Backend(settings.choice, settings.resources) as backend:
         corpus, transcript = read_with_text(
             source, settings.corpus, settings.resources, backend.budget, [*by, *adjust]
         )
-        design = Design(corpus, by, adjust)
-        spellings = frequent(words, corpus)
+        design = Design(corpus, by, adjust, options.cluster_by)
+        note(" ".join(design.notes), settings.resources.quiet)
+        spellings = None if words is None else frequent(words, corpus)
         model = given_model or Run(corpus, settings, backend, Checkpoints()).train()
         use_vectors = UseVectors(corpus, model, backend.pool)
     _check_coverage(use_vectors, corpus)
 
     seed = group_of(MethodOptions, settings.choice.values).seed
     with one_thread():
-        fits = _fit_all(spellings, use_vectors, design, seed, options.passages)
-        neighbours = [_neighbours(fit, model) for fit in fits]
-    q_values = benjamini_hochberg(np.array([fit.estimate.p_value for fit in fits])).tolist()
-    effects = map(_effect, fits, q_values, neighbours, _passages(fits, transcript, corpus))
-    return Regression(effects, model, corpus.facts, options)
+        findings = Screen(corpus, use_vectors, design, seed, options.passages).findings(spellings)
+        neighbours = _neighbours([finding.fit for finding in findings], model)
+    effects = [
+        _effect(finding, near, design) for finding, near in zip(findings, neighbours, strict=True)
+    ]
+    order = list(range(len(effects)))
+    if words is None:
+        order.sort(key=lambda index: _place_in_list(effects[index]))
+    to_quote = order[:_MOST_QUOTED_IN_A_SCREEN] if words is None else order
+    passages = _passages([findings[index].fit for index in to_quote], transcript, corpus)
+    for index, quotations in zip(to_quote, passages, strict=True):
+        effects[index].passages.extend(quotations)
+    in_order = (effects[index] for index in order)
+    return Regression(in_order, model, corpus.facts, options, design, is_screen=words is None)
+
+
+def _place_in_list(effect: Effect) -> tuple[int, float]:
+    return VERDICTS.index(effect.verdict), -effect.effect
 
 
 def _check_coverage(use_vectors: UseVectors, corpus: Corpus) -> None:
@@ -165,43 +238,17 @@ def _check_coverage(use_vectors: UseVectors, corpus: Corpus) -> None:
         )
 
 
-def _fit_all(
-    words: Sequence[str], use_vectors: UseVectors, design: Design, seed: int, passages: int
-) -> list[Fit]:
-    """Fit each word and term that has enough data, and name those that do not."""
-    fits, untested = [], []
-    for word, positions in use_vectors.positions(words).items():
-        uses = use_vectors.at(positions)
-        uses = uses.subset(design.is_complete[uses.documents])
-        reasons_of_word = []
-        for term in design.terms:
-            reason = reason_not_to_test(uses, term, design)
-            if reason:
-                reasons_of_word.append(reason)
-            else:
-                fits.append(fit_term(word, uses, term, design, seed, passages))
-        why = "; ".join(list(dict.fromkeys(reasons_of_word))[:_MOST_REASONS_SHOWN])
-        if len(reasons_of_word) == len(design.terms):
-            untested.append(f'"{word}" ({why})')
-        elif reasons_of_word:
-            tested = len(design.terms) - len(reasons_of_word)
-            warn(f'"{word}" is tested in only {tested} of {len(design.terms)} comparisons: {why}.')
-
-    reasons = some_of(untested, _MOST_REASONS_SHOWN)
-    if not fits:
-        raise InputError(f"nothing can be tested: {reasons}.")
-    if untested:
-        warn(f"not tested: {reasons}.")
-    return fits
-
-
-def _neighbours(fit: Fit, model: Model) -> dict[str, list[Any]]:
+def _neighbours(fits: list[Fit], model: Model) -> list[dict[str, list[Any]]]:
     """Find the words nearest to each group's mean vector, other than the word itself."""
-    rankings = model.most_similar_batch(fit.group_means.astype(np.float32), _NEIGHBOURS + 1)
-    return {
-        group: [near for near, _ in ranking if str(near) != fit.word][:_NEIGHBOURS]
-        for group, ranking in zip(fit.term.groups, rankings, strict=True)
-    }
+    means = np.concatenate([fit.group_means for fit in fits], dtype=np.float32)
+    rankings = iter(model.most_similar_batch(means, _NEIGHBOURS + 1))
+    return [
+        {
+            group: [near for near, _ in next(rankings) if str(near) != fit.word][:_NEIGHBOURS]
+            for group in fit.term.groups
+        }
+        for fit in fits
+    ]
 
 
 def _passages(
@@ -220,17 +267,26 @@ def _passages(
     ]
 
 
-def _effect(
-    fit: Fit, q_value: float, neighbours: dict[str, list[Any]], passages: list[Passage]
-) -> Effect:
+def _effect(finding: Finding, neighbours: dict[str, list[Any]], design: Design) -> Effect:
+    fit, q_value, percentile = finding
+    is_significant = q_value <= FALSE_DISCOVERY_RATE
     return Effect(
         word=fit.word,
         term=fit.term.name,
-        **fit.estimate._asdict(),
+        effect=fit.effect,
+        low=fit.effect - fit.margin,
+        high=fit.effect + fit.margin,
+        p_value=fit.p_value,
         q_value=q_value,
-        significant=q_value <= FALSE_DISCOVERY_RATE,
+        significant=is_significant,
         uses=fit.uses,
         documents=fit.documents,
         neighbours=neighbours,
-        passages=passages,
+        passages=[],
+        percentile=percentile,
+        stands_out=stands_out(is_significant, percentile),
+        verdict=verdict_of(is_significant, percentile),
+        cluster_by=design.groups.field,
+        units=fit.units,
+        carried_by=fit.carried_by,
     )

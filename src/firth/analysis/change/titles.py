@@ -56,6 +56,8 @@ def effects_without_paths(effects: Sequence["Effect"]) -> list["Effect"]:
 
 
 def _retitled(effect: "Effect", titles_by_field: dict[str, dict[str, str]]) -> "Effect":
+    if effect.carried_by and reveals_paths(effect.cluster_by or "", [effect.carried_by]):
+        effect = dataclasses.replace(effect, carried_by=f"one {effect.cluster_by}")
     titles = titles_by_field.get(effect.term.partition(": ")[0])
     if titles is None:
         return effect
