@@ -292,7 +292,8 @@ def regress(source: SourceOrStage, *, given: Given) -> "Regression":
     """Test whether some `words` are used in other contexts by one group of documents than another.
 
     `by` names the fields that make the groups. Unlike `compare`, this needs only one model for the
-    whole corpus, so it works for small groups, and it can hold other fields constant.
+    whole corpus, so it works for small groups, and it can hold other fields constant. Without
+    `words`, it screens the whole vocabulary.
 
     Args:
         source: The corpus, in any form that `train` takes.
@@ -309,12 +310,11 @@ def regress(source: SourceOrStage, *, given: Given) -> "Regression":
     """
     from firth.analysis.change.regression import regress_words
 
-    words = _required(given, "words")
     _required(given, "by")
     if "model" in given:
         _refuse_training_options(given)
     settings = resolve(_with_stage_options(source, given), method_for_comparing(given))
-    return regress_words(source, words, group_of(RegressionOptions, given), settings)
+    return regress_words(source, given.get("words"), group_of(RegressionOptions, given), settings)
 
 
 def _required(given: Given, name: str) -> Any:
