@@ -14,16 +14,18 @@ def mean_contexts(windows: Ids, matrix: Floats) -> Floats:
 
     A word whose row of `matrix` is zeros does not count.
     """
-    sums = np.zeros((len(windows), matrix.shape[1]), np.float32)
-    sizes = np.zeros(len(windows))
-    leftwards, rightwards = windows[:, CONTEXT_REACH - 1 :: -1], windows[:, CONTEXT_REACH + 1 :]
-    for side in (leftwards, rightwards):
-        is_inside = np.logical_and.accumulate(side != BREAK, axis=1)
-        for ids, inside in zip(side.T, is_inside.T, strict=True):
-            rows = matrix[ids] * inside[:, None]
-            sums = sums + rows
-            sizes += rows.any(axis=1)
-    return np.asarray(sums / np.maximum(sizes, 1)[:, None], np.float32)
+    from scipy.sparse import csr_array
+
+    sides = np.stack([windows[:, CONTEXT_REACH - 1 :: -1], windows[:, CONTEXT_REACH + 1 :]], axis=1)
+    is_inside = np.logical_and.accumulate(sides != BREAK, axis=2).ravel()
+    words, word_of_place = np.unique(sides.ravel(), return_inverse=True)
+    vectors = matrix[words]
+    does_count = (is_inside & vectors.any(axis=1)[word_of_place]).astype(np.float32)
+    # A row for each window and a column for each word, so that one product gives all the sums.
+    row_starts = 2 * CONTEXT_REACH * np.arange(len(windows) + 1)
+    counts = csr_array((does_count, word_of_place, row_starts), (len(windows), len(words)))
+    sizes = does_count.reshape(-1, 2 * CONTEXT_REACH).sum(axis=1, keepdims=True)
+    return np.asarray(counts @ vectors / np.maximum(sizes, 1), np.float32)
 
 
 def context_map(moments: Floats) -> Floats:
