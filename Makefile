@@ -87,9 +87,9 @@ $(BIN)/uv:
 	touch $@
 
 # pip fetches PyTorch, as it honours a machine's own choice of build. The pages' tests need
-# Chromium, and say that they skip where it could not be installed.
+# Chromium and its driver, and say that they skip where those could not be installed.
 .venv/test: pyproject.toml | $(BIN)/uv
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile torch==2.13.0
 	$(INSTALL) --editable ".[cjk,demo,gensim,gpu,pdf,ray,s3]" --group test
-	-command -v chromium || (apt-get update -qq && apt-get install -qq --no-install-recommends chromium) >/dev/null
+	-command -v chromedriver || (apt-get update -qq && apt-get install -qq --no-install-recommends chromium-driver) >/dev/null
 	touch $@
