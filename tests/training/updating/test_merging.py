@@ -148,6 +148,26 @@ def test_the_record_of_an_update_says_what_was_trained_and_what_was_kept(method)
     assert "Only the words of the new corpus were trained" in firth.describe_methods(model)
 
 
+def test_unseen_forms_of_a_new_word_lie_near_it_unless_the_model_is_frozen():
+    earlier = firth.train(topic_lines(), method="cbow", dim=16, subwords=True, **QUICK)
+    lines = [line.replace("a1", "zebra").replace("b1", "yak") for line in topic_lines(300, seed=1)]
+    updated = firth.train(lines, init=earlier, **QUICK)
+    assert updated.most_similar("zebras", topn=1)[0][0] == "zebra"
+    assert updated.most_similar("yaks", topn=1)[0][0] == "yak"
+    is_earlier = np.isin(updated.subwords.buckets, earlier.subwords.buckets)
+    assert updated.subwords.rows[is_earlier].tobytes() == earlier.subwords.rows.tobytes()
+    assert firth.train(lines, init=earlier, freeze=True, **QUICK).subwords is earlier.subwords
+
+
+def test_a_new_word_s_spelling_counts_as_two_uses():
+    earlier = firth.train(topic_lines(), method="cbow", dim=16, subwords=True, **QUICK)
+    plain = copy.copy(earlier)
+    plain.subwords = None
+    lines = ["b2 b3 a1a1 b4"] * 6
+    blended, trained = (firth.train(lines, init=m, **QUICK)["a1a1"] for m in (earlier, plain))
+    np.testing.assert_allclose(blended, (6 * trained + 2 * earlier["a1a1"]) / 8, atol=1e-6)
+
+
 def test_words_that_were_hardly_trained_do_not_hide_the_drift_of_the_others():
     random = np.random.RandomState(0)
     words = [f"w{number}" for number in range(1000)]

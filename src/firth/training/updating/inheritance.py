@@ -74,6 +74,7 @@ def inherit(source: SourceOrStage, given: Given, stage: Stage | None) -> Inherit
     _check_training(model, given)
     quiet = group_of(ResourceOptions, given).quiet
     options = {**_training_options(model, _method_for(model, given, stage)), **given}
+    options.pop("subwords", None)  # The merger, and not the trainer, extends the model's n-grams.
     if model.resamples is not None and not given.get("freeze"):
         note(
             "the resamples of --init are left out, as its vectors move; --freeze keeps them", quiet
@@ -148,6 +149,8 @@ def _check_training(model: Model, given: Given) -> None:
         _refuse(f"--vectors {given['vectors']}", "has another kind of vectors")
     if given.get("keep_contexts") and model.contexts is None:
         _refuse("--keep-contexts", "has no output vectors to keep")
+    if given.get("subwords") and model.subwords is None:
+        _refuse("--subwords", "was trained without them")
     if given.get("phrases") and given.get("freeze"):
         raise SettingsError(
             "--phrases cannot be combined with --freeze, as new phrases would change the vectors "

@@ -12,6 +12,7 @@ from firth._io.messages import warn
 from firth._kernels import dense
 from firth._runtime.arrays import Floats, Longs
 from firth._runtime.threads import ThreadPool
+from firth.corpus.subwords import Subwords
 from firth.corpus.vocabulary import Vocabulary
 from firth.errors import InputError
 from firth.methods.declarations import Adaptation
@@ -25,6 +26,7 @@ from firth.text.options import is_grouped
 from firth.text.words.segmenter import segmented
 from firth.text.words.tokenizer import Tokenizer
 from firth.training.updating.inheritance import Inheritance, was_trained_by_firth
+from firth.training.updating.ngrams import blend_with_spelling, with_new_ngrams
 from firth.training.updating.sizes import tallies_of, uses_of
 
 _WORDS_TO_BORROW_FROM = 20_000  # The most frequent. The search then grows only as the new words.
@@ -100,7 +102,7 @@ class Merger:
         matrix = np.empty((len(self._words), self.earlier.dim), np.float32)
         matrix[self.earlier_rows] = self.earlier.matrix
         trained = self.initial.map_back(trained, pool)
-        matrix[self._new_rows] = trained[~self.initial.is_known]
+        matrix[self._new_rows], subwords = self._new_vectors_and_ngrams(trained)
         if not self.is_frozen:
             self._move_known_words(matrix, trained)
         return Model(
@@ -108,7 +110,7 @@ class Merger:
             read_only(matrix),
             counts=self._counts,
             tokenizer=self._tokenizer(),
-            subwords=self.earlier.subwords,
+            subwords=subwords,
             resamples=self._resamples(),
             contexts=self._contexts(matrix, pool),
             context_moments=self.earlier.context_moments,
@@ -116,6 +118,15 @@ class Merger:
             partners=self._partners(),
             tallies=self._tallies(),
         )
+
+    def _new_vectors_and_ngrams(self, trained: Floats) -> tuple[Floats, Subwords | None]:
+        """A frozen model gains no n-grams, as those would change the vectors of unseen words."""
+        vectors, subwords = trained[~self.initial.is_known], self.earlier.subwords
+        if subwords is None or not len(vectors):
+            return vectors, subwords
+        words = [self._words[row] for row in self._new_rows]
+        vectors = blend_with_spelling(subwords, words, vectors, self._counts[self._new_rows])
+        return vectors, subwords if self.is_frozen else with_new_ngrams(subwords, words, vectors)
 
     def _move_known_words(self, matrix: Floats, trained: Floats) -> None:
         """Move each towards its trained vector, by the corpus's share of all the word's uses.
