@@ -11,6 +11,7 @@ from firth.model.intervals import Neighbour, neighbours
 from firth.model.queries.arguments import (
     NEIGHBOURS,
     Queries,
+    Query,
     Ranking,
     Terms,
     Weighted,
@@ -153,11 +154,11 @@ class SimilarityQueries(VectorLookup):
         """
         return self.most_similar([b, c], [a], topn)
 
-    def similarity(self, a: Word, b: Word) -> float:
+    def similarity(self, a: Query, b: Query) -> float:
         """Measure how alike two words are.
 
         Args:
-            a: A word.
+            a: A word or a vector.
             b: Another.
 
         Returns:
@@ -167,7 +168,10 @@ class SimilarityQueries(VectorLookup):
             >>> round(model.similarity("army", "navy"), 1)
             0.7
         """
-        first, second = self[a], self[b]
+        first, second = (
+            self._vector(query) if isinstance(query, np.ndarray) else self[query]
+            for query in (a, b)
+        )
         if first.ndim > 1 or second.ndim > 1:
             raise InputError("similarity takes two single words, not lists. Call it for each pair.")
         return float(np.clip(unit(first) @ unit(second), -1, 1))
