@@ -2,7 +2,7 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +27,7 @@ from firth.text.sources.reader import CorpusReader
 
 MOST_USES = 20_000  # Of one word. More are thinned out evenly.
 _MOST_TOKENS_TO_FIT = 20_000_000
+_POSITIONS_AT_ONCE = 1 << 23
 _SHARE_OF_MEMORY = 0.1
 
 
@@ -71,6 +72,37 @@ def not_found(typed: str, spelled: str, known: Iterable[object], with_phrases: b
     return f'"{typed}"; did you mean {", ".join(close)}?' if close else f'"{typed}"'
 
 
+def ids_of(corpus: Corpus, words: Iterable[str]) -> list[int]:
+    """Give the id of each word, which must be spelled as the vocabulary has it."""
+    ids = {str(word): word_id for word_id, word in enumerate(corpus.words)}
+    return [ids[word] for word in words]
+
+
+def positions_of(corpus: Corpus, word_ids: Sequence[int]) -> Iterator[Longs]:
+    """Yield the positions of each word in turn. One pass over the corpus serves many words."""
+    ids = np.array(word_ids, np.int64)
+    batch_of_word = np.cumsum(corpus.counts[ids]) // _POSITIONS_AT_ONCE
+    for batch in np.split(ids, np.flatnonzero(np.diff(batch_of_word)) + 1):
+        is_wanted = np.zeros(len(corpus.words) + 1, bool)  # A break looks at the last.
+        is_wanted[batch] = True
+        done, found = 0, []
+        for chunk in corpus.ids.chunks(np.int32):
+            places = np.flatnonzero(is_wanted[chunk])
+            # With the word in the high digits, one sort orders by word and then by position.
+            found.append(chunk[places].astype(np.int64) * corpus.size + done + places)
+            done += len(chunk)
+        keys = np.sort(np.concatenate(found))
+        for lowest_key in (batch * corpus.size).tolist():
+            start, stop = np.searchsorted(keys, [lowest_key, lowest_key + corpus.size])
+            yield keys[start:stop] - lowest_key
+
+
+def evenly_spaced(count: int, most: int) -> Longs:
+    """Choose up to `most` of the numbers below `count`."""
+    chosen = min(count, most)
+    return np.arange(chosen, dtype=np.int64) * count // max(chosen, 1)
+
+
 class Uses(NamedTuple):
     """The uses of one word, each with its document and its vector.
 
@@ -109,21 +141,12 @@ class UseVectors:
 
     def positions(self, words: Collection[str]) -> dict[str, Longs]:
         """Where in the corpus each of these words stands."""
-        corpus = self._corpus
-        done, found = 0, []
-        is_wanted = np.zeros(len(corpus.words) + 1, bool)  # A break looks at the last.
-        is_wanted[[self.ids[word] for word in words]] = True
-        for chunk in corpus.ids.chunks(np.int32):
-            places = np.flatnonzero(is_wanted[chunk])
-            found.append(np.stack([chunk[places], done + places]))
-            done += len(chunk)
-        ids, places = np.concatenate(found, axis=1)
-        return {word: places[ids == self.ids[word]] for word in words}
+        ids = [self.ids[word] for word in words]
+        return dict(zip(words, positions_of(self._corpus, ids), strict=True))
 
     def at(self, positions: Longs) -> Uses:
         """The uses at these positions, which are those of one word."""
-        count = min(len(positions), MOST_USES)
-        numbers = np.arange(count) * len(positions) // max(count, 1)
+        numbers = evenly_spaced(len(positions), MOST_USES)
         windows = self._corpus.stretches(positions[numbers] - CONTEXT_REACH, 2 * CONTEXT_REACH + 1)
         means = mean_contexts(windows, self._matrix)
         documents = np.searchsorted(self._corpus.document_ends, positions[numbers], side="right")
