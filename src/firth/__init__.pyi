@@ -7,6 +7,10 @@ from firth.analysis.change.changes import Step as Step
 from firth.analysis.change.changes import Verdict as Verdict
 from firth.analysis.change.regression import Effect as Effect
 from firth.analysis.change.regression import Regression as Regression
+from firth.analysis.change.timeline.function import timeline as timeline
+from firth.analysis.change.timeline.results import CurvePoint as CurvePoint
+from firth.analysis.change.timeline.results import Shift as Shift
+from firth.analysis.change.timeline.results import Timeline as Timeline
 from firth.analysis.concepts.association import Axis as Axis
 from firth.analysis.concepts.association import Position as Position
 from firth.analysis.concepts.association import Weat as Weat
@@ -24,6 +28,9 @@ from firth.analysis.methods_text import describe_methods as describe_methods
 from firth.analysis.records import Records as Records
 from firth.analysis.retrieval.search import Match as Match
 from firth.analysis.retrieval.search import search as search
+from firth.analysis.retrieval.single_uses import Use as Use
+from firth.analysis.retrieval.single_uses import UseList as UseList
+from firth.analysis.retrieval.single_uses import uses as uses
 from firth.analysis.statistics.sensitivity import Sensitivity as Sensitivity
 from firth.api import compare as compare
 from firth.api import count as count
