@@ -127,7 +127,7 @@ def test_the_search_command(cli, saved, reviews):
     assert set(ids("in.csv", "C5 c6", *reviews[1:])[:2]) == {"=3", "=5"}
     assert ids(*reviews, "--like", "=3")[0] == ids(*reviews, "--like", "line 5")[0] == "=5"
     assert len(ids(*reviews, "--like", "=3")) == 3
-    assert cli("search", saved, *reviews, "zzz").refused("no word of")
+    assert cli("search", saved, *reviews, "qqq").refused("no word of")
     assert cli("search", saved, *reviews, "--like", "x").refused("several documents")
     assert cli("search", saved, *reviews, "--like", "nobody").refused("no document is called")
     assert cli("search", saved, *reviews).refused("give a query")

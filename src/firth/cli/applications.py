@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import firth
+from firth.analysis.retrieval.options import IndexOptions, RankingOptions
 from firth.cli.options import (
     AsCsv,
     AsJson,
@@ -23,16 +24,18 @@ from firth.cli.output import check_one_format, note_saved, print_dicts, print_re
 from firth.config.options import options_of
 from firth.errors import SettingsError
 from firth.model.model import NEIGHBOURS
-from firth.model.options import TextOptions
 
 _EXCERPT_WIDTH = 80
 
 
-@with_options(options_of(TextOptions), first=("column", "weights"))
+@with_options(options_of(IndexOptions), first=("column", "weights"))
 def embed(
     model: ModelPath,
     corpus: CorpusPaths,
-    output: Annotated[Path, output_option("FILE", "The .parquet, .csv or .npy file to write.")],
+    output: Annotated[
+        Path,
+        output_option("FILE", "The .parquet, .csv or .npy file to write; or an .index to search."),
+    ],
     overwrite: Overwrite = False,
     **options: Any,
 ) -> None:
@@ -40,6 +43,7 @@ def embed(
 
     Examples:
         firth embed model reviews.csv --column body -o reviews.parquet
+        firth embed model reviews.csv --column body -o reviews.index
     """
     from firth.analysis.retrieval.saving import save_vectors
 
@@ -48,14 +52,15 @@ def embed(
     note_saved(output, f"{count:,} documents", start, options["quiet"])
 
 
-@with_options(options_of(TextOptions), first=("column",))
+@with_options(options_of(IndexOptions) | options_of(RankingOptions), first=("column", "rank_by"))
 def search(
     model: ModelPath,
     corpus_and_query: Annotated[
         list[str],
         typer.Argument(
             metavar="CORPUS... QUERY",
-            help="The files, folders or patterns to search, and then the text to search for.",
+            help="The files, folders or patterns to search, or an index that embed has saved; and "
+            "then the text to search for.",
         ),
     ],
     like: Annotated[
@@ -69,10 +74,11 @@ def search(
     as_csv: AsCsv = False,
     **options: Any,
 ) -> None:
-    """List the documents whose vectors are nearest to a query's, or to one document's.
+    """List the documents that best match a query or one document, by keywords and vectors.
 
     Examples:
         firth search model speeches/ "army and navy" --top 3
+        firth search model reviews.index "battery died"
     """
     check_one_format(as_json, as_csv)
     paths = list(corpus_and_query)
@@ -84,7 +90,7 @@ def search(
         print_records(matches, as_json)
     else:
         rows = [
-            (f"{match.cosine:.3f}", match.document, match.excerpt[:_EXCERPT_WIDTH])
+            (f"{match.relevance:.3f}", match.document, match.excerpt[:_EXCERPT_WIDTH])
             for match in matches
         ]
         print_table(rows, "><<", _EXCERPT_WIDTH)

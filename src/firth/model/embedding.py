@@ -8,17 +8,18 @@ import numpy as np
 
 from firth._io.lines import LineWriter, lines_in
 from firth._io.messages import counted, note
+from firth._io.spool import Spool
 from firth._kernels.rows import Table
 from firth._kernels.sparse import Links, sum_rows
-from firth._runtime.arrays import Floats
+from firth._runtime.arrays import Floats, Ids, Longs
 from firth._runtime.memory import Budget
 from firth._runtime.options import ResourceOptions
 from firth._runtime.threads import ThreadPool
 from firth.config.options import Given, flag, group_of, options_of
-from firth.corpus.corpus import Corpus, batches_of, piece_edges
+from firth.corpus.corpus import ID_BYTES, Corpus, batches_of, piece_edges
 from firth.corpus.encoding.encode import encode_for_model, renumber_in_place
 from firth.corpus.encoding.phrases import apply_phrases
-from firth.corpus.sentinels import DROPPED
+from firth.corpus.sentinels import DOCUMENT_END, DROPPED
 from firth.corpus.stages import opened_stage
 from firth.errors import InputError, SettingsError
 from firth.model.data import ModelData
@@ -31,6 +32,7 @@ from firth.text.tables.values import headings_of, texts_in
 _LONGEST_SUM = 4096  # So many rows are added in float32. Such sums are then added in float64.
 _EXCERPT = 200  # Characters.
 _LABELS_SHARE_OF_MEMORY, _IDS_SHARE_OF_MEMORY = 0.02, 0.25
+_COPIES_OF_TOKENS = 8  # About what an index of keywords holds while it is made.
 _OPTIONS_OF_READING = frozenset({*options_of(ReadingOptions), *options_of(SelectionOptions)})
 
 
@@ -63,6 +65,18 @@ class Label(NamedTuple):
     excerpt: str
     row: dict[str, str | None]  # See `Document.row`.
 
+    @classmethod
+    def from_line(cls, line: bytes) -> "Label":
+        return cls(*json.loads(line))
+
+
+class Tokens(NamedTuple):
+    """All the words of a corpus's documents, also those that the model lacks."""
+
+    words: list[Any]
+    ids: Ids  # Positions in `words`, for one document after another.
+    ends: Longs  # For each document, where its ids end.
+
 
 class DocumentVectors:
     """It reads a corpus once and holds its word ids, and makes the vectors when they are asked for.
@@ -77,6 +91,7 @@ class DocumentVectors:
         given: Given,
         keeps_labels: bool = False,
         keeps_rows: bool = False,
+        keeps_tokens: bool = False,
     ) -> None:
         """`source` is a result of `resolve_source`."""
         self._model, self._resources = model, group_of(ResourceOptions, given)
@@ -90,6 +105,7 @@ class DocumentVectors:
             words = self._copy_ids(corpus, given)
         else:
             words = self._read_ids(source, given, keeps_rows)
+        self.tokens = self._all_tokens(words) if keeps_tokens else None
         rows = np.array([-1 if row is None else row for row in map(model.find, words)], np.intp)
         is_known = rows >= 0
         if not is_known.any():
@@ -142,9 +158,24 @@ class DocumentVectors:
                 self._labels.add(Label(name, dict(fields), "", {}))
         return corpus.words
 
-    def labels(self) -> Iterator[Label]:
+    def _all_tokens(self, words: list[Any]) -> Tokens:
+        self.require_memory(_COPIES_OF_TOKENS * self._ids.size, "the documents' keywords")
+        ids = self._ids.read(0, self._ids.size // ID_BYTES, np.int32)
+        marks = np.flatnonzero(ids < 0)
+        tokens_before = marks - np.arange(len(marks))
+        return Tokens(words, ids[ids >= 0], tokens_before[ids[marks] == DOCUMENT_END][:-1])
+
+    def require_memory(self, size: int, what: str) -> None:
+        """Refuse to hold `size` more bytes, if --memory leaves no room for them."""
+        self._budget.require(size, what, "take a part of the corpus at a time")
+
+    def label_lines(self) -> Spool:
+        """A line for each document, which `Label.from_line` reads."""
         assert self._labels
-        return (Label(*json.loads(line)) for line in lines_in(self._labels.finished()))
+        return self._labels.finished()
+
+    def labels(self) -> Iterator[Label]:
+        return map(Label.from_line, lines_in(self.label_lines()))
 
     def report_empty(self) -> None:
         if empty := int(np.sum(np.diff(self._ends, prepend=1) == 0)):

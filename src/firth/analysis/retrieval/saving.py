@@ -13,6 +13,7 @@ from firth._io.files import check_output_file, whole_file
 from firth._io.parquet import VECTOR_COLUMN, write_parquet
 from firth._runtime.arrays import Floats
 from firth.analysis.records import free_name
+from firth.analysis.retrieval.indexing import make_index
 from firth.config.options import checked, options_of
 from firth.errors import InputError, SettingsError
 from firth.model.embedding import DocumentVectors, Label
@@ -21,13 +22,19 @@ from firth.model.options import TextOptions
 from firth.model.text_sources import resolve_source
 from firth.text.tables.layout import folded
 
+INDEX_SUFFIX = ".index"
+
 Cells = list[str | None]
 
 
 def save_vectors(model: Model, corpus: Any, path: Path, overwrite: bool, **options: Any) -> int:
     """Write a row for each document, in the format of the path's suffix. Returns their number."""
+    if path.suffix.lower() == INDEX_SUFFIX:
+        return len(make_index(model, corpus, output=path, overwrite=overwrite, **options))
     if (write := _WRITERS.get(path.suffix.lower())) is None:
-        raise SettingsError(f"{path} should end in .parquet, .csv or .npy.")
+        raise SettingsError(f"{path} should end in .parquet, .csv, .npy or {INDEX_SUFFIX}.")
+    if options.pop("language", None):
+        raise SettingsError(f"--language applies to an output that ends in {INDEX_SUFFIX}.")
     check_output_file(path, overwrite)
     # An array has no room for names, so they go beside it.
     labels_path = path.with_suffix(".documents.csv") if write is _write_array else None

@@ -1,8 +1,10 @@
-"""Searching a corpus by the cosine between its documents' vectors and a query's."""
+"""Searching a corpus or an index, by keywords and by vectors."""
 
 import itertools
+from collections import Counter
 from dataclasses import KW_ONLY, dataclass
 from pathlib import PurePath
+from typing import Any
 
 import numpy as np
 
@@ -10,16 +12,20 @@ from firth._io.files import StrPath
 from firth._io.messages import some_of, warn
 from firth._runtime.arrays import Floats
 from firth.analysis.records import Records
+from firth.analysis.retrieval.index import Index, label_of, labels_of
+from firth.analysis.retrieval.indexing import index_to_search
+from firth.analysis.retrieval.options import IndexOptions, RankingOptions
+from firth.analysis.retrieval.ranking import Query, joint_relevance, keyword_shares
+from firth.analysis.retrieval.terms import plain_words
 from firth.config.options import Given, group_of
 from firth.config.signatures import takes_options
 from firth.errors import InputError, SettingsError
-from firth.model.embedding import DocumentVectors
 from firth.model.loading import as_model
 from firth.model.model import NEIGHBOURS, Model, check_topn
-from firth.model.options import TextOptions, WeightOptions
 from firth.model.search import best, unit
-from firth.model.text_sources import resolve_source
 from firth.text.documents import Source
+
+_TERMS_OF_A_DOCUMENT = 50  # So many of its terms stand for the document of --like.
 
 
 @dataclass(frozen=True)
@@ -28,21 +34,23 @@ class Match:
 
     Attributes:
         document: Its name, such as that of its file.
-        cosine: The cosine between its vector and the query's.
+        cosine: The cosine between its vector and the query's, or 0 if either has no known word.
         excerpt: The start of its text.
         fields: What else is known of it, such as the other cells of its row.
+        relevance: What the matches are ranked by. It compares the documents of one search only.
     """
 
     document: str
     cosine: float
     excerpt: str
     fields: dict[str, str]
+    relevance: float
 
 
 @dataclass(frozen=True)
-class _SearchParameters(TextOptions):
+class _SearchParameters(IndexOptions, RankingOptions):
     model: Model | StrPath
-    corpus: Source
+    corpus: Source | Index
     query: str | None = None
     _: KW_ONLY
     like: str | None = None
@@ -52,25 +60,25 @@ class _SearchParameters(TextOptions):
 @takes_options(_SearchParameters)
 def search(
     model: Model | StrPath,
-    corpus: Source,
+    corpus: Source | Index,
     query: str | None,
     *,
     like: str | None,
     topn: int | None,
     given: Given,
 ) -> Records[Match]:
-    """Find the documents whose vectors are nearest to a query's, or to one document's.
+    """Find the documents that best match a query or one document, by keywords and by vectors.
 
     Args:
         model: A model, or its path.
-        corpus: A file, folder or pattern; a list of `Path`s; a table; or an iterable of texts.
-            The strings in a list are texts, unless `column` is given.
-        query: The text to search for. Any words of it that the model lacks are named in a warning.
+        corpus: A file, folder or pattern; a list of `Path`s; a table; an iterable of texts; or an
+            `Index`, or its path. The strings in a list are texts, unless `column` is given.
+        query: The text to search for. Any words of it that cannot count are named in a warning.
         like: Instead of a query: a document's name, the end of it, or the value of a field.
-        topn: How many documents to return, or None for all that have a known word.
+        topn: How many documents to return, or None for all that have a keyword or a known word.
 
     Returns:
-        The matches, nearest first.
+        The matches, best first.
 
     Example:
         >>> texts = ["The navy needs more ships.", "Schools need more teachers."]
@@ -81,64 +89,103 @@ def search(
         raise SettingsError("give a query or --like, and not both.")
     check_topn(topn)
     model = as_model(model)
-    if query is not None:
-        target = _query_vector(model, query, given)
-    vectors = DocumentVectors(model, resolve_source(corpus, given), given, keeps_labels=True)
-    vectors.report_empty()
-    if like is not None:
-        like_index = _find_document(like, vectors)
-        all_vectors = itertools.chain.from_iterable(vectors.batches())
-        target = next(itertools.islice(all_vectors, like_index, None))
-        if not target.any():
-            raise InputError(f"the model has no word of {like}.")
-    cosines = _cosines(vectors, target)
-    if like is not None:
-        cosines[like_index] = -np.inf
-    count = min(topn or len(cosines), int(np.isfinite(cosines).sum()))
-    nearest = dict.fromkeys(best(cosines, count).tolist() if count else [])
-    labels = {index: label for index, label in enumerate(vectors.labels()) if index in nearest}
+    rank_by = group_of(RankingOptions, given).rank_by
+    index = index_to_search(model, corpus, given, needs_keywords=rank_by != "vectors")
+    if like is None:
+        wanted = _query_of_text(model, index, query, rank_by)
+    else:
+        wanted = _query_of_document(index, like, rank_by)
+    cosines = index.vectors @ wanted.vector
+    relevance = _relevance(index, wanted, cosines, rank_by)
+    relevance[list(wanted.left_out)] = -np.inf
+    count = min(topn or len(index), int(np.isfinite(relevance).sum()))
     matches = Records[Match]()
-    for index in nearest:
-        label, cosine = labels[index], min(float(cosines[index]), 1)
-        matches.append(Match(label.document, cosine, label.excerpt, label.fields))
+    for row in best(relevance, count).tolist() if count else []:
+        document, fields, excerpt, _ = label_of(index, row)
+        cosine = min(float(cosines[row]), 1)
+        matches.append(Match(document, cosine, excerpt, fields, float(relevance[row])))
     return matches
 
 
-def _query_vector(model: Model, query: str, given: Given) -> Floats:
-    weights = group_of(WeightOptions, given).weights
-    vector: Floats = model.embed([query], weights=weights, quiet=True)[0]
-    if not vector.any():
-        raise InputError(f"the model has no word of {query!r:.60}.")
-    words = model.tokenizer.tokenize(query) if isinstance(query, str) else query
-    if unknown := dict.fromkeys(str(word) for word in words if word not in model):
-        warn(f"the model lacks these words of the query, which are skipped: {some_of(unknown)}")
-    return vector
+def _relevance(index: Index, query: Query, cosines: Floats, rank_by: str) -> Floats:
+    """A document that the ranking can say nothing about gets minus infinity."""
+    if rank_by == "vectors":
+        return np.where(index.vectors.any(axis=1), np.minimum(cosines, 1), -np.inf)
+    assert index.keywords
+    if rank_by == "keywords":
+        shares = keyword_shares(index.keywords, query.terms, query.left_out)
+        return np.where(shares > 0, shares, -np.inf)
+    return joint_relevance(index.keywords, query, cosines)
 
 
-def _cosines(vectors: DocumentVectors, target: Floats) -> Floats:
-    """A document with no known word gets minus infinity."""
-    parts = [np.empty(0, np.float32)]
-    for batch in vectors.batches():
-        parts.append(np.where(batch.any(axis=1), unit(batch) @ unit(target), -np.inf))
-    return np.concatenate(parts)
+def _query_of_text(model: Model, index: Index, text: Any, rank_by: str) -> Query:
+    tokens = model.tokenizer.tokenize(text) if isinstance(text, str) else list(text)
+    vector = unit(model.embed([text], weights=index.made_with["weights"], quiet=True)[0])
+    if rank_by == "vectors":
+        unknown = [str(token) for token in tokens if model.find(token) is None]
+        _check_words(text, unknown, bool(vector.any()), "the model")
+        return Query(vector, {}, known_share=1)
+
+    keywords = index.keywords
+    assert keywords
+    words = [(word, token) for token in tokens for word in plain_words(token, model.tokenizer)]
+    words = [(word, token) for word, token in words if word not in keywords.stop_words] or words
+    terms = keywords.find([word for word, _ in words])
+    skipped = []
+    known_rarity = 0.0
+    unknown_rarity = 0.0
+    for (word, token), term in zip(words, terms, strict=True):
+        if rank_by == "both" and model.find(token) is not None:
+            known_rarity += keywords.rarity(term)
+        elif term is None:
+            skipped.append(word)
+        else:
+            unknown_rarity += keywords.rarity(term)
+    searched = "the corpus" if rank_by == "keywords" else "the corpus, like the model,"
+    _check_words(text, skipped, len(skipped) < len(words), searched)
+    known_share = known_rarity / (known_rarity + unknown_rarity)
+    if rank_by == "both" and not known_share:  # A vector of stop words alone would mislead.
+        vector = np.zeros_like(vector)
+    return Query(vector, Counter(term for term in terms if term is not None), known_share)
 
 
-def _find_document(like: str, vectors: DocumentVectors) -> int:
+def _check_words(text: Any, skipped: list[str], has_others: bool, searched: str) -> None:
+    if not has_others:
+        raise InputError(f"{searched} has no word of {text!r:.60}.")
+    if skipped:
+        names = some_of(dict.fromkeys(skipped))
+        warn(f"{searched} lacks these words of the query, which are skipped: {names}")
+
+
+def _query_of_document(index: Index, like: str, rank_by: str) -> Query:
+    row = _find_document(like, index)
+    vector = index.vectors[row]
+    terms = {}
+    if index.keywords and rank_by != "vectors":
+        shares = np.ones(1, np.float32)
+        terms = dict(index.keywords.chief_terms(np.array([row]), shares, _TERMS_OF_A_DOCUMENT))
+    if not vector.any() and not terms:
+        raise InputError(f"the model has no word of {like}.")
+    return Query(vector, terms, known_share=float(vector.any()), left_out=(row,))
+
+
+def _find_document(like: str, index: Index) -> int:
     """By the document's name, or the end of that; or else by a field's value, such as an id."""
-    by_name, by_field = dict[int, str](), dict[int, str]()
-    for index, label in enumerate(vectors.labels()):
+    by_name: dict[int, str] = {}
+    by_field: dict[int, str] = {}
+    for row, label in enumerate(labels_of(index)):
         path = PurePath(label.document)
         short_names = label.document, path.name, path.stem, path.name.rpartition(", ")[2]
         if like in short_names or path.as_posix().endswith(f"/{like}"):
-            by_name[index] = label.document
+            by_name[row] = label.document
         elif like in label.fields.values():
-            by_field[index] = label.document
+            by_field[row] = label.document
     found = by_name or by_field
     if len(found) == 1:
         return next(iter(found))
     if found:
         raise InputError(f"--like {like} fits several documents: {some_of(found.values(), 3)}.")
-    examples = (PurePath(label.document).name for label in itertools.islice(vectors.labels(), 2))
+    examples = (PurePath(label.document).name for label in itertools.islice(labels_of(index), 2))
     raise InputError(
         f"no document is called {like}. Their names are such as: {'; '.join(examples)}."
     )
