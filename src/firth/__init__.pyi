@@ -26,6 +26,8 @@ from firth.analysis.evaluate.hit_rate import HitRate as HitRate
 from firth.analysis.evaluate.hit_rate import hit_rate as hit_rate
 from firth.analysis.methods_text import describe_methods as describe_methods
 from firth.analysis.records import Records as Records
+from firth.analysis.retrieval.index import Index as Index
+from firth.analysis.retrieval.indexing import make_index as make_index
 from firth.analysis.retrieval.search import Match as Match
 from firth.analysis.retrieval.search import search as search
 from firth.analysis.retrieval.single_uses import Use as Use

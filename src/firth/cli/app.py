@@ -42,7 +42,7 @@ COMMANDS_BY_JOB = {
     },
     "Work with documents and baskets": {
         "embed": Listing("applications", "Write a vector for each document."),
-        "search": Listing("applications", "List the documents nearest to a query."),
+        "search": Listing("applications", "List the documents that best match a query."),
         "recommend": Listing("applications", "List the items that go with a basket."),
     },
     "Check and share a model": {
