@@ -22,6 +22,8 @@ FOLDERS_THAT_TEST_KERNELS = {"_kernels", "cooccurrence", "corpus", "words"}
 HAS_GPU = has_extra("torch") and importlib.import_module("torch").cuda.is_available()
 if not HAS_GPU:
     os.environ["TRITON_INTERPRET"] = "1"
+    if has_extra("triton"):
+        importlib.import_module("triton_interpreter").speed_up()
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
 
