@@ -52,6 +52,14 @@ def test_strata_that_do_not_fit_are_streamed_with_the_same_result(monkeypatch):
     assert same_model(firth.train(lines, **options), resident)
 
 
+def test_a_corpus_that_does_not_fit_is_streamed_with_the_same_result(monkeypatch):
+    lines = ["ab abc b ab c abc"] * 3
+    options = SMALL | {"method": "skipgram", "subsample": 0.1, "epochs": 1}
+    resident = firth.train(lines, **options)
+    monkeypatch.setattr("firth.methods.word2vec.cuda.trainer.free_memory", lambda _: 0)
+    assert same_model(firth.train(lines, **options), resident)
+
+
 def test_without_a_gpu_there_is_an_error_and_no_fall_back(cli, topics, monkeypatch):
     monkeypatch.delenv("TRITON_INTERPRET", raising=False)
     monkeypatch.setattr("torch.cuda.is_available", lambda: False)
@@ -72,8 +80,8 @@ def test_weights_that_do_not_fit_are_refused_with_the_figures(monkeypatch):
         firth.train(topic_lines(), **SMALL)
 
 
-@pytest.mark.parametrize("capability", [80, 90])
-def test_every_kernel_compiles(capability):
+@pytest.mark.parametrize("capability", [pytest.param(80, marks=pytest.mark.slow), 90])
+def test_every_kernel_compiles_for_300_dimensions_without_spills(capability):
     compiled = subprocess.run(
         [sys.executable, SUPPORT / "compile_gpu.py", str(capability)],
         env=os.environ | {"TRITON_INTERPRET": "0", "TRITON_CACHE_DIR": "triton"},
@@ -81,7 +89,7 @@ def test_every_kernel_compiles(capability):
         text=True,
     )
     assert compiled.returncode == 0, compiled.stderr
-    assert compiled.stdout == "apply_round gradient_round subsample sum_rows sweep\n"
+    assert compiled.stdout == "apply_round gradient_round score_round subsample sum_rows sweep\n"
 
 
 @pytest.mark.gpu

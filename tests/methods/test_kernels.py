@@ -79,6 +79,15 @@ def test_gradients_in_16_bits_stay_near_the_reference(method, dim):
     check_word2vec_step(4e-3, zipf_lines(300), method=method, window=3, subsample=1e-2, dim=dim)
 
 
+@NEEDS_TRITON
+@pytest.mark.parametrize("method", ["skipgram", "cbow"])
+def test_rows_of_several_blocks_on_a_gpu_equal_the_reference(method):
+    options = {"method": method, "device": "cuda", "window": 2, "negatives": 2, "dim": 70}
+    check_word2vec_step(
+        TOLERANCES["cuda"], [" ".join(zipf_lines(20))], subsample=0, learning_rate=0.1, **options
+    )
+
+
 @Kernel
 def round_trip(rows, floats):
     bfloat16.store(floats, load(rows, 0))
@@ -118,12 +127,14 @@ def check_word2vec_step(tolerance, lines, **options):
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("spread", [0.4, 1.0], ids=["short rows", "rows whose steps are bounded"])
-def test_a_glove_step_equals_the_reference(device, spread, monkeypatch):
+@pytest.mark.parametrize(
+    ("dim", "spread"), [(70, 0.2), (16, 1.0)], ids=["short rows", "rows whose steps are bounded"]
+)
+def test_a_glove_step_equals_the_reference(device, dim, spread, monkeypatch):
     monkeypatch.setattr(layout, "_group_count", lambda *_: 2)
     lines = zipf_lines(60, words=45)
-    _, trainer = small_trainer(lines, method="glove", device=device, dim=16, window=6, x_max=4)
-    randomise_weights(trainer, trainer.sides, 16, spread)
+    _, trainer = small_trainer(lines, method="glove", device=device, dim=dim, window=6, x_max=4)
+    randomise_weights(trainer, trainer.sides, dim, spread)
     counts = firth.count(lines, min_count=1, window=6).matrix
     plain = reference.Glove(trainer, counts)
     if device == "cpu":
@@ -147,7 +158,7 @@ def test_sums_of_rows_equal_a_sparse_product(device, add):
         sum_rows(ThreadPool(3), links_of(matrix), sources, targets, add)
     else:
         from firth.methods.gpu import DeviceTable, find_gpu, upload
-        from firth.methods.word2vec import cuda as word2vec
+        from firth.methods.word2vec.cuda import trainer as word2vec
 
         gpu = find_gpu()
         links = [upload(array, gpu) for array in links_of(matrix)]

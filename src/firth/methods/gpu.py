@@ -15,7 +15,7 @@ from firth.config.sizes import shown_size
 from firth.errors import ResourceError, SettingsError
 from firth.methods.trainer import LossSum, Pending
 
-MOST_DIMENSIONS = 510  # A Triton program holds 16 rows of up to 512 floats, and GloVe adds two.
+MOST_DIMENSIONS = 510  # A program of GloVe holds 16 rows of up to 512 floats, with two biases.
 _OLDEST_CAPABILITY = (8, 0)
 
 

@@ -16,7 +16,7 @@ import torch
 import triton
 import triton.language as tl
 
-from firth._kernels.triton_rows import row_cells, row_constants
+from firth._kernels.triton_rows import LAUNCH_OPTIONS, layout_for, load_block
 from firth.methods.glove.blocks import CELLS, block_as_sparse_rows
 from firth.methods.glove.weights import (
     CONTEXT_SIDE,
@@ -47,6 +47,15 @@ class StratumCells(NamedTuple):
     partners: torch.Tensor  # For each cell, the number of j within its group.
 
 
+@triton.jit
+def _sum_of_products(left: tl.tuple, right: tl.tuple) -> tl.tensor:
+    """Multiply two lists of blocks, and add the products into one block."""
+    total = left[0] * right[0]
+    for index in tl.static_range(1, len(left)):
+        total += left[index] * right[index]
+    return total
+
+
 @triton.jit(do_not_specialize=["stratum", "group_size", "constant_column"])
 def sweep(
     moving: tl.tensor,
@@ -62,54 +71,66 @@ def sweep(
     log_x_max: float,
     alpha: float,
     clipping: float,
-    dim: tl.constexpr,
-    lanes: tl.constexpr,
-    width: tl.constexpr,
-    stride: tl.constexpr,
+    first_columns: tl.constexpr,
+    layout: tl.constexpr,
 ) -> None:
     """Train one row w_i of the moving side on its cells in a stratum.
 
     For every 16 cells, it takes `reference.step` along the sum of f(X_ij) e_ij c_j, where
     e_ij = ln X_ij - w_i . c_j. The rows include the biases, and `constant_column` does not learn.
+    A vector is a list of blocks, which start at `first_columns`.
     """
     # The most frequent words of all groups start first, as they take longest.
     groups = tl.num_programs(0) // group_size
     group = tl.program_id(0) % groups
     row = (group * group_size + tl.program_id(0) // groups).to(tl.int64)
     first, end = tl.load(ends + row), tl.load(ends + row + 1)
-    columns = tl.arange(0, lanes)
+    offsets = tl.arange(0, layout.block)
     loss = 0.0
     if first < end:
-        row_start = moving + row * stride
-        vector = tl.load(row_start + columns, columns < dim, 0.0)
-        accumulator = tl.load(row_start + width)
+        row_start = moving + row * layout.stride
+        vector = [
+            tl.load(row_start + column + offsets, column + offsets < layout.dim, 0.0)
+            for column in first_columns
+        ]
+        accumulator = tl.load(row_start + layout.width)
         while first < end:
             cells = first + tl.arange(0, _CELLS_AT_ONCE)
             # The numbers are unsigned, but PyTorch has carried them as signed ones.
             numbers_in_group = tl.load(partners + cells, cells < end, 0).to(tl.int32) & 0xFFFF
             partner_rows = (group ^ stratum) * group_size + numbers_in_group
-            offsets, mask = row_cells(partner_rows, cells < end, dim, lanes, stride)
-            partner_vectors = tl.load(fixed + offsets, mask, 0.0)
+            partner_vectors = [
+                load_block(fixed, partner_rows, cells < end, column, layout)
+                for column in first_columns
+            ]
             targets = tl.load(logs + cells, cells < end, 0.0)
-            products = tl.sum(partner_vectors * vector[None, :], axis=1)
+            products = tl.sum(_sum_of_products(partner_vectors, vector), axis=1)
             errors = tl.where(cells < end, targets - products, 0.0)
             weighted_errors = tl.exp(tl.minimum(targets - log_x_max, 0.0) * alpha) * errors
-            gradient = tl.where(
-                columns == constant_column,
-                0.0,
-                tl.sum(weighted_errors[:, None] * partner_vectors, axis=0),
-            )
-            squared_length = tl.sum(gradient * gradient)
+            gradient = [
+                tl.where(
+                    column + offsets == constant_column,
+                    0.0,
+                    tl.sum(weighted_errors[:, None] * partner_vectors[column // layout.block], 0),
+                )
+                for column in first_columns
+            ]
+            squared_length = tl.sum(_sum_of_products(gradient, gradient))
             accumulator += squared_length
             squared_errors = tl.sum(weighted_errors * errors)
             curvature = squared_length / (squared_errors + 1e-20)
-            least_accumulator = clipping * curvature * curvature
-            vector += rate / tl.sqrt(tl.maximum(accumulator, least_accumulator)) * gradient
+            step_size = rate / tl.sqrt(tl.maximum(accumulator, clipping * curvature * curvature))
+            vector = [
+                vector[column // layout.block] + step_size * gradient[column // layout.block]
+                for column in first_columns
+            ]
             loss += squared_errors / 2
             first += _CELLS_AT_ONCE
         tl.debug_barrier()  # Several threads may hold one number, and each must have read it.
-        tl.store(row_start + columns, vector, columns < dim)
-        tl.store(row_start + width, accumulator)
+        for index in tl.static_range(layout.blocks):
+            columns = index * layout.block + offsets
+            tl.store(row_start + columns, vector[index], columns < layout.dim)
+        tl.store(row_start + layout.width, accumulator)
     tl.store(losses + row, loss)
 
 
@@ -145,6 +166,7 @@ class CudaGloveTrainer(GloveTrainer):
         options = self.job.options
         words, contexts = self._table.memory.chunk(2)
         moving, fixed = (words, contexts) if side == WORD_SIDE else (contexts, words)
+        layout = layout_for(self.table.dim)
         sweep[(len(moving),)](
             moving,
             fixed,
@@ -157,7 +179,9 @@ class CudaGloveTrainer(GloveTrainer):
             math.log(options.x_max),
             options.alpha,
             self.job.constants.clipping(options),
-            **row_constants(self.table.dim),
+            tuple(range(0, layout.dim, layout.block)),
+            layout,
+            **LAUNCH_OPTIONS,
         )
 
     def _cells_of(self, stratum: int) -> StratumCells:

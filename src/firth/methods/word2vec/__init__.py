@@ -14,6 +14,6 @@ which thread computes it. One round goes as follows:
 4. Sum the gradients of each vector in a fixed order, and take one AdaGrad step (`cpu`).
 
 Start with `spec`, which has the loss and the options, and `reference`, which is steps 3 and 4 in
-plain NumPy. `cuda` and `cuda_kernels` train the same rounds on a GPU. `weights` sets up the vectors
+plain NumPy. `cuda` trains the same rounds on a GPU. `weights` sets up the vectors
 and turns them into the result, with the help of `components` and `ngrams`.
 """

@@ -20,7 +20,7 @@ def _on_cpu(job: "Word2VecJob") -> "Trainer":
 
 
 def _on_cuda(job: "Word2VecJob") -> "Trainer":
-    from firth.methods.word2vec.cuda import CudaWord2VecTrainer
+    from firth.methods.word2vec.cuda.trainer import CudaWord2VecTrainer
 
     return CudaWord2VecTrainer(job)
 

@@ -141,6 +141,11 @@ class Schedule:
     def ids_in_round(self) -> int:
         return self.stretch * self.stretches_in_round
 
+    @property
+    def depends_on_ids(self) -> bool:
+        """Whether `draws` looks at the ids that it reads, or only passes them on."""
+        return self._are_baskets or self._is_whole_segment or self.reach > _WIDEST_USUAL_WINDOW
+
     def rounds_in(self, step: int) -> Longs:
         """Return the numbers of a step's rounds, counted from the start of the epoch."""
         return np.arange(self.rounds * step // self.steps, self.rounds * (step + 1) // self.steps)
