@@ -1,0 +1,33 @@
+"""Time the work that the host does to feed a GPU, with the launches left out. It needs no GPU."""
+
+from unittest import mock
+
+import torch
+from kernels import epoch_seconds
+from measure import print_heading, print_row
+from setups import corpus_parser
+
+import firth
+from firth.methods.word2vec.cuda import trainer
+
+
+def host_seconds(corpus, free_bytes):
+    """Return the seconds of an epoch, on a device that has so much room for the corpus."""
+    with (
+        mock.patch.object(trainer, "find_gpu", return_value=torch.device("cpu")),
+        mock.patch.object(trainer, "capture_graph", return_value=lambda: None),
+        mock.patch.object(trainer, "free_memory", return_value=free_bytes),
+    ):
+        seconds, _ = epoch_seconds(corpus, "skipgram", device="cuda")
+    return seconds
+
+
+def main():
+    corpus = firth.encode(corpus_parser(__doc__).parse_args().corpus)
+    print_heading("The corpus", "Millions of ids a second")
+    for case, free_bytes in (("Stays on the GPU", 1 << 60), ("Is sent step by step", 0)):
+        print_row(case, f"{corpus.size / host_seconds(corpus, free_bytes) / 1e6:,.0f}")
+
+
+if __name__ == "__main__":
+    main()
