@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from firth._runtime.arrays import Floats
 from firth.corpus.subwords import Subwords
+from firth.model.pooling import Pooling
 from firth.model.recommending.partners import Partners
 from firth.model.tallies import Tallies
 from firth.model.text_weights import TextWeights
@@ -38,6 +39,7 @@ class ModelData:
         text_weights: TextWeights | None = None,
         partners: Partners | None = None,
         tallies: Tallies | None = None,
+        pooling: Pooling | None = None,
     ) -> None:
         self.words: list[Any] = list(words)
         self.matrix: Floats = np.ascontiguousarray(matrix, np.float32)
@@ -58,6 +60,7 @@ class ModelData:
         self.text_weights = text_weights
         self.partners = partners
         self.tallies = tallies
+        self.pooling = pooling  # None unless some word borrowed from its other forms.
         self._known_rows: dict[Word, int] | None = None
         self._check_shapes()
 
@@ -65,7 +68,7 @@ class ModelData:
         moments = self.context_moments
         if moments is not None and moments.shape != (self.dim, 2 * self.dim):
             raise ValueError("the contexts' moments do not fit the vectors")
-        for statistics in (self.text_weights, self.partners, self.tallies):
+        for statistics in (self.text_weights, self.partners, self.tallies, self.pooling):
             if statistics and not statistics.fits(self.matrix):
                 raise ValueError("the corpus's statistics do not fit the words")
         if self.contexts is not None and self.contexts.shape != self.matrix.shape:

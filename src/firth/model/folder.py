@@ -8,6 +8,7 @@ import numpy as np
 from firth._io.folders import Contents, read_folder, write_folder
 from firth.corpus.subwords import Subwords
 from firth.model.data import ModelData
+from firth.model.pooling import Pooling
 from firth.model.recommending.partners import Partners
 from firth.model.tallies import Tallies
 from firth.model.text_weights import TextWeights
@@ -29,6 +30,8 @@ def save_model(model: ModelData, folder: Path, overwrite: bool) -> None:
         "losses": model.losses,
         "trained_by": model.trained_by,
     }
+    if model.pooling:
+        config |= model.pooling.as_config()
     arrays: dict[str, Any] = {
         "vectors": model.matrix,
         "counts": model.counts,
@@ -37,7 +40,7 @@ def save_model(model: ModelData, folder: Path, overwrite: bool) -> None:
     for name in _OPTIONAL_ARRAYS:
         if getattr(model, name) is not None:
             arrays[name] = getattr(model, name)
-    for part in (model.subwords, model.text_weights, model.partners, model.tallies):
+    for part in (model.subwords, model.text_weights, model.partners, model.tallies, model.pooling):
         if part:
             arrays |= part.as_arrays()
     lists = {"words": model.words, "phrases": phrases}
@@ -65,4 +68,5 @@ def read_model(model_class: type[ModelT], folder: Path, limit: int | None) -> Mo
             text_weights=TextWeights.from_arrays(arrays, limit),
             partners=Partners.from_arrays(arrays, limit),
             tallies=Tallies.from_arrays(arrays, limit),
+            pooling=Pooling.from_folder(config, arrays, limit),
         )
