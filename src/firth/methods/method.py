@@ -31,6 +31,7 @@ class Method(Generic[OptionsT, ConstantsT]):
         digest: The hash of the small model that `firth doctor` trains with it.
         for_baskets: The defaults that differ when the corpus is baskets of items.
         learns_from_counts: Whether co-occurrence counts can stand in for the corpus.
+        pools_forms: Whether a word's forms are pooled by default, even if the user names it.
         rows_for_a_word: A function from the options to the rows that each word needs in the result.
             Memory is estimated from it.
         adaptation: How it goes on from earlier vectors. Without one, it refuses --init.
@@ -47,6 +48,7 @@ class Method(Generic[OptionsT, ConstantsT]):
     digest: str = ""
     for_baskets: Mapping[str, Any] = field(default_factory=dict)
     learns_from_counts: bool = False
+    pools_forms: bool = False
     rows_for_a_word: Callable[[OptionsT], int] = field(default=lambda options: 1)
     adaptation: Adaptation | None = None
     distribution: Literal["grid", "replicas"] | None = None

@@ -32,6 +32,7 @@ from firth.training.feasibility import check_context, check_room, has_pairs
 from firth.training.fit import Fit
 from firth.training.history import History
 from firth.training.loop import run_epochs
+from firth.training.pooling.pooler import Pooler
 from firth.training.settings import Settings
 from firth.training.statistics import add_statistics
 from firth.training.updating.joining import join_statistics
@@ -82,6 +83,7 @@ class Run:
         self._backend = backend
         self._checkpoints = checkpoints
         self._setup = settings.choice.for_data(data)
+        self._pools_forms = settings.pool_forms and isinstance(data.words[0], str)
         check_context(data)
         is_saved = bool(checkpoints.folder)
         check_room(len(data.words), self._setup, settings.resamples or 0, is_saved, backend.budget)
@@ -94,6 +96,7 @@ class Run:
         if self._settings.steps is not None:
             recorded["steps"] = self._settings.steps
         recorded["freeze"] = self._merger is not None and self._merger.is_frozen
+        recorded["pool_forms"] = self._pools_forms
         if self._settings.resamples is not None:
             recorded["resamples"] = self._settings.resamples
         if self._merger:
@@ -117,9 +120,10 @@ class Run:
         if checkpoints.fit is None:
             quiet = settings.resources.quiet
             checkpoints.fit = self._fit(self._data, self._setup, settings.run.callback, quiet)
-        model = self._model(checkpoints.fit)
+        pooler = self._pooler(checkpoints.fit)
+        model = self._model(checkpoints.fit, pooler)
         if settings.resamples:
-            model.resamples = self._train_resamples(settings.resamples, model.matrix)
+            model.resamples = self._train_resamples(settings.resamples, model.matrix, pooler)
         return model
 
     def add_statistics(self, model: Model) -> None:
@@ -138,7 +142,8 @@ class Run:
         trainer = self._backend.trainer(job)
 
         def model_so_far(history: History) -> Model:
-            return self._model(self._result(trainer, history, data))
+            fit = self._result(trainer, history, data)
+            return self._model(fit, self._pooler(fit))
 
         try:
             history = run_epochs(
@@ -168,12 +173,23 @@ class Run:
             shrink_dominant_directions(vectors, data.counts, self._backend.pool)
         return Fit(vectors, history.losses, history.loss_curve)
 
-    def _model(self, fit: Fit) -> Model:
+    def _pooler(self, fit: Fit) -> Pooler | None:
+        if not self._pools_forms:
+            return None
+        return Pooler(list(map(str, self._data.words)), fit.vectors.matrix, self._data.counts)
+
+    def _model(self, fit: Fit, pooler: Pooler | None) -> Model:
         matrix, subwords, contexts = fit.vectors
         constants = self._setup.recorded_constants()
+        pooling = None
+        if pooler:
+            matrix, pooling = pooler.pool(matrix, self._data.counts)
+            constants["pooling"] = dataclasses.asdict(pooler.constants)
         if self._merger:
             model = self._merger.merge(matrix, self._backend.pool)
             constants |= dataclasses.asdict(self._merger.initial.adaptation)
+            if earlier_pooling := self._merger.earlier.pooling:
+                pooling = earlier_pooling.moved_to(self._merger.earlier_rows)
         else:
             model = Model(
                 self._data.words,
@@ -185,13 +201,14 @@ class Run:
             )
         model.settings = dict(self._recorded_settings)
         model.constants = constants
+        model.pooling = pooling
         model.corpus = dict(self._data.facts)
         model.trained_by = __version__
         model.losses = fit.losses.tolist()
         model.loss_curve = fit.loss_curve.tolist()
         return model
 
-    def _train_resamples(self, count: int, full_matrix: Floats) -> Floats:
+    def _train_resamples(self, count: int, full_matrix: Floats, pooler: Pooler | None) -> Floats:
         """A matrix for each of `count` bootstrap samples of the documents."""
         corpus = self._data
         assert isinstance(corpus, Corpus)
@@ -212,7 +229,10 @@ class Run:
                 run._backend = backend
                 run._checkpoints = Checkpoints()
             setup = self._setup.reseeded(key_for(seed, number), sample.counts)
-            finished[number] = run._fit(sample, setup, callback=None, quiet=True).vectors.matrix
+            matrix = run._fit(sample, setup, callback=None, quiet=True).vectors.matrix
+            if pooler:
+                matrix, _ = pooler.pool(matrix, sample.counts)
+            finished[number] = matrix
 
         missing = [number for number in range(count) if number not in finished]
         with closing(self._backend.side_by_side(train_one, missing, corpus)) as runs:

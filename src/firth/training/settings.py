@@ -20,11 +20,12 @@ from firth.methods.choice import (
     choose,
     method_options,
 )
-from firth.methods.registry import DEFAULT, DEFAULT_FOR_COMPARING, PLAIN_DEFAULT
+from firth.methods.registry import DEFAULT, DEFAULT_FOR_COMPARING, METHODS, PLAIN_DEFAULT
 from firth.model.loading import parse_model
 from firth.model.model import Model
 from firth.text.options import is_grouped
 from firth.training.callbacks import Callback
+from firth.training.pooling.spec import PoolingOptions
 
 if TYPE_CHECKING:  # It imports the compiler, which a command that only queries must not load.
     from firth.training.updating.inheritance import Inheritance
@@ -125,6 +126,7 @@ class Settings:
     steps: int | None
     inheritance: "Inheritance | None"  # With --init.
     resamples: int | None
+    pool_forms: bool
     run: RunOptions
     output: OutputOptions
     resources: ResourceOptions
@@ -132,8 +134,8 @@ class Settings:
 
 
 _NEEDS = {"freeze": "init", "steps": "recipe", "workers": "cluster", "resume": "output"}
-_NOT_WITH_RECIPE = ("init", "resamples", "cluster")
-_NOT_WITH_INIT = ("subwords", "resamples")
+_NOT_WITH_RECIPE = ("init", "resamples", "cluster", "pool_forms")
+_NOT_WITH_INIT = ("subwords", "resamples", "pool_forms")
 
 
 def check_combinations(given: Given) -> None:
@@ -168,6 +170,24 @@ def default_method(given: Given) -> AnyMethod:
     return PLAIN_DEFAULT
 
 
+def with_pooling(given: Given, default: AnyMethod) -> Given:
+    """Return the options of `train`, with --pool-forms settled. `default` is as for `resolve`.
+
+    Comparisons never pool, as one form's change would then show in the others.
+    """
+    if is_grouped(given):
+        if given.get("pool_forms"):
+            raise SettingsError("--pool-forms applies to words, not to items or nodes.")
+        return given
+    if "method" in given:
+        is_usual = METHODS[given["method"]].pools_forms
+    else:
+        is_usual = default in (DEFAULT, PLAIN_DEFAULT)
+    must_stay_raw = "vectors" in given or "init" in given
+    has_forms = given.get("token") != "lemma"
+    return {"pool_forms": is_usual and has_forms and not must_stay_raw, **given}
+
+
 def resolve(given: Given, default: AnyMethod, inheritance: "Inheritance | None" = None) -> Settings:
     """Sort the options into their groups. `default` is the method, unless they name one."""
     return Settings(
@@ -176,6 +196,7 @@ def resolve(given: Given, default: AnyMethod, inheritance: "Inheritance | None" 
         steps=group_of(RecipeOptions, given).steps,
         inheritance=inheritance,
         resamples=group_of(BootstrapOptions, given).resamples,
+        pool_forms=bool(group_of(PoolingOptions, given).pool_forms),
         run=group_of(RunOptions, given),
         output=group_of(OutputOptions, given),
         resources=group_of(ResourceOptions, given),
