@@ -23,6 +23,7 @@ _FALSE_DISCOVERIES = (
     f"the false discovery rate was held at {FALSE_DISCOVERY_RATE:.0%} "
     "(Benjamini and Hochberg, 1995)"
 )
+_RULES_TO_NAME = 3
 
 
 def describe_methods(subject: "Model | StrPath | Comparison | Regression") -> str:
@@ -75,6 +76,7 @@ def _model_sentences(model: Model) -> list[str]:
             "Only a model folder that firth wrote has one."
         )
     sentences = [_corpus_size(model.corpus), _word_rules(model), _training(model)]
+    sentences += _pooling(model)
     if model.settings.get("resamples"):
         documents = "the earlier model's documents" if "init" in model.settings else "the documents"
         sentences.append(
@@ -121,6 +123,7 @@ def _regression_sentences(result: "Regression") -> list[str]:
         sentences += [_word_rules(result.model), _training(result.model)]
     else:
         sentences.append(_training(result.model, "The vectors, which came from a separate model,"))
+    sentences += _pooling(result.model)
     fields = listed(result.by)
     if result.adjust:
         fields += f", adjusting for {listed(result.adjust)}"
@@ -190,6 +193,20 @@ def _training(model: Model, subject: str | None = None) -> str:
     if settings.get("subwords"):
         text += ", with character n-grams (Bojanowski et al., 2017)"
     return f"{text}."
+
+
+def _pooling(model: Model) -> list[str]:
+    """Say by which rules a word's forms were pooled, if any were."""
+    if not model.pooling:
+        return []
+    rules = model.pooling.rules
+    strongest = listed([str(rule) for rule in rules[:_RULES_TO_NAME]])
+    when = "In the earlier model, each" if "init" in model.settings else "Each"
+    return [
+        f"{when} word's vector was pooled with those of its other forms, by "
+        f"{counted(len(rules), 'rules')} for endings that were induced from the corpus (after "
+        f"Soricut and Och, 2015); the strongest were {strongest}."
+    ]
 
 
 def _update(model: Model, how: str, subject: str | None) -> str:

@@ -23,6 +23,7 @@ from firth.formats.names import EXPORT_FORMATS
 from firth.model.options import ExportOptions
 
 _READING_BASKETS = "column", "group_by", "order_by", "baskets", "where"
+_RULES_TO_SHOW = 4
 
 
 def info(model: ModelPath, methods: WithMethods = False, as_json: AsJson = False) -> None:
@@ -38,6 +39,7 @@ def info(model: ModelPath, methods: WithMethods = False, as_json: AsJson = False
     elif methods:
         print_paragraph(firth.describe_methods(loaded))
     elif as_json:
+        rules = loaded.pooling.rules if loaded.pooling else ()
         print_json(
             {
                 "words": len(loaded),
@@ -46,6 +48,7 @@ def info(model: ModelPath, methods: WithMethods = False, as_json: AsJson = False
                 "corpus": loaded.corpus,
                 "losses": loaded.losses,
                 "constants": loaded.constants,
+                "form_rules": [rule._asdict() for rule in rules],
             }
         )
     else:
@@ -54,6 +57,12 @@ def info(model: ModelPath, methods: WithMethods = False, as_json: AsJson = False
 
 def _print_facts(model: "firth.Model") -> None:
     facts = {"words": len(model), "dim": model.dim} | model.settings | model.corpus
+    if model.pooling:
+        rules = model.pooling.rules
+        strongest = ", ".join(map(str, rules[:_RULES_TO_SHOW]))
+        facts["form_rules"] = f"{len(rules)}, led by {strongest}"
+    elif model.settings.get("pool_forms"):
+        facts["form_rules"] = "none were found, so nothing was pooled"
     if model.losses:
         first, last = model.losses[0], model.losses[-1]
         facts["loss"] = f"{first:.4f} in the first epoch, {last:.4f} in the last"
