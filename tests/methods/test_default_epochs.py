@@ -32,14 +32,14 @@ def short_lines():
 
 @pytest.mark.parametrize("window", ["all", 1000])
 @pytest.mark.parametrize(
-    ("method", "epochs"), [("skipgram", 3), ("cbow", 14), ("hybrid", 6), ("glove", 10)]
+    ("method", "epochs"), [("skipgram", 3), ("cbow", 14), ("hybrid", 5), ("glove", 10)]
 )
 def test_a_wide_window_over_long_lines_gets_few_epochs(long_lines, window, method, epochs):
     assert epochs_for(long_lines, method=method, window=window) == epochs
 
 
 @pytest.mark.parametrize(
-    ("method", "epochs"), [("skipgram", 47), ("cbow", 55), ("hybrid", 23), ("glove", 46)]
+    ("method", "epochs"), [("skipgram", 47), ("cbow", 55), ("hybrid", 20), ("glove", 46)]
 )
 def test_usual_windows_and_short_lines_keep_their_epochs(long_lines, short_lines, method, epochs):
     assert epochs_for(long_lines, method=method) == epochs

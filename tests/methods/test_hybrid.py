@@ -115,10 +115,20 @@ def test_the_counts_fade_until_the_hybrid_is_cbow(monkeypatch):
     assert weights[0] == weights[1] > weights[2] > weights[3] == weights[4] == 0
     large = np.full(10**5, 10**3)
     hybrid, cbow = (choose({"method": name}).for_corpus(large) for name in ("hybrid", "cbow"))
-    assert hybrid.options == cbow.options
-    monkeypatch.setattr(spec, "balance_for", lambda _: spec.Balance(0, 0, 1, 1))
+    assert hybrid.options.epochs < cbow.options.epochs
+    assert not hybrid.constants.start_length
+    monkeypatch.setattr(spec, "balance_for", lambda _: spec.Balance(0, 0, 1, 1, 2.5, -0.125))
     same = SMALL | {"learning_rate": 0.04, "subsample": 1e-3}
     assert same_model(firth.train(LINES, **same), firth.train(LINES, method="cbow", **same))
+
+
+def test_a_start_from_the_counts_lowers_the_first_loss(monkeypatch):
+    def first_loss(start_length):
+        balance = spec.Balance(1, 0.5, 1, 1, start_length, -0.125)
+        monkeypatch.setattr(spec, "balance_for", lambda _: balance)
+        return firth.train(topic_lines(600), dim=16, epochs=1, subsample=0).losses[0]
+
+    assert first_loss(2.5) < 0.95 * first_loss(0)
 
 
 @pytest.mark.parametrize("text", ["a b a b a b a b a b", "a a a a a a", " ".join(topic_lines(12))])

@@ -53,6 +53,19 @@ class HybridTrainer(CpuWord2VecTrainer):
         # This comes first, so that the counts' memory is free before CBOW's weights need it.
         self.count_vectors = _find_count_vectors(job) if self._constants.count_weight else None
         super().__init__(job)
+        if self.count_vectors is not None and self._constants.start_length:
+            self._start_from(self.count_vectors)
+
+    def _start_from(self, count_vectors: Floats) -> None:
+        """Add c to the starting vectors, in the dimensions that have no position weights."""
+        constants = self._constants
+        start = self._part(constants.start_length, count_vectors)
+        width = min(self.inputs.dim - constants.signed_dims, count_vectors.shape[1])
+        columns = slice(constants.signed_dims, constants.signed_dims + width)
+        for rows in dense.blocks(self.word_count):
+            vectors = start.read(rows)[:, :width]
+            self.inputs.values[rows, columns] += vectors
+            self.outputs.values[rows, columns] += constants.output_start_share * vectors
 
     def precomputed(self) -> Precomputed | None:
         if self.count_vectors is None:

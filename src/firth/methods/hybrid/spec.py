@@ -8,6 +8,8 @@ Three parts are each centred and scaled to length 1, then weighted, and put side
 
 The first part is CBOW's usual result, with s as its `output_share`. The second is what that sum
 leaves out. The hybrid's result is the first `dim` principal components of z, partly whitened.
+
+In a larger corpus c also gives CBOW its start, which saves some epochs.
 """
 
 import dataclasses
@@ -27,7 +29,7 @@ from firth.methods.word2vec.spec import (
     CBOW_DEFAULTS,
     Word2VecConstants,
     Word2VecOptions,
-    rate_by_corpus,
+    by_size,
     subsample_by_corpus,
 )
 
@@ -39,15 +41,19 @@ class Balance(NamedTuple):
     difference_weight: float
     window_factor: float  # The window for counting is this times CBOW's.
     epoch_share: float  # The default epochs are this share of those that CBOW alone would take.
+    # The length at which c is added to the starting input vectors. In a small corpus it is 0, as
+    # the blend gains more from parts that are independent.
+    start_length: float
+    variance_power: float  # Of the whitening.
 
 
 # The keys are the tokens in the corpus. Between them, values are interpolated on a logarithmic
 # scale. From the last on, nothing is counted, and the hybrid is plain CBOW.
 _BALANCES = {
-    2_000_000: Balance(1.15, 0.75, 2.5, 0.42),
-    4_000_000: Balance(0.95, 0.75, 2.5, 0.5),
-    16_000_000: Balance(0.64, 0.42, 1.2, 0.78),
-    100_000_000: Balance(0, 0.3, 1, 1),
+    2_000_000: Balance(1.15, 0.75, 2.5, 0.36, 0, -0.2),
+    4_500_000: Balance(0.95, 0.65, 2.5, 0.44, 0, -0.2),
+    16_000_000: Balance(0.35, 0.42, 0.6, 0.6, 2.5, -0.12),
+    100_000_000: Balance(0, 0.3, 0.6, 0.6, 2.5, -0.12),
 }
 _COUNT_SHARE_WITH_SUBWORDS = 0.6  # The counts then weigh less, as they know nothing of spelling.
 _DIMS_PER_SIGNED_DIM = 6  # One dimension in this many gets position weights.
@@ -69,8 +75,8 @@ def _epochs(corpus: CorpusProfile) -> int:
 
 
 DEFAULTS = CBOW_DEFAULTS | {
-    "epochs": ByCorpus(_epochs, "14"),
-    "learning_rate": rate_by_corpus(small=0.035),
+    "epochs": ByCorpus(_epochs, "11"),
+    "learning_rate": by_size(0.06, small=0.042),
     "subsample": subsample_by_corpus(count_to_thin=1000),
 }
 
@@ -82,6 +88,8 @@ class HybridConstants(Word2VecConstants):
     count_weight: float
     count_window: int | str
     difference_weight: float
+    start_length: float
+    output_start_share: float = 0.4  # The output vectors start at this share of that length.
     count_context_share: float = 1.0  # In c, the weight of the context vector beside the word's.
     ridge: float = 1e-4  # For the map that n-grams pass through, as a share of the total variance.
     most_count_dims: int = 300
@@ -92,9 +100,11 @@ class HybridConstants(Word2VecConstants):
 def constants(options: Word2VecOptions, counts: Longs) -> HybridConstants:
     """Return the constants for a run with these options, on words with these counts."""
     balance = balance_for(counts)
-    count_weight = balance.count_weight
+    count_weight, start_length = balance.count_weight, balance.start_length
     if options.subwords:
         count_weight = _COUNT_SHARE_WITH_SUBWORDS * count_weight
+        start_length = 0  # The n-grams must learn all that they give to an unseen word.
+    count_weight = round(count_weight, 2)
 
     count_window = options.window
     signed_dims = 0
@@ -103,10 +113,15 @@ def constants(options: Word2VecOptions, counts: Longs) -> HybridConstants:
         if balance.count_weight:
             signed_dims = min(options.dim // _DIMS_PER_SIGNED_DIM, LANES)
 
-    cbow = dataclasses.replace(CBOW_CONSTANTS.for_run(options, counts), signed_dims=signed_dims)
+    cbow = dataclasses.replace(
+        CBOW_CONSTANTS.for_run(options, counts),
+        signed_dims=signed_dims,
+        variance_power=balance.variance_power,
+    )
     return HybridConstants(
         **vars(cbow),
-        count_weight=round(count_weight, 2),
+        count_weight=count_weight,
         count_window=count_window,
         difference_weight=balance.difference_weight,
+        start_length=start_length if count_weight else 0,
     )

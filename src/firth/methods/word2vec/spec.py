@@ -68,7 +68,6 @@ class Word2VecOptions(GradientOptions):
 _SMALL_CORPUS = 10_000_000  # Tokens.
 _SUBSAMPLE = 1e-4
 _LEAST_SHARE_KEPT = 0.35  # The default for --subsample keeps at least this share of the tokens.
-_CBOW_RATE = 0.04
 
 
 def keep_probabilities(counts: Longs, subsample: float) -> NDArray[np.float64]:
@@ -98,17 +97,12 @@ def subsample_by_corpus(count_to_thin: int) -> ByCorpus:
     return ByCorpus(rule, f"{_SUBSAMPLE}, or more for a small corpus")
 
 
-def _by_size(usual: float, small: float) -> ByCorpus:
+def by_size(usual: float, small: float) -> ByCorpus:
     """Return a default that has another value for a small corpus."""
     return ByCorpus(
         lambda corpus: small if corpus.tokens < _SMALL_CORPUS else usual,
         f"{usual}, or {small} under {_SMALL_CORPUS // 10**6}M tokens",
     )
-
-
-def rate_by_corpus(small: float) -> ByCorpus:
-    """Return CBOW's default --learning-rate, with this value for a small corpus."""
-    return _by_size(_CBOW_RATE, small)
 
 
 _DEFAULTS: dict[str, Any] = {"subsample": subsample_by_corpus(count_to_thin=1600)}
@@ -123,8 +117,8 @@ CBOW_DEFAULTS: dict[str, Any] = _DEFAULTS | {
     "window": 10,
     # A neighbour costs CBOW far less than it costs skip-gram, and teaches it less.
     "epochs": epochs_by_corpus(18, 0.25, fewest=3, usual_neighbours=250),
-    "learning_rate": rate_by_corpus(small=0.025),
-    "negatives": _by_size(20, small=10),  # On 17M tokens, 10 would lose two points of analogies.
+    "learning_rate": by_size(0.04, small=0.025),
+    "negatives": by_size(20, small=10),  # On 17M tokens, 10 would lose two points of analogies.
     "negative_exponent": 0.5,
 }
 
