@@ -66,3 +66,15 @@ def test_the_plot_command(cli, saved):
     assert cli("plot", saved, "-o", "near.svg").refused("--overwrite")
     assert cli("plot", saved, "-o", "map.gif").refused(".png, .svg or .pdf")
     assert cli("plot", saved, "-o", "x.png", "--words", "zz").refused('"zz" is not in the model')
+
+
+def test_results_show_themselves_in_a_notebook(model):
+    hostile = random_model([*HOSTILE, *map(str, range(10))])
+    for result in (
+        hostile,
+        firth.compare(hostile, hostile),
+        firth.passages([HOSTILE[:2]], words="$x^$"),
+    ):
+        shown = ElementTree.fromstring(result._repr_html_())
+        assert {node.tag for node in shown.iter()} == {"div", "p", "table", "tr", "th", "td"}
+    assert model.most_similar(model.words[0])[0][0] in model._repr_html_()

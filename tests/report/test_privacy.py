@@ -43,7 +43,7 @@ def test_labels_name_the_sides_and_passages_cite_only_their_files(cli):
     labelled = ["--labels", "ours,theirs", "--passages", 1]
     cli("compare", *sides, *FLAGS, *labelled, "-o", "out.html", code=0)
     page = shared_text("out.html")
-    assert "from ours to theirs" in page
+    assert "between ours and theirs" in page
     assert '"source":"memo' in page
 
 
@@ -52,7 +52,7 @@ def test_compared_models_are_not_called_by_their_folders(model):
         model.save(name)
     result = firth.compare("acme", "zenith")
     firth.write_report(result, "out.html")
-    assert "from side 1 to side 2" in shared_text("out.html")
+    assert "between side 1 and side 2" in shared_text("out.html")
     assert "acme" not in result._repr_html_()
 
 
@@ -60,14 +60,14 @@ def test_compared_models_are_not_called_by_their_folders(model):
 def test_a_regression_on_folders_numbers_them(cli, output):
     asked = ["--words", "bank", "--by", "folder", "--passages", 1, "--dim", 16]
     outcome = cli("regress", "clients", *asked, "-o", output, code=0)
-    assert "folder 2 v folder 1" in shared_text(output)
+    assert "between folder 1 and folder 2" in shared_text(output)
     assert "folder 1 is acme, folder 2 is zenith" in outcome.err
 
 
 def test_a_field_that_the_user_made_of_folders_is_shown():
     result = firth.regress("clients", names="{firm}/{}", by="firm", words="bank", **SMALL)
     firth.write_report(result, "out.html")
-    assert "firm: zenith v acme" in Path("out.html").read_text("utf-8")
+    assert "between acme and zenith (firm)" in Path("out.html").read_text("utf-8")
 
 
 def test_a_column_of_paths_is_not_shown():
@@ -107,4 +107,11 @@ def test_a_basket_of_rows_is_cited_by_its_file():
 def test_a_model_s_page_is_not_titled_by_its_folder(cli, model):
     model.save("acme")
     cli("report", "acme", "-o", "out.html", code=0)
-    assert "<h1>Word vectors</h1>" in shared_text("out.html")
+    assert "<h1>Which words are used alike</h1>" in shared_text("out.html")
+
+
+def test_a_page_quotes_nothing_unless_it_is_asked_to(cli):
+    with Path(FOLDERS[0], "memo0.txt").open("a") as memo:
+        memo.write("\nbank secret")
+    cli("compare", *FOLDERS, *FLAGS, "--words", "bank", "-o", "out.html", code=0)
+    assert not [leak for leak in ("secret", '"match"') if leak in shared_text("out.html")]

@@ -1,4 +1,4 @@
-"""The contents of the page about a comparison, for its template and `scripts/pages/comparison.js`.
+"""The contents of the page about a comparison, for its template and its script.
 
 To keep the page small, its data lists each word once, and elsewhere refers to it by its row there.
 """
@@ -7,10 +7,12 @@ import itertools
 from typing import Any
 
 from firth._io.messages import counted
-from firth.analysis.change.changes import Comparison
+from firth.analysis.change.changes import Comparison, Verdict
 from firth.analysis.methods_text import describe_methods, listed
+from firth.analysis.statistics.placebo import PLACEBO_WORDS, VERDICTS, verdict_of
 from firth.model.model import Model, Words
-from firth.report.page_parts import quotation, spelling_rules, two_significant_digits
+from firth.report import findings
+from firth.report.page_parts import quotation, rounded, spelling_rules, two_significant_digits
 from firth.report.word_map import word_map
 from firth.text.documents import Word
 
@@ -29,49 +31,74 @@ def comparison_contents(result: Comparison, words: Words, top: int | None) -> di
     rows = {word: row for row, word in enumerate(_words_to_keep(result, vocabulary, asked))}
     page_size = top or min(max(len(result.significant), _FEWEST_ROWS_AT_FIRST), _MOST_ROWS_AT_FIRST)
 
-    finding, *details = result.summary().split("\n")
-    summary = [finding, _what_was_compared(result), *details]
+    subject = _subject(result)
+    verdicts = {
+        findings.quoted(word): verdict_of(verdict.significant, None)
+        for word, verdict in result.verdicts.items()
+    }
+    summary = [*findings.finding(verdicts, subject), result.caveat, _about_the_texts(result)]
+    why_absent = "is too rare in the texts, or absent from them, so it was not compared."
     if len(rows) < len(vocabulary):
-        summary.append(f"This page keeps {len(rows):,} words: the changed, then the most frequent.")
-    about_map = f"Words that are used alike in {result.titles[-1]} lie together"
-    if result.significant:
-        about_map += ", and those that changed are orange"
+        kept = f"This page keeps {len(rows):,} words: those that differ, then the most frequent."
+        summary.append(kept)
+        why_absent = f"is too rare to be on this page, or absent from the texts. {kept}"
 
     return {
         "kind": "comparison",
-        "title": f"How words differ from {result.titles[0]} to {result.titles[-1]}",
-        "summary": summary,
-        "is_tested": bool(result.deals),
-        "about_map": f"{about_map}.",
+        "title": f"How words differ {subject}",
+        "summary": list(filter(None, summary)),
+        "about_map": f"Words that are used alike in {result.titles[-1]} lie together.",
         "data": {
             "words": list(map(str, rows)),
             "rules": spelling_rules(result.models[-1].tokenizer),
+            "whyAbsent": why_absent,
+            "subject": subject,
+            "aboutEffect": _about_effect(result),
+            "verdictNames": findings.verdict_names(),
             "slices": _slices(result, rows),
-            "verdicts": [
-                [rows[word], round(score or 0, 2), two_significant_digits(p_value), significant]
-                for word, (score, p_value, significant) in result.verdicts.items()
+            "tests": [
+                [rows[word], *_test_data(verdict, result)]
+                for word, verdict in result.verdicts.items()
                 if word in rows
             ],
+            "placeboWords": PLACEBO_WORDS,
             "asked": [rows[word] for word in asked],
             "pageSize": page_size,
             "quotations": list(_quotations(result, rows, asked, page_size).items()),
-            "map": _map(result, rows),
+            **_map(result, rows),
         },
+        "limits": findings.limits(result.summary().splitlines()[1:]),
         "methods": describe_methods(result),
     }
 
 
-def _what_was_compared(result: Comparison) -> str:
-    if result.documents:
-        sides = [
+def _subject(result: Comparison) -> str:
+    first, *between, last = result.titles
+    return f"from {first} to {last}" if between else f"between {first} and {last}"
+
+
+def _about_the_texts(result: Comparison) -> str:
+    if not result.documents:
+        sides = f"Models of {listed(result.titles)} were compared, without their texts."
+    else:
+        sizes = [
             f"{title} ({counted(size, 'documents')})"
             for title, size in zip(result.titles, result.documents, strict=True)
         ]
-        return (
-            f"This compares {listed(sides)}. A word counts as changed if it is used near other "
-            "words than before, which may mean a new sense or only a new topic."
-        )
-    return f"The vectors of {listed(result.titles)} were compared."
+        sides = f"The texts are those of {listed(sizes)}."
+    return f"{sides} {findings.WHAT_DIFFERING_MEANS}"
+
+
+def _about_effect(result: Comparison) -> str:
+    return (
+        "The size of difference says how much further a word moved than such a word usually does."
+    )
+
+
+def _test_data(verdict: Verdict, result: Comparison) -> list[Any]:
+    level = VERDICTS.index(verdict_of(verdict.significant, None))
+    p_value = two_significant_digits(verdict.p_value)
+    return [level, rounded(verdict.score), p_value, None, None, None]
 
 
 def _words_by_frequency(result: Comparison) -> list[Word]:
@@ -90,8 +117,8 @@ def _words_to_keep(result: Comparison, vocabulary: list[Word], asked: list[Word]
 
 
 def _slices(result: Comparison, rows: dict[Word, int]) -> list[dict[str, Any]]:
-    """For each slice, list its words' rows, counts, distances, limits of chance and neighbours."""
-    paths = {word: result.path(word) for word in rows}
+    """For each slice, list its words' rows, counts, distances and neighbours."""
+    distances = {word: result.path(word)[0] for word in rows}
     slices = []
     for index, title in enumerate(result.titles):
         counts = result.counts[index]
@@ -99,15 +126,11 @@ def _slices(result: Comparison, rows: dict[Word, int]) -> list[dict[str, Any]]:
         entries = []
         for word, row in rows.items():
             if word in neighbours or counts.get(word):
-                distances, chance_limits = paths[word]
-                distance, chance = _rounded(distances[index]), _rounded(chance_limits[index])
-                entries.append([row, counts.get(word), distance, chance, neighbours.get(word, [])])
-        slices.append({"name": title, "entries": entries})
+                distance = rounded(distances[word][index])
+                entries.append([row, counts.get(word), distance, neighbours.get(word, [])])
+        tokens = sum(counts.values()) if result.documents else None
+        slices.append({"name": title, "tokens": tokens, "entries": entries})
     return slices
-
-
-def _rounded(distance: float | None) -> float | None:
-    return None if distance is None else round(distance, 3)
 
 
 def _neighbour_rows(model: Model, rows: dict[Word, int]) -> dict[Word, list[int]]:
@@ -142,4 +165,9 @@ def _map(result: Comparison, rows: dict[Word, int]) -> dict[str, Any]:
     model, changed = result.models[-1], result.significant
     candidates = dict.fromkeys([*changed[: WORDS_ON_MAP // 3], *model.words])
     words = [word for word in candidates if word in rows][:WORDS_ON_MAP]
-    return word_map(list(map(str, words)), model[words], set(map(str, changed)))
+    key = []
+    if changed:
+        key.append({"shape": "dot", "style": "swatch c1", "text": "Words that differ"})
+        key.append({"shape": "dot", "style": "swatch c7", "text": "Other words"})
+    layout = word_map(list(map(str, words)), model[words], set(map(str, changed)))
+    return {"map": layout, "mapKey": key}

@@ -42,3 +42,13 @@ def _source(passage: Passage) -> str:
 def two_significant_digits(number: float | None) -> float | None:
     """Round a p-value for a page."""
     return None if number is None else float(f"{number:.2g}")
+
+
+def rounded(number: float | None, places: int = 3) -> float | None:
+    """Round a number for a page."""
+    return None if number is None else round(number, places)
+
+
+def whole_percentile(percentile: float | None) -> int | None:
+    """Round a percentile down, so that it never reaches a threshold that the word missed."""
+    return None if percentile is None else int(percentile)

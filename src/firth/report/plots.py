@@ -12,11 +12,13 @@ from matplotlib.figure import Figure
 
 from firth._io.files import StrPath, check_output_file, whole_file
 from firth.analysis.change.titles import effects_without_paths
+from firth.analysis.statistics.placebo import VERDICTS
 from firth.errors import InputError, SettingsError
 from firth.model.loading import as_model
 from firth.model.model import Model, Words, as_list
 from firth.report.drawing import figures, projection
 from firth.report.drawing.labels import fonts_for, label_text
+from firth.report.findings import term_in_words
 from firth.text.documents import Word
 from firth.text.outputs import PLOT_CREATOR
 
@@ -145,7 +147,7 @@ def plot_effects(
     title: str | None = None,
     overwrite: bool = False,
 ) -> Figure:
-    """Draw the effects of a regression with their 95% intervals, largest first for each term.
+    """Draw the effects of a regression with their 95% intervals, each marked with its verdict.
 
     Args:
         effects: The result of `regress`, or up to 200 of its effects.
@@ -171,15 +173,22 @@ def plot_effects(
         )
     effects = effects_without_paths(effects)
     terms = list(dict.fromkeys(effect.term for effect in effects))
-    ordered = sorted(effects, key=lambda effect: (terms.index(effect.term), -effect.effect))
+    ordered = sorted(
+        effects,
+        key=lambda effect: (
+            terms.index(effect.term),
+            VERDICTS.index(effect.verdict),
+            -effect.effect,
+        ),
+    )
     if len(terms) == 1:
-        term = label_text(terms[0])
+        heading = f"How much words differ {term_in_words(effects[0])}"
         texts = [label_text(effect.word) for effect in ordered]
     else:
-        term = ""
+        heading = "How much words differ between groups"
         texts = [f"{label_text(effect.word)}  ({label_text(effect.term)})" for effect in ordered]
-    with _style_for([term, *texts]):
-        return _save(figures.effects_figure(ordered, texts, term), path, title, overwrite)
+    with _style_for([heading, *texts]):
+        return _save(figures.effects_figure(ordered, texts, heading), path, title, overwrite)
 
 
 def check_picture(path: Path, overwrite: bool) -> str:

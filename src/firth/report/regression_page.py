@@ -1,52 +1,63 @@
 """The contents of the page about a regression, for its template and its script."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
-from firth._io.messages import counted, some_of
 from firth.analysis.change.titles import effects_without_paths
 from firth.analysis.methods_text import describe_methods, listed
-from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE
-from firth.report.page_parts import quotation, spelling_rules, two_significant_digits
+from firth.analysis.statistics.placebo import VERDICTS
+from firth.report import findings
+from firth.report.page_parts import (
+    quotation,
+    rounded,
+    spelling_rules,
+    two_significant_digits,
+    whole_percentile,
+)
 
 if TYPE_CHECKING:
     from firth.analysis.change.regression import Effect, Regression
 
-_MOST_WORDS_NAMED = 8
+MOST_EFFECTS = 25_000  # It keeps the page to about 12 MB.
 
 
 def regression_contents(result: "Regression", passages: int) -> dict[str, Any]:
     """Gather what the page shows, with up to `passages` quotations for each group."""
-    effects = effects_without_paths(result)
-    effects.sort(key=lambda effect: (effect.p_value, -effect.effect))
+    effects = effects_without_paths(result.ranked())
+    terms = list(dict.fromkeys(map(findings.term_in_words, effects)))
+    subject = terms[0] if len(terms) == 1 else f"by {_fields(result.by)}"
+    title = f"How words differ {subject}"
+    if result.adjust:
+        subject += f", allowing for {_fields(result.adjust)}"
+
+    best_verdicts: dict[str, str] = {}
+    for effect in effects:
+        best_verdicts.setdefault(findings.quoted(effect.word), effect.verdict)
+    summary = findings.finding(best_verdicts, subject)
+    summary.append(
+        f"The texts are {findings.corpus_size(result.corpus)}. {findings.WHAT_DIFFERING_MEANS}"
+    )
+    if len(effects) > MOST_EFFECTS:
+        summary.append(f"This page keeps the first {MOST_EFFECTS:,} of {len(effects):,} results.")
     return {
         "kind": "regression",
-        "title": f"How words differ by {listed(result.by)}",
-        "summary": [
-            _finding(result, effects),
-            f"Of such findings, about {FALSE_DISCOVERY_RATE:.0%} are expected to be false alarms. "
-            f"The corpus has {counted(result.corpus['documents'], 'documents')}.",
-        ],
+        "title": title,
+        "summary": summary,
         "data": {
-            "effects": [_effect_data(effect, passages) for effect in effects],
+            "effects": [_effect_data(effect, passages) for effect in effects[:MOST_EFFECTS]],
+            "subject": subject,
+            "verdictNames": findings.verdict_names(),
             "rules": spelling_rules(result.model.tokenizer),
+            "whyAbsent": findings.why_untested(len(best_verdicts), result.is_screen),
         },
+        "limits": findings.limits(result.notes),
         "methods": describe_methods(result),
     }
 
 
-def _finding(result: "Regression", effects: list["Effect"]) -> str:
-    tested = {effect.word for effect in effects}
-    differing = list(dict.fromkeys(effect.word for effect in effects if effect.significant))
-    verb = "is" if len(differing) == 1 else "are"
-    text = (
-        f"Of {counted(len(tested), 'words')} tested, {len(differing):,} {verb} used differently "
-        f"by {listed(result.by)}"
-    )
-    if result.adjust:
-        text += f", with {listed(result.adjust)} held constant"
-    if differing:
-        text += f": {some_of(differing, _MOST_WORDS_NAMED)}"
-    return f"{text}."
+def _fields(typed: list[str]) -> str:
+    """Name fields without the bins that may follow them, as in year:1900 or year/50."""
+    return listed([re.split("[:/]", field)[0] for field in typed])
 
 
 def _effect_data(effect: "Effect", passages: int) -> dict[str, Any]:
@@ -56,12 +67,14 @@ def _effect_data(effect: "Effect", passages: int) -> dict[str, Any]:
         quotations += [quotation(passage, group) for passage in of_group[:passages]]
     return {
         "word": effect.word,
-        "term": effect.term,
-        "effect": round(effect.effect, 4),
-        "low": round(effect.low, 4),
-        "high": round(effect.high, 4),
-        "p_value": two_significant_digits(effect.p_value),
-        "significant": effect.significant,
+        "term": findings.term_in_words(effect),
+        "verdict": VERDICTS.index(effect.verdict),
+        "effect": rounded(effect.effect, 4),
+        "low": rounded(effect.low, 4),
+        "high": rounded(effect.high, 4),
+        "pValue": two_significant_digits(effect.p_value),
+        "percentile": whole_percentile(effect.percentile),
+        "carriedBy": effect.carried_by,
         "uses": effect.uses,
         "documents": effect.documents,
         "neighbours": [[group, list(map(str, near))] for group, near in effect.neighbours.items()],

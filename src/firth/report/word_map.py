@@ -44,13 +44,14 @@ def word_map(
     if len(regions) > 1:
         directions = unit(vectors)
         for rows, (x, y), colour in zip(regions, centres.tolist(), region_colours, strict=True):
-            name = _region_name(rows, words, directions)
-            named_regions.append({"name": name, "x": x, "y": y, "colour": colour})
+            typical = [words[row] for row in _typical_rows(rows, directions)]
+            name = " · ".join(word[:_LONGEST_IN_NAME] for word in typical)
+            named_regions.append({"name": name, "words": typical, "x": x, "y": y, "colour": colour})
     return {
         "points": [
-            {"word": word, "x": x, "y": y, "colour": colour}
-            for word, (x, y), colour in zip(
-                words, points.round(4).tolist(), word_colours, strict=True
+            {"word": word, "x": x, "y": y, "colour": colour, "region": region}
+            for word, (x, y), colour, region in zip(
+                words, points.round(4).tolist(), word_colours, region_of_word.tolist(), strict=True
             )
         ],
         "regions": named_regions,
@@ -62,12 +63,11 @@ def _in_unit_square(points: Points) -> Points:
     return np.where(spans > 1e-9, (points - points.min(axis=0)) / np.maximum(spans, 1e-9), 0.5)
 
 
-def _region_name(rows: np.ndarray, words: list[str], directions: Floats) -> str:
-    """Name a region by those of its more frequent words that best set it apart from the rest."""
+def _typical_rows(rows: np.ndarray, directions: Floats) -> np.ndarray:
+    """Choose those of a region's more frequent words that best set it apart from the rest."""
     frequent = rows[: max(len(rows) // 2, _WORDS_IN_NAME)]
     distinctive_direction = directions[rows].mean(axis=0) - directions.mean(axis=0)
-    best = frequent[np.argsort(-directions[frequent] @ distinctive_direction)[:_WORDS_IN_NAME]]
-    return " · ".join(words[row][:_LONGEST_IN_NAME] for row in best)
+    return frequent[np.argsort(-directions[frequent] @ distinctive_direction)[:_WORDS_IN_NAME]]
 
 
 def _contrasting_colours(centres: Points) -> list[int]:

@@ -2,12 +2,24 @@
 
 import math
 import textwrap
-from typing import TYPE_CHECKING
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
+from firth._io.messages import counted
+from firth.analysis.statistics.placebo import (
+    DIFFERS,
+    NO_DIFFERENCE,
+    NOT_TESTED,
+    STANDING_OUT,
+    STANDS_OUT,
+    VERDICTS,
+)
 from firth.model.model import Model
 from firth.report.drawing import labels
 from firth.report.drawing.curve import loss_points
@@ -33,6 +45,22 @@ _TITLE_LETTERS_IN_INCH = 8
 _TITLE_LINE_HEIGHT = 0.22  # In inches.
 _PANEL_MARGIN = 0.9  # In inches.
 _PANEL_HEIGHT = 3.1  # In inches.
+_LETTERS_IN_HEADING = 52
+_GREY = "#808a96"
+
+_DOT = {"marker": "o", "linestyle": "", "markeredgecolor": PALETTE[0]}
+_MARKS: dict[str, dict[str, Any]] = {
+    STANDS_OUT: _DOT | {"markerfacecolor": PALETTE[1], "markeredgecolor": "black"},
+    DIFFERS: _DOT | {"markerfacecolor": PALETTE[0]},
+    NO_DIFFERENCE: _DOT | {"markerfacecolor": "white"},
+    NOT_TESTED: _DOT | {"markerfacecolor": "white", "markeredgecolor": _GREY},
+}
+_LABELS = {
+    STANDS_OUT: f"Stands out: beyond chance, and beyond {STANDING_OUT}% of words about as common",
+    DIFFERS: "Differs, as most words do: beyond chance, but not unusual",
+    NO_DIFFERENCE: "No difference found: chance could explain it",
+    NOT_TESTED: "Not tested",
+}
 
 
 def _colour(number: int) -> str:
@@ -76,7 +104,9 @@ def loss_figure(model: Model) -> Figure:
     """Draw the loss of each step of training."""
     figure = Figure((7, 4), DOTS_IN_INCH, layout="constrained")
     axes = figure.add_subplot(
-        xlabel="step", ylabel="loss", title=f"Loss over {len(model.losses)} epochs"
+        xlabel="Step of training",
+        ylabel="Error (loss)",
+        title=f"The error over {counted(len(model.losses), 'epochs')}",
     )
     steps, losses = loss_points(model.loss_curve)
     axes.plot(steps, losses, color=PALETTE[0], linewidth=1.4, marker="o" if len(steps) < 30 else "")
@@ -125,18 +155,29 @@ def _draw_path(axes: Axes, change: "Change", colour: str) -> None:
     )
 
 
-def effects_figure(effects: list["Effect"], texts: list[str], title: str) -> Figure:
-    """Draw a row for each effect, with a colour for each term."""
-    figure = Figure((7, 1.4 + 0.3 * len(effects)), DOTS_IN_INCH, layout="constrained")
+def effects_figure(effects: list["Effect"], texts: list[str], heading: str) -> Figure:
+    """Draw a row for each effect, marked with its verdict."""
+    figure = Figure((7, 2.1 + 0.27 * len(effects)), DOTS_IN_INCH, layout="constrained")
     axes = figure.add_subplot(ylim=(len(effects) - 0.5, -0.5))
-    axes.set_title(title, loc="left", weight="bold")
-    axes.set_xlabel("squared distance, with its 95% interval (filled if significant)")
+    axes.set_title(textwrap.fill(heading, _LETTERS_IN_HEADING), loc="left", weight="bold")
+    axes.set_xlabel("Size of difference (a squared distance; 0 is none)")
     axes.axvline(0, color="#999999", linewidth=1)
-    terms = list(dict.fromkeys(effect.term for effect in effects))
     for row, effect in enumerate(effects):
-        colour = _colour(terms.index(effect.term))
-        fill = colour if effect.significant else "white"
-        axes.plot([effect.low, effect.high], [row, row], color=colour)
-        axes.plot(effect.effect, row, "o", color=colour, markerfacecolor=fill)
+        axes.plot([effect.low, effect.high], [row, row], color=_GREY)
+        axes.plot(effect.effect, row, **_MARKS[effect.verdict])
     axes.set_yticks(range(len(effects)), texts)
+    interval = Line2D([], [], color=_GREY, label="Where the true size probably lies (95% interval)")
+    _add_key(figure, {effect.verdict for effect in effects}, interval)
     return figure
+
+
+def _add_key(figure: Figure, verdicts: Collection[str], *others: Artist) -> None:
+    """Explain the verdicts' marks, and some other things, under the picture."""
+    marks = [
+        Line2D([], [], label=_LABELS[verdict], **_MARKS[verdict])
+        for verdict in VERDICTS
+        if verdict in verdicts
+    ]
+    figure.legend(
+        handles=[*marks, *others], loc="outside lower left", frameon=False, fontsize=FONT_SIZE
+    )

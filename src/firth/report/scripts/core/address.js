@@ -1,24 +1,33 @@
 // The page's state, such as the chosen word, is kept after the # of its address. So links to a
-// view work, and so does the back button.
+// view work, and so does the back button. The part that changed last stands last, and a link opens
+// at the place which shows that part.
 
-import { html, shortened, withCommas } from "firth/core/dom";
+import { byId, html, shortened, withCommas } from "firth/core/dom";
 
 /** @typedef {Record<string, string | null>} Changes */
 
+const SEEN = "seen"; // It marks the steps of the history whose scrolling the browser restores.
+
 /** @type {(() => void)[]} */
 const listeners = [];
+/** @type {Map<string, string>} For each part of the state, the id of the element that shows it. */
+const places = new Map();
+
+function state() {
+  return new URLSearchParams(location.hash.slice(1));
+}
 
 /** Read one part of the state. @param {string} name */
 export function get(name) {
-  return new URLSearchParams(location.hash.slice(1)).get(name) ?? "";
+  return state().get(name) ?? "";
 }
 
 /** @param {Changes} changes */
 function addressWith(changes) {
-  const parts = new URLSearchParams(location.hash.slice(1));
+  const parts = state();
   for (const [name, value] of Object.entries(changes)) {
-    if (value) parts.set(name, value);
-    else parts.delete(name);
+    parts.delete(name);
+    if (value) parts.append(name, value);
   }
   return `#${parts}`;
 }
@@ -29,21 +38,22 @@ function notify() {
 
 /** Change the state, as a step that the back button undoes. @param {Changes} changes */
 export function go(changes) {
-  if (addressWith(changes) !== location.hash) history.pushState(null, "", addressWith(changes));
+  if (addressWith(changes) !== location.hash) history.pushState(SEEN, "", addressWith(changes));
   notify();
 }
 
 /** Change the state without such a step, as for a zoom. @param {Changes} changes */
 export function amend(changes) {
-  history.replaceState(null, "", addressWith(changes));
+  history.replaceState(SEEN, "", addressWith(changes));
   notify();
 }
 
 /**
  * Call the listener now, and again whenever one of the named parts of the state changes.
  * @param {string[]} names @param {() => void} listener
+ * @param {string} place The id of the element that shows them.
  */
-export function watch(names, listener) {
+export function watch(names, listener, place) {
   let before = "";
   const check = () => {
     const now = JSON.stringify(names.map(get));
@@ -51,13 +61,30 @@ export function watch(names, listener) {
     before = now;
     listener();
   };
+  for (const name of names) places.set(name, place);
   listeners.push(check);
   check();
 }
 
+/** Scroll to what a newly opened link means. A page calls this once it has drawn everything. */
+export function openAtLinkedPlace() {
+  if (history.state === SEEN) return;
+  history.replaceState(SEEN, "");
+  const place = [...state().keys()].flatMap((name) => places.get(name) ?? []).at(-1);
+  if (place) byId(place).scrollIntoView();
+}
+
 /** Show a word, and let the map move to it. @param {string} word */
 export function choose(word) {
-  go({ word, view: null });
+  go({ view: null, region: null, word });
+}
+
+/** Bring the chosen word's heading to the top, unless it is in the upper half already. */
+function revealDetails() {
+  const details = byId("details");
+  details.focus({ preventScroll: true });
+  const { top } = details.getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 2) details.scrollIntoView();
 }
 
 /** @param {string} word */
@@ -68,17 +95,18 @@ export function wordLink(word) {
     if (ctrlKey || metaKey || shiftKey) return;
     event.preventDefault();
     choose(word);
-    const details = document.getElementById("details");
-    details?.focus({ preventScroll: true });
-    details?.scrollIntoView({ block: "nearest" });
+    revealDetails();
   };
   const href = `#${new URLSearchParams({ word })}`;
   return html("a", { href, click, class: "word", dir: "auto" }, shortened(word));
 }
 
-/** @param {string[]} words */
-export function wordLinks(words) {
-  return html("span", {}, ...withCommas(words.map(wordLink)));
+/** @param {string[]} words @param {(word: string) => Node} [link] */
+export function wordLinks(words, link = wordLink) {
+  return html("span", {}, ...withCommas(words.map((word) => link(word))));
 }
 
-addEventListener("hashchange", notify);
+addEventListener("hashchange", () => {
+  notify();
+  openAtLinkedPlace();
+});

@@ -60,12 +60,16 @@ export function withCommas(nodes) {
   return nodes.flatMap((node, index) => (index === 0 ? [node] : [", ", node]));
 }
 
-/** Write 12345 as 12,345. @param {number} number */
-export function formatNumber(number) {
-  return number.toLocaleString("en");
+/** Make a paragraph in small print, which explains what stands beside it. @param {Child[]} children */
+export function note(...children) {
+  return html("p", { class: "note" }, ...children);
 }
+
+/** @type {any} */
+let data;
 
 /** Read the data that Python wrote into the page. @returns {any} */
 export function pageData() {
-  return JSON.parse(byId("data").textContent ?? "");
+  data ??= JSON.parse(byId("data").textContent ?? "");
+  return data;
 }

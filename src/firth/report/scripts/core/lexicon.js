@@ -3,6 +3,15 @@
 /** @typedef {{isPlain: boolean, keepsCase: boolean, joinsPhrases: boolean, foldsDottedI: boolean, replacements: Record<string, string>}} Rules */
 
 const SUGGESTIONS = 8;
+const SHORTEST_STEM = 4;
+const LEAST_SHARE_OF_STEM = 0.6; // Of the shorter word's letters.
+
+/** Count the letters with which both words begin. @param {string} a @param {string} b */
+function sharedStart(a, b) {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}
 
 /**
  * Give Levenshtein's distance, or give up with `most + 1` once it must be more than `most`.
@@ -56,6 +65,45 @@ export class Lexicon {
       if (row !== exact && this.lowerCased[row].startsWith(start)) rows.push(row);
     }
     return rows.map((row) => this.words[row]);
+  }
+
+  /** Tell whether some entries are of several words, as phrases and the names of items are. */
+  hasPhrases() {
+    return this.rules.joinsPhrases || this.words.some((word) => word.includes(" "));
+  }
+
+  /** List the known words within a phrase or a compound, such as "water" and "gate". @param {string} typed */
+  partsOf(typed) {
+    const pieces = typed.split(/[\s,]+/).flatMap((piece) => {
+      return this.find(piece) === undefined ? piece.split(/[^\p{L}\p{M}\p{N}]+/u) : [piece];
+    });
+    const known = this.known(pieces);
+    if (known.length) return known;
+    for (let cut = SHORTEST_STEM; cut <= Math.min(typed.length, 60) - SHORTEST_STEM; cut++) {
+      const halves = this.known([typed.slice(0, cut), typed.slice(cut)]);
+      if (halves.length === 2) return halves;
+    }
+    return [];
+  }
+
+  /** Keep the typed words that are known, once each, as the page spells them. @param {string[]} typed */
+  known(typed) {
+    const rows = new Set(typed.flatMap((word) => this.find(word) ?? []));
+    return [...rows].map((row) => this.words[row]);
+  }
+
+  /** List words that begin as this one does, such as "abolition" for "abolitionist". @param {string} typed */
+  relatedForms(typed) {
+    const word = this.spelled(typed).toLowerCase();
+    /** @type {{row: number, shared: number}[]} */
+    const related = [];
+    this.lowerCased.forEach((other, row) => {
+      const shared = sharedStart(word, other);
+      const needed = LEAST_SHARE_OF_STEM * Math.min(word.length, other.length);
+      if (shared >= Math.max(needed, SHORTEST_STEM)) related.push({ row, shared });
+    });
+    related.sort((a, b) => b.shared - a.shared);
+    return related.slice(0, SUGGESTIONS).map(({ row }) => this.words[row]);
   }
 
   /** @param {string} typed */

@@ -44,15 +44,26 @@ export class Vectors {
     return this.numbers.subarray(row * this.dim, (row + 1) * this.dim);
   }
 
-  /** Give the direction of a weighted sum. @param {[number, number][]} terms Rows, with their weights. */
-  sum(terms) {
-    const total = new Float32Array(this.dim);
-    for (const [row, weight] of terms) {
-      this.row(row).forEach((number, index) => {
-        total[index] += weight * number;
-      });
-    }
-    return normalise(total);
+  /**
+   * Add the mean of each group of rows in `added`, take away that of `removed`, and give the
+   * result's direction. It is all zeros if they cancel.
+   * @param {number[][]} added @param {number[]} removed
+   */
+  direction(added, removed) {
+    const total = new Float64Array(this.dim);
+    /** @param {number[]} rows @param {number} sign */
+    const addMean = (rows, sign) => {
+      for (const row of rows) {
+        this.row(row).forEach((number, index) => {
+          total[index] += (sign * number) / rows.length;
+        });
+      }
+    };
+    for (const rows of added) addMean(rows, 1);
+    addMean(removed, -1);
+    return Math.hypot(...total) < 1e-9
+      ? new Float32Array(this.dim)
+      : normalise(Float32Array.from(total));
   }
 
   /** @param {Float32Array} direction @param {number} row */
@@ -62,6 +73,11 @@ export class Vectors {
     const start = row * dim;
     for (let index = 0; index < dim; index++) total += direction[index] * numbers[start + index];
     return total;
+  }
+
+  /** Give every row's cosine with a direction. @param {Float32Array} direction */
+  cosines(direction) {
+    return new Float32Array(this.count).map((_, row) => this.cosine(direction, row));
   }
 
   /**

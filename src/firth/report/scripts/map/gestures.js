@@ -1,16 +1,17 @@
-// Turning the mouse, the wheel, fingers and keys into pans, zooms and taps.
+// Turning the mouse, the wheel, fingers and keys into pans, zooms and taps. The wheel alone and one
+// finger are left to the browser, so that the page scrolls as it does everywhere else.
 
 /** @typedef {{pan: (dx: number, dy: number) => void, zoom: (factor: number, x?: number, y?: number) => void, tap: (x?: number, y?: number) => void, reset: () => void}} Movable */
 
 const LONGEST_TAP = 6; // A pointer that travels this many pixels is dragging.
 const KEY_STEP = 60; // In pixels.
+const LINE_HEIGHT = 16; // In pixels.
 const KEY_ZOOM = 1.5;
 
-/** @param {WheelEvent} event */
-function wheelSpeed(event) {
-  if (event.deltaMode !== WheelEvent.DOM_DELTA_PIXEL) return 0.05;
-  // A trackpad's pinch comes as a wheel with Ctrl, in small steps.
-  return event.ctrlKey ? 0.01 : 0.002;
+/** A trackpad's pinch comes as a wheel with Ctrl, in far smaller steps than a mouse's. @param {WheelEvent} event */
+function wheelZoom({ deltaMode, deltaY }) {
+  const pixels = deltaMode === WheelEvent.DOM_DELTA_PIXEL ? deltaY : LINE_HEIGHT * deltaY;
+  return Math.max(1 / KEY_ZOOM, Math.min(Math.exp(-pixels / 100), KEY_ZOOM));
 }
 
 /** @param {SVGElement} surface @param {Movable} target */
@@ -43,18 +44,25 @@ export function followGestures(surface, target) {
     pointers.set(event.pointerId, positionOf(event));
     const [x, y, span] = grip();
     travelled += Math.hypot(x - oldX, y - oldY);
+    if (event.pointerType === "touch" && pointers.size === 1) return;
     target.pan(x - oldX, y - oldY);
     if (span && oldSpan) target.zoom(span / oldSpan, x, y);
   });
-  surface.addEventListener("pointerup", (event) => {
+  // A tap can shift the page, so it waits for the click, which would otherwise land elsewhere.
+  surface.addEventListener("click", (event) => {
     const [x, y] = positionOf(event);
-    if (pointers.delete(event.pointerId) && travelled < LONGEST_TAP) target.tap(x, y);
+    if (travelled < LONGEST_TAP) target.tap(x, y);
   });
+  surface.addEventListener("pointerup", (event) => pointers.delete(event.pointerId));
   surface.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
+  surface.addEventListener("touchmove", (event) => {
+    if (event.touches.length > 1 && event.cancelable) event.preventDefault();
+  });
   surface.addEventListener("wheel", (event) => {
+    if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
     const [x, y] = positionOf(event);
-    target.zoom(Math.exp(-event.deltaY * wheelSpeed(event)), x, y);
+    target.zoom(wheelZoom(event), x, y);
   });
 
   /** @type {Record<string, () => void>} */

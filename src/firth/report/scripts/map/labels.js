@@ -1,15 +1,27 @@
 // Choosing the labels that fit on the map without overlapping. A grid of cells keeps this quick:
 // a new label is checked only against those that touch its own cells.
 
+import { clamped } from "firth/map/view";
+
 /** @typedef {{text: string, x: number, y: number, kind: string, size: number, colour: number, word?: string}} Label */
 /** @typedef {Label & {width: number, height: number}} Placed */
 
 const CELL_SIZE = 48;
 const GAP = 6;
 const LINE_HEIGHT = 1.45;
-/** @type {Record<string, number[]>} The lines, up or down from its point, where a label may go. */
-const OFFSETS = { plain: [0], region: [0, -1, 1] };
-const OFFSETS_OF_HIGHLIGHTED = [0, -1, 1, -2, 2, -3, 3, -4, 4];
+/** @type {Record<string, number[][]>} Where a label may go, in steps across and down from its point. */
+const STEPS = { plain: stepsWithin(0, 0), region: stepsWithin(0, 1) };
+const STEPS_OF_HIGHLIGHTED = stepsWithin(3, 12);
+const STEP_ACROSS = 40; // In pixels. A step down is one line.
+
+/** List the steps up to these limits each way, the shortest first. @param {number} across @param {number} down */
+function stepsWithin(across, down) {
+  const steps = [];
+  for (let column = -across; column <= across; column++) {
+    for (let line = -down; line <= down; line++) steps.push([column, line]);
+  }
+  return steps.sort((a, b) => Math.hypot(2 * a[0], a[1]) - Math.hypot(2 * b[0], b[1]));
+}
 
 const canvas = /** @type {CanvasRenderingContext2D} */ (
   document.createElement("canvas").getContext("2d")
@@ -59,9 +71,9 @@ export function placeLabels(labels, width, height) {
   for (const label of labels) {
     if (label.x < 0 || label.x > width || label.y < 0 || label.y > height) continue;
     const size = { width: widthOf(label), height: LINE_HEIGHT * label.size };
-    const x = Math.max(size.width / 2, Math.min(label.x, width - size.width / 2));
-    for (const offset of OFFSETS[label.kind] ?? OFFSETS_OF_HIGHLIGHTED) {
-      const box = { ...label, ...size, x, y: label.y + offset * (size.height + 2) };
+    for (const [across, down] of STEPS[label.kind] ?? STEPS_OF_HIGHLIGHTED) {
+      const x = clamped(label.x + across * STEP_ACROSS, size.width / 2, width - size.width / 2);
+      const box = { ...label, ...size, x, y: label.y + down * (size.height + 2) };
       if (2 * box.y < box.height || 2 * (height - box.y) < box.height) continue;
       const cells = cellsOf(box);
       if (cells.some((cell) => grid.get(cell)?.some((other) => overlap(box, other)))) continue;

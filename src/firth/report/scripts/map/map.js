@@ -1,66 +1,83 @@
 // The map of words, which can be panned and zoomed. `word_map.py` lays it out.
 
-import { amend, get, go, watch } from "firth/core/address";
+import { keyList, pictureButtons } from "firth/charts/figure";
+import { amend, choose, get, go, watch } from "firth/core/address";
 import { byId, html, shortened, show, svg } from "firth/core/dom";
+import { quoted, quotedList } from "firth/core/wording";
 import { followGestures } from "firth/map/gestures";
 import { placeLabels } from "firth/map/labels";
-import { pictureButtons } from "firth/parts/save";
+import { View } from "firth/map/view";
 
-/** @typedef {{word: string, x: number, y: number, colour: number}} Point */
-/** @typedef {{name: string, x: number, y: number, colour: number}} Region */
+/** @typedef {{word: string, x: number, y: number, colour: number, region: number}} Point */
+/** @typedef {{name: string, words: string[], x: number, y: number, colour: number}} Region */
 /** @typedef {{points: Point[], regions: Region[]}} Layout */
 /** @typedef {import("firth/map/labels").Label} Label */
 
-const MARGIN = 36; // In pixels.
 const TAP_REACH = 24; // In pixels.
-const MOST_ZOOM = 200;
-const ZOOM_ON_A_WORD = 4;
+const BUTTON_ZOOM = 1.5;
 const ZOOM_WITH_REGIONS = 2; // The regions' names show up to this zoom.
-const MOST_SHOWN_WHOLE = 200; // A map with more words zooms in on the chosen one.
 
 export class WordMap {
-  /** @param {Layout} layout In a unit square. The earlier points get their labels first. */
-  constructor({ points, regions }) {
+  /**
+   * @param {Layout} layout In a unit square. The earlier points get their labels first.
+   * @param {import("firth/charts/figure").KeyEntry[]} key What its colours mean.
+   */
+  constructor({ points, regions }, key = []) {
     this.points = points;
     this.regions = regions;
+    this.key = key;
     this.pointOf = new Map(points.map((point) => [point.word, point]));
-    this.view = { x: 0.5, y: 0.5, zoom: 1 };
     /** @type {Point[]} The chosen word, then its neighbours. */
     this.highlighted = [];
     /** @type {import("firth/map/labels").Placed[]} */
     this.labels = [];
-    this.frame = 0;
+    this.frameRequest = 0;
     this.timer = 0;
     this.surface = /** @type {SVGSVGElement} */ (document.querySelector("#map"));
-    this.size = this.surface.getBoundingClientRect();
+    this.view = new View(this.surface.getBoundingClientRect());
     followGestures(this.surface, this);
-    new ResizeObserver(() => this.draw()).observe(this.surface);
-    byId("zoom-in").onclick = () => this.zoom(1.5);
-    byId("zoom-out").onclick = () => this.zoom(1 / 1.5);
+    new ResizeObserver(() => this.readView()).observe(this.surface);
+    byId("zoom-in").onclick = () => this.zoom(BUTTON_ZOOM);
+    byId("zoom-out").onclick = () => this.zoom(1 / BUTTON_ZOOM);
     byId("reset").onclick = () => this.reset();
-    byId("map-tools").append(...pictureButtons(() => this.surface, "map"));
-    byId("regions")?.append(...regions.map((region) => html("li", {}, this.regionButton(region))));
-    watch(["view"], () => this.readView());
+    byId("map-tools").append(...pictureButtons(this.surface, () => this.caption()));
+    show(byId("map-key"), keyList(key));
+    byId("regions")?.append(...regions.map((_, index) => html("li", {}, this.regionButton(index))));
+    watch(["view", "region"], () => this.readView(), "map");
   }
 
-  /** @param {Region} region */
-  regionButton({ name, x, y, colour }) {
+  /** @returns {Region | undefined} */
+  chosenRegion() {
+    return this.regions[Number.parseInt(get("region"), 10)];
+  }
+
+  /** @param {number} index */
+  regionButton(index) {
+    const { name, colour } = this.regions[index];
     const click = () => {
-      go({ view: `${x},${y},${ZOOM_ON_A_WORD}` });
+      this.chooseRegion(index);
       this.surface.scrollIntoView({ block: "nearest" });
     };
     return html("button", { class: `c${colour}`, dir: "auto", click }, name);
   }
 
-  /** Go to the view that the address gives, or else to the chosen word. */
+  /** @param {number} index */
+  chooseRegion(index) {
+    go({ view: null, region: String(index) });
+    this.readView();
+  }
+
+  /** Go to the view that the address gives, or else fit it to the chosen region or word. */
   readView() {
     const [x, y, zoom] = get("view").split(",").map(Number);
-    const [chosen] = this.highlighted;
+    const region = this.chosenRegion();
     clearTimeout(this.timer);
-    if (zoom >= 1 && zoom <= MOST_ZOOM && Number.isFinite(x + y)) this.view = { x, y, zoom };
-    else if (chosen && this.points.length > MOST_SHOWN_WHOLE)
-      this.view = { ...chosen, zoom: ZOOM_ON_A_WORD };
-    else this.view = { x: 0.5, y: 0.5, zoom: 1 };
+    this.view.frame = this.surface.getBoundingClientRect();
+    if (Number.isFinite(x + y + zoom)) this.view.moveTo(x, y, zoom);
+    else if (region)
+      this.view.fit(this.points.filter((point) => this.regions[point.region] === region));
+    else if (this.highlighted.length) this.view.fit(this.highlighted);
+    else this.view.moveTo(0.5, 0.5, 1);
     this.draw();
   }
 
@@ -70,107 +87,113 @@ export class WordMap {
     this.readView();
   }
 
-  /** Give the pixels that the unit square takes up, across and down. */
-  scales() {
-    const { width, height } = this.size;
-    return [width, height].map((length) => Math.max(length - 2 * MARGIN, 1) * this.view.zoom);
-  }
-
-  /** @template {{x: number, y: number}} T @param {T[]} points */
-  onScreen(points) {
-    const [across, down] = this.scales();
-    return points.map((point) => ({
-      ...point,
-      x: this.size.width / 2 + (point.x - this.view.x) * across,
-      y: this.size.height / 2 + (point.y - this.view.y) * down,
-    }));
-  }
-
   /** @param {number} dx @param {number} dy */
   pan(dx, dy) {
-    const [across, down] = this.scales();
-    this.view.x = Math.max(0, Math.min(this.view.x - dx / across, 1));
-    this.view.y = Math.max(0, Math.min(this.view.y - dy / down, 1));
-    cancelAnimationFrame(this.frame);
-    this.frame = requestAnimationFrame(() => this.draw());
-    // Browsers refuse many changes of the address in a row.
-    clearTimeout(this.timer);
-    const view = [this.view.x, this.view.y, this.view.zoom].map((part) => part.toFixed(4)).join();
-    this.timer = setTimeout(() => amend({ view }), 200);
+    this.view.pan(dx, dy);
+    this.showMove();
   }
 
   /** Zoom so that the point under x and y stays there. @param {number} factor */
-  zoom(factor, x = this.size.width / 2, y = this.size.height / 2) {
-    const before = this.view.zoom;
-    this.view.zoom = Math.max(1, Math.min(before * factor, MOST_ZOOM));
-    const growth = this.view.zoom / before - 1;
-    this.pan((this.size.width / 2 - x) * growth, (this.size.height / 2 - y) * growth);
+  zoom(factor, x = this.view.frame.width / 2, y = this.view.frame.height / 2) {
+    this.view.zoomAt(factor, { x, y });
+    this.view.keepInSight(this.points);
+    this.showMove();
+  }
+
+  showMove() {
+    cancelAnimationFrame(this.frameRequest);
+    this.frameRequest = requestAnimationFrame(() => this.draw());
+    // Browsers refuse many changes of the address in a row.
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => amend({ view: String(this.view) }), 200);
   }
 
   reset() {
-    go({ view: "0.5,0.5,1" });
+    go({ region: null, view: "0.5,0.5,1" });
     this.readView();
   }
 
   /**
-   * Choose the word at a place, or zoom in on the region that is named there. Without a place,
-   * choose the word nearest the middle.
+   * Choose the word or the region that is named at a place. Without a place, choose the word
+   * nearest the middle.
    * @param {number} [x] @param {number} [y]
    */
   tap(x, y) {
-    const tapX = x ?? this.size.width / 2;
-    const tapY = y ?? this.size.height / 2;
+    const pixel = { x: x ?? this.view.frame.width / 2, y: y ?? this.view.frame.height / 2 };
     const label = this.labels.find(
-      (box) => 2 * Math.abs(box.x - tapX) < box.width && 2 * Math.abs(box.y - tapY) < box.height,
+      (box) =>
+        2 * Math.abs(box.x - pixel.x) < box.width && 2 * Math.abs(box.y - pixel.y) < box.height,
     );
-    if (label) {
-      if (label.word) this.chooseInPlace(label.word);
-      else this.zoom(ZOOM_ON_A_WORD / this.view.zoom, tapX, tapY);
+    if (label?.kind === "region") {
+      this.chooseRegion(this.regions.findIndex((region) => region.name === label.text));
       return;
     }
-    /** @param {Point} point */
-    const distance = (point) => Math.hypot(point.x - tapX, point.y - tapY);
-    const nearest = this.onScreen(this.points).reduce((a, b) =>
-      distance(b) < distance(a) ? b : a,
-    );
-    if (x === undefined || distance(nearest) < TAP_REACH) this.chooseInPlace(nearest.word);
+    const nearest = this.view.nearest(this.points, pixel);
+    if (label?.word) this.chooseWord(label.word);
+    else if (x === undefined || nearest.distance < TAP_REACH) this.chooseWord(nearest.word);
   }
 
-  /** Show a word's details without moving the map. @param {string} word */
-  chooseInPlace(word) {
-    go({ word, view: `${this.view.x},${this.view.y},${this.view.zoom}` });
+  /** On a narrow screen the word's entry is above the map, which must not be pushed away. @param {string} word */
+  chooseWord(word) {
+    const { top } = this.surface.getBoundingClientRect();
+    choose(word);
+    scrollBy(0, this.surface.getBoundingClientRect().top - top);
   }
 
   /** List the labels to try, the most wanted first. @param {Point[]} visible @returns {Label[]} */
   wantedLabels(visible) {
-    const [chosen, ...neighbours] = this.onScreen(this.highlighted);
+    const [chosen, ...neighbours] = this.view.onScreen(this.highlighted);
     const labels = neighbours.map((point) => wordLabel(point, "near", 14));
     if (chosen) labels.unshift(wordLabel(chosen, "chosen", 18));
-    if (this.view.zoom < ZOOM_WITH_REGIONS) {
-      const size = this.size.width < 600 ? 12 : 15;
-      for (const region of this.onScreen(this.regions)) {
+    const highlighted = new Set(this.highlighted.map((point) => point.word));
+    const others = visible.filter((point) => !highlighted.has(point.word));
+
+    const regionWords = this.chosenRegion()?.words ?? [];
+    for (const point of others) {
+      if (regionWords.includes(point.word)) labels.push(wordLabel(point, "typical", 15));
+    }
+    if (this.view.zoom < ZOOM_WITH_REGIONS && !chosen && !regionWords.length) {
+      const size = this.view.frame.width < 600 ? 12 : 15;
+      for (const region of this.view.onScreen(this.regions)) {
         labels.push({ ...region, text: region.name, kind: "region", size });
       }
     }
-    const highlighted = new Set(this.highlighted.map((point) => point.word));
-    for (const point of visible) {
-      if (!highlighted.has(point.word)) labels.push(wordLabel(point, "plain", 12));
+    for (const point of others) {
+      if (!regionWords.includes(point.word)) labels.push(wordLabel(point, "plain", 12));
     }
     return labels;
   }
 
   draw() {
-    this.size = this.surface.getBoundingClientRect();
-    const { width, height } = this.size;
-    const visible = this.onScreen(this.points).filter(
-      ({ x, y }) => x > 0 && x < width && y > 0 && y < height,
-    );
+    const { width, height } = this.view.frame;
+    const visible = this.view.inSight(this.points);
     this.labels = placeLabels(this.wantedLabels(visible), width, height);
     const texts = this.labels.map(({ x, y, text, kind, size, colour }) =>
       svg("text", { x, y, class: `${kind} c${colour}`, "font-size": size }, text),
     );
+    if (!visible.length) {
+      const place = { x: width / 2, y: height / 2, class: "plain" };
+      texts.push(svg("text", place, "No words here. Zoom out."));
+    }
     this.surface.setAttribute("viewBox", `0 0 ${width} ${height}`);
     show(this.surface, ...dots(visible), ...linesToNeighbours(this.labels), ...texts);
+  }
+
+  /** Describe what is in sight, for a saved picture. @returns {import("firth/charts/figure").Caption} */
+  caption() {
+    const chosen = this.labels.find((label) => label.kind === "chosen");
+    const region = this.chosenRegion();
+    const explanation = byId("map-explanation").textContent ?? "";
+    const key = [...this.key];
+    let title = "A map of words";
+    if (chosen) {
+      title = `A map of the words around ${quoted(chosen.text)}`;
+      const text = `joins ${quoted(chosen.text)} to the words that are used most like it`;
+      key.push({ shape: "line", style: "tie", text });
+    } else if (region) {
+      title = `A map of the words around ${quotedList(region.words)}`;
+    }
+    return { title, key, explanation };
   }
 }
 

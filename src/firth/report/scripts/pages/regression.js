@@ -1,118 +1,151 @@
 // The page about a regression. `regression_page.py` writes its data.
 
-import { get, watch, wordLink } from "firth/core/address";
-import { byId, formatNumber, html, pageData, shortened, show, withCommas } from "firth/core/dom";
+import { figure } from "firth/charts/figure";
+import { rangeOf, roundTicks } from "firth/charts/plot";
+import { drawRows, frameFor } from "firth/charts/rows";
+import { openAtLinkedPlace } from "firth/core/address";
+import { byId, html, note, pageData } from "firth/core/dom";
 import { Lexicon } from "firth/core/lexicon";
-import { dotChart } from "firth/parts/charts";
-import { quotations } from "firth/parts/quotations";
-import { withButtons } from "firth/parts/save";
-import { startSearch, unknownWord } from "firth/parts/search";
+import { capitalised, counted, decimal } from "firth/core/wording";
+import { contextColumn, contexts } from "firth/parts/quotations";
+import { startLookUp } from "firth/parts/search";
 import { startTable } from "firth/parts/table";
+import {
+  differs,
+  evidenceColumns,
+  leadingColumns,
+  markOf,
+  verdictKey,
+  verdictParagraphs,
+  verdictSubsets,
+} from "firth/parts/verdicts";
 
 /**
- * @typedef {object} Effect
- * @property {string} word
- * @property {string} term
+ * @typedef {object} EffectFields
+ * @property {string} term What is compared, such as "between 1790-1899 and 1900-2021".
  * @property {number} effect
- * @property {number} low
- * @property {number} high
- * @property {number} p_value
- * @property {boolean} significant
+ * @property {number | null} low
+ * @property {number | null} high
  * @property {number} uses
  * @property {number} documents
  * @property {[group: string, words: string[]][]} neighbours
  * @property {import("firth/parts/quotations").Quotation[]} quotations
  */
+/** @typedef {import("firth/parts/verdicts").Test & EffectFields} Effect */
 
-const MOST_IN_A_PICTURE = 40;
+const MOST_IN_A_PICTURE = 25;
+const PAGE_SIZE = 100;
+const ABOUT_EFFECT =
+  "The size of difference says how far apart the word's surroundings are in the two groups. " +
+  "0 is no difference, and chance can put it a little below 0. It has no unit, so compare one " +
+  "word's with another's.";
 
-/** @type {{effects: Effect[], rules: import("firth/core/lexicon").Rules}} The lowest p-value first. */
-const { effects, rules } = pageData();
+/** @type {{effects: Effect[], subject: string, rules: import("firth/core/lexicon").Rules}} What stands out is first. */
+const { effects, subject, rules } = pageData();
 const lexicon = new Lexicon([...new Set(effects.map((effect) => effect.word))], rules);
+const terms = [...new Set(effects.map((effect) => effect.term))];
 
 /** @param {Effect} effect */
-function finding({ significant, effect, low, high, p_value, uses }) {
-  const outcome = significant
-    ? "It differs by more than chance"
-    : "No difference beyond chance was found";
-  const size = `effect ${effect.toFixed(3)} (${low.toFixed(3)} to ${high.toFixed(3)})`;
-  return `${outcome}: ${size}, p = ${p_value}, from ${formatNumber(uses)} uses.`;
+function likelyRange({ low, high }) {
+  return low === null || high === null ? "" : `${decimal(low, 3)} to ${decimal(high, 3)}`;
 }
 
 /** @param {Effect} effect */
 function effectDetails(effect) {
-  /** @type {HTMLElement[]} */
-  const details = [html("h4", {}, effect.term), html("p", { class: "finding" }, finding(effect))];
-  for (const [group, near] of effect.neighbours) {
-    const name = html("b", {}, html("bdi", {}, group), ": ");
-    const words = near.map((word) => html("bdi", {}, word));
-    details.push(
-      html("p", { class: "near" }, name, ...withCommas(words)),
-      ...quotations(effect.quotations, group),
-    );
-  }
-  return details;
-}
-
-function showWord() {
-  const typed = get("word") || effects[0].word;
-  const row = lexicon.find(typed);
-  if (row === undefined) {
-    show(byId("details"), unknownWord(lexicon, typed));
-    return;
-  }
-  const word = lexicon.words[row];
-  const details = effects.filter((effect) => effect.word === word).flatMap(effectDetails);
-  show(byId("details"), html("h3", { dir: "auto" }, shortened(word)), ...details);
+  const range = likelyRange(effect) && `, and probably lies from ${likelyRange(effect)}`;
+  return [
+    html("h4", {}, capitalised(effect.term)),
+    ...verdictParagraphs(effect),
+    ...effect.neighbours.flatMap(([group, near]) =>
+      contexts(group, near, effect.quotations, group),
+    ),
+    note(
+      `This rests on ${counted(effect.uses, "uses")} in ${counted(effect.documents, "documents")}. ` +
+        `The size of difference is ${decimal(effect.effect, 3)}${range}, where 0 is none.`,
+    ),
+  ];
 }
 
 /** @param {string} term */
 function pictureOf(term) {
-  const dots = effects
-    .filter((effect) => effect.term === term)
-    .slice(0, MOST_IN_A_PICTURE)
-    .map(({ word, effect, low, high, significant }) => {
-      return { name: word, value: effect, low, high, isFilled: significant };
-    })
-    .sort((a, b) => b.value - a.value);
-  const chart = dotChart(dots, `The effects of ${term}`);
-  return html("article", {}, html("h3", {}, term), withButtons(chart, "effects"));
+  const ofTerm = effects.filter((effect) => effect.term === term);
+  const drawn = ofTerm.slice(0, MOST_IN_A_PICTURE);
+  const rows = drawn.map((effect) => {
+    return { ...effect, name: effect.word, value: effect.effect, style: markOf(effect) };
+  });
+  const ends = rows.flatMap(({ value, low, high }) => [low ?? value, high ?? value]);
+  const plot = frameFor(rows, rangeOf([0, ...ends]));
+  plot.xAxis(roundTicks(plot.xRange), "Size of difference");
+  plot.vertical(0, "zero");
+  drawRows(plot, rows);
+
+  const key = verdictKey(drawn);
+  if (drawn.some(likelyRange)) {
+    let text = "The range in which the true size probably lies (a 95% interval).";
+    if (drawn.some((effect) => differs(effect) && (effect.low ?? 1) <= 0)) {
+      text += " It is rougher than the test, so it can reach 0 for a word that does differ.";
+    }
+    key.push({ shape: "line", style: "interval", text });
+  }
+  const which = drawn.length < ofTerm.length ? `the first ${drawn.length} words` : "words";
+  const title = `How much ${which} differ ${term}`;
+  return figure(plot.picture, { title, key, explanation: ABOUT_EFFECT });
 }
 
-/** @param {string} name @param {"effect" | "low" | "high"} key @returns {import("firth/parts/table").Column<Effect>} */
-function decimalColumn(name, key) {
-  return {
-    name,
-    value: (effect) => effect[key],
-    cell: (effect) => effect[key].toFixed(3),
-    isNumber: true,
-  };
-}
-
-startSearch(lexicon);
-watch(["word"], showWord);
-for (const term of new Set(effects.map((effect) => effect.term))) {
-  byId("pictures").append(pictureOf(term));
-}
-startTable({
-  name: "effects",
-  items: effects,
-  columns: [
-    { name: "Word", value: ({ word }) => word, cell: ({ word }) => wordLink(word) },
-    { name: "Term", value: ({ term }) => term },
-    decimalColumn("Effect", "effect"),
-    decimalColumn("Low", "low"),
-    decimalColumn("High", "high"),
+function tableColumns() {
+  /** @type {import("firth/parts/table").Column<Effect>[]} */
+  const columns = leadingColumns(effects);
+  columns.push({ name: "Compared", value: ({ term }) => term, isOnlySaved: terms.length === 1 });
+  if (terms.length === 1) {
+    effects[0].neighbours.forEach(([group], side) => {
+      const about = side === 0 ? "Words that sum up what stands around it there." : undefined;
+      columns.push(
+        contextColumn(`Surroundings in ${group}`, about, ({ neighbours }) => neighbours[side][1]),
+      );
+    });
+  }
+  const [size, ...evidence] = evidenceColumns(effects, ABOUT_EFFECT);
+  columns.push(
+    size,
     {
-      name: "p",
-      value: ({ p_value }) => p_value,
-      cell: ({ p_value }) => String(p_value),
+      name: "Likely range",
+      about: "Where the true size probably lies (a 95% interval).",
+      value: likelyRange,
+      order: ({ low }) => low,
+      isNumber: true,
+      isOnlyShown: true,
+    },
+    { name: "95% interval, from", value: ({ low }) => low, isOnlySaved: true },
+    { name: "95% interval, to", value: ({ high }) => high, isOnlySaved: true },
+    ...evidence,
+    {
+      name: "Uses",
+      about: "How many of its uses were compared.",
+      value: ({ uses }) => uses,
       isNumber: true,
     },
-    { name: "Differs", value: ({ significant }) => (significant ? "yes" : "no") },
-    { name: "Uses", value: ({ uses }) => uses, isNumber: true },
-    { name: "Documents", value: ({ documents }) => documents, isNumber: true },
-  ],
-  isSignificant: (effect) => effect.significant,
-  pageSize: effects.length,
+    {
+      name: "Documents",
+      about: "How many documents those uses are in.",
+      value: ({ documents }) => documents,
+      isNumber: true,
+    },
+  );
+  return columns;
+}
+
+startLookUp({
+  lexicon,
+  examples: lexicon.words.slice(0, 8),
+  entry: (row) => effects.filter(({ word }) => word === lexicon.words[row]).flatMap(effectDetails),
+  wordAtFirst: lexicon.words[0],
 });
+byId("pictures").append(...terms.map(pictureOf));
+startTable({
+  subject,
+  items: effects,
+  columns: tableColumns(),
+  subsets: verdictSubsets(effects),
+  pageSize: PAGE_SIZE,
+});
+openAtLinkedPlace();

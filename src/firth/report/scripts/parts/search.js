@@ -1,25 +1,79 @@
-// The search box, with its suggestions.
+// The search box, with its suggestions, and the entry of the word that was chosen.
 
-import { choose, get, watch, wordLinks } from "firth/core/address";
-import { byId, html, inputById, shortened, show } from "firth/core/dom";
+import { choose, get, watch, wordLink, wordLinks } from "firth/core/address";
+import { byId, html, inputById, pageData, shortened, show } from "firth/core/dom";
+import { quoted } from "firth/core/wording";
 
 /** @typedef {import("firth/core/lexicon").Lexicon} Lexicon */
+/** @typedef {import("firth/core/dom").Child} Child */
 
 /** Say what to do before any word is chosen. @param {string[]} examples */
 export function searchHint(examples) {
+  if (!examples.length) return html("p", {}, "Type a word.");
   return html("p", {}, "Type a word, or try ", wordLinks(examples), ".");
 }
 
-/** Say that a word is not on the page, and suggest others. @param {Lexicon} lexicon @param {string} typed */
-export function unknownWord(lexicon, typed) {
-  const close = lexicon.nearestSpellings(typed);
-  const advice = close.length > 0 && html("span", {}, " Did you mean ", wordLinks(close), "?");
-  return html("p", {}, "“", html("bdi", {}, shortened(typed)), "” is not here.", advice);
+/**
+ * Say why a word is not on the page, and offer others.
+ * @param {Lexicon} lexicon @param {string} typed
+ * @param {(word: string) => Node} [link] Makes the element by which an offer is taken.
+ */
+export function unknownWord(lexicon, typed, link = wordLink) {
+  const isSeveralWords = /\s/.test(typed.trim()) && !lexicon.hasPhrases();
+  const reason = isSeveralWords
+    ? "is more than one word, and this page knows one word at a time."
+    : pageData().whyAbsent;
+  const parts = lexicon.partsOf(typed);
+  const spellings = isSeveralWords ? [] : lexicon.nearestSpellings(typed);
+  const forms = (isSeveralWords ? [] : lexicon.relatedForms(typed)).filter(
+    (word) => !spellings.includes(word) && !parts.includes(word),
+  );
+  /** @param {string} opening @param {string[]} words @param {string} ending */
+  const offer = (opening, words, ending) =>
+    words.length > 0 && html("p", {}, opening, wordLinks(words, link), ending);
+  return html(
+    "div",
+    { class: "unknown" },
+    html("p", {}, `${quoted(typed)} ${reason}`),
+    offer("Did you mean ", spellings, "?"),
+    offer("Try its parts: ", parts, "."),
+    offer("These begin the same way: ", forms, "."),
+  );
 }
 
-/** @param {Lexicon} lexicon */
-export function startSearch(lexicon) {
+/**
+ * Start the search box, and show the chosen word's entry under it.
+ * @param {object} page
+ * @param {Lexicon} page.lexicon
+ * @param {string[]} page.examples Words to suggest while none is chosen.
+ * @param {(row: number) => Child[]} page.entry Gives what stands under a word's heading.
+ * @param {(row?: number) => void} [page.onChange] Is told the chosen word's row, if there is one.
+ * @param {string} [page.wordAtFirst] The word to show while none is chosen.
+ */
+export function startLookUp({ lexicon, examples, entry, onChange, wordAtFirst = "" }) {
   const box = inputById("search");
+  const showWord = () => {
+    const typed = get("word") || wordAtFirst;
+    const row = typed ? lexicon.find(typed) : undefined;
+    box.value = get("word");
+    if (row === undefined) {
+      show(byId("details"), typed && unknownWord(lexicon, typed), searchHint(examples));
+    } else {
+      show(byId("details"), wordHeading(lexicon.words[row]), ...entry(row));
+    }
+    onChange?.(row);
+  };
+  startSuggestions(box, lexicon);
+  watch(["word"], showWord, "details");
+}
+
+/** @param {string} word */
+export function wordHeading(word) {
+  return html("h3", { dir: "auto" }, shortened(word, 200));
+}
+
+/** @param {HTMLInputElement} box @param {Lexicon} lexicon */
+function startSuggestions(box, lexicon) {
   const list = byId("suggestions");
   /** @type {string[]} */
   let words = [];
@@ -61,8 +115,5 @@ export function startSearch(lexicon) {
     else if (event.key === "Escape" && words.length) offer([]);
     else return;
     event.preventDefault();
-  });
-  watch(["word"], () => {
-    box.value = get("word");
   });
 }

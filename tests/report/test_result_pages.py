@@ -1,0 +1,183 @@
+"""The pages of results in real browsers: Chromium in light mode, and Firefox in dark mode."""
+
+import dataclasses
+from pathlib import Path
+
+import pytest
+from browsers import SCREENS, wait_until
+from corpora import dated_documents
+from page_checks import (
+    BROWSERS,
+    checked_for_errors,
+    fits_the_screen,
+    is_near_the_top,
+    look_up,
+    map_labels,
+    needs_axe,
+    printed_sheets,
+    running_browser,
+    saved_picture,
+    saved_table,
+    serious_faults,
+)
+
+import firth
+
+SMALL = {"dim": 16, "quiet": True}
+
+
+@pytest.fixture(scope="module", params=BROWSERS)
+def running(request, tmp_path_factory):
+    downloads = tmp_path_factory.mktemp("downloads")
+    yield from running_browser(request.param, downloads, is_dark=request.param == "firefox")
+
+
+@pytest.fixture
+def browser(running):
+    yield from checked_for_errors(running)
+
+
+@pytest.fixture(scope="module")
+def source():
+    """Of its 61 words, only `bank` changes, in 1940."""
+    return list(dated_documents(1, lambda year, _: "ab"[year >= 40]))
+
+
+@pytest.fixture(scope="module")
+def comparison(source):
+    return firth.compare(source, by="year:1920,1940", passages=1, **SMALL)
+
+
+@pytest.fixture(scope="module")
+def regression(source):
+    return firth.regress(source, words="c1,bank", by="year:1940", **SMALL)
+
+
+@pytest.fixture(scope="module")
+def pages(comparison, regression, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pages")
+    firth.write_report(comparison, folder / "comparison.html", words=["d1"], top=20)
+    firth.write_report(regression, folder / "regression.html", passages=1)
+    return folder
+
+
+def marks(page):
+    """Return the kinds of dot that the chosen word's pictures give it."""
+    return set(page.each("#details .chart .mark", "element.getAttribute('class')"))
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_a_row_leads_to_its_word_s_heading_and_a_link_to_its_place(pages, browser, screen):
+    page = browser.open(pages / "comparison.html", screen)
+    assert page.text(".lead").endswith("used differently from 1900-1919 to 1940-1979: “bank”.")
+    assert page.text("#asked h3") == "d1"
+    page.click("#table a")
+    assert page.text("#details h3") == "bank"
+    assert is_near_the_top(page, "#details h3")
+    assert [word[0] for word in page.texts("#details p.near a:first-child")] == ["a", "a", "b"]
+    assert page.texts("#details mark") == ["bank"] * 3
+    assert map_labels(page, ".near").keys() == set(
+        page.texts("#details p.near")[-1][16:].split(", ")
+    )
+
+    word_address = page.address
+    page.type_over("#filter", "C")
+    assert sorted(page.texts("#table td:first-child a")) == [f"c{digit}" for digit in range(10)]
+    page = browser.open(pages / "comparison.html", screen, page.address)
+    assert 0 < page.box("#table")["top"] < page.run("return innerHeight") - 200
+    page = browser.open(pages / "comparison.html", screen, word_address)
+    assert is_near_the_top(page, "#details h3")
+    assert fits_the_screen(page)
+
+
+def test_a_word_has_one_verdict_which_its_pictures_agree_with(comparison, browser):
+    # By itself this word is beyond chance, but not among so many tests.
+    lucky = comparison.verdicts["e4"]._replace(p_value=0.02)
+    result = dataclasses.replace(comparison, verdicts=comparison.verdicts | {"e4": lucky})
+    firth.write_report(result, "report.html")
+    page = browser.open("report.html", address="#word=e4")
+    assert page.text("#details .finding").startswith("No difference found.")
+    assert "about 2 times in 100 tries. That is not rare enough" in page.text("#details")
+    assert marks(page) == {"mark"}
+
+    look_up(page, "bank")
+    assert marks(page) == {"mark full"}
+    name, text = saved_picture(page, "#details figure:last-child")
+    assert name == "how-far-bank-has-moved-from-its-use-in-1900-1919.svg"
+    assert all(part in text for part in ("Distance", "1940-1979", "“bank”: ", "0 is the same use"))
+
+
+def test_the_table_sorts_saves_and_keeps_its_first_column(pages, browser):
+    page = browser.open(pages / "comparison.html", "narrow")
+    assert page.text("#shown") == "Showing 1 of 1."
+    page.click("#show-all")
+    number = page.texts("#table th button").index("Size of difference")
+    for is_descending in (True, False):
+        page.click(f"#sort-{number}")
+        name, (headings, *rows) = saved_table(page, "#table-tools")
+        sizes = [float(row[headings.index("Size of difference")]) for row in rows]
+        assert (len(sizes), sizes) == (61, sorted(sizes, reverse=is_descending))
+    assert name == "all-words-from-1900-1919-to-1940-1979-sorted-by-size-of-difference.csv"
+
+    page.scroll_to("#table tbody td:last-child")
+    assert page.each(".scroll", "element.scrollLeft")[0] > 300
+    assert page.box("#table tbody td")["left"] == pytest.approx(page.box(".scroll")["left"], abs=1)
+    explained = " ".join(page.texts("#columns dt"))
+    assert all(name in explained for name in ("Verdict", "Size of difference", "By chance (p)"))
+
+
+def test_every_printed_sheet_of_the_table_has_headings_and_names_the_filter(pages, browser):
+    page = browser.open(pages / "comparison.html", address="#filter=c&show=all")
+    sheets = printed_sheets(page)
+    assert "All words, containing “c”" in " ".join(sheets)
+    page = browser.open(pages / "comparison.html", address="#show=all")
+    sheets = printed_sheets(page)
+    assert "Showing 61 of 61" in " ".join(sheets)
+    with_rows = [sheet for sheet in sheets if sheet.count("no difference") > 4]
+    assert len(with_rows) > 1
+    assert all("All words, from 1900-1919" in sheet for sheet in with_rows)
+    assert all("Word Verdict" in sheet for sheet in with_rows)
+    wait_until(lambda: page.text("#shown") == "Showing 20 of 61.")
+
+
+def test_nothing_is_painted_as_changed_between_a_model_and_itself(model, browser):
+    firth.write_report(firth.compare(model, model), "report.html")
+    page = browser.open("report.html", address="#word=a1")
+    assert page.text(".lead").startswith("No word could be tested")
+    assert page.text("#details .finding").startswith("Not tested.")
+    assert (page.count("#map .c1"), marks(page)) == (0, {"mark untested"})
+
+
+def test_the_regression(pages, regression, browser):
+    page = browser.open(pages / "regression.html")
+    assert page.text("h1") == "How words differ between 1900-1939 and 1940-1979"
+    assert page.text(".lead").startswith("1 word is used differently")
+    assert page.text("#details .finding").startswith("Differs, as most words do.")
+    assert "at most once in 1,000 tries" in page.text("#details")
+    assert page.count("#details blockquote") == 2
+    assert page.each("#pictures .chart .mark", "element.getAttribute('class')") == [
+        "mark full",
+        "mark",
+    ]
+    assert "e-" not in page.text("#table")
+    look_up(page, "c1")
+    assert page.text("#details .finding").startswith("No difference found.")
+    look_up(page, "banks")
+    assert "was not tested. This page has only the 2 words" in page.text("#details")
+    page.click(".unknown a")
+    assert page.text("#details h3") == "bank"
+
+    name, text = saved_picture(page, "#pictures")
+    assert name == "how-much-words-differ-between-1900-1939-and-1940-1979.svg"
+    assert all(
+        part in text for part in ("Size of difference", "No difference found", "95% interval")
+    )
+    firth.write_report(regression, "plain.html")
+    assert '"match"' not in Path("plain.html").read_text("utf-8")
+
+
+@needs_axe
+@pytest.mark.parametrize("screen", SCREENS)
+@pytest.mark.parametrize("kind", ["comparison", "regression"])
+def test_axe_finds_nothing_serious(pages, browser, kind, screen):
+    assert not serious_faults(browser.open(pages / f"{kind}.html", screen, "#word=bank"))
