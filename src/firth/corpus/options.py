@@ -34,6 +34,42 @@ class VocabularyOptions:
         object.__setattr__(self, "min_count", max(self.min_count, 1))
 
 
+@dataclass(frozen=True, kw_only=True)
+class GraphOptions:
+    """The options that turn a graph into random walks."""
+
+    HEADING = "Graphs"
+
+    graph: Annotated[
+        bool,
+        Option(
+            "Read a list of edges, and learn a vector for each node from random walks. Where the "
+            "columns are not plain, name them, as in --column from,to or --column from,to,weight."
+        ),
+    ] = False
+    directed: Annotated[
+        bool | None, Option("Follow each edge only from its first node to its second.")
+    ] = None
+    p: Annotated[
+        float,
+        Option(
+            "node2vec's return parameter. Above 1, a walk seldom steps straight back.",
+            least=1e-6,
+            most=1e6,
+        ),
+    ] = 1.0
+    q: Annotated[
+        float,
+        Option(
+            "node2vec's in-out parameter. Below 1, a walk roams; above 1, it stays near.",
+            least=1e-6,
+            most=1e6,
+        ),
+    ] = 1.0
+    walks: Annotated[int, Option("How many walks start at each node.", least=1, most=10**6)] = 10
+    walk_length: Annotated[int, Option("How many nodes a walk has.", least=2, most=10**6)] = 80
+
+
 class CorpusSettings(NamedTuple):
     """All that shapes an encoded corpus."""
 

@@ -1,0 +1,177 @@
+"""Which row of a list of edges has its headings, and which columns its nodes and weights."""
+
+import re
+from typing import NamedTuple
+
+from firth.errors import InputError, SettingsError
+from firth.text.tables.columns import find_column, list_columns
+from firth.text.tables.layout import (
+    Expected,
+    as_number,
+    folded,
+    is_number,
+    usual_width,
+    width_of,
+)
+
+_NODE = r"(?:[ _.-]?(?:node|vertex))?(?:[ _.-]?(?:id|name))?"
+_SOURCE = re.compile(rf"(?:source|src|from|start|origin|sender){_NODE}|(?:node|id|v)[ _]?1")
+_TARGET = re.compile(
+    rf"(?:target|dst|dest|destination|to|end|receiver|recipient){_NODE}|(?:node|id|v)[ _]?2"
+)
+_WEIGHT = re.compile(r"(?:edge[ _]?)?weights?|w|count|strength|freq|frequency|value")
+_NO_WEIGHT = re.compile(r".*(?:time|date|year|label|type|class|kind|id)\w*|ts|t|unixts")
+_ROW_NUMBER = re.compile(r"|unnamed: 0|index|#")
+_USUAL_HEADING = re.compile(r".*[ _]id|\w*(?:node|vertex)|user|item|parent|child|head|tail")
+_TIMES_FROM = 10**7  # Seconds since 1970 are larger, and so are dates such as 20240131.
+_YEARS = range(1000, 2200)
+_MOST_COLUMNS_WITHOUT_HEADINGS = 4  # Two nodes, a weight and a time.
+HOW_TO_CHOOSE = "Name the columns, as in --column 1,2 or, with weights, --column 1,2,3."
+
+
+class EdgeColumns(NamedTuple):
+    """Positions in a row, from 0."""
+
+    source: int
+    target: int
+    weight: int | None = None
+
+
+def is_node_heading(cell: str) -> bool:
+    return bool(_SOURCE.fullmatch(folded(cell)) or _TARGET.fullmatch(folded(cell)))
+
+
+EXPECTED = Expected(is_node_heading)
+
+
+def first_table_row(rows: list[list[str]]) -> int:
+    """The index of the first row that is no title: of the headings, or else of the first edge."""
+    width = usual_width([row for row in rows if width_of(row) > 1] or rows)
+    for index, row in enumerate(rows):
+        starts_with_number = is_number(row[0]) and width_of(row) > 1
+        if width_of(row) == width or starts_with_number or sum(map(is_node_heading, row)) > 1:
+            return index
+        is_prose = " " in row[0].strip() or width_of(row) == 1 or _has_numeric_nodes(rows)
+        if not is_prose:
+            return index
+    return 0
+
+
+def is_heading_row(row: list[str], below: list[list[str]], named: list[str]) -> bool:
+    """Whether the first row holds headings. `named` are the columns of --column."""
+    cells = [cell.strip() for cell in row[: width_of(row)]]
+    if any(folded(name) in map(folded, cells) for name in named if not name.isdecimal()):
+        return True
+    if len(cells) > 2 and not cells[0]:  # pandas and R leave the row numbers without a heading.
+        return True
+    if any(map(is_number, cells)):
+        return False
+    below = [other for other in below if other != row]
+    names_below = {cell.strip() for other in below for cell in other}
+    if names_below.intersection(filter(None, cells)):
+        return False
+    if any(is_node_heading(cell) or _USUAL_HEADING.fullmatch(folded(cell)) for cell in cells):
+        return True
+    return any(_are_numbers(_column(below, position)) for position in range(len(cells)))
+
+
+def headings_over(row: list[str], below: list[list[str]]) -> list[str]:
+    """The row as headings. R's `write.table` numbers the rows, and gives those no heading."""
+    headings = row[: width_of(row)]
+    is_numbered = all(
+        len(cells) == len(headings) + 1 and cells[0] == str(number)
+        for number, cells in enumerate(below, 1)
+    )
+    return ["", *headings] if is_numbered else headings
+
+
+def choose_columns(
+    origin: str, headings: list[str] | None, rows: list[list[str]], named: list[str]
+) -> EdgeColumns:
+    """`rows` are a sample of the edges, and `named` are the columns of --column."""
+    width = len(headings) if headings else max(map(width_of, rows))
+    if named:
+        positions = [find_column(origin, headings or [""] * width, name) for name in named]
+        if len(positions) not in (2, 3) or len(set(positions)) < len(positions):
+            raise SettingsError(f"an edge has two nodes, and may have a weight. {HOW_TO_CHOOSE}")
+        return EdgeColumns(*positions)
+    if width < 2:
+        raise InputError(f"{origin} has one column, and an edge needs two: a node in each.")
+    if headings:
+        return _columns_by_headings(origin, headings, rows)
+    return _columns_by_cells(origin, rows)
+
+
+def possible_weights(headings: list[str], rows: list[list[str]], used: EdgeColumns) -> list[str]:
+    """The headings of the unused columns whose numbers might have been meant as weights."""
+    return [
+        heading
+        for position, heading in enumerate(headings)
+        if position > max(used.source, used.target)
+        and _are_numbers(_column(rows, position))
+        and not _NO_WEIGHT.fullmatch(folded(heading))
+    ]
+
+
+def _columns_by_headings(origin: str, headings: list[str], rows: list[list[str]]) -> EdgeColumns:
+    def find(pattern: re.Pattern[str]) -> list[int]:
+        return [index for index, name in enumerate(headings) if pattern.fullmatch(folded(name))]
+
+    first_cells = _column(rows, 0)
+    if len(headings) > 2 and headings[1 : len(first_cells) + 1] == first_cells:
+        raise InputError(
+            f"{origin} has a row and a column for each node. Give a row for each edge, or pass "
+            "the matrix to firth.train as a sparse matrix of SciPy."
+        )
+    sources, targets = find(_SOURCE), find(_TARGET)
+    nodes = [*sources, *targets]
+    if len(sources) != 1 or len(targets) != 1:
+        candidates = [index for index in range(len(headings)) if index not in find(_ROW_NUMBER)]
+        nodes = [0, 1] if len(headings) == 2 else candidates[:2]
+        may_start_with_ids = len(candidates) > 2 and folded(headings[0]) in ("id", "edge_id")
+        if len(nodes) < 2 or may_start_with_ids or set(nodes).intersection(find(_WEIGHT)):
+            raise InputError(
+                f"cannot tell which columns of {origin} hold the nodes. {HOW_TO_CHOOSE} "
+                f"{list_columns(headings)}"
+            )
+    weights = [index for index in find(_WEIGHT) if index not in nodes]
+    if len(weights) > 1:
+        raise InputError(
+            f"several columns of {origin} could hold the weights. {HOW_TO_CHOOSE} "
+            f"{list_columns(headings)}"
+        )
+    return EdgeColumns(*nodes, *weights)
+
+
+def _columns_by_cells(origin: str, rows: list[list[str]]) -> EdgeColumns:
+    """Without headings, a third column of numbers holds weights, unless they are times."""
+    widths = {width_of(row) for row in rows} - {1}
+    if len(widths) > 2 or max(widths) > _MOST_COLUMNS_WITHOUT_HEADINGS:
+        raise InputError(
+            f"{origin} has rows of up to {max(widths):,} cells, so it is no plain list of edges. "
+            "If a row lists all of a node's neighbours, open it with networkx.read_adjlist, and "
+            f"pass the result to firth.train. Or else: {HOW_TO_CHOOSE}"
+        )
+    third = _column(rows, 2)
+    if 2 * sum(map(is_number, third)) <= len(third):
+        return EdgeColumns(0, 1)
+    numbers = [as_number(cell) for cell in third if is_number(cell)]
+    if min(numbers) >= _TIMES_FROM:
+        return EdgeColumns(0, 1)
+    if all(number.is_integer() and int(number) in _YEARS for number in numbers):
+        raise InputError(f"column 3 of {origin} could hold years or weights. {HOW_TO_CHOOSE}")
+    return EdgeColumns(0, 1, 2)
+
+
+def _column(rows: list[list[str]], position: int) -> list[str]:
+    """A column's filled cells."""
+    cells = (row[position].strip() for row in rows if position < len(row))
+    return [cell for cell in cells if cell]
+
+
+def _are_numbers(cells: list[str]) -> bool:
+    return bool(cells) and all(map(is_number, cells))
+
+
+def _has_numeric_nodes(rows: list[list[str]]) -> bool:
+    return 2 * sum(is_number(row[0]) for row in rows) > len(rows)
