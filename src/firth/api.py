@@ -29,6 +29,7 @@ from firth.model.model import Model
 from firth.text.documents import Word
 from firth.text.options import ReadingOptions, SelectionOptions
 from firth.text.words.options import TokenizerOptions
+from firth.training.pooling.spec import PoolingOptions
 from firth.training.settings import (
     BootstrapOptions,
     ClusterOptions,
@@ -39,6 +40,7 @@ from firth.training.settings import (
     default_method,
     method_for_comparing,
     resolve,
+    with_pooling,
 )
 
 if TYPE_CHECKING:
@@ -84,6 +86,7 @@ class _TrainParameters(
     _CorpusOptions,
     UpdateOptions,
     BootstrapOptions,
+    PoolingOptions,
     EveryMethodsOptions,
     MethodChoiceOptions,
 ):
@@ -158,7 +161,7 @@ def train(source: SourceOrStage, *, given: Given) -> Model:
         inheritance = inherit(source, given, stage)
         source, given = inheritance.source, inheritance.options
     default = DEFAULT_FOR_COUNTS if stage and stage.kind == COUNTS else default_method(given)
-    settings = resolve(given, default, inheritance)
+    settings = resolve(with_pooling(given, default), default, inheritance)
     with terminating_cleanly(), _backend_for(settings) as backend:
         return train_model(source, settings, backend)
 

@@ -10,6 +10,7 @@ import sys
 import numpy as np
 import pytest
 from corpora import speeches, topic_lines
+from inflected import inflected_lines
 
 import firth
 
@@ -91,6 +92,12 @@ def digest(model):
 @pytest.mark.parametrize(("name", "dim"), DIGESTS)
 def test_a_seed_gives_the_pinned_bytes(name, dim):
     assert digest(trained(name, dim)) == DIGESTS[name, dim]
+
+
+def test_pooled_forms_give_the_pinned_bytes():
+    model = firth.train(inflected_lines(), dim=16, epochs=4, quiet=True)
+    assert model.pooling
+    assert digest(model) == "da69eebaf25873b8"
 
 
 @pytest.fixture(scope="module")

@@ -78,7 +78,7 @@ def _is_argument(parameter: Any) -> bool:
 
 def _option_row(option: Any) -> tuple[str, str]:
     """Write an option's flags with what follows them, and its help with its default."""
-    flags = ", ".join(sorted(option.opts, key=len))
+    flags = ", ".join([*sorted(option.opts, key=len), *option.secondary_opts])
     if option.is_flag:
         return flags, option.help
     sentences = [option.help]

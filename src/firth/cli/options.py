@@ -113,8 +113,11 @@ def with_options(
 def _parameter(name: str, option: Option, heading: str) -> inspect.Parameter:
     """Declare an option to Typer. Its default is None, so the library sees that it was left out."""
     placeholder = option.placeholder or _PLACEHOLDERS.get(option.kind, "NAME")
+    flags = flag(name)
+    if option.can_be_negated:
+        flags += "/" + flag(f"no_{name}")
     declaration = typer.Option(
-        flag(name), help=description(option), metavar=placeholder, rich_help_panel=heading
+        flags, help=description(option), metavar=placeholder, rich_help_panel=heading
     )
     kind: Any = Annotated[Optional[option.kind], declaration]  # noqa: UP045
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)

@@ -40,6 +40,7 @@ class Option:
     parse: Callable[[Any], Any] | None = None
     implied: Any = None  # What a default of None stands for.
     is_repeated: bool = False  # The command takes it several times, and gives a list.
+    can_be_negated: bool = False  # The command also takes --no-NAME, which gives False.
     placeholder: str = ""  # What stands for its value in `--help`, such as FILE.
     heading: str = ""  # By default, its group's.
 

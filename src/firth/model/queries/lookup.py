@@ -79,6 +79,28 @@ class VectorLookup(ModelData):
             raise UnknownWordError(message, lambda: self._near_spellings(word))
         return row
 
+    def forms(self, word: Word) -> Ranking:
+        """List the other forms of a word that its vector borrowed from, when forms were pooled.
+
+        Args:
+            word: A word of the model.
+
+        Returns:
+            Pairs of a form and its share of the word's vector, largest first. The rest of the
+            vector is the word's own. The list is empty if the word borrowed nothing.
+
+        Raises:
+            KeyError: The model lacks the word.
+
+        Example:
+            >>> pooled = firth.train(speeches, method="svd", max_tokens=200_000, pool_forms=True)
+            >>> [form for form, share in pooled.forms("treaties")]
+            ['treaty']
+        """
+        row = self.index(word)
+        loans = self.pooling.lent_to(row) if self.pooling else []
+        return [(self.words[lender], share) for lender, share in loans]
+
     @property
     def key_to_index(self) -> Mapping[Any, int]:
         """A read-only mapping from each word, spelled as in `words`, to its row in `matrix`.
