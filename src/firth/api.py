@@ -14,7 +14,7 @@ from firth.analysis.options import QueryOptions
 from firth.analysis.retrieval.options import PassageOptions
 from firth.config.options import Given, Option, flag, group_of, options_of
 from firth.config.signatures import takes_options, takes_sides_and_options
-from firth.corpus.options import CorpusSettings, VocabularyOptions, WindowOptions
+from firth.corpus.options import CorpusSettings, GraphOptions, VocabularyOptions, WindowOptions
 from firth.corpus.vocabulary import SourceOrStage
 from firth.errors import SettingsError
 from firth.methods.choice import MethodChoiceOptions, RecipeOptions, method_options, with_recipe
@@ -83,6 +83,7 @@ class _TrainParameters(
     RecipeOptions,
     RunOptions,
     OutputOptions,
+    GraphOptions,
     _CorpusOptions,
     UpdateOptions,
     BootstrapOptions,
@@ -136,7 +137,8 @@ def train(source: SourceOrStage, *, given: Given) -> Model:
 
     Args:
         source: A file, folder or pattern, or several; a table; an iterable of texts or of token
-            lists, which is read once; or the result of `encode` or `count`.
+            lists, which is read once; or the result of `encode` or `count`. With `graph`, it is
+            a file, table or list of edges, a sparse matrix of SciPy, or a graph of networkx.
 
     Returns:
         The model. With `output`, it is also saved in that folder.
@@ -147,11 +149,13 @@ def train(source: SourceOrStage, *, given: Given) -> Model:
         <firth.Model: 7 words, 8 dimensions>
     """
     from firth.corpus.stages import COUNTS, stage_of
+    from firth.training.graphs import with_walks
     from firth.training.run import train_model
     from firth.training.updating.inheritance import inherit
 
     check_combinations(given)
     _check_output(given, MODEL)
+    source, given = with_walks(source, given)
     given = with_recipe(given)
     stage = stage_of(source)
     if stage:
