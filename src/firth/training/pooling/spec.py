@@ -38,6 +38,7 @@ class PoolingOptions:
         Option(
             "After training, let each word borrow from its other forms, as walks does from walk "
             "and walked. It is on for the default method, and off for any other that you name.",
+            can_be_negated=True,
         ),
     ] = None
 
