@@ -17,7 +17,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
-from firth._io.decoding import reading, zstd
+from firth._io.decoding import marked_encoding, peek, reading, zstd
 from firth._io.files import whole_file
 from firth.config.sizes import shown_size
 from firth.errors import InputError, OutputError
@@ -65,9 +65,14 @@ class Member(NamedTuple):
 
     def head(self) -> bytes:
         """The first bytes, which stay in the stream to be read."""
-        stream: Any = self.stream
         with reading(self.origin):
-            return bytes(stream.peek(HEAD))
+            return peek(self.stream, HEAD)
+
+    def text_head(self) -> bytes:
+        """The `head`, but in UTF-8 and without its mark if a byte order mark names its encoding."""
+        head = self.head()
+        encoding = marked_encoding(head)
+        return head.decode(encoding, "ignore").encode() if encoding else head
 
 
 def is_packed(name: str) -> bool:

@@ -34,7 +34,7 @@ def test_any_line_end_ends_a_segment(end):
     assert segments_of_file(b"a b" + end + b"c") == [["a", "b"], ["c"]]
 
 
-@pytest.mark.parametrize("encoding", ["latin-1", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16-le"])
 def test_another_encoding_must_be_named(encoding):
     with pytest.raises(InputError, match=r"text\.txt.*--encoding"):
         segments_of_file("på ön".encode(encoding))

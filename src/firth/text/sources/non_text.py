@@ -12,11 +12,29 @@ from firth.text.sources.paths import PLAINLY_A_PATH, SAMPLE, look_like_paths
 
 _HOW_TO_PASS_FILES = 'Give the files themselves, their folder, or a pattern such as "texts/*.txt"'
 _PATH_IN_LINE = re.compile(r"(?:^|\s)\S*[/.]\w")
+# What Hugging Face's datasets keep beside their data. Each has a name and a key of its own.
+_KEY_IN_DATASET_FILE = {
+    "dataset_dict.json": b'"splits"',
+    "dataset_info.json": b'"citation"',
+    "state.json": b'"_data_files"',
+}
+# A dataset's cached copies, and the indexes in a Maildir.
+_CACHE_OR_INDEX = re.compile(
+    r"cache-[0-9a-f]{16}(_\d+_of_\d+)?\.arrow|maildir(folder|size)|courier(imap|pop3)\w+"
+    r"|dovecot[-.](uidlist|uidvalidity|keywords|index|list\.index|mailbox\.log)\b.*"
+)
+
+
+def is_bookkeeping(file: Member) -> bool:
+    """Whether a program keeps this file beside a corpus for its own use."""
+    if file.name in _KEY_IN_DATASET_FILE:
+        return _KEY_IN_DATASET_FILE[file.name] in file.head()
+    return bool(_CACHE_OR_INDEX.fullmatch(file.name))
 
 
 def why_not_text(file: Member, is_prose: bool) -> str | None:
     """What the file holds instead, if it is a result of ours or a list of other files."""
-    head = file.head()
+    head = file.text_head()
     if outputs.is_output(file.name, head):
         return "vectors or another result. To read it all the same, pass --input-format"
     lines = [line.decode(errors="replace") for line in head.split(b"\n", SAMPLE)[:SAMPLE]]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from firth._io.archives import Member, members_of
-from firth._io.decoding import reading
+from firth._io.decoding import UnreadableError, reading
 from firth._io.messages import counted, note, warn
 from firth._runtime.memory import Budget
 from firth._runtime.options import ResourceOptions
@@ -20,14 +20,13 @@ from firth.text.fields.metadata import Metadata
 from firth.text.options import ReadingOptions, SelectionOptions
 from firth.text.readers.registry import TEXT, format_of
 from firth.text.readers.settings import ReaderSettings
-from firth.text.readers.support.packages import UnreadableError
 from firth.text.sources import in_memory
 from firth.text.sources.baskets import split_baskets
 from firth.text.sources.events import group_events
 from firth.text.sources.file_fields import FileFields
 from firth.text.sources.files import STDIN, find_files, identity, name_of, warn_of_non_text
 from firth.text.sources.metadata_tables import metadata_rows
-from firth.text.sources.non_text import refuse_listed_paths, why_not_text
+from firth.text.sources.non_text import is_bookkeeping, refuse_listed_paths, why_not_text
 from firth.text.sources.paths import paths_in
 from firth.text.sources.selection import Selection
 
@@ -123,6 +122,8 @@ class CorpusReader:
             return
         with closing(members_of(path)) as members:
             for member in members:
+                if member.origin not in self._named_files and is_bookkeeping(member):
+                    continue
                 try:
                     if reason := self.why_left_out(member):
                         warn(f"left out {member.origin}, which holds {reason}.")

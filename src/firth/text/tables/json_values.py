@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any
 
 from firth._io.archives import Member
-from firth._io.decoding import as_text
+from firth._io.decoding import as_text, marked_encoding
 from firth.errors import InputError
 from firth.text.tables.layout import LONGEST_LINE, bounded_lines
 from firth.text.tables.values import DEEPEST_VALUE, flatten
@@ -38,6 +38,7 @@ def json_values(file: Member, codec: str, is_text_key: Callable[[str], bool]) ->
 
 
 def _is_by_line(file: Member, codec: str) -> bool:
+    codec = marked_encoding(file.head()) or codec
     head = file.head().decode(codec, errors="ignore").lstrip("\ufeff \t\r\n")
     first, _, rest = head.replace("\r", "\n").partition("\n")
     if file.suffix != ".json" and first.strip() not in ("[", "{"):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from firth._io.archives import Member
-from firth._io.decoding import refuse_nul
+from firth._io.decoding import marked_encoding, refuse_nul
 from firth.config.sizes import shown_size
 from firth.errors import InputError
 from firth.text.readers.markup.html_parser import parse_html
@@ -43,7 +43,7 @@ def read_page(
         raise InputError(
             f"{file.origin} is a page of over {shown_size(LARGEST_PAGE)}. Split it first."
         )
-    encoding = encoding or _encoding_of(page)
+    encoding = marked_encoding(page) or encoding or _encoding_of(page)
     if encoding:
         page = page.decode(encoding).encode()
     if b"\0" in page:
@@ -75,9 +75,7 @@ def _stylesheet_of(page: bytes, linked_sheet: Callable[[str], Stylesheet] | None
 
 
 def _encoding_of(page: bytes) -> str | None:
-    """Find an encoding other than UTF-8 in a byte order mark or an XML declaration."""
-    if page.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
+    """Find an encoding other than UTF-8 in an XML declaration."""
     declared = _DECLARED_ENCODING.match(page, 0, _START_SIZE)
     if not declared or _is_utf8(page):  # A declaration often outlives a conversion to UTF-8.
         return None

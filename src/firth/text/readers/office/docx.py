@@ -10,13 +10,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from firth._io.archives import Member
+from firth._io.decoding import UnreadableError
 from firth.text.documents import Document
 from firth.text.readers.markup.marks import WORD_END, resolve_word_ends
 from firth.text.readers.markup.word_imports import imported_texts
 from firth.text.readers.markup.word_styles import WordStyles, is_on, word_attribute
 from firth.text.readers.plain import book
 from firth.text.readers.settings import ReaderSettings
-from firth.text.readers.support.packages import Elements, UnreadableError, opened_package, part_of
+from firth.text.readers.support.packages import Elements, opened_package, part_of
 from firth.text.readers.support.xml_stream import XmlStream, local_name
 
 _BODY = re.compile(r"word/document\d*\.xml")  # Some versions of Word add a number.

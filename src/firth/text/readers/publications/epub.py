@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from firth._io.archives import Member
+from firth._io.decoding import UnreadableError
 from firth.text.documents import Document
 from firth.text.fields.cells import fields_of
 from firth.text.readers.markup.pages import read_page
 from firth.text.readers.markup.stylesheets import Stylesheet
 from firth.text.readers.plain import book
 from firth.text.readers.settings import ReaderSettings
-from firth.text.readers.support.packages import Elements, UnreadableError, opened_package, part_of
+from firth.text.readers.support.packages import Elements, opened_package, part_of
 
 _FIELD_OF_ELEMENT = {"title": "title", "creator": "author", "language": "language"}
 _CONTAINER = "META-INF/container.xml"

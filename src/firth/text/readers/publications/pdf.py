@@ -9,6 +9,7 @@ from contextlib import closing
 from typing import Any
 
 from firth._io.archives import Member, rewindable
+from firth._io.decoding import UnreadableError
 from firth._io.messages import counted, some_of, warn
 from firth._runtime.extras import require_extra
 from firth.text.cleaning import right_to_left
@@ -18,7 +19,6 @@ from firth.text.documents import Document
 from firth.text.outputs import PLOT_CREATOR
 from firth.text.readers.plain import book
 from firth.text.readers.settings import ReaderSettings
-from firth.text.readers.support.packages import UnreadableError
 
 _FEWEST_LETTERS = 80  # A scanned page may have been stamped with a number or a library's name.
 # PDFium has joined the lines where it saw a hyphen, which may be the author's own.

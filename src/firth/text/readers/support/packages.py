@@ -1,22 +1,18 @@
-"""What e-books and Word files share: each is a zip archive of XML parts."""
+"""What e-books and office files share: each is a zip archive of XML parts."""
 
-import codecs
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from firth._io.archives import Member, checked_zip, rewindable
-from firth.errors import InputError
+from firth._io.decoding import UnreadableError
 from firth.text.readers.support.xml_stream import XmlStream, local_name, pairs
 
 _OFFICE_CONTAINER = b"\xd0\xcf\x11\xe0"  # How old and password-locked Office files start.
 _ENCRYPTED_FLAG = 1
 _BARE_AMPERSAND = re.compile(rb"&(?!\0|#?\w+;)")  # In UTF-16, a zero follows every one.
-
-
-class UnreadableError(InputError):
-    """A file is scanned, locked or broken. A folder's other files can still be read."""
 
 
 @contextmanager
@@ -29,8 +25,17 @@ def opened_package(file: Member, kind: str) -> Iterator[zipfile.ZipFile]:
             if any(part.flag_bits & _ENCRYPTED_FLAG for part in archive.infolist()):
                 raise UnreadableError(f"{file.origin} is locked with a password.")
             yield archive
-    except (zipfile.BadZipFile, KeyError, NotImplementedError) as error:
+    except (zipfile.BadZipFile, zlib.error, KeyError, NotImplementedError) as error:
         raise UnreadableError(f"{file.origin} is not a whole {kind} ({error.args[0]}).") from None
+
+
+@contextmanager
+def opened_open_document(file: Member) -> Iterator[zipfile.ZipFile]:
+    """Open an .odt or .ods file as `opened_package` does."""
+    with opened_package(file, "OpenDocument file") as archive:
+        if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+            raise UnreadableError(f"{file.origin} is locked with a password.")
+        yield archive
 
 
 def part_of(file: Member, archive: zipfile.ZipFile, name: str) -> Member:
@@ -42,9 +47,7 @@ class Elements(XmlStream):
     """All elements of a small part. Each is a dict of its attributes, with its text as "text"."""
 
     def __init__(self, part: Member) -> None:
-        # A byte order mark outranks the declaration, which some makers leave at UTF-8.
-        is_utf_16 = part.head().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        super().__init__(part, "utf-16" if is_utf_16 else None, knows_html_entities=True)
+        super().__init__(part, None, knows_html_entities=True)
         self._by_name: dict[str, list[dict[str, str]]] = {}
         self._open: list[dict[str, str]] = []
         with part.stream:

@@ -7,7 +7,7 @@ from typing import NoReturn
 from xml.parsers import expat
 
 from firth._io.archives import Member
-from firth._io.decoding import as_text
+from firth._io.decoding import as_text, marked_encoding
 from firth.errors import FirthError, InputError
 
 DEEPEST_ELEMENT = 256
@@ -52,6 +52,9 @@ class XmlStream:
     ) -> None:
         self.origin = file.origin
         self.text: list[str] = []
+        # A byte order mark outranks the declaration, which some makers leave at UTF-8.
+        if (marked := marked_encoding(file.head())) != "utf-8-sig":  # The parser drops that mark.
+            encoding = marked or encoding
         self._stream = as_text(file.stream, encoding) if encoding else file.stream
         self._outside_entities: dict[str | None, str] = {}  # Their names, by their files.
         self._expat = parser = expat.ParserCreate()
