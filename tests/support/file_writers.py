@@ -1,11 +1,13 @@
 """Small files in each format that has markup, made from plain texts."""
 
 import zipfile
+from email.message import EmailMessage
 from pathlib import Path
-from xml.sax.saxutils import escape
+from xml.sax.saxutils import escape, quoteattr
 
 import docx
 import fpdf
+import xlwt
 from PIL import Image
 
 
@@ -93,3 +95,90 @@ def write_pdf(name, texts, password=None):
     if not texts:
         book.image(Image.new("L", (9, 9)))
     book.output(name)
+
+
+def rtf_file(body, fonts=r"{\f0\fcharset0 Arial;}"):
+    return rf"{{\rtf1\ansi\ansicpg1252{{\fonttbl{fonts}}}\f0 {body}}}"
+
+
+def write_open_document(name, kind, body, styles=""):
+    content = (
+        f"<office:document-content><office:automatic-styles>{styles}</office:automatic-styles>"
+        f"<office:body><office:{kind}>{body}</office:{kind}></office:body></office:document-content>"
+    )
+    mimetype = f"application/vnd.oasis.opendocument.{kind}"
+    write_zip(name, {"mimetype": mimetype, "META-INF/manifest.xml": "<m/>", "content.xml": content})
+
+
+def write_odt(name, body, styles=""):
+    write_open_document(name, "text", body, styles)
+
+
+def write_ods(name, rows, row_attributes=""):
+    def cell(value):
+        kind = '"string"' if isinstance(value, str) else f'"float" office:value="{value}"'
+        text = f"<text:p>{escape(str(value))}</text:p>"
+        return f"<table:table-cell office:value-type={kind}>{text}</table:table-cell>"
+
+    body = "".join(
+        f"<table:table-row {row_attributes}>{''.join(map(cell, row))}</table:table-row>"
+        for row in rows
+    )
+    write_open_document(name, "spreadsheet", f'<table:table table:name="S">{body}</table:table>')
+
+
+def write_xls(name, rows):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("S")
+    for number, row in enumerate(rows):
+        for column, value in enumerate(row):
+            sheet.write(number, column, value)
+    book.save(str(name))
+
+
+def alto_block(lines, attributes=""):
+    """Make a block of lines, each of which is a text or else ready markup."""
+
+    def strings(line):
+        return "<SP/>".join(f"<String CONTENT={quoteattr(word)}/>" for word in line.split())
+
+    marked_up = (line if line.startswith("<") else strings(line) for line in lines)
+    content = "".join(f"<TextLine>{line}</TextLine>" for line in marked_up)
+    return f"<TextBlock {attributes}>{content}</TextBlock>"
+
+
+def alto_file(blocks, head=""):
+    return f"<alto>{head}<Layout><Page>{''.join(blocks)}</Page></Layout></alto>"
+
+
+def page_text(text):
+    return f"<TextEquiv><Unicode>{escape(text)}</Unicode></TextEquiv>"
+
+
+def page_region(lines, attributes=""):
+    """Make a region whose text is there twice, as Transkribus exports it."""
+    content = "".join(f"<TextLine>{page_text(line)}</TextLine>" for line in lines)
+    return f"<TextRegion {attributes}>{content}{page_text(' '.join(lines))}</TextRegion>"
+
+
+def page_file(regions):
+    return f"<PcGts><Metadata>nobody</Metadata><Page>{''.join(regions)}</Page></PcGts>"
+
+
+def webvtt_file(cues):
+    timing = "00:00:01.000 --> 00:00:02.000 align:start"
+    return "WEBVTT\nKind: captions\n\n" + "".join(f"{timing}\n{cue}\n\n" for cue in cues)
+
+
+def mail(body, subject="Minutes", year=2019, **content_options):
+    message = EmailMessage()
+    message["From"] = "Ann Öst <Ann@example.org>"
+    message["Date"] = f"5 Mar {year} 10:00:00 +0100"
+    message["Subject"] = subject
+    message.set_content(body, **content_options)
+    return message
+
+
+def write_mbox(name, messages):
+    start = b"From ann@example.org Tue Mar  5 10:00:00 2019\n"
+    Path(name).write_bytes(b"".join(start + message.as_bytes() + b"\n" for message in messages))

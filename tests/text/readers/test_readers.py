@@ -117,6 +117,8 @@ def test_junk_is_read_or_refused_and_never_a_crash(suffix, data):
         b"\xff",
         b"\0",
         b"&",
+        *(b"}", b"{\\rtf1", b"\\u", b"\\bin9", b"WEBVTT\n\n", b"0:00:01.000 --> 0:00:02.000\n"),
+        *(b"From: ", b"From a 1:00 2000\n", b"<alto>", b"<PcGts>", b"ARROW1\0\0"),
     ]
     name = written(
         f"junk.{suffix}", b"".join(data.draw(st.lists(st.sampled_from(pieces), max_size=12)))
@@ -170,7 +172,7 @@ def test_a_column_by_number_and_a_table_without_headings():
         ("t.vrt", "a\tNN\n", {"token": "lemma"}, "Give its number with --column"),
         ("t.conllu", "1\ta\n", {}, "line 1: expected an id and nine fields"),
         ("t.txt.gz", gzip.compress(b"a b c" * 99, mtime=0)[:-12], {}, "cannot read t.txt.gz"),
-        ("t.xls", "x", {}, "Save it as"),
+        ("t.doc", "x", {}, "Save it as"),
     ],
     ids=lambda value: str(value)[:24],
 )

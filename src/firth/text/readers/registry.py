@@ -7,7 +7,7 @@ from firth.text.readers.format import TABLE_OPTIONS, Format
 from firth.text.readers.support.root_element import root_element
 
 # WikiExtractor's files have no suffix. They start as one of these.
-_EXTRACTED_XML = rb"(?:\xef\xbb\xbf)?\s*<doc(?=[^<>]* url=)(?=[^<>]* title=)"
+_EXTRACTED_XML = rb"\s*<doc(?=[^<>]* url=)(?=[^<>]* title=)"
 _EXTRACTED_JSON = rb'\{"(?:id|url)": "[^"\n]*", (?:"\w+": "[^\n]{0,500}?", ){1,4}"text": '
 
 TEXT = Format("text", "plain:read_text", options=("segment",))
@@ -16,7 +16,7 @@ _ALL = (
     TEXT,
     Format("csv", "tables:read_csv", (".csv",), options=TABLE_OPTIONS),
     Format("tsv", "tables:read_tsv", (".tsv",), options=TABLE_OPTIONS),
-    Format("excel", "tables:read_excel", (".xlsx", ".xlsm"), options=TABLE_OPTIONS),
+    Format("excel", "tables:read_excel", (".xlsx", ".xlsm", ".xls", ".ods"), options=TABLE_OPTIONS),
     Format(
         "jsonl",
         "records:read_json",
@@ -43,6 +43,8 @@ _ALL = (
     ),
     Format("epub", "publications.epub:read_epub", (".epub",)),
     Format("docx", "office.docx:read_docx", (".docx",)),
+    Format("odt", "office.odt:read_odt", (".odt",)),
+    Format("rtf", "office.rtf:read_rtf", (".rtf",), start=rb"\{\\rtf"),
     Format("pdf", "publications.pdf:read_pdf", (".pdf",), start=b"%PDF-", options=("segment",)),
     Format("mediawiki", "publications.mediawiki:read_mediawiki", root_elements=("mediawiki",)),
     Format("wikiextractor", "publications.mediawiki:read_wikiextractor", start=_EXTRACTED_XML),
@@ -50,9 +52,9 @@ _ALL = (
 FORMATS = {format_.name: format_ for format_ in _ALL}
 _BY_SUFFIX = {suffix: format_ for format_ in _ALL for suffix in format_.suffixes}
 UNREADABLE = frozenset(
-    ".7z .azw .azw3 .bmp .css .djvu .doc .dtd .gif .ico .jpeg .jpg .js .mobi .mp3 .mp4 .npy .ods "
-    ".odt .pkl .png .ppt .pptx .pyc .rar .rng .rtf .safetensors .svg .tif .tiff .ttf .wav .webp "
-    ".woff .woff2 .xls .xsd .xsl".split()
+    ".7z .azw .azw3 .bmp .css .djvu .doc .dtd .gif .ico .jpeg .jpg .jp2 .js .m4a .mkv .mobi "
+    ".mov .mp3 .mp4 .msf .npy .pkl .png .ppt .pptx .pst .pyc .rar .rng .safetensors .svg .tif "
+    ".tiff .ttf .wav .webm .webp .woff .woff2 .xsd .xsl".split()
 )
 
 
@@ -64,7 +66,7 @@ def format_of(file: Member, asked: str | None) -> Format | None:
         return None
     if file.suffix in _BY_SUFFIX:
         return _BY_SUFFIX[file.suffix]
-    head = file.head()
+    head = file.text_head()
     root = root_element(head)
     for format_ in _ALL:
         if root in format_.root_elements or (format_.start and re.match(format_.start, head)):
