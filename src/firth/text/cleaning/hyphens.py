@@ -17,8 +17,12 @@ _LETTERS = re.compile(r"[^\W\d_]*")
 _Halves = tuple[str, str]  # The letters before and after a line's end, in lower case.
 
 
-def join_lines(text: str) -> str:
-    """Replace each `WRAP` with a space, or with nothing where it fell inside a word."""
+def join_lines(text: str, is_hyphenated: bool = False) -> str:
+    """Replace each `WRAP` with a space, or with nothing where it fell inside a word.
+
+    `is_hyphenated` is for a scanned page, which is too short to show that a typesetter broke its
+    words. There only a capital after the break, as in Anglo-Saxon, speaks for the author's hyphen.
+    """
     lines = text.split(WRAP)
     separators = [" "] * len(lines)
     broken: dict[int, _Halves] = {}  # By the index of the line that ends in a hyphen.
@@ -31,11 +35,12 @@ def join_lines(text: str) -> str:
             separators[index] = ""
         elif line[-1:] in HYPHENS:
             halves = _letters_before_hyphen(line), _first_letters(following)
-            if all(halves):
+            is_compound = is_hyphenated and following[:1].isupper() and line[-2:-1].islower()
+            if all(halves) and not is_compound:
                 broken[index] = halves
         elif not line.isascii() and is_unspaced(line[-1]) and is_unspaced(following[:1]):
             separators[index] = ""
-    for index in _breaks_to_mend(lines, broken):
+    for index in _breaks_to_mend(lines, broken, is_hyphenated):
         lines[index] = lines[index][:-1]
         separators[index] = ""
     separators[-1] = ""
@@ -52,7 +57,7 @@ def _letters_before_hyphen(line: str) -> str:
     return _first_letters(backwards)[::-1]
 
 
-def _breaks_to_mend(lines: list[str], broken: dict[int, _Halves]) -> list[int]:
+def _breaks_to_mend(lines: list[str], broken: dict[int, _Halves], is_hyphenated: bool) -> list[int]:
     """Choose the lines whose last hyphen is the typesetter's.
 
     A hyphen may be the author's own, as in well-known, so the rest of the text decides. A word
@@ -64,7 +69,7 @@ def _breaks_to_mend(lines: list[str], broken: dict[int, _Halves]) -> list[int]:
     words = _unbroken_words(lines, broken)
     undecided = {index: halves for index, halves in broken.items() if "-".join(halves) not in words}
     seen_whole = {index for index, halves in undecided.items() if "".join(halves) in words}
-    if len(seen_whole) < _HYPHENATED_SHARE * len(broken):
+    if not is_hyphenated and len(seen_whole) < _HYPHENATED_SHARE * len(broken):
         return list(seen_whole)
     return [
         index

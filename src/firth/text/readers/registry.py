@@ -48,6 +48,8 @@ _ALL = (
     Format("pdf", "publications.pdf:read_pdf", (".pdf",), start=b"%PDF-", options=("segment",)),
     Format("mediawiki", "publications.mediawiki:read_mediawiki", root_elements=("mediawiki",)),
     Format("wikiextractor", "publications.mediawiki:read_wikiextractor", start=_EXTRACTED_XML),
+    Format("alto", "scans.alto:read_alto", root_elements=("alto",), options=("segment",)),
+    Format("page", "scans.page_xml:read_page_xml", root_elements=("pcgts",), options=("segment",)),
 )
 FORMATS = {format_.name: format_ for format_ in _ALL}
 _BY_SUFFIX = {suffix: format_ for format_ in _ALL for suffix in format_.suffixes}

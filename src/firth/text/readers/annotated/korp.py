@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from firth._io.archives import Member
+from firth._io.decoding import UnreadableError
 from firth.errors import InputError
 from firth.text.documents import Annotated, Document
 from firth.text.readers.settings import ReaderSettings
@@ -49,9 +50,9 @@ class _KorpParser(XmlStream):
             yield from self._ready
             self._ready.clear()
         if not self._saw_token:
-            raise InputError(
-                f"{self.origin} is not TEI or MediaWiki XML, and has no <w> or <token> elements as "
-                "Korp XML has. Save its text as plain text."
+            raise UnreadableError(
+                f"{self.origin} is not TEI, ALTO, PAGE or MediaWiki XML, and has no <w> or <token> "
+                "elements as Korp XML has. If it holds text, save that as plain text."
             )
         if self._wants_lemmas and not self._saw_lemma:
             raise InputError(f"{self.origin} has no lemma or baseform. Use --token word.")

@@ -1,0 +1,1 @@
+"""What OCR and handwriting recognition found on scanned pages."""
