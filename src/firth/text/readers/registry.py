@@ -9,6 +9,7 @@ from firth.text.readers.support.root_element import root_element
 # WikiExtractor's files have no suffix. They start as one of these.
 _EXTRACTED_XML = rb"\s*<doc(?=[^<>]* url=)(?=[^<>]* title=)"
 _EXTRACTED_JSON = rb'\{"(?:id|url)": "[^"\n]*", (?:"\w+": "[^\n]{0,500}?", ){1,4}"text": '
+_SUBTITLES = rb"\s*(?:WEBVTT\b|\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->)"
 
 TEXT = Format("text", "plain:read_text", options=("segment",))
 _KORP = Format("korp", "annotated.korp:read_korp", options=("token",))
@@ -50,6 +51,13 @@ _ALL = (
     Format("wikiextractor", "publications.mediawiki:read_wikiextractor", start=_EXTRACTED_XML),
     Format("alto", "scans.alto:read_alto", root_elements=("alto",), options=("segment",)),
     Format("page", "scans.page_xml:read_page_xml", root_elements=("pcgts",), options=("segment",)),
+    Format(
+        "subtitles",
+        "conversations.subtitles:read_subtitles",
+        (".srt", ".vtt"),
+        start=_SUBTITLES,
+        options=("segment",),
+    ),
 )
 FORMATS = {format_.name: format_ for format_ in _ALL}
 _BY_SUFFIX = {suffix: format_ for format_ in _ALL for suffix in format_.suffixes}

@@ -1,0 +1,1 @@
+"""What people said or wrote to each other: subtitles, transcripts and mail."""
