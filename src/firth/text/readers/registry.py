@@ -10,9 +10,18 @@ from firth.text.readers.support.root_element import root_element
 _EXTRACTED_XML = rb"\s*<doc(?=[^<>]* url=)(?=[^<>]* title=)"
 _EXTRACTED_JSON = rb'\{"(?:id|url)": "[^"\n]*", (?:"\w+": "[^\n]{0,500}?", ){1,4}"text": '
 _SUBTITLES = rb"\s*(?:WEBVTT\b|\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->)"
+_MAILBOX = rb"From \S[^\n]{0,200} \d\d?:\d\d[^\n]{0,60}\n>?[\w-]+:? "
+# Headers, among which is a sender's address or one that only a program would write.
+_MESSAGE = (
+    rb"(?i)(?=(?:[\w-]+:.*\n(?:[ \t].*\n)*+){3})(?:[\w-]+:.*\n(?:[ \t].*\n)*+)*?"
+    rb"(?:from:.*@|message-id:|received:|mime-version:)"
+)
 
 TEXT = Format("text", "plain:read_text", options=("segment",))
 _KORP = Format("korp", "annotated.korp:read_korp", options=("token",))
+_EML = Format(
+    "eml", "conversations.mail:read_mail", (".eml",), start=_MESSAGE, options=("segment",)
+)
 _ALL = (
     TEXT,
     Format("csv", "tables:read_csv", (".csv",), options=TABLE_OPTIONS),
@@ -58,6 +67,14 @@ _ALL = (
         start=_SUBTITLES,
         options=("segment",),
     ),
+    Format(
+        "mbox",
+        "conversations.mail:read_mail",
+        (".mbox", ".mbx"),
+        start=_MAILBOX,
+        options=("segment",),
+    ),
+    _EML,
 )
 FORMATS = {format_.name: format_ for format_ in _ALL}
 _BY_SUFFIX = {suffix: format_ for format_ in _ALL for suffix in format_.suffixes}
@@ -79,6 +96,8 @@ def format_of(file: Member, asked: str | None) -> Format | None:
     head = file.text_head()
     root = root_element(head)
     for format_ in _ALL:
+        if format_ is _EML and file.suffix == ".txt":
+            continue  # It may go on with many more messages, which nothing divides.
         if root in format_.root_elements or (format_.start and re.match(format_.start, head)):
             return format_
     return _KORP if file.suffix == ".xml" else TEXT

@@ -139,8 +139,13 @@ def _walk(folder: Any, seen: set[str]) -> Iterator[Any]:
         yield folder  # A model that was saved beside its corpus is not more text.
         return
     for path in sorted(folder.iterdir(), key=lambda path: path.name):
-        if not is_hidden(path.name):
+        if not is_hidden(path.name) or (_is_maildir(path) and _is_maildir(folder)):
             yield from _walk(path, seen) if path.is_dir() else [path]
+
+
+def _is_maildir(folder: Any) -> bool:
+    """A Maildir's subfolders have hidden names, such as .Sent."""
+    return folder.is_dir() and all((folder / name).is_dir() for name in ("cur", "new"))
 
 
 def _belongs_to_web_page(folder: Path) -> bool:
