@@ -1,4 +1,4 @@
-"""Reading and writing Parquet files, a batch of rows at a time.
+"""Reading and writing Parquet files, and reading Arrow files, a batch of rows at a time.
 
 arro3 does the work, on the calling thread. Polars would hold a whole row group in memory, and its
 pool of threads hangs in a forked child.
@@ -13,11 +13,13 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from firth._io.archives import rewindable
+from firth._io.archives import check_expansion, rewindable
+from firth._io.decoding import UnreadableError, peek
 from firth.errors import InputError
 
 VECTOR_COLUMN = "vector"
 _ROWS_IN_GROUP = 4096
+_ARROW_FILE, _ARROW_STREAM = b"ARROW1", b"\xff\xff\xff\xff"  # How they start.
 
 # Some rows to write: a list of values for each ordinary column, and the rows' vectors.
 VectorBatch = tuple[Sequence[Sequence[Any]], NDArray[np.float32]]
@@ -99,16 +101,15 @@ class _Column(NamedTuple):
     field: Any
 
 
-class ParquetTable:
-    """An open Parquet file, whose rows can be read once.
+class ArrowTable:
+    """An open Parquet or Arrow file, whose rows can be read once.
 
     The field b of a struct a counts as a column of its own, which is called a.b.
     """
 
-    def __init__(self, reader: Any, origin: str) -> None:
-        self._reader = reader
-        self._origin = origin
-        schema = reader.schema
+    def __init__(self, schema: Any, batches: Iterator[Any], described: str) -> None:
+        self._batches = batches
+        self._described = described
         self._columns = list(_flat_columns(map(schema.field, range(len(schema)))))
         self.names = [".".join(column.names) for column in self._columns]
         self.metadata: dict[bytes, bytes] = schema.metadata
@@ -122,7 +123,7 @@ class ParquetTable:
     def batches(self, positions: Sequence[int]) -> Iterator[list[list[Any]]]:
         """For each batch of rows, a list of Python values for each of these columns."""
         for batch in self._arrow_batches():
-            with _reading_parquet(self._origin):
+            with _reading(self._described):
                 values = [_python_values(batch, self._columns[position]) for position in positions]
             yield values
 
@@ -135,40 +136,69 @@ class ParquetTable:
         length 0, and a null number is NaN.
         """
         for batch in self._arrow_batches():
-            with _reading_parquet(self._origin):
+            with _reading(self._described):
                 values = [_python_values(batch, self._columns[position]) for position in positions]
                 lengths, numbers = _number_lists(_array(batch, self._columns[vector_position]))
             yield values, lengths, numbers
 
     def _arrow_batches(self) -> Iterator[Any]:
         while True:
-            with _reading_parquet(self._origin):
-                batch = next(self._reader, None)
+            with _reading(self._described):
+                batch = next(self._batches, None)
             if batch is None:
                 return
             yield batch
 
 
 @contextmanager
-def open_parquet_table(stream: IO[bytes], origin: str, rows_at_once: int) -> Iterator[ParquetTable]:
+def open_parquet_table(stream: IO[bytes], origin: str, rows_at_once: int) -> Iterator[ArrowTable]:
     """Open the Parquet file in `stream`. Errors name it as `origin`."""
     from arro3.io import read_parquet
 
+    described = f"{origin} as Parquet"
     with rewindable(stream) as whole:
-        with _reading_parquet(origin):
-            table = ParquetTable(read_parquet(whole, batch_size=rows_at_once), origin)
+        with _reading(described, UnreadableError):
+            reader = read_parquet(whole, batch_size=rows_at_once)
+            table = ArrowTable(reader.schema, iter(reader), described)
         yield table
 
 
 @contextmanager
-def _reading_parquet(origin: str) -> Iterator[None]:
-    """Report a failure inside as one to read `origin`."""
+def open_arrow_table(stream: IO[bytes], origin: str, rows_at_once: int) -> Iterator[ArrowTable]:
+    """Open an Arrow file, which Feather's also are, or a stream as Hugging Face saves one."""
+    from arro3.io import read_ipc, read_ipc_stream
+
+    def small_batches(reader: Any, packed: int) -> Iterator[Any]:
+        unpacked = 0
+        for batch in reader:
+            unpacked += batch.nbytes
+            check_expansion(origin, packed, unpacked)
+            for start in range(0, batch.num_rows, rows_at_once):
+                yield batch.slice(start, min(rows_at_once, batch.num_rows - start))
+
+    described = f"{origin} as Arrow"
+    start = peek(stream, len(_ARROW_FILE))
+    if not start.startswith((_ARROW_FILE, _ARROW_STREAM)):
+        raise UnreadableError(f"{origin} does not start as an Arrow file does.")
+    read = read_ipc if start.startswith(_ARROW_FILE) else read_ipc_stream
+    with rewindable(stream) as whole:
+        size = whole.seek(0, io.SEEK_END)
+        whole.seek(0)
+        with _reading(described, UnreadableError):
+            reader = read(whole)
+            table = ArrowTable(reader.schema, small_batches(reader, size), described)
+        yield table
+
+
+@contextmanager
+def _reading(described: str, failure: type[InputError] = InputError) -> Iterator[None]:
+    """Report a failure inside as one to read the file, `described` as in "a.arrow as Arrow"."""
     try:
         yield
-    except (KeyboardInterrupt, SystemExit, MemoryError):
+    except (KeyboardInterrupt, SystemExit, MemoryError, InputError):
         raise
     except BaseException as error:  # A panic in Rust is not an Exception.
-        raise InputError(f"cannot read {origin} as Parquet: {error}") from None
+        raise failure(f"cannot read {described}: {error}") from None
 
 
 def _flat_columns(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from firth._io.parquet import VECTOR_COLUMN, ParquetTable, open_parquet_table, write_parquet
+from firth._io.parquet import VECTOR_COLUMN, ArrowTable, open_parquet_table, write_parquet
 from firth.errors import InputError
 from firth.formats.rows import Collector, VectorFile, batches
 from firth.formats.vectors import WordVectors
@@ -62,7 +62,7 @@ def read(file: VectorFile) -> WordVectors:
         raise InputError(f"cannot read {file.origin} as a table of vectors: {error}") from None
 
 
-def _read_table(file: VectorFile, table: ParquetTable) -> WordVectors:
+def _read_table(file: VectorFile, table: ArrowTable) -> WordVectors:
     names = table.names
     if not _REQUIRED_COLUMNS.issubset(names):
         raise InputError(
@@ -95,7 +95,7 @@ def _read_table(file: VectorFile, table: ParquetTable) -> WordVectors:
     return rows.vectors(counts=np.array(counts, np.int64), tokenizer=_stored_tokenizer(table))
 
 
-def _stored_tokenizer(table: ParquetTable) -> Tokenizer | None:
+def _stored_tokenizer(table: ArrowTable) -> Tokenizer | None:
     if _TOKENIZER_KEY not in table.metadata:
         return None
     return Tokenizer.restored(*json.loads(table.metadata[_TOKENIZER_KEY]))

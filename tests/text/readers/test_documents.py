@@ -1,4 +1,4 @@
-"""What holds for every kind of document: editions, pages, books, Word files, PDFs, dumps."""
+"""What holds for every kind of document: editions, pages, office files, mail and so on."""
 
 import bz2
 import collections
@@ -6,17 +6,30 @@ import json
 import shutil
 from pathlib import Path
 
+import pyarrow.feather
 import pytest
 from corpora import segments
 from file_writers import (
+    alto_block,
+    alto_file,
     as_paragraphs,
+    mail,
+    page_file,
+    page_region,
+    rtf_file,
     tei_file,
     web_page,
+    webvtt_file,
     wiki_dump,
     write_docx,
     write_epub,
+    write_mbox,
+    write_ods,
+    write_odt,
     write_pdf,
     write_text,
+    write_xls,
+    write_zip,
 )
 from places import DATA
 from prose import paragraphs
@@ -55,6 +68,18 @@ WRITERS = {
     "page": lambda name: write_text(name, web_page(as_paragraphs(TEXTS))),
     "a.epub": lambda name: write_epub(name, TEXTS),
     "a.docx": lambda name: write_docx(name, TEXTS),
+    "a.odt": lambda name: write_odt(name, as_paragraphs(TEXTS).replace("p>", "text:p>")),
+    "a.rtf": lambda name: write_text(name, rtf_file("\\par\n".join(TEXTS)), "cp1252"),
+    "a.xls": lambda name: write_xls(name, [["text"], *([text] for text in TEXTS)]),
+    "a.ods": lambda name: write_ods(name, [["text"], *([text] for text in TEXTS)]),
+    "a.feather": lambda name: pyarrow.feather.write_feather(pyarrow.table({"text": TEXTS}), name),
+    "alto.xml": lambda name: write_text(name, alto_file(alto_block([text]) for text in TEXTS)),
+    "page.xml": lambda name: write_text(name, page_file(page_region([text]) for text in TEXTS)),
+    "a.vtt": lambda name: write_text(
+        name, webvtt_file(f"<v Voice {number}>{text}" for number, text in enumerate(TEXTS))
+    ),
+    "a.eml": lambda name: Path(name).write_bytes(mail("\n\n".join(TEXTS)).as_bytes()),
+    "Inbox": lambda name: write_mbox(name, map(mail, TEXTS)),
     "a.xml-p1p2.bz2": lambda name: Path(name).write_bytes(
         bz2.compress(wiki_dump((0, text) for text in TEXTS).encode())
     ),
@@ -104,6 +129,22 @@ UNREADABLE = {
     "broken.pdf": (lambda name: write_text(name, "%PDF-1.4 and no more"), "not a whole PDF"),
     "broken.docx": (lambda name: write_text(name, "PK"), "not a whole Word"),
     "locked.docx": (lambda name: Path(name).write_bytes(b"\xd0\xcf\x11\xe0"), "locked"),
+    "broken.odt": (lambda name: write_odt(name, "<text:p>"), "broken XML"),
+    "deep.odt": (lambda name: write_odt(name, "<text:span>" * 300), "nested over 256"),
+    "locked.odt": (
+        lambda name: write_zip(name, {"META-INF/manifest.xml": "<manifest:encryption-data/>"}),
+        "locked",
+    ),
+    "cut.rtf": (lambda name: write_text(name, rtf_file("a b")[:-1]), "not a whole RTF"),
+    "deep.rtf": (lambda name: write_text(name, rtf_file("{" * 300)), "nested over 256"),
+    "broken.xls": (lambda name: write_text(name, "a b"), "as a workbook"),
+    "broken.xlsx": (lambda name: write_text(name, "PK"), "as an .xlsx workbook"),
+    "broken.ods": (lambda name: write_text(name, "PK"), "not a whole OpenDocument"),
+    "broken.arrow": (lambda name: write_text(name, "ARROW1 and no more"), "as Arrow"),
+    "broken.srt": (lambda name: write_text(name, "a b"), "no cues"),
+    "broken.eml": (lambda name: write_text(name, "a b"), "no headers"),
+    "cut.xml": (lambda name: write_text(name, alto_file([alto_block(["a"])])[:-9]), "broken XML"),
+    "mets.xml": (lambda name: write_text(name, "<mets>a b</mets>"), "not TEI, ALTO"),
     "broken.epub": (
         lambda name: write_epub(name, TEXTS, {"META-INF/container.xml": "<a/>"}),
         "not a whole EPUB",
@@ -125,9 +166,9 @@ def test_a_file_that_cannot_be_read_is_named(name):
     Path("all").mkdir()
     write(f"all/{name}")
     write_text("all/text.txt", "a b")
-    with pytest.raises(InputError, match=f"{name} .*{fault}"):
+    with pytest.raises(InputError, match=f"{name}.*{fault}"):
         segments(f"all/{name}")
-    with pytest.warns(FirthWarning, match=f"{name} .*{fault}"):
+    with pytest.warns(FirthWarning, match=f"{name}.*{fault}"):
         assert segments("all") == [["a", "b"]]
 
 

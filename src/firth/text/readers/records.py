@@ -1,4 +1,4 @@
-"""Python values, and the files that hold such values: JSON and Parquet."""
+"""Python values, and the files that hold such values: JSON, Parquet and Arrow."""
 
 import copy
 import itertools
@@ -7,7 +7,7 @@ from typing import Any
 
 from firth._io.archives import Member
 from firth._io.messages import counted, warn
-from firth._io.parquet import open_parquet_table
+from firth._io.parquet import ArrowTable, open_arrow_table, open_parquet_table
 from firth.text.documents import Document
 from firth.text.fields.cells import fields_of
 from firth.text.readers.plain import read_string
@@ -38,14 +38,21 @@ def read_json(file: Member, settings: ReaderSettings) -> Iterator[Document]:
 
 def read_parquet(file: Member, settings: ReaderSettings) -> Iterator[Document]:
     with open_parquet_table(file.stream, file.origin, _ROWS_AT_ONCE) as table:
-        if table.names == ["word", "count", "vector"]:
-            warn(f"left out {file.origin}, which holds vectors.")
-            return
-        reader = RowReader(file.origin, table.names, settings)
-        rows = (
-            row for batch in table.batches(reader.positions) for row in zip(*batch, strict=True)
-        )
-        yield from reader.read_all(rows)
+        yield from _read_rows(file.origin, table, settings)
+
+
+def read_arrow(file: Member, settings: ReaderSettings) -> Iterator[Document]:
+    with open_arrow_table(file.stream, file.origin, _ROWS_AT_ONCE) as table:
+        yield from _read_rows(file.origin, table, settings)
+
+
+def _read_rows(origin: str, table: ArrowTable, settings: ReaderSettings) -> Iterator[Document]:
+    if table.names == ["word", "count", "vector"]:
+        warn(f"left out {origin}, which holds vectors.")
+        return
+    reader = RowReader(origin, table.names, settings)
+    rows = (row for batch in table.batches(reader.positions) for row in zip(*batch, strict=True))
+    yield from reader.read_all(rows)
 
 
 class RowReader:

@@ -16,6 +16,8 @@ _MESSAGE = (
     rb"(?i)(?=(?:[\w-]+:.*\n(?:[ \t].*\n)*+){3})(?:[\w-]+:.*\n(?:[ \t].*\n)*+)*?"
     rb"(?:from:.*@|message-id:|received:|mime-version:)"
 )
+# Rows of a user, an item, a rating and a Unix time; or any rows with :: after their id.
+_MOVIELENS = rb"(?:\d+\t\d+\t[0-5](?:\.\d)?\t\d{9,10}\r?\n){3}|(?:\d+::[^\n]*::[^\n]*\n){3}"
 
 TEXT = Format("text", "plain:read_text", options=("segment",))
 _KORP = Format("korp", "annotated.korp:read_korp", options=("token",))
@@ -27,6 +29,7 @@ _ALL = (
     Format("csv", "tables:read_csv", (".csv",), options=TABLE_OPTIONS),
     Format("tsv", "tables:read_tsv", (".tsv",), options=TABLE_OPTIONS),
     Format("excel", "tables:read_excel", (".xlsx", ".xlsm", ".xls", ".ods"), options=TABLE_OPTIONS),
+    Format("movielens", "tables:read_movielens", start=_MOVIELENS, options=TABLE_OPTIONS),
     Format(
         "jsonl",
         "records:read_json",
@@ -35,6 +38,13 @@ _ALL = (
         options=TABLE_OPTIONS,
     ),
     Format("parquet", "records:read_parquet", (".parquet",), options=TABLE_OPTIONS),
+    Format(
+        "arrow",
+        "records:read_arrow",
+        (".arrow", ".arrows", ".feather"),
+        start=b"ARROW1\0",
+        options=TABLE_OPTIONS,
+    ),
     _KORP,
     Format("vrt", "annotated.vertical:read_vrt", (".vrt",), options=("token", "column")),
     Format("conllu", "annotated.vertical:read_conllu", (".conllu",), options=("token", "column")),

@@ -1,6 +1,8 @@
-"""Tables as spreadsheets save them: CSV, TSV and Excel."""
+"""Tables as spreadsheets save them: CSV, TSV and workbooks. MovieLens has its own kind."""
 
 import dataclasses
+import itertools
+import re
 from collections.abc import Iterable, Iterator
 
 from firth._io.archives import Member
@@ -38,6 +40,8 @@ from firth.text.tables.printed_lists import printed_baskets, printed_segments
 from firth.text.tables.values import item_segments
 
 _MOST_ROWS_ABOVE_BASKETS = 5
+_MOVIELENS_RATING = re.compile(r"\d+(::|\t)\w+\1[\d.]+\1\d+\s*")
+_MOVIELENS_HEADINGS = ("user", "item", "rating", "timestamp")
 
 
 def read_csv(
@@ -56,6 +60,20 @@ def read_csv(
 
 def read_tsv(file: Member, settings: ReaderSettings) -> Iterator[Document]:
     return read_csv(file, settings, "\t" + SEPARATORS)
+
+
+def read_movielens(file: Member, settings: ReaderSettings) -> Iterator[Document]:
+    """Read rows without headings, whose cells have :: or tabs between them and are never quoted."""
+    sample, lines = sample_lines(file.origin, as_text(file.stream, settings.reading.codec))
+    first_line = sample[0] if sample else ""
+    separator = "::" if "::" in first_line else "\t"
+    rows: Iterator[Row] = (
+        Row(number, line.rstrip("\n").split(separator)) for number, line in enumerate(lines, 1)
+    )
+    if _MOVIELENS_RATING.fullmatch(first_line):
+        rows = itertools.chain([Row(0, list(_MOVIELENS_HEADINGS))], rows)
+    table = HeadedTable(file.origin, rows, settings.column_choice)
+    return _read_table(table, settings, is_delimited=True)
 
 
 def read_excel(file: Member, settings: ReaderSettings) -> Iterator[Document]:

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from firth._io.archives import Member
 from firth._io.decoding import as_text, reading
-from firth._io.parquet import open_parquet_table
+from firth._io.parquet import open_arrow_table, open_parquet_table
 from firth.errors import InputError
 from firth.text.fields.cells import AskedValues, Fields, fields_of, fields_of_text_cells
 from firth.text.fields.metadata import FILE_HEADINGS
 from firth.text.readers.office.workbooks import open_sheets
+from firth.text.readers.registry import FORMATS
 from firth.text.tables.json_values import json_values
 from firth.text.tables.layout import SAMPLE, Expected, Row, delimited_rows, folded, heading_row
 from firth.text.tables.values import flatten
@@ -26,19 +27,18 @@ def metadata_rows(file: Member, codec: str, asked: AskedValues) -> list[Fields]:
 
 
 def _rows(file: Member, codec: str, asked: AskedValues) -> Iterator[Fields]:
-    if file.suffix in (".xlsx", ".xlsm"):
+    if file.suffix in FORMATS["excel"].suffixes:
         yield from _workbook_rows(file, asked)
-    elif file.suffix in (".json", ".jsonl", ".ndjson"):
+    elif file.suffix in FORMATS["jsonl"].suffixes:
         for _, value in json_values(file, codec, _EXPECTED.is_heading):
             if isinstance(value, dict):
                 yield fields_of(flatten(value).items())
-    elif file.suffix == ".parquet":
-        with open_parquet_table(file.stream, file.origin, SAMPLE) as table:
+    elif file.suffix in (".parquet", *FORMATS["arrow"].suffixes):
+        open_table = open_parquet_table if file.suffix == ".parquet" else open_arrow_table
+        with open_table(file.stream, file.origin, SAMPLE) as table:
             for batch in table.batches(range(len(table.names))):
                 for values in zip(*batch, strict=True):
                     yield fields_of(zip(table.names, values, strict=True))
-    elif file.suffix in (".xls", ".ods"):
-        raise InputError(f"cannot read {file.origin}. Save it as .xlsx or .csv.")
     else:
         rows = delimited_rows(file.origin, as_text(file.stream, codec, ""), _EXPECTED)
         yield from _under_headings(file.origin, rows, asked)

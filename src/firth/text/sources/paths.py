@@ -12,7 +12,7 @@ SAMPLE = 20  # So many of a list's first items decide.
 HOW_TO_PASS_A_CORPUS = "Give paths, or an iterable of texts or of token lists."
 _SUFFIXES = (
     "txt|text|md|csv|tsv|xlsx?|jsonl?|ndjson|parquet|xml|vrt|conllu|html?|pdf|docx?|epub|tei"
-    "|gz|bz2|xz|zst|zip|tar|tgz"
+    "|ods|odt|rtf|srt|vtt|eml|mbox|arrow|feather|gz|bz2|xz|zst|zip|tar|tgz"
 )
 # A URL, a name with a known suffix, or a pattern.
 PLAINLY_A_PATH = re.compile(
