@@ -2,10 +2,12 @@
 
 import os
 import re
+import zipfile
+from collections.abc import Generator
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from firth._io.archives import members_of
+from firth._io.archives import Member, members_of
 from firth._io.decoding import reading
 from firth._io.options import EncodingOptions
 from firth.config.options import parsed
@@ -29,6 +31,7 @@ READERS = {
     "parquet": parquet.read,
     "csv": table.read,
 }
+_NLPL_MODELS = ("model.bin", "model.txt")  # The first is quicker to read.
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|\([dl]p\d+\n|c[\w.]+\n\w+\n|\}q.\(|\]q.\(", re.DOTALL)
 _SPARSE_ROW = re.compile(rb"\S+([ \t]+\d+:[-+]?[\d.][-+\w.]*)+\s*")
 
@@ -39,13 +42,17 @@ def load_file(path: Path, format: str | None, limit: int | None, encoding: str) 
         raise SettingsError(f"format must be one of {', '.join(READERS)}, not {format!r}.")
     encoding = parsed(EncodingOptions, {"encoding": encoding}).codec
     size = path.stat().st_size
-    with closing(members_of(path)) as members:
+    nlpl_model = _nlpl_model(path, format)
+    with closing(_members(path, nlpl_model)) as members:
         member = next(members, None)
         if member is None:
             raise InputError(f"{path} holds no file.")
         with reading(member.origin):
             read = READERS[_format_of(member.origin, member.head(), format)]
-            vectors = read(VectorFile(member.origin, member.stream, size, limit, encoding))
+            may_cut_words = nlpl_model is not None
+            vectors = read(
+                VectorFile(member.origin, member.stream, size, limit, encoding, may_cut_words)
+            )
         other = next(members, None)
         if other is not None:
             raise InputError(f"{path} holds several files, such as {other.origin}. Unpack one.")
@@ -56,13 +63,30 @@ def is_vector_file(path: Path) -> bool:
     """Whether a file holds vectors, and not text to train on."""
     if not os.path.isfile(path):
         return False
-    with closing(members_of(path)) as members:
+    with closing(_members(path, _nlpl_model(path, None))) as members:
         member = next(members, None)
         head = member.head() if member else b""
     if head.startswith(parquet.MAGIC):
         return parquet.has_vectors(path)
     cells = re.sub(rb"[,;|]", b" ", head.partition(b"\n")[2])  # A table's, under its headings.
     return holds_vectors(head) or (table.is_table(head) and holds_vectors(cells))
+
+
+def _nlpl_model(path: Path, format: str | None) -> str | None:
+    """The name of the model in a zip from the NLPL repository, which holds it twice, with notes."""
+    if path.suffix.lower() != ".zip":
+        return None
+    with reading(path), zipfile.ZipFile(path) as archive:
+        names = {PurePosixPath(name).name for name in archive.namelist()}
+    models = [name for name in _NLPL_MODELS if name in names]
+    if "meta.json" not in names or not models:
+        return None
+    return models[-1] if format and format.lower() == "word2vec" else models[0]
+
+
+def _members(path: Path, only_name: str | None) -> Generator[Member, None, None]:
+    with closing(members_of(path)) as members:
+        yield from (member for member in members if only_name in (None, member.name))
 
 
 def _refuse_other_kinds(origin: str, head: bytes) -> None:

@@ -28,6 +28,7 @@ class VectorFile(NamedTuple):
     size: int  # On disk.
     limit: int | None  # The most rows to read.
     encoding: str
+    may_cut_words: bool = False  # Its maker may have cut a long word inside a character.
 
     def fault(self, row: int, text: str) -> InputError:
         """An error about a row. The message numbers rows from 1, after any header."""
@@ -36,7 +37,7 @@ class VectorFile(NamedTuple):
     def word(self, key: bytes, row: int) -> str:
         """Decode the key of a row."""
         try:
-            return key.decode(self.encoding)
+            return key.decode(self.encoding, "replace" if self.may_cut_words else "strict")
         except UnicodeError:
             fault = f"the word {key[:40]!r} is not {self.encoding.upper()}, or is cut short"
             raise self.fault(row, f"{fault}. firth.load takes encoding=") from None
