@@ -6,6 +6,7 @@ import pytest
 from corpora import segments
 
 import firth
+from firth.errors import SettingsError
 
 POSTS = ["great match 😂 #rain @rain", "rain again 😂 👍🏽 ❤️"]
 WALES = "🏴\U000e0067\U000e0062\U000e0077\U000e006c\U000e0073\U000e007f"
@@ -49,3 +50,10 @@ def test_a_model_applies_the_option_to_queries():
         != model.embed(["rain"], weights="none").tolist()
     )
     assert model.tokenizer.tokenize("#Rain,😂") == ["#rain", "😂"]
+
+
+def test_an_update_keeps_the_option():
+    model = firth.train(POSTS, social=True, min_count=1, method="cbow", dim=2, epochs=1)
+    assert "#sun" in firth.train(["#sun 😂"], init=model, min_count=1, epochs=1).words
+    with pytest.raises(SettingsError, match="was trained with --social"):
+        firth.train(POSTS, init=model, social=False)
