@@ -6,7 +6,7 @@ import json
 import textwrap
 import zipfile
 from pathlib import Path
-from xml.sax.saxutils import escape
+from xml.sax.saxutils import escape, quoteattr
 
 import docx
 import fpdf
@@ -94,6 +94,38 @@ def write_wikiextractor(path, paragraphs):
     path.write_text("".join(articles), "utf-8")
 
 
+def write_subtitles(path, paragraphs):
+    lines = (line for paragraph in paragraphs for line in textwrap.wrap(escape(paragraph), 70))
+    cues = "".join(f"00:00:01.000 --> 00:00:02.000\n{line}\n\n" for line in lines)
+    path.write_text(f"WEBVTT\n\n{cues}", "utf-8")
+
+
+def write_mbox(path, paragraphs):
+    head = "From a@example.org Tue Mar  5 10:00:00 2019\nFrom: a@example.org\nSubject: Minutes\n\n"
+    path.write_text("".join(f"{head}{textwrap.fill(text)}\n\n" for text in paragraphs), "utf-8")
+
+
+def write_alto(path, paragraphs):
+    """Write only a fifth of the text, since this format has an element for each word."""
+    blocks = []
+    for paragraph in paragraphs[: len(paragraphs) // 5]:
+        words = "<SP/>".join(f"<String CONTENT={quoteattr(word)}/>" for word in paragraph.split())
+        blocks.append(f"<TextBlock><TextLine>{words}</TextLine></TextBlock>\n")
+    path.write_text(f"<alto><Layout>{''.join(blocks)}</Layout></alto>", "utf-8")
+
+
+def write_odt(path, paragraphs):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as document:
+        document.writestr("META-INF/manifest.xml", "<manifest/>")
+        document.writestr("content.xml", f"<body>{as_markup(paragraphs)}</body>")
+
+
+def write_rtf(path, paragraphs):
+    escapes = str.maketrans({"\\": "\\\\", "{": "\\{", "}": "\\}"})
+    body = "\\par\n".join(paragraph.translate(escapes) for paragraph in paragraphs)
+    path.write_text(f"{{\\rtf1 {body}}}", "cp1252", "replace")
+
+
 WRITERS = {
     "plain.txt": write_plain,
     "wrapped.txt": write_wrapped,
@@ -102,6 +134,11 @@ WRITERS = {
     "page.html": write_html,
     "book.epub": write_epub,
     "word.docx": write_docx,
+    "writer.odt": write_odt,
+    "rich.rtf": write_rtf,
+    "talk.vtt": write_subtitles,
+    "list.mbox": write_mbox,
+    "alto.xml": write_alto,
     "print.pdf": write_pdf,
     "array.json": write_json,
     "wiki_00": write_wikiextractor,
