@@ -16,7 +16,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from firth._io.archives import Member, is_packed, members_of
-from firth._io.decoding import reading
+from firth._io.decoding import marked_encoding, reading
 from firth._runtime.arrays import Ids, Longs
 from firth._runtime.memory import Budget
 from firth._runtime.options import ResourceOptions
@@ -27,8 +27,8 @@ from firth.corpus.options import CorpusSettings
 from firth.corpus.sentinels import DOCUMENT_END, DROPPED
 from firth.errors import FirthWarning
 from firth.text.documents import Document, Word
-from firth.text.readers.plain import TEXT, read_prose
-from firth.text.readers.registry import format_of
+from firth.text.readers.plain import read_prose
+from firth.text.readers.registry import TEXT, format_of
 from firth.text.sources.files import as_path
 from firth.text.sources.reader import CorpusReader
 
@@ -99,6 +99,8 @@ def _can_be_cut(file: Any, reader: CorpusReader) -> bool:
         member = next(members)
         is_plain_text = format_of(member, reader.options.input_format) is TEXT
         if not is_plain_text or reader.why_left_out(member):
+            return False
+        if marked_encoding(member.head()) in ("utf-16", "utf-32"):
             return False
         head = member.head().decode(errors="ignore")
     # Text that the reader would change, as by joining wrapped lines, must be read as a whole.
