@@ -7,6 +7,7 @@ two further groups of words fall at different places along it.
 
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,13 +15,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firth._io.files import StrPath
+from firth._io.messages import some_of, warn
 from firth._runtime.arrays import Floats
 from firth.errors import InputError
 from firth.model.intervals import directions, intervals
 from firth.model.loading import as_model
 from firth.model.model import Model, Words, as_list
 from firth.model.search import unit
-from firth.text.documents import Word
+from firth.text.documents import Word, parse_id
 
 _FREQUENT_WORDS = 5000
 _MOST_SPLITS = 200_000
@@ -123,8 +125,7 @@ def axis(model: Model | StrPath, start: Words, end: Words, words: Words | None =
         rows = [row for row in range(min(len(model), _FREQUENT_WORDS)) if row not in pole_rows]
     else:
         rows = _find_rows(model, words, "those to place", missing)
-    if not np.linalg.norm(_difference_of_means(model.matrix, start_rows, end_rows)) > 1e-9:
-        raise InputError("the two poles are the same point. Give them different words.")
+    _check_poles_differ(model, start_rows, end_rows)
 
     def cosines_with_axis(matrix: Floats) -> Any:
         return directions(matrix, rows) @ unit(_difference_of_means(matrix, start_rows, end_rows))
@@ -183,6 +184,28 @@ def weat(model: Model | StrPath, x: Words, y: Words, a: Words, b: Words, *, seed
     p_value, splits = _permutation_test(observed, len(x_rows), seed)
     ((low, high),) = intervals(model, effect_size, [effect], math.inf)
     return Weat(effect, p_value, low, high, missing, _CONVENTIONS.format(splits=splits))
+
+
+def line_between(
+    model: Model, start: Sequence[str], end: Sequence[str]
+) -> tuple[Floats, tuple[list[str], list[str]]]:
+    """Give the unit vector from one pole to the other, and the words of each that the model has."""
+    as_key = str if isinstance(model.words[0], str) else parse_id
+    missing: list[Word] = []
+    start_rows = _find_rows(model, list(map(as_key, start)), "one pole", missing)
+    end_rows = _find_rows(model, list(map(as_key, end)), "one pole", missing)
+    _check_poles_differ(model, start_rows, end_rows)
+    if missing:
+        warn(f"not in the model, and left out of the poles: {some_of(list(map(str, missing)))}.")
+    direction = unit(_difference_of_means(model.matrix, start_rows, end_rows))
+    start_words = [str(model.words[row]) for row in start_rows]
+    end_words = [str(model.words[row]) for row in end_rows]
+    return direction, (start_words, end_words)
+
+
+def _check_poles_differ(model: Model, start_rows: list[int], end_rows: list[int]) -> None:
+    if not np.linalg.norm(_difference_of_means(model.matrix, start_rows, end_rows)) > 1e-9:
+        raise InputError("the two poles are the same point. Give them different words.")
 
 
 def _find_rows(model: Model, words: Words, group_name: str, missing: list[Word]) -> list[int]:

@@ -80,6 +80,8 @@ def ids_of(corpus: Corpus, words: Iterable[str]) -> list[int]:
 
 def positions_of(corpus: Corpus, word_ids: Sequence[int]) -> Iterator[Longs]:
     """Yield the positions of each word in turn. One pass over the corpus serves many words."""
+    if not word_ids:
+        return
     ids = np.array(word_ids, np.int64)
     batch_of_word = np.cumsum(corpus.counts[ids]) // _POSITIONS_AT_ONCE
     for batch in np.split(ids, np.flatnonzero(np.diff(batch_of_word)) + 1):
