@@ -1,0 +1,1 @@
+"""The commands that follow what words mean: through time, and between poles."""
