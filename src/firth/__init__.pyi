@@ -19,6 +19,11 @@ from firth.analysis.concepts.association import weat as weat
 from firth.analysis.concepts.inference import Inferred as Inferred
 from firth.analysis.concepts.inference import Near as Near
 from firth.analysis.concepts.inference import infer as infer
+from firth.analysis.concepts.over_time import axis_over_time as axis_over_time
+from firth.analysis.concepts.over_time import weat_over_time as weat_over_time
+from firth.analysis.concepts.trends import PeriodValue as PeriodValue
+from firth.analysis.concepts.trends import Trend as Trend
+from firth.analysis.concepts.trends import Trends as Trends
 from firth.analysis.evaluate.evaluation import Score as Score
 from firth.analysis.evaluate.evaluation import Section as Section
 from firth.analysis.evaluate.evaluation import evaluate as evaluate
@@ -51,6 +56,8 @@ from firth.report.page import write_report as write_report
 from firth.report.plots import plot as plot
 from firth.report.plots import plot_effects as plot_effects
 from firth.report.plots import plot_paths as plot_paths
+from firth.report.time_plots import plot_timeline as plot_timeline
+from firth.report.time_plots import plot_trends as plot_trends
 from firth.text.quoting.concordance import Passage as Passage
 from firth.training.callbacks import Epoch as Epoch
 from firth.version import __version__ as __version__

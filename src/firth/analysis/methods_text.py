@@ -18,6 +18,8 @@ from firth.model.model import Model
 
 if TYPE_CHECKING:
     from firth.analysis.change.regression import Regression
+    from firth.analysis.change.timeline.results import Timeline
+    from firth.analysis.concepts.trends import Trends
 
 _FALSE_DISCOVERIES = (
     f"the false discovery rate was held at {FALSE_DISCOVERY_RATE:.0%} "
@@ -26,11 +28,14 @@ _FALSE_DISCOVERIES = (
 _RULES_TO_NAME = 3
 
 
-def describe_methods(subject: "Model | StrPath | Comparison | Regression") -> str:
+def describe_methods(
+    subject: "Model | StrPath | Comparison | Regression | Timeline | Trends",
+) -> str:
     """Write the paragraph for a paper that says how a model or a result was made.
 
     Args:
-        subject: A model or its path, or the result of `compare` or `regress`.
+        subject: A model or its path, or the result of `compare`, `regress`, `timeline`,
+            `axis_over_time` or `weat_over_time`.
 
     Returns:
         A paragraph with the corpus's size, the rules for words, the settings, firth's version and
@@ -41,10 +46,15 @@ def describe_methods(subject: "Model | StrPath | Comparison | Regression") -> st
         >>> sentences[1]
         'Words were tokenized and lower-cased, and those with at least 5 uses were kept'
     """
+    from firth.analysis.change.timeline.results import Timeline
+    from firth.analysis.concepts.trends import Trends
+
     if isinstance(subject, Model | str | os.PathLike):
         sentences = _model_sentences(as_model(subject))
     elif isinstance(subject, Comparison):
         sentences = _comparison_sentences(subject)
+    elif isinstance(subject, Timeline | Trends):
+        sentences = [*_shared_space_sentences(subject), *subject.method_sentences()]
     else:
         check_is_regression(subject, "describe_methods")
         sentences = _regression_sentences(subject)
@@ -117,13 +127,18 @@ def _comparison_sentences(result: Comparison) -> list[str]:
     return sentences
 
 
-def _regression_sentences(result: "Regression") -> list[str]:
+def _shared_space_sentences(result: "Regression | Timeline | Trends") -> list[str]:
     sentences = [_corpus_size(result.corpus)]
     if result.model.corpus.get("fingerprint") == result.corpus["fingerprint"]:
         sentences += [_word_rules(result.model), _training(result.model)]
     else:
         sentences.append(_training(result.model, "The vectors, which came from a separate model,"))
     sentences += _pooling(result.model)
+    return sentences
+
+
+def _regression_sentences(result: "Regression") -> list[str]:
+    sentences = _shared_space_sentences(result)
     fields = listed(result.by)
     if result.adjust:
         fields += f", adjusting for {listed(result.adjust)}"

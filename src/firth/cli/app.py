@@ -32,12 +32,14 @@ COMMANDS_BY_JOB = {
     "Ask a model about words": {
         "similar": Listing("queries", "List the words nearest to a word."),
         "analogy": Listing("queries", 'Complete "A is to B as C is to ...".'),
-        "axis": Listing("queries", "Place words between two poles."),
+        "axis": Listing("meanings.concepts", "Place words between two poles."),
+        "weat": Listing("meanings.concepts", "Test which words lean to which."),
         "infer": Listing("queries", "List the neighbours of a word that the model lacks."),
     },
     "Study how words differ between texts": {
         "compare": Listing("comparison", "Find the words whose use changed."),
         "regress": Listing("evidence", "Test whether chosen words differ between groups."),
+        "timeline": Listing("meanings.timeline", "Find when each word changed."),
         "passages": Listing("evidence", "Quote words in their contexts."),
     },
     "Work with documents and baskets": {

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 import typer
 
 import firth
-from firth._io.messages import warn
 from firth.cli.options import (
     AsCsv,
     AsJson,
@@ -14,15 +13,12 @@ from firth.cli.options import (
     ModelPath,
     addresses,
     as_keys,
-    top_option,
     with_options,
-    word_list,
 )
 from firth.cli.output import (
     check_one_format,
     interval,
     print_dicts,
-    print_json,
     print_records,
     print_table,
 )
@@ -30,8 +26,6 @@ from firth.config.options import options_of
 from firth.model.model import NEIGHBOURS, Model
 from firth.text.documents import Word
 from firth.text.options import ReadingOptions
-
-_WORDS_AT_EACH_END = 10
 
 
 def similar(
@@ -105,54 +99,6 @@ def _neighbours_with_intervals(
     for word, cosine, low, high, share in neighbours:
         rows.append([word, f"{cosine:.3f}", interval(low, high), f"{share:.0%}"])
     return [neighbour._asdict() for neighbour in neighbours], rows
-
-
-def axis(
-    model: ModelPath,
-    start: Annotated[
-        list[str],
-        typer.Option("--from", metavar="WORDS", help="The words of one pole, such as he,him."),
-    ],
-    end: Annotated[
-        list[str],
-        typer.Option("--to", metavar="WORDS", help="The words of the other, such as she,her."),
-    ],
-    words: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[WORD...]",
-            help="The words to place. By default, the frequent words nearest to each pole.",
-        ),
-    ] = None,
-    more_words: Annotated[list[str] | None, typer.Option("--words", hidden=True)] = None,
-    top: Annotated[
-        int, top_option("How many words to list at each end, if you name none.")
-    ] = _WORDS_AT_EACH_END,
-    as_json: AsJson = False,
-) -> None:
-    """Place words on the line from one pole to another, such as from war to peace.
-
-    A word's position is negative towards --from, and positive towards --to.
-
-    Examples:
-        firth axis model --from war,army --to peace,friendship navy commerce
-    """
-    loaded = firth.load(model)
-    asked = word_list(loaded, (words or []) + (more_words or [])) or None
-    result = firth.axis(loaded, word_list(loaded, start), word_list(loaded, end), asked)
-    places = result.positions
-    if not asked and len(places) > 2 * top:
-        places = places[:top] + places[-top:]
-    if as_json:
-        print_json({"positions": [place._asdict() for place in places], "missing": result.missing})
-    else:
-        rows = [
-            (place.word, f"{place.position:+.3f}", interval(place.low, place.high))
-            for place in places
-        ]
-        print_table(rows, "<><")
-    if result.missing:
-        warn(f"not in the model: {', '.join(map(str, result.missing))}")
 
 
 @with_options(options_of(ReadingOptions), first=("column",))
