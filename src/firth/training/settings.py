@@ -175,7 +175,7 @@ def with_pooling(given: Given, default: AnyMethod) -> Given:
 
     Comparisons never pool, as one form's change would then show in the others.
     """
-    if is_grouped(given):
+    if is_grouped(given) or given.get("graph"):
         if given.get("pool_forms"):
             raise SettingsError("--pool-forms applies to words, not to items or nodes.")
         return given

@@ -72,6 +72,12 @@ def test_items_are_never_pooled():
         firth.train(baskets, baskets=True, pool_forms=True, **SMALL)
 
 
+def test_nodes_are_never_pooled():
+    edges = [line.split()[1:4:2] for line in inflected_lines()[:300]]
+    model = firth.train(edges, graph=True, method="hybrid", walks=1, walk_length=5, **SMALL)
+    assert not model.settings["pool_forms"]
+
+
 def test_ids_are_never_pooled():
     ids = [[number % 7, number % 5, number % 3] for number in range(300)]
     assert not firth.train(ids, **SMALL).settings["pool_forms"]

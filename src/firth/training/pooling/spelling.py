@@ -69,9 +69,11 @@ class Splits:
             # If the endings start alike, the pair is found again under its longer stem.
             is_pair = (stems[:-gap] == stems[gap:]) & (initials[:-gap] != initials[gap:])
             batches.append([splits[:-gap][is_pair], splits[gap:][is_pair]])
-        earlier, later = np.hstack(batches)
+        pairs: Longs = np.hstack(batches)
+        earlier, later = pairs
         is_in_order = self._endings[earlier] < self._endings[later]
-        return np.where(is_in_order, earlier, later), np.where(is_in_order, later, earlier)
+        firsts, seconds = np.where(is_in_order, pairs, pairs[::-1])
+        return firsts, seconds
 
     def with_all_pairs(self, changes: Iterable[Change]) -> list[Change]:
         """Return the same changes, each with its pairs in the whole vocabulary."""
