@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from measure import Cost, run
 
+PEER_DIM = 100  # The default of gensim and of fastText.
+
 
 class PeerResult(NamedTuple):
     cost: Cost
@@ -18,7 +20,9 @@ class PeerResult(NamedTuple):
     loss: float | None
 
 
-def run_peer(name, corpus, folder: Path, threads, seed=1, stanford=None) -> PeerResult:
+def run_peer(
+    name, corpus, folder: Path, threads, seed=1, stanford=None, dim=PEER_DIM
+) -> PeerResult:
     """Run a peer, unless it has already run in `folder`.
 
     The name is "stanford-DIM", with the folder of its programs in `stanford`, or one that
@@ -33,7 +37,7 @@ def run_peer(name, corpus, folder: Path, threads, seed=1, stanford=None) -> Peer
             cost = _run_stanford(stanford, dim, corpus, folder, threads)
         else:
             script = Path(__file__).with_name("peer_process.py")
-            command = [sys.executable, script, name, corpus, folder, threads, seed]
+            command = [sys.executable, script, name, corpus, folder, threads, seed, dim]
             cost = run(command, folder / "log")
         cost_file.write_text(json.dumps(cost))
 
