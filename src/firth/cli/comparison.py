@@ -7,6 +7,7 @@ import typer
 
 import firth
 from firth._io.messages import note
+from firth.analysis.statistics.placebo import MARKS
 from firth.cli.options import (
     AsCsv,
     AsJson,
@@ -32,7 +33,7 @@ _PATHS = 6
 _NEIGHBOURS_IN_A_ROW = 3
 
 
-@with_options(options_in(firth.compare), first=("labels", "by", "names", "metadata"))
+@with_options(options_in(firth.compare), first=("labels", "by", "cluster_by", "names", "metadata"))
 def compare(
     sides: Annotated[
         list[str],
@@ -60,8 +61,9 @@ def compare(
 ) -> None:
     """Find the words that are used differently in one corpus than in another.
 
-    A star marks a word that moved further than chance would explain. Models that are trained
-    already can be compared too, but their words are only ranked, and not tested.
+    A star marks a word that moved further than chance would explain, and two stars one that also
+    stands out from the words of like frequency. Models that are trained already can be compared
+    too, but their words are only ranked, and not tested.
 
     Examples:
         firth compare "speeches/1[78]*" "speeches/19*" --labels early,late
@@ -92,20 +94,13 @@ def compare(
     if as_json or as_csv:
         print_records(changes, as_json)
     else:
-        if asked or top or not _would_mislead(result, as_paths):
-            print_rows = _print_paths if as_paths else _print_changes
-            print_rows(result, changes)
-            write("")
-        _print_summary(result, methods)
+        print_rows = _print_paths if as_paths else _print_changes
+        print_rows(result, changes)
+        write("")
+        _print_summary(result, changes, methods)
 
     if output:
         _tell_titles(result, output, bool(options["quiet"]))
-
-
-def _would_mislead(result: "Comparison", as_paths: bool) -> bool:
-    """Tell whether the top words could as well have come from chance."""
-    is_untested = bool(result.documents) and not result.deals
-    return result.is_too_small or (as_paths and is_untested)
 
 
 def percentile_cell(percentile: float | None) -> str:
@@ -113,53 +108,64 @@ def percentile_cell(percentile: float | None) -> str:
     return "-" if percentile is None else str(int(percentile))
 
 
-def _score_cell(change: "Change") -> str:
-    if change.score is None:
-        return "-"
-    mark = "*" if change.significant else " "
-    return f"{change.score:.2f}{mark}"
+def _verdict_cells(change: "Change") -> list[str]:
+    """Give a word with its effect, marked by its stars, and its percentile."""
+    effect = "-  " if change.effect is None else f"{change.effect:.2f}{MARKS[change.verdict]:<2}"
+    return [str(change.word), effect, percentile_cell(change.percentile)]
 
 
 def _print_changes(result: "Comparison", changes: list["Change"]) -> None:
     """Print a row for each word, with the two slices side by side."""
-    headings = ["word", "score"]
+    headings = ["word", "effect", "percentile"]
     for name in result.names:
         headings += ["count", f"near, in {name}"]
     rows = [headings]
     for change in changes:
-        row = [str(change.word), _score_cell(change)]
+        row = _verdict_cells(change)
         for count, neighbours in change.described(_NEIGHBOURS_IN_A_ROW):
             row += [count, ", ".join(neighbours)]
         rows.append(row)
-    print_table(rows, "<>><><")
+    print_table(rows, "<>>><><")
 
 
 def _print_paths(result: "Comparison", changes: list["Change"]) -> None:
     """Print a row for each word and slice."""
-    rows = [["word", "score", "slice", "count", "moved", "by chance", "near"]]
+    rows = [["word", "effect", "percentile", "slice", "count", "step", "by chance", "near"]]
     for change in changes:
         for index, (count, neighbours) in enumerate(change.described()):
-            word_cells = [str(change.word), _score_cell(change)] if index == 0 else ["", ""]
-            moved, by_chance = _distance_cells(change, index)
-            near = ", ".join(neighbours)
-            rows.append([*word_cells, result.names[index], count, moved, by_chance, near])
-    print_table(rows, "<><>><<")
-    if any(limit is not None for change in changes for limit in change.chance):
+            word_cells = _verdict_cells(change) if index == 0 else ["", "", ""]
+            name = result.names[index]
+            mark = ">" if change.significant and name == change.when else " "
+            step_cells = _step_cells(change, index)
+            rows.append([*word_cells, f"{mark}{name}", count, *step_cells, ", ".join(neighbours)])
+    print_table(rows, "<>><>><<")
+    write("A step is the word's distance from itself in the slice before.")
+    if any(any(change.step_beyond_chance) for change in changes):
         write("! It moved further than 95% of similar words do when the documents are shuffled.")
+    if any(change.significant for change in changes):
+        write("> The changed use begins here.")
 
 
-def _distance_cells(change: "Change", index: int) -> tuple[str, str]:
-    distance, limit = change.distances[index], change.chance[index]
-    mark = "!" if change.beyond_chance[index] else " "
-    moved = "- " if distance is None else f"{distance:.2f}{mark}"
+def _step_cells(change: "Change", index: int) -> tuple[str, str]:
+    distance, limit = change.step_distances[index], change.step_chance[index]
+    mark = "!" if change.step_beyond_chance[index] else " "
+    step = "- " if distance is None else f"{distance:.2f}{mark}"
     by_chance = "" if limit is None else f"up to {limit:.2f}"
-    return moved, by_chance
+    return step, by_chance
 
 
-def _print_summary(result: "Comparison", with_methods: bool) -> None:
-    summary = result.summary(result.names)
-    # The summary is also the footnote to the stars in the table.
-    print_paragraph(f"* {summary}" if result.significant else summary)
+def _print_summary(result: "Comparison", changes: list["Change"], with_methods: bool) -> None:
+    if any(change.significant for change in changes):
+        write("** It stands out.  * It differs, but not unusually for a word of its frequency.")
+    print_paragraph(result.summary(result.names))
+    for change in changes:
+        if change.note:
+            print_paragraph(f'"{change.word}" is not tested. {change.note}')
+        elif change.carried_by:
+            print_paragraph(
+                f'On one side, most uses of "{change.word}" come from one {result.cluster_by}, '
+                f"{change.carried_by}."
+            )
     if with_methods:
         write("")
         print_paragraph(firth.describe_methods(result))

@@ -23,11 +23,16 @@ def as_units(corpus: Corpus, documents: Longs) -> tuple[Longs, bool]:
     """
     if len(documents) >= FEWEST_DOCUMENTS:
         return documents, False
-    length = max(int(np.diff(documents).sum()) // _BLOCKS, _SHORTEST_BLOCK)
+    return blocks_of(corpus, documents, _BLOCKS), True
+
+
+def blocks_of(corpus: Corpus, documents: Longs, count: int) -> Longs:
+    """Cut the documents into about `count` ranges in all."""
+    length = max(int(np.diff(documents).sum()) // count, _SHORTEST_BLOCK)
     blocks: list[tuple[int, int]] = []
     for start, stop in documents.tolist():
         blocks += itertools.pairwise(_cuts(corpus, start, stop, length))
-    return np.array(blocks), True
+    return np.array(blocks)
 
 
 def _cuts(corpus: Corpus, start: int, stop: int, length: int) -> list[int]:

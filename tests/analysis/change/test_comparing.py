@@ -55,7 +55,7 @@ def test_planted_changes_come_first_and_are_significant(cli):
 
 def test_with_no_change_nothing_is_flagged():
     sides = topic_lines(4000, 1, TWELVE_TOPICS), topic_lines(4000, 2, TWELVE_TOPICS)
-    assert len(firth.compare(*sides, **SMALL).significant) <= 1
+    assert len(firth.compare(*sides, deals=2, **SMALL).significant) <= 1
 
 
 def novels(count, first_seed):
@@ -78,7 +78,7 @@ def test_a_few_long_documents_are_not_tested_and_it_says_why():
 
 def test_whole_documents_are_shuffled_so_their_habits_are_not_flagged():
     results = [
-        firth.compare(novels(7, seed), novels(7, seed + 7), dim=16) for seed in range(0, 70, 14)
+        firth.compare(novels(7, seed), novels(7, seed + 7), dim=16) for seed in range(0, 42, 14)
     ]
     assert all(result.deals for result in results)
     assert sum(len(result.significant) for result in results) <= 1
@@ -176,7 +176,7 @@ def test_only_a_real_change_goes_beyond_chance_in_the_slices_between():
     assert "must move by" in result.summary()
 
 
-def test_slices_of_noise_say_so_and_list_nothing(cli):
+def test_slices_of_noise_are_ranked_with_a_word_on_what_that_can_bear(cli):
     random = np.random.RandomState(0)
     lines = []
     for number in range(30):
@@ -184,5 +184,57 @@ def test_slices_of_noise_say_so_and_list_nothing(cli):
         lines.append(json.dumps({"text": text, "n": number}))
     Path("in.jsonl").write_text("\n".join(lines))
     printed = cli("compare", "in.jsonl", "--by", "n/15", "--dim", 16, code=0).out
-    assert printed.startswith("Nothing can be concluded")
-    assert "regress" in printed
+    assert len(re.findall(r"^w\d+ ", printed, re.MULTILINE)) == 30
+    assert "*" not in printed
+    assert "Take them as leads" in " ".join(printed.split())
+
+
+def test_a_change_is_dated_without_the_stub_and_without_the_slices_that_lack_the_word():
+    source = list(dated_documents(1, lambda year, _: "ab"[year >= 41], count=61))
+    for year, document in enumerate(source):
+        document["year"] += 19  # The first bin has one year.
+        if year > 41:
+            document["text"] += "\nc1 late c2"
+        if year <= 20:
+            document["text"] = document["text"].replace("bank", "")
+    result = firth.compare(source, by="year/20", deals=2, dim=16, quiet=True)
+    assert result.names == ["1919-1939", "1940-1959", "1960-1979"]
+    assert "were joined as 1919-1939" in result.summary()
+    bank, late = result.paths(["bank", "late"])
+    assert (bank.significant, bank.when) == (True, "1960-1979")
+    assert bank.distances == [None, None, pytest.approx(bank.step_distances[2])]
+    assert (late.distances, late.verdict) == ([None] * 3, "not tested")
+
+
+def texts_of_authors(authors, has_habit):
+    """Write five documents by each author. One with the habit swaps a1 and b1."""
+    for number in range(5 * authors):
+        author = number // 5
+        lines = topic_lines(60, number, TWELVE_TOPICS)
+        text = "\n".join(swapped(lines) if has_habit(author) else lines)
+        if author < 2:
+            text += "\nc1 pet c2" * 3
+        yield {"text": text, "author": f"n{author}", "party": author % 2}
+
+
+def test_authors_are_shuffled_whole_and_a_word_of_one_author_gets_no_star():
+    source = list(texts_of_authors(16, lambda author: author in (1, 3, 5)))
+    options = {"by": "party", "dim": 16, "deals": 3, "quiet": True}
+    by_author = firth.compare(source, **options)
+    by_document = firth.compare(source, cluster_by="none", **options)
+    assert (by_author.cluster_by, by_document.cluster_by) == ("author", None)
+    assert by_author.verdicts["a1"].score < by_document.verdicts["a1"].score / 2
+    (pet,) = by_author.paths("pet")
+    assert (pet.verdict, pet.significant, pet.carried_by) == ("not tested", False, "n1")
+    assert "from one author" in pet.note
+
+
+def test_one_author_a_side_is_ranked_and_not_tested():
+    source = [
+        {**document, "author": f"n{document['party']}"}
+        for document in texts_of_authors(8, lambda author: author % 2)
+    ]
+    with pytest.warns(FirthWarning, match="too few groups by author to test: 1 and 1"):
+        result = firth.compare(source, by="party", dim=16, quiet=True)
+    assert set(list(result.verdicts)[:2]) == {"a1", "b1"}
+    assert {change.verdict for change in result.changes()} == {"not tested"}

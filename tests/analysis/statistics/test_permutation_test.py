@@ -4,7 +4,13 @@ import numpy as np
 from scipy.stats import false_discovery_control
 
 from firth.analysis.statistics.false_discovery import benjamini_hochberg
-from firth.analysis.statistics.permutation import Distances, permutation_test
+from firth.analysis.statistics.permutation import (
+    Distances,
+    concatenate,
+    matched_distances,
+    null_scores,
+    permutation_test,
+)
 from firth.analysis.statistics.sensitivity import sensitivity
 
 
@@ -17,7 +23,10 @@ def test_a_word_is_not_significant_for_being_rare():
 
     observed = distances_by_chance()
     observed.values[4000] *= 5  # Still less than any rare word's.
-    result = permutation_test(observed, [distances_by_chance() for _ in range(4)])
+    permutations = [distances_by_chance() for _ in range(4)]
+    matched = matched_distances(concatenate(permutations), observed.covariates)
+    scores = (observed.values - matched.medians) / matched.deviations
+    result = permutation_test(scores, np.concatenate(null_scores(permutations)), counts > 0)
     assert np.flatnonzero(result.is_significant).tolist() == [4000]
 
 

@@ -1,13 +1,13 @@
 """The results of `compare`: a `Comparison` of the slices, and a `Change` for each word."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from firth._io.notebooks import IN_A_NOTEBOOK, html_table
 from firth.analysis.change.distances import cosine_distance
 from firth.analysis.records import Records
-from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE
+from firth.analysis.statistics.placebo import NOT_TESTED, describe_verdicts, stands_out, verdict_of
 from firth.analysis.statistics.sensitivity import Sensitivity
 from firth.errors import UnknownWordError
 from firth.model.model import Model, Words, as_list
@@ -15,11 +15,15 @@ from firth.text.documents import Word
 from firth.text.quoting.concordance import Passage
 
 NEIGHBOURS = 5
+_ONLY_LEADS = (
+    "The ranking still shows which words moved furthest. Take them as leads, and read their "
+    "passages: any of them may be there by chance."
+)
 
 
 @dataclass(frozen=True)
 class Change:
-    """How one word's use differs from the first slice of a comparison to the last.
+    """How one word's use differs between the slices of a comparison.
 
     Each list has an item for each slice.
 
@@ -27,17 +31,31 @@ class Change:
         word: The word, as training spells it.
         score: How far the word moved, in standard deviations above the median of its null
             distribution. Without a test, it is the distance less the median for words of like
-            frequency. It is None if the first slice or the last has no vector for the word.
+            frequency. It is None unless two slices have a vector for the word.
         p_value: The probability of so high a score by chance, or None if there was no test.
         significant: Whether the word changed, at a false discovery rate of 5%, or None likewise.
         counts: The word's uses, or None where they are unknown.
-        distances: Its cosine distance from itself in the first slice that has it.
+        distances: Its cosine distance from itself in the first slice that has it, or None where
+            there is nothing to measure.
         neighbours: Its five nearest words.
         too_rare: Whether it has too few uses for a vector.
         chance: The 95th percentile of the distance's null distribution, where there is one.
         beyond_chance: Whether the distance is above that. Unlike `significant`, this makes no
             allowance for testing many words.
         slices: The names of the slices.
+        effect: How much the word changed: the distance where it scores highest, less the median
+            of the null distribution. Significant words are ranked by this.
+        percentile: Where that stands among the effects of words of like frequency, from 0 to 100.
+        stands_out: Whether the change is significant, and its percentile is 95 or more.
+        verdict: "stands out", "differs, as most words do", "no difference found" or "not tested".
+        when: The slice in which the changed use begins. Without a significant change, it is only
+            where the word moved most.
+        carried_by: The group, such as an author, that has most of the word's uses before that
+            change or after it, or None.
+        note: Why the word could not be tested, if others could.
+        step_distances: Its distance from itself in the previous slice.
+        step_chance: The 95th percentile of that distance's null distribution.
+        step_beyond_chance: Whether the distance is above that.
 
     Example:
         >>> (change,) = comparison.paths("economy")
@@ -56,6 +74,16 @@ class Change:
     chance: list[float | None]
     beyond_chance: list[bool | None]
     slices: list[str]
+    effect: float | None
+    percentile: float | None
+    stands_out: bool
+    verdict: str
+    when: str | None
+    carried_by: str | None
+    note: str | None
+    step_distances: list[float | None]
+    step_chance: list[float | None]
+    step_beyond_chance: list[bool | None]
 
     def rows(self) -> list[dict[str, Any]]:
         """Flatten the change into a row for each slice, as `--csv` prints it."""
@@ -71,6 +99,14 @@ class Change:
                 "chance": self.chance[index],
                 "beyond_chance": self.beyond_chance[index],
                 "neighbours": " ".join(map(str, self.neighbours[index])),
+                "effect": self.effect,
+                "percentile": self.percentile,
+                "stands_out": self.stands_out,
+                "verdict": self.verdict,
+                "when": self.when,
+                "carried_by": self.carried_by,
+                "step_distance": self.step_distances[index],
+                "step_chance": self.step_chance[index],
             }
             for index, name in enumerate(self.slices)
         ]
@@ -86,23 +122,41 @@ class Change:
 
 
 class Verdict(NamedTuple):
-    """A word's score from the first slice to the last, and the test's outcome if there was one."""
+    """What is known of a word where it scores highest. `Change` explains the fields."""
 
     score: float | None = None
     p_value: float | None = None
     significant: bool | None = None
+    effect: float | None = None
+    percentile: float | None = None
+    split: int | None = None  # The index of the slice in which the changed use begins.
+    carried_by: str | None = None
+    has_too_few_units: bool = False
+
+    @property
+    def stands_out(self) -> bool:
+        return stands_out(self.significant, self.percentile)
+
+    @property
+    def level(self) -> str:
+        """The verdict in words."""
+        return (
+            NOT_TESTED if self.has_too_few_units else verdict_of(self.significant, self.percentile)
+        )
 
 
 class Step(NamedTuple):
-    """A word's distance from the first slice to another, and the most that chance would give."""
+    """A word's distances from the first slice and the previous, and the most that chance gives."""
 
     distance: float | None = None
     chance: float | None = None
+    from_previous: float | None = None
+    chance_from_previous: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """The result of `firth.compare`: which words are used differently in the last slice.
+    """The result of `firth.compare`: which words are used differently in some slices.
 
     Start with `summary()`. Then `changes()` lists the words that changed most, and `paths()`
     follows words of your choice. A slice is one of the corpora or models, or one part of a corpus.
@@ -110,17 +164,21 @@ class Comparison:
     Attributes:
         names: The slices' names, in order.
         models: A model for each slice, aligned with the last one.
-        verdicts: The score, p-value and significance of each word that the first slice and the
-            last share, highest score first.
+        verdicts: The score, test and effect of each word that two slices share. Those that stand
+            out come first, then the other significant ones, each by the size of the effect. The
+            rest follow by score.
         counts: For each slice, the uses of each word whose count is known.
         deals: The number of permutations in the test. It is 0 if there was no test.
-        steps: For each slice after the first, each word's distance from the first slice, and the
-            95th percentile of that distance's null distribution.
+        steps: For each slice after the first, each word's distances from the first slice and the
+            previous one, and the 95th percentiles of their null distributions.
         caveat: Why there was no test, or why the test shows nothing.
         sensitivity: How large a change the test could have found.
         documents: The number of documents in each slice, or None if models were compared.
         are_paths: Whether `names` are those of files or folders, which pages do not show.
         quote: A function from words to their typical passages, if `passages` was given.
+        cluster_by: The field whose documents were permuted together, or None.
+        has_blocks: Whether blocks of a lone document were permuted.
+        notes: Sentences on those units, and on any bins that were joined.
 
     Example:
         >>> comparison.names[0]
@@ -140,16 +198,17 @@ class Comparison:
     documents: list[int] | None = None
     are_paths: bool = False
     quote: Callable[[list[str]], list[Passage]] | None = None
+    cluster_by: str | None = None
+    has_blocks: bool = False
+    notes: list[str] = field(default_factory=list)
 
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(self.names)}: {len(self.verdicts):,} words>"
 
     def _repr_html_(self) -> str:
-        if self.is_too_small:
-            return html_table(self.summary(), [])
         rows = []
         for change in self.changes(IN_A_NOTEBOOK):
-            row = {"word": change.word, "score": change.score, "significant": change.significant}
+            row = {"word": change.word, "effect": change.effect, "verdict": change.verdict}
             for title, near in zip(self.titles, change.neighbours, strict=True):
                 row[f"near, in {title}"] = " ".join(map(str, near))
             rows.append(row)
@@ -164,8 +223,13 @@ class Comparison:
 
     @property
     def significant(self) -> list[Word]:
-        """The words that changed by more than chance, highest score first."""
+        """The words that changed by more than chance, in the order of `verdicts`."""
         return [word for word, verdict in self.verdicts.items() if verdict.significant]
+
+    @property
+    def standing_out(self) -> list[Word]:
+        """Those of them that changed more than 95% of the words of like frequency."""
+        return [word for word, verdict in self.verdicts.items() if verdict.stands_out]
 
     @property
     def is_too_small(self) -> bool:
@@ -179,26 +243,30 @@ class Comparison:
             names: What to call the slices. By default they have their `titles`.
 
         Returns:
-            How many words changed and how large a change could have been found, or else why
-            nothing can be said.
+            How many words changed and how large a change could have been found, or else what the
+            ranking can bear without a test. The `notes` follow, each on a line.
 
         Example:
             >>> "differ by more than chance" in comparison.summary()
             True
         """
         names = names or self.titles
-        shared = f"{len(self.verdicts):,} words that {names[0]} and {names[-1]} share"
+        sharers = " and ".join(names) if len(names) == 2 else "two or more of the slices"
+        shared = f"{len(self.verdicts):,} words that {sharers} share"
         if not self.sensitivity:
-            return f"The {shared} can be ranked, but not tested. {self.caveat}"
-        if self.is_too_small:
-            return f"Nothing can be concluded about the {shared}. {self.caveat}"
-        return (
-            f"{len(self.significant):,} of the {shared} differ by more than chance, at a false "
-            f"discovery rate of {FALSE_DISCOVERY_RATE:.0%}.\n{self.sensitivity.describe()}"
-        )
+            lines = [f"The {shared} can be ranked, but not tested. {self.caveat}", _ONLY_LEADS]
+        elif self.is_too_small:
+            lines = [f"None of the {shared} can be shown to differ. {self.caveat}", _ONLY_LEADS]
+        else:
+            levels = [verdict.level for verdict in self.verdicts.values()]
+            finding = describe_verdicts(levels, f"tested words that {sharers} share")
+            lines = [finding, self.sensitivity.describe()]
+            if not self.significant:
+                lines.append(_ONLY_LEADS)
+        return "\n".join([*lines, *self.notes])
 
     def changes(self, top: int | None = None) -> Records[Change]:
-        """List the words that the first slice and the last share, most changed first.
+        """List the words that two slices share: first those that stand out, most changed first.
 
         Args:
             top: How many words to list. By default, all of them.
@@ -208,7 +276,7 @@ class Comparison:
 
         Example:
             >>> first, second = comparison.changes(top=2)
-            >>> first.score > second.score
+            >>> first.effect > second.effect
             True
         """
         return self.paths(list(self.verdicts)[:top])
@@ -246,12 +314,21 @@ class Comparison:
         """
         if word not in self.models[0]:
             return self._distances_from_first_use(word), [None] * len(self.names)
-        steps = [Step(0.0), *(slice_steps.get(word, Step()) for slice_steps in self.steps)]
-        return [step.distance for step in steps], [step.chance for step in steps]
+        steps = self._steps_of(word)
+        distances = [step.distance for step in steps]
+        if any(distance is not None for distance in distances):
+            distances[0] = 0.0
+        return distances, [step.chance for step in steps]
+
+    def _steps_of(self, word: Word) -> list[Step]:
+        return [Step(), *(slice_steps.get(word, Step()) for slice_steps in self.steps)]
 
     def _change(self, word: Word, neighbours_by_slice: list[dict[Word, list[Word]]]) -> Change:
         verdict = self.verdicts.get(word, Verdict())
         distances, chance = self.path(word)
+        steps = self._steps_of(word)
+        step_distances = [step.from_previous for step in steps]
+        step_chance = [step.chance_from_previous for step in steps]
         return Change(
             word=word,
             score=verdict.score,
@@ -262,12 +339,29 @@ class Comparison:
             neighbours=[neighbours.get(word, []) for neighbours in neighbours_by_slice],
             too_rare=[word not in neighbours for neighbours in neighbours_by_slice],
             chance=chance,
-            beyond_chance=[
-                None if distance is None or limit is None else distance > limit
-                for distance, limit in zip(distances, chance, strict=True)
-            ],
+            beyond_chance=_beyond(distances, chance),
             slices=self.names,
+            effect=verdict.effect,
+            percentile=verdict.percentile,
+            stands_out=verdict.stands_out,
+            verdict=verdict.level,
+            when=None if verdict.split is None else self.names[verdict.split],
+            carried_by=verdict.carried_by,
+            note=self._why_untested(word),
+            step_distances=step_distances,
+            step_chance=step_chance,
+            step_beyond_chance=_beyond(step_distances, step_chance),
         )
+
+    def _why_untested(self, word: Word) -> str | None:
+        if word not in self.verdicts:
+            return "Fewer than two slices have enough uses of it, so there is no distance."
+        if not self.verdicts[word].has_too_few_units:
+            return None
+        source = self.cluster_by or "document"
+        if len(self.names) == 2:
+            return f"On a side, all its uses are from one {source}, so chance cannot be judged."
+        return f"Its uses are from one {source}, or from too few slices, to judge chance by."
 
     def _spelling(self, word: Word) -> Any:
         """Spell a word that the user typed as training spelled it."""
@@ -286,8 +380,16 @@ class Comparison:
         vectors = [None if model.find(word) is None else model[word] for model in self.models]
         first = next((vector for vector in vectors if vector is not None), None)
         return [
-            None if vector is None else float(cosine_distance(first, vector)) for vector in vectors
+            None if vector is None or vector is first else float(cosine_distance(first, vector))
+            for vector in vectors
         ]
+
+
+def _beyond(distances: list[float | None], limits: list[float | None]) -> list[bool | None]:
+    return [
+        None if distance is None or limit is None else distance > limit
+        for distance, limit in zip(distances, limits, strict=True)
+    ]
 
 
 def _neighbours(model: Model, words: list[Word]) -> dict[Word, list[Word]]:

@@ -3,15 +3,15 @@
 The corpora, or the parts of one corpus, are called slices. The steps are:
 
 1. Train a model on each slice (`slices.py`).
-2. Align the first model with the last, and measure the cosine distance between each word's two
-   vectors (`distances.py`).
-3. Shuffle the documents between those two slices, and repeat steps 1 and 2. A few such
-   permutations show how far words move by chance alone.
-4. Report the words that moved significantly further than that (`statistics/permutation.py`).
+2. Align the models with the last one. Measure each word's cosine distance between neighbouring
+   slices, and between the earlier and the later slices at each split (`distances.py`).
+3. Shuffle the documents, or groups of them, between the slices, and repeat steps 1 and 2. A few
+   such permutations show how far words move by chance alone.
+4. Find the words that moved significantly further than that (`judging.py`).
+5. Rank the words by how far they moved beyond chance, and place each among words of like frequency.
 
-A slice between the first and the last is measured from the first in the same way, to show when a
-word moved, but it has no part in the test. Models that are trained already have no documents to
-shuffle, so their words are ranked and not tested.
+Models that are trained already have no documents to shuffle, so their words are ranked and not
+tested.
 """
 
 import dataclasses
@@ -27,16 +27,19 @@ from firth._io.folders import kind_of
 from firth._io.messages import note, warn
 from firth.analysis.change.alignment import align
 from firth.analysis.change.changes import Comparison, Step, Verdict
-from firth.analysis.change.distances import Movement, cosine_distance, measure_movement
+from firth.analysis.change.distances import (
+    NO_GROUP,
+    Contrast,
+    Usage,
+    cosine_distance,
+    measure_movements,
+)
+from firth.analysis.change.judging import Judge, Movements, Strongest
 from firth.analysis.change.options import ComparisonOptions, labelled
 from firth.analysis.change.titles import reveals_paths
 from firth.analysis.retrieval.options import PASSAGE_WIDTH
-from firth.analysis.statistics.permutation import (
-    Distances,
-    concatenate,
-    matched_distances,
-    permutation_test,
-)
+from firth.analysis.statistics.permutation import PermutationTest
+from firth.analysis.statistics.placebo import VERDICTS, percentiles
 from firth.analysis.statistics.sensitivity import sensitivity
 from firth.config.options import Given, flag, group_of
 from firth.errors import InputError, SettingsError
@@ -52,11 +55,9 @@ if TYPE_CHECKING:
     from firth.analysis.change.slices import Slices, TrainedSlice
     from firth.training.backend import Backend
 
-_PERMUTATIONS_OF_A_MIDDLE_SLICE = 2  # It needs only a 95th percentile, and no far tail.
 _OPTIONS_FOR_MODELS = {"quiet", "labels"}
 _TOO_SMALL = (
-    "The slices are too small: chance alone moves nearly every word as far as a new meaning would. "
-    "Take wider bins, such as --by year/50, or test chosen words with `firth regress`."
+    "The slices are too small: chance alone moves nearly every word as far as a new meaning would."
 )
 
 
@@ -97,38 +98,44 @@ def _compare_corpora(
         permutations = _permutations(slices, backend, 0 if slices.caveat else options.deals)
         quote = _passage_finder(slices, models[-1], backend, options.passages)
 
-    movements = [_movement(trained[0], side) for side in trained[1:]]
+    words = slices.corpus.words
+    observed = measure_movements(models, [side.usage for side in trained], _rows_of(words))
+    judge = Judge(observed, permutations, slices.can_test)
+    test = judge.test() if permutations else None
     result = Comparison(
         names=slices.names,
         models=models,
-        verdicts=_untested_verdicts(movements[-1]),
+        verdicts=_verdicts(words, judge.strongest, test, slices.groups.names),
         counts=[side.counts for side in trained],
-        deals=len(permutations[-1]),
-        steps=list(map(_steps, movements, permutations)),
+        deals=len(permutations),
+        steps=_steps(words, observed, judge, slices.can_test if test else lambda _: False),
         caveat=slices.caveat,
         documents=slices.sizes,
         quote=quote,
+        cluster_by=slices.groups.field,
+        has_blocks=slices.has_blocks,
+        notes=slices.notes,
     )
-    if result.deals:
-        result = _with_test(result, movements[-1], permutations[-1])
+    if test:
+        result = _with_sensitivity(result, judge.strongest, test)
     if result.caveat:
         warn(result.caveat)
     return result
 
 
 def _compare_models(names: list[str], models: list[Model]) -> Comparison:
-    first = models[0]
-    movements = [
-        measure_movement(first, model, [(_frequencies(first), _frequencies(model))])
-        for model in models[1:]
-    ]
+    aligned = _align_with_last(models)
+    words = list(dict.fromkeys(word for model in models for word in model.words))
+    usages = [Usage.of_counts(_frequencies(model)) for model in models]
+    observed = measure_movements(aligned, usages, _rows_of(words))
+    judge = Judge(observed, permutations=[], can_test=lambda _: False)
     return Comparison(
         names=names,
-        models=_align_with_last(models),
-        verdicts=_untested_verdicts(movements[-1]),
+        models=aligned,
+        verdicts=_verdicts(words, judge.strongest, test=None, group_names=[]),
         counts=[_known_counts(model) for model in models],
         deals=0,
-        steps=[_steps(movement, permutations=[]) for movement in movements],
+        steps=_steps(words, observed, judge, has_chance=lambda _: False),
         caveat="To test for significance, compare the corpora themselves.",
     )
 
@@ -177,38 +184,29 @@ def _training_settings(sources: dict[str, Any], given: Given) -> Settings:
 def _train_slices(slices: "Slices", backend: "Backend") -> list["TrainedSlice"]:
     def train_slice(worker: "Backend", index: int) -> "TrainedSlice":
         note(f"training on {slices.names[index]}", backend.resources.quiet)
-        return slices.train(worker, slices.names[index], slices.units[index], index)
+        return slices.train(worker, slices.names[index], slices.parts[index], index)
 
     return list(backend.side_by_side(train_slice, range(len(slices.names)), slices.corpus))
 
 
-def _permutations(slices: "Slices", backend: "Backend", count: int) -> list[list[Distances]]:
-    """Sample the null distribution of each later slice's distances from the first slice."""
-    last = len(slices.names) - 1
-    jobs = [(last, permutation) for permutation in range(count)]  # A slice, and a number.
-    for middle in range(1, last):
-        if slices.can_permute_middle(middle):
-            middle_count = min(count, _PERMUTATIONS_OF_A_MIDDLE_SLICE)
-            jobs += [(middle, permutation) for permutation in range(middle_count)]
+def _permutations(slices: "Slices", backend: "Backend", count: int) -> list[Movements]:
+    """Sample the null distribution of all the distances."""
+    rows_of_words = _rows_of(slices.corpus.words)
 
-    def run_permutation(worker: "Backend", job: int) -> Distances:
-        note(f"permutation {job + 1} of {len(jobs)}", worker.resources.quiet)
-        first_units, second_units = slices.permute(*jobs[job])
-        first = slices.train(worker, "of shuffled documents", first_units, f"{job} 0")
-        second = slices.train(worker, "of shuffled documents", second_units, f"{job} 1")
-        return _movement(first, second).distances
+    def run_permutation(worker: "Backend", number: int) -> Movements:
+        note(f"permutation {number + 1} of {count}", worker.resources.quiet)
+        trained = [
+            slices.train(worker, "of shuffled documents", part, f"{number} {index}")
+            for index, part in enumerate(slices.permute(number))
+        ]
+        models = _align_with_last([side.model for side in trained])
+        return measure_movements(models, [side.usage for side in trained], rows_of_words)
 
-    by_slice: dict[int, list[Distances]] = {index: [] for index in range(1, last + 1)}
-    results = backend.side_by_side(run_permutation, range(len(jobs)), slices.corpus)
-    for (index, _), distances in zip(jobs, results, strict=True):
-        by_slice[index].append(distances)
-    return list(by_slice.values())
+    return list(backend.side_by_side(run_permutation, range(count), slices.corpus))
 
 
-def _movement(first: "TrainedSlice", second: "TrainedSlice") -> Movement:
-    frequencies = first.model.counts, second.model.counts
-    spreads = first.spread, second.spread
-    return measure_movement(first.model, second.model, [frequencies, spreads])
+def _rows_of(words: Sequence[Word]) -> dict[Word, int]:
+    return {word: row for row, word in enumerate(words)}
 
 
 def _align_with_last(models: list[Model]) -> list[Model]:
@@ -231,48 +229,80 @@ def _known_counts(model: Model) -> dict[Word, int]:
 # Making the result
 
 
-def _with_test(result: Comparison, movement: Movement, permutations: list[Distances]) -> Comparison:
-    """Add the permutation test's verdicts, and how large a change it could have found."""
-    words = movement.words
-    test = permutation_test(movement.distances, permutations)
-    verdicts = map(
-        Verdict, test.scores.tolist(), test.p_values.tolist(), test.is_significant.tolist()
-    )
+def _verdicts(
+    words: Sequence[Word],
+    strongest: Strongest,
+    test: PermutationTest | None,
+    group_names: list[str],
+) -> dict[Word, Verdict]:
+    """Give each word its verdict. Those that stand out come first, and the most changed of them."""
+    effects = strongest.distances - strongest.medians
+    places = percentiles(effects, strongest.frequencies)
+    verdicts = {}
+    for index, row in enumerate(strongest.rows.tolist()):
+        carrier = int(strongest.carriers[index])
+        has_name = NO_GROUP < carrier < len(group_names)
+        verdicts[words[row]] = Verdict(
+            score=float(strongest.scores[index]),
+            p_value=float(test.p_values[index]) if test else None,
+            significant=bool(test.is_significant[index]) if test else None,
+            effect=float(effects[index]),
+            percentile=None if np.isnan(places[index]) else float(places[index]),
+            split=int(strongest.splits[index]),
+            carried_by=group_names[carrier] if has_name else None,
+            has_too_few_units=bool(test and not strongest.is_testable[index]),
+        )
 
-    uses = np.array([min(result.counts[0][word], result.counts[-1][word]) for word in words])
-    vectors_of_other_words = np.roll(result.models[-1][words], len(words) // 2, axis=0)
-    unrelated = float(np.median(cosine_distance(result.models[0][words], vectors_of_other_words)))
+    def place_in_list(word: Word) -> tuple[int, float]:
+        verdict = verdicts[word]
+        # A rare word gets a large effect by chance. So one without a star goes by its evidence.
+        measure = verdict.effect if verdict.significant else verdict.score
+        return VERDICTS.index(verdict.level), -(measure or 0)
 
-    result = dataclasses.replace(
-        result,
-        verdicts=_highest_score_first(words, list(verdicts)),
-        sensitivity=sensitivity(test.detectable, uses, unrelated),
-    )
+    return {word: verdicts[word] for word in sorted(verdicts, key=place_in_list)}
+
+
+def _with_sensitivity(
+    result: Comparison, strongest: Strongest, test: PermutationTest
+) -> Comparison:
+    """Add how large a change the test could have found."""
+    first, last = result.models[0], result.models[-1]
+    shared = [word for word in first.words if word in last]
+    vectors_of_other_words = np.roll(last[shared], len(shared) // 2, axis=0)
+    unrelated = float(np.median(cosine_distance(first[shared], vectors_of_other_words)))
+    detectable = strongest.medians + test.least_score * strongest.deviations
+    uses = strongest.fewest_uses.astype(np.int64)
+    result = dataclasses.replace(result, sensitivity=sensitivity(detectable, uses, unrelated))
     if result.is_too_small:
         return dataclasses.replace(result, caveat=_TOO_SMALL)
     return result
 
 
-def _untested_verdicts(movement: Movement) -> dict[Word, Verdict]:
-    """Score each word by how much further it moved than the median word of like frequency."""
-    distances = movement.distances
-    scores = distances.values - matched_distances(distances, distances.covariates).medians
-    return _highest_score_first(movement.words, [Verdict(score) for score in scores.tolist()])
+def _steps(
+    words: Sequence[Word], observed: Movements, judge: Judge, has_chance: Callable[[Contrast], bool]
+) -> list[dict[Word, Step]]:
+    """For each later slice, give each word's distances from the first slice and the previous."""
 
+    def distances_and_limits(contrast: Contrast) -> dict[int, tuple[float, float | None]]:
+        movement = observed[contrast]
+        limits = judge.matched[contrast].chance_limits.tolist()
+        if not has_chance(contrast):
+            limits = [None] * len(limits)
+        pairs = zip(movement.distances.values.tolist(), limits, strict=True)
+        return dict(zip(movement.rows.tolist(), pairs, strict=True))
 
-def _highest_score_first(words: list[Word], verdicts: list[Verdict]) -> dict[Word, Verdict]:
-    scores = np.array([verdict.score for verdict in verdicts])
-    return {words[index]: verdicts[index] for index in np.argsort(-scores, kind="stable")}
-
-
-def _steps(movement: Movement, permutations: list[Distances]) -> dict[Word, Step]:
-    """Pair each word's distance with the most that chance would give, if that is known."""
-    chance_limits = [None] * len(movement.words)
-    if permutations:
-        null = matched_distances(concatenate(permutations), movement.distances.covariates)
-        chance_limits = null.chance_limits.tolist()
-    steps = map(Step, movement.distances.values.tolist(), chance_limits)
-    return dict(zip(movement.words, steps, strict=True))
+    unknown = None, None
+    steps = []
+    for index in range(1, max(contrast.after.stop for contrast in observed)):
+        from_first = distances_and_limits(Contrast.of_pair(0, index))
+        from_previous = distances_and_limits(Contrast.of_pair(index - 1, index))
+        steps.append(
+            {
+                words[row]: Step(*from_first.get(row, unknown), *from_previous.get(row, unknown))
+                for row in from_first | from_previous
+            }
+        )
+    return steps
 
 
 def _passage_finder(

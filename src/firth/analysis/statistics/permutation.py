@@ -1,13 +1,13 @@
 """The permutation test behind `compare`: has a word moved further than chance would move it?
 
-The null hypothesis is that it makes no difference which side a document is on. To sample the null
-distribution, `compare` permutes the documents between the sides, trains both models again, and
-measures every word's distance again.
+The null hypothesis is that it makes no difference which slice a document is in. To sample the null
+distribution, `compare` permutes the documents, or groups of them, between the slices. It trains the
+models again, and measures every word's distance again.
 
-A permutation costs two models, so there are only a few. That is too few for a word to have a null
-distribution of its own, so words share theirs:
+A permutation costs a model for each slice, so there are only a few. That is too few for a word to
+have a null distribution of its own, so words share theirs:
 
-1. How far a word moves by chance depends on its frequency, and on how many documents it is spread
+1. How far a word moves by chance depends on its frequency, and on how many units it is spread
    over. These are its covariates. Its null distribution is the 200 distances, from all the
    permutations, whose covariates are nearest to its own.
 2. Its score is its distance less the median of those 200, over their standard deviation.
@@ -27,6 +27,7 @@ from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE, benj
 
 CHANCE_QUANTILE = 0.95  # A distance above this quantile of its null distribution is beyond chance.
 _MATCHED_WORDS = 200
+_GRID = 0.05  # Words whose covariates round to one multiple of this share their matches.
 _WORDS_AT_ONCE = 8192
 _SCORES_IN_TAIL = 50
 _SMALLEST_SCALE = 1e-6
@@ -37,7 +38,7 @@ class Distances(NamedTuple):
     """How far each word lies from itself in two aligned models."""
 
     values: Doubles
-    # A row for each word: the logarithm of its frequency, and if known of its spread over
+    # A row for each word: the logarithm of its frequency, and of its spread over
     # documents. Each combines the two sides as 1 / (1/a + 1/b), so the smaller side dominates.
     covariates: Doubles
 
@@ -53,27 +54,24 @@ class MatchedDistances(NamedTuple):
 class PermutationTest(NamedTuple):
     """The outcome of the test for each word."""
 
-    scores: Doubles
     p_values: Doubles
     is_significant: NDArray[np.bool_]
-    detectable: Doubles  # The least distance at which the word would have been significant.
+    least_score: float  # What one more word would need to be significant.
 
 
-def permutation_test(observed: Distances, permutations: list[Distances]) -> PermutationTest:
-    """Test each observed distance against the distances that the permutations gave."""
-    null = concatenate(permutations)
-    matched = matched_distances(null, observed.covariates)
-    deviations = np.maximum(matched.deviations, _SMALLEST_SCALE)
-    scores = (observed.values - matched.medians) / deviations
-
-    null_scores = _sorted_null_scores(null)
-    p_values = _p_values(scores, null_scores)
-    is_significant = benjamini_hochberg(p_values) <= FALSE_DISCOVERY_RATE
-
-    detectable = (
-        matched.medians + _least_significant_score(null_scores, is_significant) * deviations
-    )
-    return PermutationTest(scores, p_values, is_significant, detectable)
+def permutation_test(
+    scores: Doubles, null_scores: Doubles, is_testable: NDArray[np.bool_]
+) -> PermutationTest:
+    """Test each score against those of the permutations. One that is not testable gets p = 1."""
+    p_values = np.ones(len(scores))
+    is_significant = np.zeros(len(scores), bool)
+    if not is_testable.any() or not len(null_scores):
+        return PermutationTest(p_values, is_significant, np.inf)
+    null_scores = np.sort(null_scores)
+    p_values[is_testable] = _p_values(scores[is_testable], null_scores)
+    is_significant[is_testable] = benjamini_hochberg(p_values[is_testable]) <= FALSE_DISCOVERY_RATE
+    least_score = _least_significant_score(null_scores, is_significant[is_testable])
+    return PermutationTest(p_values, is_significant, least_score)
 
 
 def concatenate(permutations: list[Distances]) -> Distances:
@@ -88,31 +86,39 @@ def matched_distances(sample: Distances, covariates: Doubles) -> MatchedDistance
     """For each row of covariates, summarise the distances in the sample that match it best."""
     from scipy.spatial import KDTree
 
+    if not len(sample.values):
+        return MatchedDistances(*np.ones((3, len(covariates))))
     # Covariates come from counts, so many tie. The jitter breaks ties without favouring the
     # permutation that comes first.
     jitter = np.random.RandomState(0).uniform(-1e-3, 1e-3, sample.covariates.shape)
     tree = KDTree(sample.covariates + jitter)
     matches = min(_MATCHED_WORDS, len(sample.values))
 
-    distinct, row_of_word = np.unique(covariates.round(2), axis=0, return_inverse=True)
+    distinct, row_of_word = np.unique(
+        np.round(covariates / _GRID) * _GRID, axis=0, return_inverse=True
+    )
     summaries = np.empty((3, len(distinct)))
     for start in range(0, len(distinct), _WORDS_AT_ONCE):
         batch = slice(start, start + _WORDS_AT_ONCE)
         _, nearest = tree.query(distinct[batch], matches)
-        distances = sample.values[nearest]
+        distances = sample.values[nearest].reshape(-1, matches)
         medians, chance_limits = np.quantile(distances, [0.5, CHANCE_QUANTILE], axis=1)
-        summaries[:, batch] = medians, distances.std(axis=1), chance_limits
+        deviations = np.maximum(distances.std(axis=1), _SMALLEST_SCALE)
+        summaries[:, batch] = medians, deviations, chance_limits
     return MatchedDistances(*summaries[:, row_of_word.ravel()])
 
 
-def _sorted_null_scores(null: Distances) -> Doubles:
+def null_scores(permutations: list[Distances]) -> list[Doubles]:
+    """Score the distances of each permutation as the observed ones are scored."""
+    null = concatenate(permutations)
     matched = matched_distances(null, null.covariates)
-    scores = (null.values - matched.medians) / np.maximum(matched.deviations, _SMALLEST_SCALE)
+    scores = (null.values - matched.medians) / matched.deviations
     # Unlike an observed distance, a null one is among its own matches, and inflates their
     # variance. Taking its share out again makes the two kinds of score comparable: without
     # a value of score z, the variance of n values is about 1 - z**2 / n of what it was.
     share_of_other_matches = np.maximum(1 - scores**2 / _MATCHED_WORDS, _LEAST_SHARE_OF_VARIANCE)
-    return np.sort(scores / np.sqrt(share_of_other_matches))
+    ends = np.cumsum([len(permutation.values) for permutation in permutations])
+    return np.split(scores / np.sqrt(share_of_other_matches), ends[:-1])
 
 
 def _p_values(scores: Doubles, null_scores: Doubles) -> Doubles:
