@@ -21,7 +21,7 @@ from firth.cli.options import (
     words_option,
 )
 from firth.cli.output import check_one_format, print_paragraph, print_records, print_table, write
-from firth.cli.pictures import check_page_or_picture, is_page
+from firth.cli.pictures import Title, check_page_or_picture, is_page
 from firth.config.signatures import options_in
 from firth.errors import SettingsError
 
@@ -53,6 +53,7 @@ def compare(
         ),
     ] = None,
     output: PageOrPicture = None,
+    title: Title = None,
     methods: WithMethods = False,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
@@ -70,7 +71,7 @@ def compare(
         firth compare speeches/ --names "{year:d}{}" --by year:1900 -o changes.html
     """
     check_one_format(as_json, as_csv, methods)
-    check_page_or_picture(output, overwrite)
+    check_page_or_picture(output, overwrite, title)
     if options["passages"] and not is_page(output):
         raise SettingsError("--passages applies to a page: add -o changes.html.")
 
@@ -86,10 +87,10 @@ def compare(
 
     # The file comes first, as printing ends the command if a pipe has closed.
     if output and is_page(output):
-        firth.write_report(result, output, words=asked, top=top, overwrite=overwrite)
+        firth.write_report(result, output, words=asked, top=top, title=title, overwrite=overwrite)
     elif output:
         drawn = changes if words else changes[:_PATHS]
-        firth.plot_paths(result.titles, drawn, output, overwrite=overwrite)
+        firth.plot_paths(result.titles, drawn, output, title=title, overwrite=overwrite)
 
     if as_json or as_csv:
         print_records(changes, as_json)

@@ -30,7 +30,7 @@ from firth.cli.output import (
     print_table,
     write,
 )
-from firth.cli.pictures import check_page_or_picture, is_page
+from firth.cli.pictures import Title, check_page_or_picture, is_page
 from firth.config.options import checked
 from firth.config.signatures import options_in
 
@@ -115,6 +115,7 @@ def regress(
         ),
     ] = None,
     output: PageOrPicture = None,
+    title: Title = None,
     methods: WithMethods = False,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
@@ -130,14 +131,16 @@ def regress(
         firth regress speeches/ --words war,peace --names "{year:d}{}" --by year:1900
     """
     check_one_format(as_json, as_csv, methods)
-    check_page_or_picture(output, overwrite)
+    check_page_or_picture(output, overwrite, title)
     result = firth.regress(addresses(corpus), words=_joined(words), **options)
     listed = result.ranked()[: top or (_ROWS_OF_A_SCREEN if result.is_screen else None)]
     # The file comes first, as printing ends the command if a pipe has closed.
     if output and is_page(output):
-        firth.write_report(result, output, passages=options["passages"], overwrite=overwrite)
+        firth.write_report(
+            result, output, passages=options["passages"], title=title, overwrite=overwrite
+        )
     elif output:
-        firth.plot_effects(listed, output, overwrite=overwrite)
+        firth.plot_effects(listed, output, title=title, overwrite=overwrite)
 
     if as_json or as_csv:
         print_records(Records(listed) if top else result, as_json)
