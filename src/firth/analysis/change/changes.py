@@ -259,8 +259,11 @@ class Comparison:
             lines = [f"None of the {shared} can be shown to differ. {self.caveat}", _ONLY_LEADS]
         else:
             levels = [verdict.level for verdict in self.verdicts.values()]
-            finding = describe_verdicts(levels, f"tested words that {sharers} share")
-            lines = [finding, self.sensitivity.describe()]
+            place = sharers if len(names) == 2 else f"the {len(names)} slices"
+            lines = [
+                describe_verdicts(levels, f"words tested in {place}"),
+                self.sensitivity.describe(),
+            ]
             if not self.significant:
                 lines.append(_ONLY_LEADS)
         return "\n".join([*lines, *self.notes])
