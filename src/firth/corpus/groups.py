@@ -103,6 +103,8 @@ class Groups(NamedTuple):
 
     def drawn(self, random: np.random.RandomState) -> Longs:
         """Draw as many groups as there are, with replacement, and return their documents."""
+        if self.field is None:  # There may be millions, which are too many to list one by one.
+            return random.randint(len(self.labels), size=len(self.labels))
         members = self.members()
         drawn = random.randint(len(members), size=len(members))
         return np.concatenate([members[group] for group in drawn])

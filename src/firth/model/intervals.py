@@ -13,6 +13,9 @@ from firth.text.documents import Word
 
 Interval = tuple[float, float] | tuple[None, None]
 
+# This constant of a model is the effective number of units that its resamples were drawn from.
+RESAMPLED_UNITS = "resampled_units"
+FEWEST_UNITS = 8  # With fewer, the bootstrap is known to give intervals that are too narrow.
 _CONFIDENCE = 0.95
 _LARGEST_EFFECT = 2  # It stands in for the bound of a measure that has none.
 _TOP = 10
@@ -23,7 +26,7 @@ class Neighbour(NamedTuple):
 
     word: Word
     cosine: float
-    low: float | None  # The 95% interval.
+    low: float | None  # The 95% interval, or None if the resamples had too few units to draw.
     high: float | None
     top_ten_share: float  # The share of all resamples in which it is among the ten nearest.
 
@@ -44,7 +47,8 @@ def intervals(
     Each bootstrap sample leaves out about a third of the documents, which lowers its cosines. So
     the width of an interval comes from the samples, and its centre from the full model.
     """
-    if model.resamples is None:
+    units = model.constants.get(RESAMPLED_UNITS, np.inf)  # Older models have no record.
+    if model.resamples is None or units < FEWEST_UNITS:
         return [(None, None)] * len(estimates)
     from scipy.special import stdtrit
 
@@ -57,7 +61,10 @@ def intervals(
     missing = samples - values.count(axis=0)
     squared_error_if_missing = centres**2 + min(bound, _LARGEST_EFFECT) ** 2 / 3
     deviations = np.sqrt((squared_errors + missing * squared_error_if_missing) / (samples - 1))
-    margins = stdtrit(samples - 1, (1 + _CONFIDENCE) / 2) * deviations
+    # The bootstrap understates the variance by one part in as many as there are units. And however
+    # many samples there are, they know no more of it than those units tell.
+    deviations /= np.sqrt(1 - 1 / units)
+    margins = stdtrit(min(samples, units) - 1, (1 + _CONFIDENCE) / 2) * deviations
     lows, highs = np.clip([centres - margins, centres + margins], -bound, bound).tolist()
     return list(zip(lows, highs, strict=True))
 
