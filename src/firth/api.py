@@ -249,8 +249,8 @@ def count(source: SourceOrStage, *, given: Given) -> "Counts":
 def compare(*sides: Any, given: Given) -> "Comparison":
     """Find the words that are used differently in one corpus than in another.
 
-    Each side gets a model. A word has changed if its vector moved further between the first and
-    the last than it does when the documents are shuffled between them.
+    Each side gets a model. A word has changed if its vector moved further between the sides
+    than it does when the documents, or their authors, are shuffled between them.
 
     Args:
         *sides: Two or more corpora, in order; or one corpus, which `by` cuts into slices; or two

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 from firth._io.files import StrPath
 from firth._io.messages import counted
 from firth.analysis.change.changes import Comparison
+from firth.analysis.change.methods import comparison_test_sentences, regression_test_sentences
 from firth.analysis.change.titles import condition_without_paths
-from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE
-from firth.analysis.statistics.permutation import CHANCE_QUANTILE
 from firth.config.options import options_of
 from firth.corpus.windows import CONTEXT_REACH
 from firth.errors import InputError
@@ -21,10 +20,6 @@ if TYPE_CHECKING:
     from firth.analysis.change.timeline.results import Timeline
     from firth.analysis.concepts.trends import Trends
 
-_FALSE_DISCOVERIES = (
-    f"the false discovery rate was held at {FALSE_DISCOVERY_RATE:.0%} "
-    "(Benjamini and Hochberg, 1995)"
-)
 _RULES_TO_NAME = 3
 
 
@@ -89,6 +84,8 @@ def _model_sentences(model: Model) -> list[str]:
     sentences += _pooling(model)
     if model.settings.get("resamples"):
         documents = "the earlier model's documents" if "init" in model.settings else "the documents"
+        if "cluster_by" in model.settings:
+            documents += f", grouped by {model.settings['cluster_by']}"
         sentences.append(
             f"Intervals come from {model.settings['resamples']} more models, each of a bootstrap "
             f"sample of {documents}."
@@ -117,14 +114,7 @@ def _comparison_sentences(result: Comparison) -> list[str]:
         _training(result.models[-1], "Vectors for each"),
         alignment,
     ]
-    if result.deals:
-        sentences.append(
-            "Each distance was tested against a null distribution: the distances of words of like "
-            f"frequency and spread, in {counted(result.deals, 'random permutations')} of the "
-            f"documents. Pictures shade its lower {CHANCE_QUANTILE:.0%}. Over all the words, "
-            f"{_FALSE_DISCOVERIES}."
-        )
-    return sentences
+    return [*sentences, *comparison_test_sentences(result)]
 
 
 def _shared_space_sentences(result: "Regression | Timeline | Trends") -> list[str]:
@@ -147,10 +137,7 @@ def _regression_sentences(result: "Regression") -> list[str]:
         "Each use of a word was given an à la carte vector (Khodak et al., 2018) from the "
         f"{CONTEXT_REACH} words on each side, and these were regressed on {fields} "
         "(Rodriguez, Spirling and Stewart, 2023).",
-        "Effects are squared distances, corrected for bias (Green et al., 2025).",
-        "Intervals come from a jackknife over documents, and p-values from flipping the sign of "
-        "each document's score.",
-        f"Over the {counted(len(result), 'tests')}, {_FALSE_DISCOVERIES}.",
+        *regression_test_sentences(result),
     ]
 
 

@@ -62,7 +62,9 @@ class Backend:
         """Encode the source; or open it, if it is a corpus or counts that the method can use."""
         can_use_counts = self.choice.method.learns_from_counts and not needs_documents
         counts = open_counts(source) if can_use_counts else None
-        return counts or open_corpus(source, settings, self.resources, self.budget)
+        return counts or open_corpus(
+            source, settings, self.resources, self.budget, keeps_fields=needs_documents
+        )
 
     def identity(self) -> dict[str, int]:
         """The settings of this backend that shape the result, for the model to record."""

@@ -1,29 +1,65 @@
 """The bootstrap: drawing documents with replacement, to see how much a result owes to chance."""
 
 import itertools
+from typing import NamedTuple
 
 import numpy as np
 
+from firth._io.messages import counted, note, warn
 from firth._kernels.counter_rng import key_for
 from firth._runtime.arrays import Longs
 from firth._runtime.memory import Budget
 from firth.corpus.corpus import Corpus
+from firth.corpus.groups import Groups, find_groups
 from firth.corpus.sentinels import BREAK
+from firth.model.intervals import FEWEST_UNITS
 
-FEWEST_DOCUMENTS = 20
-_BLOCKS = 200
+_BLOCKS = 20  # They are long, so that what is alike in neighbouring parts of a text stays together.
 _SHORTEST_BLOCK = 8
 _SHARE_OF_MEMORY = 0.2
 
 
-def as_units(corpus: Corpus, documents: Longs) -> tuple[Longs, bool]:
-    """The ranges of ids to draw from, and whether they are blocks.
+class Units(NamedTuple):
+    """What the bootstrap draws: groups of documents, documents, or the blocks of a lone one."""
 
-    They are the documents, if there are enough. Otherwise those are cut into blocks.
-    """
-    if len(documents) >= FEWEST_DOCUMENTS:
-        return documents, False
-    return blocks_of(corpus, documents, _BLOCKS), True
+    ranges: Longs  # Starts and stops in the corpus.
+    groups: Groups  # The ranges that are drawn together.
+    are_blocks: bool
+
+    @property
+    def effective_count(self) -> int:
+        """How many units of equal length would tell as much as these."""
+        lengths = np.bincount(self.groups.labels, np.diff(self.ranges).ravel())
+        return round(lengths.sum() ** 2 / np.sum(lengths**2))
+
+    def tell(self, quiet: bool) -> None:
+        """Say what is drawn, and what the intervals can then bear."""
+        count = len(np.unique(self.groups.labels))
+        if self.effective_count < FEWEST_UNITS:
+            plural = "blocks of segments" if self.are_blocks else self.groups.plural
+            text = f"there are too few {plural} for intervals, so queries will give none: {count}"
+            if self.effective_count < count:
+                text += f", whose unequal lengths tell as much as {self.effective_count} equal ones"
+            text += f", where {FEWEST_UNITS} are needed."
+            if self.groups.field:
+                text += " To draw single documents, pass --cluster-by none."
+            warn(text)
+        elif self.are_blocks:
+            warn(
+                f"there is only one document, so {counted(count, 'blocks')} of segments are drawn. "
+                "The intervals then hold for this very text, and not for others like it."
+            )
+        else:
+            note(self.groups.describe(), quiet)
+
+
+def units_of(corpus: Corpus, cluster_by: str | None) -> Units:
+    """Choose what to draw from a corpus."""
+    groups = find_groups(corpus, cluster_by)
+    if len(groups.labels) > 1:
+        return Units(corpus.documents, groups, are_blocks=False)
+    blocks = blocks_of(corpus, corpus.documents, _BLOCKS)
+    return Units(blocks, Groups(None, np.arange(len(blocks)), []), are_blocks=True)
 
 
 def blocks_of(corpus: Corpus, documents: Longs, count: int) -> Longs:
@@ -55,7 +91,7 @@ def generator(*purpose: int | str) -> np.random.RandomState:
     return np.random.RandomState(key_for(*purpose) % 2**32)
 
 
-def resample(corpus: Corpus, units: Longs, seed: int, number: int, budget: Budget) -> Corpus:
+def resample(corpus: Corpus, units: Units, seed: int, number: int, budget: Budget) -> Corpus:
     """The bootstrap sample with this number: as many units as there are, drawn at random."""
-    drawn = generator(seed, "resample", number).randint(len(units), size=len(units))
-    return excerpt(corpus, units[drawn], budget)
+    drawn = units.groups.drawn(generator(seed, "resample", number))
+    return excerpt(corpus, units.ranges[drawn], budget)

@@ -10,7 +10,7 @@ import numpy as np
 
 from firth._io.files import refuse_existing
 from firth._io.folders import check_output_folder, kind_of
-from firth._io.messages import note, warn
+from firth._io.messages import note
 from firth._kernels.counter_rng import key_for
 from firth._runtime.arrays import Floats
 from firth.corpus.corpus import Corpus
@@ -20,6 +20,7 @@ from firth.methods.choice import Setup
 from firth.methods.declarations import GradientOptions
 from firth.methods.trainer import Trainer
 from firth.model.folder import MODEL
+from firth.model.intervals import RESAMPLED_UNITS
 from firth.model.loading import load
 from firth.model.model import Model
 from firth.model.search import read_only
@@ -87,6 +88,10 @@ class Run:
         check_context(data)
         is_saved = bool(checkpoints.folder)
         check_room(len(data.words), self._setup, settings.resamples or 0, is_saved, backend.budget)
+        self._units: resampling.Units | None = None
+        if settings.resamples:
+            assert isinstance(data, Corpus)
+            self._units = resampling.units_of(data, settings.cluster_by)
         self._recorded_settings = self._settings_to_record()
         checkpoints.open(self._recorded_settings, data.facts)
 
@@ -99,6 +104,8 @@ class Run:
         recorded["pool_forms"] = self._pools_forms
         if self._settings.resamples is not None:
             recorded["resamples"] = self._settings.resamples
+        if self._units and self._units.groups.field:
+            recorded["cluster_by"] = self._units.groups.field
         if self._merger:
             recorded["init"] = self._merger.fingerprint
             if self._merger.earlier.subwords:
@@ -199,6 +206,12 @@ class Run:
                 subwords=subwords,
                 contexts=None if contexts is None else read_only(contexts),
             )
+        if self._units:
+            constants[RESAMPLED_UNITS] = self._units.effective_count
+        elif self._merger and model.resamples is not None:
+            earlier = self._merger.earlier.constants
+            if RESAMPLED_UNITS in earlier:
+                constants[RESAMPLED_UNITS] = earlier[RESAMPLED_UNITS]
         model.settings = dict(self._recorded_settings)
         model.constants = constants
         model.pooling = pooling
@@ -214,9 +227,9 @@ class Run:
         assert isinstance(corpus, Corpus)
         seed = self._setup.options.seed
         finished = self._checkpoints.resamples
-        units, are_blocks = resampling.as_units(corpus, corpus.documents)
-        if are_blocks:
-            warn(f"there are too few documents, so {len(units)} blocks of segments are drawn.")
+        units = self._units
+        assert units
+        units.tell(self._settings.resources.quiet)
 
         def train_one(backend: Backend, number: int) -> None:
             note(f"resample {number + 1} of {count}", self._settings.resources.quiet)

@@ -9,6 +9,7 @@ from firth._io.options import OutputOptions
 from firth._runtime.options import ResourceOptions
 from firth.config.options import Given, Option, flag, group_of, options_of
 from firth.config.other_names import advice_for
+from firth.corpus.groups import GroupOptions
 from firth.corpus.options import CorpusSettings
 from firth.errors import SettingsError
 from firth.methods.choice import (
@@ -62,7 +63,7 @@ class UpdateOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class BootstrapOptions:
+class BootstrapOptions(GroupOptions):
     """How many more models are trained, to measure uncertainty."""
 
     HEADING = "Training"
@@ -127,13 +128,20 @@ class Settings:
     inheritance: "Inheritance | None"  # With --init.
     resamples: int | None
     pool_forms: bool
+    cluster_by: str | None
     run: RunOptions
     output: OutputOptions
     resources: ResourceOptions
     cluster: ClusterOptions
 
 
-_NEEDS = {"freeze": "init", "steps": "recipe", "workers": "cluster", "resume": "output"}
+_NEEDS = {
+    "freeze": "init",
+    "steps": "recipe",
+    "workers": "cluster",
+    "resume": "output",
+    "cluster_by": "resamples",
+}
 _NOT_WITH_RECIPE = ("init", "resamples", "cluster", "pool_forms")
 _NOT_WITH_INIT = ("subwords", "resamples", "pool_forms")
 
@@ -197,6 +205,7 @@ def resolve(given: Given, default: AnyMethod, inheritance: "Inheritance | None" 
         inheritance=inheritance,
         resamples=group_of(BootstrapOptions, given).resamples,
         pool_forms=bool(group_of(PoolingOptions, given).pool_forms),
+        cluster_by=group_of(BootstrapOptions, given).cluster_by,
         run=group_of(RunOptions, given),
         output=group_of(OutputOptions, given),
         resources=group_of(ResourceOptions, given),

@@ -52,7 +52,30 @@ def test_a_word_of_one_document_gets_a_wide_interval():
     assert rare.top_ten_share <= model.resamples[:, model.index("once")].any(axis=1).mean() < 1
 
 
-def test_with_few_documents_blocks_are_drawn(topics):
+def test_from_one_document_blocks_are_drawn(topics):
     with pytest.warns(FirthWarning, match="blocks of segments"):
         model = firth.train(topics, resamples=2, **SMALL)
     assert not np.array_equal(*model.resamples)
+
+
+def test_an_author_s_documents_are_drawn_together():
+    source = [
+        {"text": f"{line} a1 tag{number // 2}x{number % 2} b1", "author": number // 2}
+        for number, line in enumerate(["\n".join(topic_lines(20, seed)) for seed in range(24)])
+    ]
+    model = firth.train(source, method="svd", resamples=3, min_count=1, dim=16, quiet=True)
+    rows = [[model.index(f"tag{author}x{half}") for half in (0, 1)] for author in range(12)]
+    is_drawn = model.resamples[:, rows].any(axis=-1)
+    assert (is_drawn[..., 0] == is_drawn[..., 1]).all()
+    assert not is_drawn.all()
+    assert "documents, grouped by author" in firth.describe_methods(model)
+    assert model.most_similar_with_intervals("a1")[0].low is not None
+
+
+def test_too_few_authors_give_no_interval(cli):
+    source = [{"text": line, "author": n % 3} for n, line in enumerate(topic_lines(300))]
+    with pytest.warns(FirthWarning, match="too few groups by author for intervals"):
+        firth.train(source, method="svd", resamples=2, dim=16, output="model", quiet=True)
+    near = json.loads(cli("similar", "model", "a1", "--json", code=0).out)
+    assert (near[0]["low"], near[0]["high"]) == (None, None)
+    assert "[" not in cli("similar", "model", "a1", code=0).out
