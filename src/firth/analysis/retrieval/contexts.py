@@ -14,7 +14,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 from firth._compiler.kernel import Kernel
 from firth._compiler.numbers import root, single
 from firth._kernels.rows import Rows, Table
-from firth._kernels.vectors import load, partial_dot, store, total, zero_row
+from firth._kernels.vectors import (
+    fma,
+    load,
+    load_accumulator,
+    partial_dot,
+    store,
+    store_accumulator,
+    total,
+    zero_row,
+)
 from firth._runtime.arrays import Floats, Ids, Longs
 from firth.corpus.corpus import Corpus
 from firth.corpus.sentinels import BREAK
@@ -48,20 +57,24 @@ class Contexts:
 
     def at(self, positions: Longs) -> Floats:
         """Give a row for each position. It is zeros if no word near it has a vector."""
+        return self.sums(positions, np.arange(len(positions)), len(positions)).values
+
+    def sums(self, positions: Longs, rows: Longs, row_count: int) -> Table:
+        """Add each position's vector to its row. A row's accumulator counts those that have one."""
         if self._windows is None:
             windows = self._corpus.stretches(positions - CONTEXT_REACH, _WINDOW)
         else:
             windows = self._windows[positions]
-        vectors = Table(len(positions), self.table.dim)
-        _sum_windows(windows, self.table.rows, vectors.rows)
-        return vectors.values
+        sums = Table(row_count, self.table.dim)
+        _add_uses(windows, self.table.rows, rows, sums.rows)
+        return sums
 
 
 @Kernel
-def _sum_windows(windows: Ids, words: Rows, vectors: Rows) -> None:
-    """Sum the words round each window's middle, as far as a break, and scale to length 1."""
+def _add_uses(windows: Ids, words: Rows, rows: Longs, sums: Rows) -> None:
+    """Sum the words round each window's middle, as far as a break, and add that at length 1."""
     for use in range(len(windows)):
-        vector = zero_row(vectors)
+        vector = zero_row(sums)
         for direction in (-1, 1):
             for distance in range(1, CONTEXT_REACH + 1):
                 neighbour = windows[use, CONTEXT_REACH + direction * distance]
@@ -70,4 +83,6 @@ def _sum_windows(windows: Ids, words: Rows, vectors: Rows) -> None:
                 vector = vector + load(words, neighbour)
         length = root(total(partial_dot(vector, vector)))
         if length > 0:
-            store(vectors, use, vector * (single(1) / length))
+            row = rows[use]
+            store(sums, row, fma(single(1) / length, vector, load(sums, row)))
+            store_accumulator(sums, row, load_accumulator(sums, row) + single(1))

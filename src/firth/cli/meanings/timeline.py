@@ -73,6 +73,8 @@ def timeline(
     """
     check_one_format(as_json, as_csv, methods)
     check_page_or_picture(output, overwrite, title)
+    if not (words or as_json or is_page(output)):  # Nothing would show the passages.
+        options["passages"] = 0
     result = firth.timeline(addresses(corpus), words=",".join(words or ()) or None, **options)
     # The file comes first, as printing ends the command if a pipe has closed.
     if output and is_page(output):

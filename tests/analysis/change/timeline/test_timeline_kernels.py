@@ -7,7 +7,8 @@ import pytest
 
 import firth
 from firth.analysis.change.timeline import scan
-from firth.analysis.change.timeline.series import Series, weighted_sums
+from firth.analysis.change.timeline.dating import measure_change
+from firth.analysis.change.timeline.series import Series
 from firth.analysis.retrieval import contexts, uses
 
 
@@ -41,10 +42,19 @@ def test_positions_are_the_same_in_several_passes(monkeypatch):
         assert positions.tolist() == np.flatnonzero(corpus.read() == word_id).tolist()
 
 
-def test_weighted_sums():
-    vectors = np.float32([[1, 2], [3, 4], [5, 6]])
-    sums = weighted_sums(vectors, np.array([1, 0, 1]), np.array([2, 1, 0.5]))
-    assert sums.tolist() == [[3, 4], [4.5, 7]]
+def test_the_effect_is_the_distance_less_its_noise_over_the_lengths():
+    rng = np.random.RandomState(0)
+    vectors = np.float32(rng.randn(12, 16) + (np.arange(12) >= 4)[:, None])
+    ones, numbers = np.ones(12, np.float32), np.arange(12)
+    series = Series(numbers, numbers, ones, ones, vectors, numbers + 100)
+    before, after = vectors[:4], vectors[4:]
+    noise = before.var(axis=0, ddof=1).sum() / 4 + after.var(axis=0, ddof=1).sum() / 8
+    means = np.array([before.mean(axis=0), after.mean(axis=0)])
+    expected = (np.sum(np.diff(means, axis=0) ** 2) - noise) / np.sum(means**2)
+    size = measure_change(series, 4)
+    assert (size.effect, size.carrying_group) == (pytest.approx(expected, rel=1e-4), None)
+    vectors[9] += 30
+    assert measure_change(series, 4).carrying_group == 109
 
 
 def test_the_p_value_is_the_share_of_all_patterns_of_signs():
@@ -53,7 +63,7 @@ def test_the_p_value_is_the_share_of_all_patterns_of_signs():
     groups = rng.permutation(count) % 8  # They overlap in time.
     vectors = rng.randn(count, 16).astype(np.float32) + 0.3 * (np.arange(count) > 11)[:, None]
     ones = np.ones(count, np.float32)
-    series = Series(np.arange(count), groups, ones.astype(int), ones, np.float32(vectors))
+    series = Series(np.arange(count), groups, ones, ones, np.float32(vectors), np.arange(8))
     splits = scan.allowed_splits(series.ranks, groups)
     scanned = scan.Scan(series, splits)
 

@@ -15,8 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from firth._compiler.kernel import Kernel
 from firth._runtime.arrays import Doubles, Floats, Longs
-from firth.analysis.change.timeline.series import Series, weighted_sums
+from firth.analysis.change.timeline.series import Series
 
 CONFIDENCE = 0.9
 _DEGREES_OF_FREEDOM = 5
@@ -71,32 +72,39 @@ def measure_change(series: Series, split: int) -> Size:
     That is about their cosine distance. What noise adds to the distance is taken out, with groups
     as the independent units.
     """
-    weights = series.weights
-    means, noise, sides = [], 0.0, []
-    for side in (slice(split), slice(split, None)):
-        groups, members = np.unique(series.groups[side], return_inverse=True)
-        document_shares = weights[side] / weights[side].sum()
-        shares = np.bincount(members, document_shares).astype(np.float32)
-        sums = weighted_sums(series.vectors[side], members, document_shares)
-        mean = sums.sum(axis=0)
-        errors = sums - np.outer(shares, mean)
-        noise += float(np.einsum("gd,gd->g", errors, errors) @ (1 / (1 - shares)))
-        means.append(mean)
-        sides.append((groups, shares, sums))
+    weights, group_count = series.weights, len(series.group_numbers)
+    # The arrays have a row for each side, and in it one for each group.
+    cells = series.groups + group_count * (np.arange(len(weights)) >= split)
+    shares = np.append(
+        weights[:split] / weights[:split].sum(), weights[split:] / weights[split:].sum()
+    )
+    sums = np.zeros((2, group_count, series.vectors.shape[1]), np.float32)
+    add_weighted(series.vectors, cells, shares, sums.reshape(2 * group_count, -1))
+    group_shares = np.bincount(cells, shares, 2 * group_count).astype(np.float32).reshape(2, -1)
 
-    before, after = means
-    difference = after - before
-    distance = float(difference @ difference)
-    effect = (distance - noise) / float(before @ before + after @ after + _TINY)
+    means = sums.sum(axis=1)
+    errors = sums - group_shares[:, :, None] * means[:, None]
+    noise = np.sum(np.einsum("sgd,sgd->sg", errors, errors) / (1 - group_shares))
+    difference = means[1] - means[0]
+    distance = difference @ difference
+    effect = float((distance - noise) / (np.vdot(means, means) + _TINY))
 
+    # A group adds to the distance by how far its uses lie from the other side's mean.
+    offsets = sums @ difference - group_shares * (means @ difference)[::-1, None]
+    contributions = np.maximum(-offsets[0], offsets[1])
     carrying_group = None
-    for (groups, shares, sums), other_mean, sign in zip(
-        sides, (after, before), (-1, 1), strict=True
-    ):
-        contributions = sign * (sums @ difference - shares * (other_mean @ difference))
-        if contributions.max() > _SHARE_THAT_CARRIES * distance + _TINY:
-            carrying_group = int(groups[contributions.argmax()])
-    return Size(effect, np.array(means), carrying_group)
+    if contributions.max() > _SHARE_THAT_CARRIES * distance + _TINY:
+        carrying_group = int(series.group_numbers[contributions.argmax()])
+    return Size(effect, means, carrying_group)
+
+
+@Kernel
+def add_weighted(vectors: Floats, rows: Longs, weights: Floats, sums: Floats) -> None:
+    """Add each vector, times its weight, to its row of `sums`."""
+    for index in range(len(vectors)):
+        row, weight = rows[index], weights[index]
+        for column in range(sums.shape[1]):
+            sums[row, column] += weight * vectors[index, column]
 
 
 def _positions(series: Series, split: int) -> Doubles:
@@ -150,6 +158,6 @@ def _inflation(errors: Doubles, groups: Longs) -> float:
     run = max(2, math.isqrt(len(errors)))
     running = np.append(0, np.cumsum(errors))
     over_runs = np.mean((running[run:] - running[:-run]) ** 2) / run * len(errors) / squares
-    group_sums = np.bincount(np.unique(groups, return_inverse=True)[1], errors)
+    group_sums = np.bincount(groups, errors)
     over_groups = group_sums @ group_sums / squares
     return float(max(1, over_runs, math.sqrt(over_groups)))

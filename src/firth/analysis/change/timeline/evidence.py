@@ -10,6 +10,7 @@ import numpy as np
 from firth._runtime.arrays import Floats
 from firth.analysis.change.timeline.dates import Dates
 from firth.analysis.change.timeline.results import SIDES, CurvePoint
+from firth.analysis.change.timeline.series import SeriesMaker
 from firth.analysis.change.timeline.survey import Analysis, Survey
 from firth.analysis.retrieval.options import PASSAGE_WIDTH
 from firth.analysis.retrieval.uses import quoted
@@ -33,9 +34,11 @@ def gather_evidence(
     space: SharedSpace, survey: Survey, dates: Dates, word_ids: Sequence[int], passages: int
 ) -> dict[int, Evidence]:
     """Draw each word's curve, and quote its passages in one pass over the text."""
-    outcomes = survey.map(
-        lambda _, analysis: (_curve(analysis, dates), _typical_uses(analysis, passages)), word_ids
-    )
+
+    def curve_and_uses(_: int, analysis: Analysis) -> tuple[list[CurvePoint], dict[int, str]]:
+        return _curve(analysis, dates), _typical_uses(survey.maker, analysis, passages)
+
+    outcomes = survey.map(curve_and_uses, word_ids)
     found = {word: outcome for word, outcome in outcomes.items() if not isinstance(outcome, str)}
     if not space.transcript or not passages:
         return {word_id: Evidence(curve, []) for word_id, (curve, _) in found.items()}
@@ -66,11 +69,14 @@ def neighbours_of(
     ]
 
 
-def _typical_uses(analysis: Analysis, count: int) -> dict[int, str]:
+def _typical_uses(maker: SeriesMaker, analysis: Analysis, count: int) -> dict[int, str]:
     """Choose the uses that are like their own side and unlike the other. Give each one's side."""
-    uses, series, _, dating = analysis
-    boundary = int(series.counts[: dating.split].sum())
-    before, after = uses.subset(slice(boundary)), uses.subset(slice(boundary, None))
+    if not count:
+        return {}
+    positions, series, _, dating = analysis
+    uses = maker.uses(positions)
+    is_after = maker.ranks[uses.documents] >= series.ranks[dating.split]
+    before, after = uses.subset(~is_after), uses.subset(is_after)
     difference = after.vectors.mean(axis=0) - before.vectors.mean(axis=0)
     chosen = {}
     for side, side_uses, sign in zip(SIDES, (before, after), (-1, 1), strict=True):

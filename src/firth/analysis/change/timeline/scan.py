@@ -36,15 +36,20 @@ def allowed_splits(ranks: Longs, groups: Longs) -> Longs:
     A split is the number of documents before it.
     """
     count = len(ranks)
-    firsts = np.sort(np.unique(groups, return_index=True)[1])
-    if len(firsts) < FEWEST_GROUPS:
+    listed = groups.tolist()
+    if len(set(listed)) < FEWEST_GROUPS:
         return np.zeros(0, np.int64)
-    firsts_from_end = np.sort(np.unique(groups[::-1], return_index=True)[1])
     least = _LEAST_SHARE_ON_A_SIDE * count
-    fewest_before = max(firsts[FEWEST_ON_A_SIDE - 1] + 1, least)
-    fewest_after = max(firsts_from_end[FEWEST_ON_A_SIDE - 1] + 1, least)
+    fewest_before = max(_documents_for_a_side(listed), least)
+    fewest_after = max(_documents_for_a_side(listed[::-1]), least)
     splits = np.flatnonzero(np.diff(ranks)) + 1
     return splits[(splits >= fewest_before) & (count - splits >= fewest_after)]
+
+
+def _documents_for_a_side(groups: list[int]) -> int:
+    """Count the documents, from the first on, that it takes to have enough different groups."""
+    last_needed = list(dict.fromkeys(groups))[FEWEST_ON_A_SIDE - 1]
+    return groups.index(last_needed) + 1
 
 
 class Scan:
@@ -68,9 +73,9 @@ class Scan:
         self.best_split = int(splits[statistics[splits - 1].argmax()])
         self.statistic = float(statistics.max())
 
-        _, self.groups, sizes = np.unique(series.groups, return_inverse=True, return_counts=True)
+        self.groups = series.groups
         # Centring has shrunk each group's residuals, and a large group's most.
-        self.stretches = (1 / np.sqrt(1 - sizes / count)).astype(np.float32)
+        self.stretches = (1 / np.sqrt(1 - np.bincount(self.groups) / count)).astype(np.float32)
 
     def p_value(self, key: int, most_flips: int) -> tuple[float, bool]:
         """Give the p-value, and whether it is settled, so that more flips would hardly lower it."""

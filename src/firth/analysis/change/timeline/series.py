@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firth._compiler.kernel import Kernel
 from firth._runtime.arrays import Floats, Longs
 from firth.analysis.retrieval.contexts import Contexts
 from firth.analysis.retrieval.uses import MOST_USES, Uses, evenly_spaced
@@ -16,17 +15,18 @@ _SAMPLES_OF_A_POOL = 2000
 
 
 class Series(NamedTuple):
-    """The documents that use one word, in order of date. Each array has a row for each."""
+    """The documents that use one word, in order of date. All but the last have a row for each."""
 
     ranks: Longs  # Of its date.
-    groups: Longs  # The corpus's number for its group.
-    counts: Longs  # How many uses it has.
+    groups: Longs  # Numbered from 0, among these documents.
+    counts: Floats  # How many uses it has.
     weights: Floats  # The root of that, as the uses in one document are alike.
     vectors: Floats
+    group_numbers: Longs  # The corpus's number for each group.
 
 
 class SeriesMaker:
-    """Turns the positions of a word into its uses, and those into its series.
+    """Turns the positions of a word into its series.
 
     Every use in a document shares its author's style and its subject: its *background*. That is
     taken out, or each word would seem to change whenever the topics do.
@@ -34,7 +34,7 @@ class SeriesMaker:
 
     def __init__(self, corpus: Corpus, contexts: Contexts, ranks: Longs, groups: Longs) -> None:
         self._corpus, self._contexts = corpus, contexts
-        self._ranks, self._groups = ranks, groups
+        self.ranks, self._groups = ranks, groups
         in_order = np.lexsort((groups, ranks))
         self._turns = np.argsort(in_order)  # Each document's place in order of date.
 
@@ -50,46 +50,42 @@ class SeriesMaker:
         for start, length in zip(edges[:-1], np.diff(edges), strict=True):
             sample = start + evenly_spaced(length, _SAMPLES_OF_A_POOL)
             turns = np.searchsorted(offsets, sample, side="right") - 1
-            vectors = contexts.at(starts[turns] + sample - offsets[turns])
-            backgrounds.append(vectors.sum(axis=0) / max(len(vectors), 1))
+            positions = starts[turns] + sample - offsets[turns]
+            sums = contexts.sums(positions, np.zeros_like(positions), 1)
+            backgrounds.append(sums.values[0] / max(sums.accumulators[0], 1))
         self._backgrounds = np.array(backgrounds, np.float32)
 
     def uses(self, positions: Longs) -> Uses:
-        """Give the uses that have a date and a context, in order of date."""
+        """Give the uses that have a context, each with its own vector."""
+        numbers, documents = self._dated(positions)
+        vectors = self._contexts.at(positions[numbers])
+        return Uses(numbers, documents, vectors).subset(vectors.any(axis=1))
+
+    def series(self, positions: Longs) -> Series | None:
+        """Average the uses in each document, less its background. None if no use has a context."""
+        numbers, documents_of_uses = self._dated(positions)
+        is_first = np.diff(documents_of_uses, prepend=-1) > 0
+        documents = documents_of_uses[is_first]
+        sums = self._contexts.sums(positions[numbers], np.cumsum(is_first) - 1, len(documents))
+        rows = np.flatnonzero(sums.accumulators)
+        if not len(rows):
+            return None
+        rows = rows[np.argsort(self._turns[documents[rows]])]
+        documents, counts = documents[rows], sums.accumulators[rows]
+
+        weights = np.sqrt(counts)
+        vectors = sums.values[rows] / counts[:, None]
+        backgrounds = self._backgrounds[self._pools[documents]]
+        vectors -= _dependence(vectors, backgrounds, weights) * backgrounds
+        group_numbers, groups = np.unique(self._groups[documents], return_inverse=True)
+        return Series(self.ranks[documents], groups, counts, weights, vectors, group_numbers)
+
+    def _dated(self, positions: Longs) -> tuple[Longs, Longs]:
+        """Choose the uses to compare. Give their numbers among the word's, and their documents."""
         numbers = evenly_spaced(len(positions), MOST_USES)
         documents = np.searchsorted(self._corpus.document_ends, positions[numbers], side="right")
-        order = np.argsort(self._turns[documents], kind="stable")
-        order = order[self._ranks[documents[order]] >= 0]
-        uses = Uses(numbers[order], documents[order], self._contexts.at(positions[numbers[order]]))
-        has_context = np.einsum("ud,ud->u", uses.vectors, uses.vectors) > 0
-        return uses if has_context.all() else uses.subset(has_context)
-
-    def series(self, uses: Uses) -> Series:
-        """Average the uses in each document, and take out the documents' backgrounds."""
-        firsts = np.flatnonzero(np.diff(uses.documents, prepend=-1))
-        documents = uses.documents[firsts]
-        counts = np.diff(firsts, append=len(uses.documents))
-        rows = np.repeat(np.arange(len(counts)), counts)
-        means = weighted_sums(uses.vectors, rows, (1 / counts)[rows])
-        weights = np.sqrt(counts, dtype=np.float32)
-        backgrounds = self._backgrounds[self._pools[documents]]
-        vectors = means - _dependence(means, backgrounds, weights) * backgrounds
-        return Series(self._ranks[documents], self._groups[documents], counts, weights, vectors)
-
-
-def weighted_sums(vectors: Floats, labels: Longs, weights: np.ndarray) -> Floats:
-    """Give a row for each label, from 0 to the highest, with the weighted sum of its vectors."""
-    sums = np.zeros((labels.max() + 1, vectors.shape[1]), np.float32)
-    _add_weighted(vectors, labels, weights.astype(np.float32), sums)
-    return sums
-
-
-@Kernel
-def _add_weighted(vectors: Floats, labels: Longs, weights: Floats, sums: Floats) -> None:
-    for row in range(len(vectors)):
-        label, weight = labels[row], weights[row]
-        for column in range(sums.shape[1]):
-            sums[label, column] += weight * vectors[row, column]
+        has_date = self.ranks[documents] >= 0
+        return numbers[has_date], documents[has_date]
 
 
 def _dependence(means: Floats, backgrounds: Floats, weights: Floats) -> float:
@@ -98,6 +94,6 @@ def _dependence(means: Floats, backgrounds: Floats, weights: Floats) -> float:
     A word in a fixed phrase takes on none. To subtract it all would give that word a change.
     """
     deviations = backgrounds - weights @ backgrounds / weights.sum()
-    variance = weights @ np.einsum("nd,nd->n", deviations, deviations)
-    covariance = weights @ np.einsum("nd,nd->n", deviations, means)
-    return float(np.clip(covariance / variance, 0, 1)) if variance > 1e-12 else 1.0
+    weighted = deviations * weights[:, None]
+    variance, covariance = float(np.vdot(weighted, deviations)), float(np.vdot(weighted, means))
+    return min(max(covariance / variance, 0), 1) if variance > 1e-9 else 1

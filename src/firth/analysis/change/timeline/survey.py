@@ -15,7 +15,7 @@ from firth.analysis.change.timeline.scan import (
     allowed_splits,
 )
 from firth.analysis.change.timeline.series import Series, SeriesMaker
-from firth.analysis.retrieval.uses import Uses, positions_of
+from firth.analysis.retrieval.uses import positions_of
 from firth.analysis.shared_space import SharedSpace
 from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE, benjamini_hochberg
 from firth.corpus.groups import Groups
@@ -46,9 +46,9 @@ class Finding(NamedTuple):
 
 
 class Analysis(NamedTuple):
-    """One word's uses, with all that follows from them but the test."""
+    """One word's positions, with all that follows from them but the test."""
 
-    uses: Uses
+    positions: Longs
     series: Series
     scan: Scan
     dating: Dating
@@ -58,7 +58,7 @@ class Survey:
     """Analyses words, which it knows by their ids."""
 
     def __init__(self, space: SharedSpace, maker: SeriesMaker, groups: Groups) -> None:
-        self._space, self._maker, self._groups = space, maker, groups
+        self._space, self.maker, self._groups = space, maker, groups
 
     def map(self, job: Callable[[int, Analysis], T], word_ids: Sequence[int]) -> dict[int, T | str]:
         """Give each word the result of `job`, or else the reason why it cannot be tested."""
@@ -109,7 +109,7 @@ class Survey:
 
     def _test_once(self, word_ids: Sequence[int], flips: int) -> dict[int, Finding | str]:
         def finding(word_id: int, analysis: Analysis) -> Finding:
-            uses, series, scan, dating = analysis
+            _, series, scan, dating = analysis
             key = key_for(self._space.seed, "timeline", str(self._space.corpus.words[word_id]))
             p_value, is_settled = scan.p_value(key, flips)
             return Finding(
@@ -119,7 +119,7 @@ class Survey:
                 first=int(series.ranks[0]),
                 last=int(series.ranks[-1]),
                 size=measure_change(series, dating.split),
-                uses=len(uses.numbers),
+                uses=int(series.counts.sum()),
                 documents=len(series.ranks),
                 p_value=p_value,
                 is_settled=is_settled,
@@ -128,14 +128,14 @@ class Survey:
         return self.map(finding, word_ids)
 
     def _analyse(self, positions: Longs) -> Analysis | str:
-        uses = self._maker.uses(positions)
-        if len(uses.numbers) < FEWEST_USES:
-            return f"too few uses: {len(uses.numbers)}, where a test needs {FEWEST_USES}"
-        series = self._maker.series(uses)
+        series = self.maker.series(positions)
+        uses = int(series.counts.sum()) if series else 0
+        if not series or uses < FEWEST_USES:
+            return f"too few uses: {uses}, where a test needs {FEWEST_USES}"
         splits = allowed_splits(series.ranks, series.groups)
         if len(splits):
             scan = Scan(series, splits)
-            return Analysis(uses, series, scan, date_change(series, splits, scan.best_split))
+            return Analysis(positions, series, scan, date_change(series, splits, scan.best_split))
         if len(series.ranks) == 1:
             return "all its uses are in one document"
         return reason_without_splits(series.groups, self._groups)
