@@ -72,9 +72,7 @@ def main():
     with arguments.corpus.open(encoding="utf-8") as lines:
         earlier = take_lines(lines, arguments.tokens)
         later = take_lines(lines, arguments.tokens // 10)
-    judge = firth.train(
-        arguments.corpus, method="svd", pretokenized=True, threads=threads, quiet=True
-    )
+    judge = firth.train(arguments.corpus, method="svd", threads=threads, quiet=True)
     trials = {
         "firth": firth_models(earlier, later, threads=threads),
         "firth, with subwords": firth_models(earlier, later, threads=threads, subwords=True),
