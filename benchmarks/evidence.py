@@ -55,7 +55,8 @@ def unrelated_partners(model, words):
     unpaired = list(words)
     while len(unpaired) > 1:
         word = unpaired.pop()
-        partner = next(other for other in unpaired if model.similarity(word, other) < 0.2)
+        unrelated = (other for other in unpaired if model.similarity(word, other) < 0.2)
+        partner = next(unrelated, unpaired[0])  # The last few words may have no choice.
         unpaired.remove(partner)
         partners[word] = partner
         partners[partner] = word
