@@ -30,7 +30,7 @@ class Units(NamedTuple):
     def effective_count(self) -> int:
         """How many units of equal length would tell as much as these."""
         lengths = np.bincount(self.groups.labels, np.diff(self.ranges).ravel())
-        return round(lengths.sum() ** 2 / np.sum(lengths**2))
+        return round(float(lengths.sum() ** 2 / np.sum(lengths**2)))
 
     def tell(self, quiet: bool) -> None:
         """Say what is drawn, and what the intervals can then bear."""

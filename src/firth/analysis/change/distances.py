@@ -98,7 +98,7 @@ def measure_movements(
 
 def _weights(counts: np.ndarray) -> Doubles:
     """Weigh a word's slices. More uses make a steadier vector, but none should drown the rest."""
-    return np.sqrt(counts)
+    return np.asarray(np.sqrt(counts))
 
 
 def _movement(contrast: Contrast, before: Floats, after: Floats, tables: Usage) -> Movement:
@@ -107,7 +107,7 @@ def _movement(contrast: Contrast, before: Floats, after: Floats, tables: Usage) 
     is_shared = tables.counts[contrast.before].any(axis=0) & (tables.counts[contrast.after[0]] > 0)
     rows = np.flatnonzero(is_shared)
     distances = cosine_distance(before[rows], after[rows])
-    sides = [Usage._make(table[np.ix_(run, rows)] for table in tables) for run in contrast]
+    sides = [Usage._make(table[run.start : run.stop, rows] for table in tables) for run in contrast]
     counts = np.array([side.counts.sum(axis=0) for side in sides])
     spreads = np.array([side.spread.sum(axis=0) for side in sides])
     weights = np.array([_weights(side.counts).sum(axis=0) for side in sides])
