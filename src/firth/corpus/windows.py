@@ -20,7 +20,8 @@ def mean_contexts(windows: Ids, matrix: Floats) -> Floats:
     is_inside = np.logical_and.accumulate(sides != BREAK, axis=2).ravel()
     words, word_of_place = np.unique(sides.ravel(), return_inverse=True)
     vectors = matrix[words]
-    does_count = (is_inside & vectors.any(axis=1)[word_of_place]).astype(np.float32)
+    has_vector = np.asarray(vectors.any(axis=1))
+    does_count = (is_inside & has_vector[word_of_place]).astype(np.float32)
     # A row for each window and a column for each word, so that one product gives all the sums.
     row_starts = 2 * CONTEXT_REACH * np.arange(len(windows) + 1)
     counts = csr_array((does_count, word_of_place, row_starts), (len(windows), len(words)))
