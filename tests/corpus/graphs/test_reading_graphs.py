@@ -53,6 +53,8 @@ def saved(text, name="edges.csv"):
         "1,2,friend\n2,3,foe\n3,4,friend\n",
         "user,item,timestamp\n1,2,5\n2,3,6\n3,4,7\n",
         "# src dst time\n1 2 5\n2 3 6\n3 4 7\n",
+        ",1,2\n,2,3\n,3,4\n",
+        ",a,,b\n,1,,2\n,2,,3\n,3,,4\n",
         "1 2 {}\n2 3 {}\n3 4 {}\n",
     ],
 )
@@ -123,7 +125,8 @@ def test_columns_can_be_named():
         ("a,b,rating\n1,2,5\n2,3,4\n", '"rating" in edges.csv are not used'),
         ("boss,worker\nann,bo\nbo,cy\n", "boss,worker is read as an edge"),
         ("a,NA\nb,NA\n", "NA is read as the name of a node"),
-        ("1,2.0\n2,3.0\n", "2.0 and 2 are two nodes"),
+        ("1,2.0\n2,3.0\n", "'2.0' and '2' are two nodes"),
+        ("\u00e5,b\nb,a\u030a\n", "are two nodes"),
     ],
 )
 def test_what_may_be_misread_gets_a_warning(text, message):
@@ -144,6 +147,7 @@ def test_what_may_be_misread_gets_a_warning(text, message):
         ("from\tto\n5\t6\t1\n7\t8\t1\n", "line 2 has 3 cells"),
         (",a,b\na,0,1\nb,1,0\n", "a row and a column for each node"),
         ("id,person,friend\n1,a,b\n2,b,c\n", "cannot tell which columns"),
+        ("since,a,b\n2020-01-05,x,y\n2020-01-06,y,z\n", "cannot tell which columns"),
         ("a\nb\nc\n", "one column"),
         ("%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 1\n2 3 1\n", "SciPy"),
         ("source,target\n", "no edges"),

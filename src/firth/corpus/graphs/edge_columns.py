@@ -23,6 +23,7 @@ _WEIGHT = re.compile(r"(?:edge[ _]?)?weights?|w|count|strength|freq|frequency|va
 _NO_WEIGHT = re.compile(r".*(?:time|date|year|label|type|class|kind|id)\w*|ts|t|unixts")
 _ROW_NUMBER = re.compile(r"|unnamed: 0|index|#")
 _USUAL_HEADING = re.compile(r".*[ _]id|\w*(?:node|vertex)|user|item|parent|child|head|tail")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}(?!\.)")
 _TIMES_FROM = 10**7  # Seconds since 1970 are larger, and so are dates such as 20240131.
 _YEARS = range(1000, 2200)
 _MOST_COLUMNS_WITHOUT_HEADINGS = 4  # Two nodes, a weight and a time.
@@ -62,7 +63,8 @@ def is_heading_row(row: list[str], below: list[list[str]], named: list[str]) -> 
     cells = [cell.strip() for cell in row[: width_of(row)]]
     if any(folded(name) in map(folded, cells) for name in named if not name.isdecimal()):
         return True
-    if len(cells) > 2 and not cells[0]:  # pandas and R leave the row numbers without a heading.
+    # pandas and R leave the row numbers without a heading.
+    if len(cells) > 2 and not cells[0] and _column(below, 0):
         return True
     if any(map(is_number, cells)):
         return False
@@ -72,7 +74,11 @@ def is_heading_row(row: list[str], below: list[list[str]], named: list[str]) -> 
         return False
     if any(is_node_heading(cell) or _USUAL_HEADING.fullmatch(folded(cell)) for cell in cells):
         return True
-    return any(_are_numbers(_column(below, position)) for position in range(len(cells)))
+    columns = [_column(below, position) for position in range(len(cells))]
+    return any(
+        _are_numbers(column) or (_are_dates(column) and not _DATE.match(cell))
+        for cell, column in zip(cells, columns, strict=True)
+    )
 
 
 def headings_over(row: list[str], below: list[list[str]]) -> list[str]:
@@ -95,11 +101,12 @@ def choose_columns(
         if len(positions) not in (2, 3) or len(set(positions)) < len(positions):
             raise SettingsError(f"an edge has two nodes, and may have a weight. {HOW_TO_CHOOSE}")
         return EdgeColumns(*positions)
-    if width < 2:
+    filled = [position for position in range(width) if _column(rows, position)]
+    if len(filled) < 2:
         raise InputError(f"{origin} has one column, and an edge needs two: a node in each.")
     if headings:
-        return _columns_by_headings(origin, headings, rows)
-    return _columns_by_cells(origin, rows)
+        return _columns_by_headings(origin, headings, rows, filled)
+    return _columns_by_cells(origin, rows, filled)
 
 
 def possible_weights(headings: list[str], rows: list[list[str]], used: EdgeColumns) -> list[str]:
@@ -113,12 +120,14 @@ def possible_weights(headings: list[str], rows: list[list[str]], used: EdgeColum
     ]
 
 
-def _columns_by_headings(origin: str, headings: list[str], rows: list[list[str]]) -> EdgeColumns:
+def _columns_by_headings(
+    origin: str, headings: list[str], rows: list[list[str]], filled: list[int]
+) -> EdgeColumns:
     def find(pattern: re.Pattern[str]) -> list[int]:
         return [index for index, name in enumerate(headings) if pattern.fullmatch(folded(name))]
 
     first_cells = _column(rows, 0)
-    if len(headings) > 2 and headings[1 : len(first_cells) + 1] == first_cells:
+    if len(headings) > 2 and first_cells and headings[1 : len(first_cells) + 1] == first_cells:
         raise InputError(
             f"{origin} has a row and a column for each node. Give a row for each edge, or pass "
             "the matrix to firth.train as a sparse matrix of SciPy."
@@ -126,10 +135,13 @@ def _columns_by_headings(origin: str, headings: list[str], rows: list[list[str]]
     sources, targets = find(_SOURCE), find(_TARGET)
     nodes = [*sources, *targets]
     if len(sources) != 1 or len(targets) != 1:
-        candidates = [index for index in range(len(headings)) if index not in find(_ROW_NUMBER)]
-        nodes = [0, 1] if len(headings) == 2 else candidates[:2]
+        candidates = [index for index in filled if index not in find(_ROW_NUMBER)]
+        nodes = filled if len(filled) == 2 else candidates[:2]
+        are_no_nodes = [
+            index in find(_WEIGHT) or _are_dates(_column(rows, index)) for index in nodes
+        ]
         may_start_with_ids = len(candidates) > 2 and folded(headings[0]) in ("id", "edge_id")
-        if len(nodes) < 2 or may_start_with_ids or set(nodes).intersection(find(_WEIGHT)):
+        if len(nodes) < 2 or may_start_with_ids or any(are_no_nodes):
             raise InputError(
                 f"cannot tell which columns of {origin} hold the nodes. {HOW_TO_CHOOSE} "
                 f"{list_columns(headings)}"
@@ -143,24 +155,29 @@ def _columns_by_headings(origin: str, headings: list[str], rows: list[list[str]]
     return EdgeColumns(*nodes, *weights)
 
 
-def _columns_by_cells(origin: str, rows: list[list[str]]) -> EdgeColumns:
+def _columns_by_cells(origin: str, rows: list[list[str]], filled: list[int]) -> EdgeColumns:
     """Without headings, a third column of numbers holds weights, unless they are times."""
     widths = {width_of(row) for row in rows} - {1}
-    if len(widths) > 2 or max(widths) > _MOST_COLUMNS_WITHOUT_HEADINGS:
+    if len(widths) > 2 or len(filled) > _MOST_COLUMNS_WITHOUT_HEADINGS:
         raise InputError(
             f"{origin} has rows of up to {max(widths):,} cells, so it is no plain list of edges. "
             "If a row lists all of a node's neighbours, open it with networkx.read_adjlist, and "
             f"pass the result to firth.train. Or else: {HOW_TO_CHOOSE}"
         )
-    third = _column(rows, 2)
+    source, target, *others = filled
+    if _are_dates(_column(rows, source)) or _are_dates(_column(rows, target)):
+        raise InputError(f"{origin} has dates where its nodes should be. {HOW_TO_CHOOSE}")
+    third = _column(rows, others[0]) if others else []
     if 2 * sum(map(is_number, third)) <= len(third):
-        return EdgeColumns(0, 1)
+        return EdgeColumns(source, target)
     numbers = [as_number(cell) for cell in third if is_number(cell)]
     if min(numbers) >= _TIMES_FROM:
-        return EdgeColumns(0, 1)
+        return EdgeColumns(source, target)
     if all(number.is_integer() and int(number) in _YEARS for number in numbers):
-        raise InputError(f"column 3 of {origin} could hold years or weights. {HOW_TO_CHOOSE}")
-    return EdgeColumns(0, 1, 2)
+        raise InputError(
+            f"the third column of {origin} could hold years or weights. {HOW_TO_CHOOSE}"
+        )
+    return EdgeColumns(source, target, others[0])
 
 
 def _column(rows: list[list[str]], position: int) -> list[str]:
@@ -171,6 +188,10 @@ def _column(rows: list[list[str]], position: int) -> list[str]:
 
 def _are_numbers(cells: list[str]) -> bool:
     return bool(cells) and all(map(is_number, cells))
+
+
+def _are_dates(cells: list[str]) -> bool:
+    return bool(cells) and all(map(_DATE.match, cells))
 
 
 def _has_numeric_nodes(rows: list[list[str]]) -> bool:

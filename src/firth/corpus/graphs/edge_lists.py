@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
@@ -57,7 +58,11 @@ class EdgeReader:
             return
         cells = [row.cells for row in sample]
         columns = choose_columns(table.origin, headings, cells, self._named)
-        width = len(headings) if headings else usual_width([row for row in cells if row[1:]])
+        width = (
+            len(headings)
+            if headings
+            else usual_width([row for row in cells if width_of(row) > 1] or cells)
+        )
         if not self._named:
             self._report_columns(table.origin, headings, cells, columns)
         self._add_rows(table, itertools.chain(sample, table.rows), headings, columns, width)
@@ -154,12 +159,14 @@ class EdgeReader:
                 f"{some_of(missing)} is read as the name of a node in {name}. If it marks a "
                 "missing value, leave those cells empty."
             )
-        twins = [node for node in self._ids if node.endswith(".0") and node[:-2] in self._ids]
-        if twins:
-            warn(
-                f"{twins[0]} and {twins[0][:-2]} are two nodes in {name}, as names are kept as "
-                "they are written. If they are one, write it in one way."
-            )
+        for node in self._ids:
+            twin = unicodedata.normalize("NFC", node.removesuffix(".0"))
+            if twin != node and twin in self._ids:
+                warn(
+                    f"{node!a} and {twin!a} are two nodes in {name}, as names are kept as they "
+                    "are written. If they are one, write it in one way."
+                )
+                break
 
 
 def parse_weight(origin: str, cell: str) -> float:
