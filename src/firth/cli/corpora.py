@@ -27,10 +27,12 @@ def train(
     Examples:
         firth train speeches/ -o model
         firth train reviews.csv --column body -o reviews --method glove --dim 50
+        firth train edges.csv --graph -o nodes
     """
     start = time.monotonic()
     model = firth.train(addresses(corpus), output=output, **options)
-    note_saved(output, f"{len(model):,} words x {model.dim}", start, options["quiet"])
+    keys = "nodes" if options["graph"] else "words"
+    note_saved(output, f"{len(model):,} {keys} x {model.dim}", start, options["quiet"])
 
 
 @with_options(options_in(firth.vocab), first=("min_count", "max_vocab", "column"))

@@ -49,7 +49,7 @@ def with_walks(source: SourceOrStage, given: Given) -> tuple[SourceOrStage, Give
     walks = encode_graph(source, given, group_of(MethodOptions, given).seed)
     method = _method_for(len(walks.words), given)
     defaults = _DEFAULTS if method.learns_from_counts else _DEFAULTS | _WORD2VEC_DEFAULTS
-    return walks, {"method": method.name, **defaults, **given}
+    return walks, {"method": method.name, "pool_forms": False, **defaults, **given}
 
 
 def _method_for(nodes: int, given: Given) -> AnyMethod:
