@@ -43,7 +43,7 @@ def keyword_shares(keywords: Keywords, terms: TermWeights, left_out: tuple[int, 
 def joint_relevance(keywords: Keywords, query: Query, cosines: Floats) -> Floats:
     """A document that has neither a keyword of the query nor a cosine gets minus infinity."""
     shares = keyword_shares(keywords, query.terms, query.left_out)
-    relevance = shares + query.known_share * _COSINE_WEIGHT * cosines
+    relevance: Floats = shares + query.known_share * _COSINE_WEIGHT * cosines
     relevance[(shares == 0) & (cosines == 0)] = -np.inf
     relevance[list(query.left_out)] = -np.inf
     count = min(_FEEDBACK_DOCUMENTS, int(np.isfinite(relevance).sum()))
@@ -53,4 +53,5 @@ def joint_relevance(keywords: Keywords, query: Query, cosines: Floats) -> Floats
     leaders_shares = np.exp((relevance[leaders] - relevance[leaders[0]]) / _TEMPERATURE)
     terms = keywords.chief_terms(leaders, leaders_shares, _FEEDBACK_TERMS)
     feedback = keyword_shares(keywords, terms, query.left_out)
-    return relevance + query.known_share * _FEEDBACK_WEIGHT * feedback
+    relevance += query.known_share * _FEEDBACK_WEIGHT * feedback
+    return relevance

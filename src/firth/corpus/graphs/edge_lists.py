@@ -147,7 +147,7 @@ class EdgeReader:
         for origin, edge in self._doubtful_edges.items():
             ends = np.append(edges.sources[edge : edge + 1], edges.targets[edge : edge + 1])
             if np.isin(edges.sources, ends).sum() + np.isin(edges.targets, ends).sum() == 2:
-                names = ",".join(edges.nodes[node] for node in ends)
+                names = ",".join(edges.nodes[node] for node in ends.tolist())
                 warn(
                     f"{origin}: {names} is read as an edge, but no other edge has these nodes. "
                     "If they are headings, change them to source and target."

@@ -61,7 +61,7 @@ def tables_in(source: Any, options: ReadingOptions, quiet: bool) -> tuple[str, I
     if (headings := headings_of(source)) is not None:
         records = zip(*(source[heading] for heading in headings), strict=True)
         return name, [EdgeTable(name, _as_rows(name, records), list(map(str, headings)), "row")]
-    shape = getattr(source, "shape", ())
+    shape: tuple[int, ...] = getattr(source, "shape", ())
     if len(shape) == 2 and shape[0] == shape[1] >= _WIDEST_EDGE:
         raise InputError(
             "a square array could be a matrix of weights, or a list of edges. Pass "

@@ -178,8 +178,9 @@ def _total_weight(graph: Neighbours, node: int) -> float:
     return float(graph.running_weights[graph.starts[node + 1] - 1])
 
 
-def _end_of(graph: Neighbours, edge: int) -> Any:
-    return graph.nodes[edge]
+def _end_of(graph: Neighbours, edge: int) -> int:
+    node: int = graph.nodes[edge]
+    return node
 
 
 def _fraction(bits: Any) -> Any:
