@@ -97,7 +97,7 @@ def test_a_seed_gives_the_pinned_bytes(name, dim):
 def test_pooled_forms_give_the_pinned_bytes():
     model = firth.train(inflected_lines(), dim=16, epochs=4, quiet=True)
     assert model.pooling
-    assert digest(model) == "da69eebaf25873b8"
+    assert digest(model) == "d2e593cb23ea1217"
 
 
 @pytest.fixture(scope="module")

@@ -183,7 +183,9 @@ class Run:
     def _pooler(self, fit: Fit) -> Pooler | None:
         if not self._pools_forms:
             return None
-        return Pooler(list(map(str, self._data.words)), fit.vectors.matrix, self._data.counts)
+        words = list(map(str, self._data.words))
+        matrix, subwords, _ = fit.vectors
+        return Pooler(words, matrix, self._data.counts, has_subwords=subwords is not None)
 
     def _model(self, fit: Fit, pooler: Pooler | None) -> Model:
         matrix, subwords, contexts = fit.vectors

@@ -6,14 +6,16 @@ from firth._runtime.arrays import Floats, Longs
 from firth.model.pooling import Pooling
 from firth.training.pooling.borrowing import pool_forms
 from firth.training.pooling.rules import Space, find_rules
-from firth.training.pooling.spec import PoolingConstants
+from firth.training.pooling.spec import SUBWORD_CONSTANTS, USUAL_CONSTANTS
 
 
 class Pooler:
     """The rules that a corpus's trained vectors show."""
 
-    def __init__(self, words: Sequence[str], matrix: Floats, counts: Longs) -> None:
-        self.constants = PoolingConstants()
+    def __init__(
+        self, words: Sequence[str], matrix: Floats, counts: Longs, has_subwords: bool = False
+    ) -> None:
+        self.constants = SUBWORD_CONSTANTS if has_subwords else USUAL_CONSTANTS
         self._words = words
         self._changes = find_rules(words, Space(matrix, counts), self.constants)
 

@@ -24,9 +24,10 @@ def directions(
         a, b = pairs.T
         fits = (fit(x[a], x[b], weights) + fit(x[b], x[a], weights)) / 2 / spread
         quality = np.average(fits, weights=weights)
-        gates = constants.gate + constants.gate_rise * uses / (uses + constants.gate_uses)
+        gates = constants.gate + constants.gate_rise * quality * uses / (uses + constants.gate_uses)
         trust = quality * np.clip((fits - gates) / constants.ramp, 0, 1)
-        if quality < constants.least_quality or not trust.any():
+        least_quality = min(constants.least_quality, constants.sufficient_cosine / spread)
+        if quality < least_quality or not trust.any():
             continue
         a, b, weights, trust = (column[trust > 0] for column in (a, b, weights, trust))
         means = mean_weights(unit(x[a] + x[b]), weights, constants)

@@ -69,10 +69,11 @@ def weigh_change(change: Change, space: Space, constants: PoolingConstants) -> E
     fits = (forwards + backwards) / np.float32(2 * space.spread)
     quality = float(np.sum(shares[:, 0] * fits))
 
-    gates = constants.gate + constants.gate_rise * uses / (uses + constants.gate_uses)
+    gates = constants.gate + constants.gate_rise * quality * uses / (uses + constants.gate_uses)
     margins = fits - gates.astype(np.float32)
     does_fit = margins > 0
-    if quality < constants.least_quality or not does_fit.any():
+    least_quality = min(constants.least_quality, constants.sufficient_cosine / space.spread)
+    if quality < least_quality or not does_fit.any():
         return None
     return Evidence(change.only(does_fit), margins[does_fit], weights[does_fit], quality)
 

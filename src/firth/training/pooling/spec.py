@@ -58,19 +58,22 @@ class PoolingConstants:
     # In a rule's means, a pair weighs the root of its rarer word's uses, up to this many.
     most_uses_weighed: int = 200
     least_quality: float = 1.5
+    # In few dimensions the spread is wide, and no rule reaches a high quality. So it is also enough
+    # that its mean fit is this, as a cosine.
+    sufficient_cosine: float = 0.45
     # A corpus is pooled only if its leading rules join this many pairs for each of its commonest
     # words. Lemmas, whose endings make new words and not forms, have fewer.
     least_pairs_for_a_word: float = 0.12
     rules_to_judge_by: int = 5
     words_to_judge_by: int = 5000
 
-    # Rare words fit loosely because their vectors are noisy, and frequent ones because they differ
-    # in meaning. So if a pair's rarer word has n uses, its gate rises by
-    # gate_rise * n / (n + gate_uses).
-    gate: float = 1.3
-    gate_rise: float = 1.2
-    gate_uses: float = 300
-    ramp: float = 2
+    # Rare forms may fit loosely, as their vectors are noisy. Frequent words that fit much worse
+    # than their rule's other pairs differ in meaning. So if a pair's rarer word has n uses, its
+    # gate rises by gate_rise * q * n / (n + gate_uses).
+    gate: float = 1
+    gate_rise: float = 0.35
+    gate_uses: float = 25
+    ramp: float = 3
 
     # In m, another pair's weight is multiplied by 1 + the pairs' cosine, squared this many times.
     likeness_squarings: int = 3
@@ -78,10 +81,15 @@ class PoolingConstants:
     overall_weight: float = 400  # That of the rule's plain mean, for a pair that is like no other.
     # Averaging their errors away draws a word's forms together, until they crowd out its other
     # neighbours. So a prediction also leans away from the words of the lender's form.
-    contrast: float = 0.6
+    contrast: float = 0.75
 
     lender_uses: float = 20
     rivalry: float = 0.5
     borrower_uses: float = 100
-    pull: float = 2
+    pull: float = 2.4
     doubt: float = 2.2  # A word whose forms weigh this much together feels half the pull.
+
+
+USUAL_CONSTANTS = PoolingConstants()
+# Shared n-grams make any two words that look alike fit somewhat, so more is asked of a pair.
+SUBWORD_CONSTANTS = PoolingConstants(least_quality=3.5, gate=1.5, gate_rise=0.5, contrast=1.5)
