@@ -5,17 +5,19 @@ from typing import Any, NamedTuple
 
 from firth.analysis.evaluate.evaluation import Score
 from firth.config.options import options_of
-from firth.corpus.options import VocabularyOptions
+from firth.corpus.options import GraphOptions, VocabularyOptions
 from firth.methods.choice import MethodChoiceOptions, RecipeOptions, method_options
 from firth.model.model import Model
 from firth.text.options import ReadingOptions, SelectionOptions
 from firth.text.words.options import TokenizerOptions
+from firth.training.pooling.spec import PoolingOptions
 from firth.training.settings import BootstrapOptions, ClusterOptions, UpdateOptions
 
 _LONGEST_VALUE = 16  # It shortens fingerprints.
 _GROUPS_OF_SETTINGS = (
     *(ReadingOptions, SelectionOptions, TokenizerOptions, VocabularyOptions),
     *(MethodChoiceOptions, RecipeOptions, BootstrapOptions, UpdateOptions, ClusterOptions),
+    *(PoolingOptions, GraphOptions),
 )
 _CORPUS_FACTS = {
     "fingerprint": "A code that changes if the texts do.",

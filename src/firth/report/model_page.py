@@ -103,13 +103,18 @@ def _about_the_texts(model: Model, kept: int) -> list[str]:
         source = f"This is a model of {words}. It has no record of the texts that it learned from."
     if kept < len(model):
         source += f" This page keeps the {kept:,} most frequent."
-    if is_grouped(model.settings):
+    if model.settings.get("graph"):
+        source += " Here a “word” is a node of a graph, and a “document” a random walk through it."
+    elif is_grouped(model.settings):
         source += " Here a “word” is an item, and its surroundings are the items that go with it."
-    return [
-        source,
+    meaning = (
         "Two words are “used alike” if the same kinds of words stand around them. That tells how "
-        "these texts use a word, which may not be what a dictionary says.",
-    ]
+        "these texts use a word, which may not be what a dictionary says."
+    )
+    if model.pooling and model.pooling.rules:
+        forms = listed(list(map(quoted, model.pooling.rules[0].example)))
+        meaning += f" A word's forms, such as {forms}, were learned together, so they are alike."
+    return [source, meaning]
 
 
 def _why_absent(model: Model, kept: int) -> str:
