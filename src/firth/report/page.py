@@ -1,4 +1,4 @@
-"""One web page, which needs no network, about a model, a comparison or a regression.
+"""One web page, which needs no network, about a model or the result of a test.
 
 Each kind of page has a module that gathers its contents, a template, and a script of the same name.
 """
@@ -15,10 +15,9 @@ import jinja2
 from firth._io.files import StrPath, check_output_file, whole_file
 from firth.analysis.change.changes import Comparison
 from firth.analysis.evaluate.options import ScoringOptions
-from firth.analysis.methods_text import check_is_regression
 from firth.config.options import Given
 from firth.config.signatures import takes_options
-from firth.errors import SettingsError
+from firth.errors import InputError, SettingsError
 from firth.model.loading import as_model
 from firth.model.model import Model, Words
 from firth.report.comparison_page import comparison_contents
@@ -28,6 +27,7 @@ from firth.version import __version__
 
 if TYPE_CHECKING:
     from firth.analysis.change.regression import Regression
+    from firth.analysis.change.timeline.results import Timeline
 
 _SCRIPTS = Path(__file__).with_name("scripts")
 _SUFFIXES_OF_OTHER_FORMATS = (
@@ -39,7 +39,7 @@ _SUFFIXES_OF_OTHER_FORMATS = (
 
 @dataclass(frozen=True)
 class _ReportParameters(ScoringOptions):
-    subject: "Model | StrPath | Comparison | Regression"
+    subject: "Model | StrPath | Comparison | Regression | Timeline"
     path: StrPath
     sets: StrPath | Iterable[StrPath] = ()
     _: KW_ONLY
@@ -52,7 +52,7 @@ class _ReportParameters(ScoringOptions):
 
 @takes_options(_ReportParameters)
 def write_report(
-    subject: "Model | StrPath | Comparison | Regression",
+    subject: "Model | StrPath | Comparison | Regression | Timeline",
     path: StrPath,
     sets: StrPath | Iterable[StrPath],
     *,
@@ -66,16 +66,16 @@ def write_report(
     """Write a web page, in one file that needs no network, to explore or to send to others.
 
     The page names none of your folders. It quotes the corpus only if you ask for passages: here
-    for a regression, and in `compare` for a comparison.
+    for a regression or a timeline, and in `compare` for a comparison.
 
     Args:
-        subject: A model or its path, or the result of `compare` or `regress`.
+        subject: A model or its path, or the result of `compare`, `regress` or `timeline`.
         path: The HTML file to write.
         sets: For a model, the test set or sets to score it on, with the options of `evaluate`.
         title: The page's heading.
         words: For a comparison, the words to show first.
         top: For a comparison, how many rows its table shows at first.
-        passages: For a regression, the most passages to quote for each group.
+        passages: For a regression or a timeline, the most passages to quote for each group.
         overwrite: Whether to replace a file that exists.
 
     Returns:
@@ -106,13 +106,28 @@ def write_report(
     elif isinstance(subject, Comparison):
         contents = comparison_contents(subject, words, top)
     else:
-        check_is_regression(subject, "write_report")
-        contents = regression_contents(subject, passages or 0)
+        contents = _contents_of_words_tested(subject, passages or 0)
     if title:
         contents["title"] = title
     page = _render(contents)
     with whole_file(path, overwrite) as partial:
         partial.write_bytes(page.encode(errors="backslashreplace"))
+
+
+def _contents_of_words_tested(result: "Regression | Timeline", passages: int) -> dict[str, Any]:
+    # A model's page does not need these, and they are slow to import.
+    from firth.analysis.change.regression import Regression
+    from firth.analysis.change.timeline.results import Timeline
+    from firth.report.timeline_page import timeline_contents
+
+    if isinstance(result, Regression):
+        return regression_contents(result, passages)
+    if isinstance(result, Timeline):
+        return timeline_contents(result, passages)
+    raise InputError(
+        "write_report takes a model, its path, the result of compare or regress, or a timeline, "
+        f"not {type(result).__name__}."
+    )
 
 
 def _render(contents: dict[str, Any]) -> str:

@@ -1,6 +1,7 @@
 """Pieces of the data that several pages hand to their scripts."""
 
 import re
+from collections.abc import Iterable
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -29,6 +30,17 @@ def quotation(passage: Passage, slice_title: str) -> dict[str, Any]:
         "slice": slice_title,
         "source": _source(passage),
     }
+
+
+def quotations_by_group(
+    passages: list[Passage], groups: Iterable[str], most: int
+) -> list[dict[str, Any]]:
+    """Quote up to `most` of the passages whose slice is each of these groups."""
+    quotations = []
+    for group in groups:
+        of_group = [passage for passage in passages if passage.slice == group]
+        quotations += [quotation(passage, group) for passage in of_group[:most]]
+    return quotations
 
 
 def _source(passage: Passage) -> str:

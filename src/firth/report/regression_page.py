@@ -8,7 +8,7 @@ from firth.analysis.methods_text import describe_methods, listed
 from firth.analysis.statistics.placebo import VERDICTS
 from firth.report import findings
 from firth.report.page_parts import (
-    quotation,
+    quotations_by_group,
     rounded,
     spelling_rules,
     two_significant_digits,
@@ -61,10 +61,6 @@ def _fields(typed: list[str]) -> str:
 
 
 def _effect_data(effect: "Effect", passages: int) -> dict[str, Any]:
-    quotations = []
-    for group in effect.neighbours:
-        of_group = [passage for passage in effect.passages if passage.slice == group]
-        quotations += [quotation(passage, group) for passage in of_group[:passages]]
     return {
         "word": effect.word,
         "term": findings.term_in_words(effect),
@@ -78,5 +74,5 @@ def _effect_data(effect: "Effect", passages: int) -> dict[str, Any]:
         "uses": effect.uses,
         "documents": effect.documents,
         "neighbours": [[group, list(map(str, near))] for group, near in effect.neighbours.items()],
-        "quotations": quotations,
+        "quotations": quotations_by_group(effect.passages, effect.neighbours, passages),
     }
