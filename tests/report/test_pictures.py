@@ -1,5 +1,6 @@
 """Maps and curves as pictures: legible, repeatable, and true to their words."""
 
+import dataclasses
 import itertools
 from pathlib import Path
 from xml.etree import ElementTree
@@ -66,6 +67,18 @@ def test_the_plot_command(cli, saved):
     assert cli("plot", saved, "-o", "near.svg").refused("--overwrite")
     assert cli("plot", saved, "-o", "map.gif").refused(".png, .svg or .pdf")
     assert cli("plot", saved, "-o", "x.png", "--words", "zz").refused('"zz" is not in the model')
+
+
+def test_a_picture_of_paths_marks_each_word_only_with_its_verdict(model):
+    (untested,) = firth.compare(model, model).paths("a1")
+    lucky = {"distances": [0, 0.5], "chance": [None, 0.4], "beyond_chance": [None, True]}
+    change = dataclasses.replace(untested, verdict="no difference found", **lucky)
+    figure = firth.plot_paths(["early", "late"], [change])
+    (axes,) = figure.axes
+    dots = [line for line in axes.lines if line.get_marker() == "o"]
+    assert [line.get_markerfacecolor() for line in dots] == ["white"]
+    assert "no difference found" in axes.get_title("left")
+    assert figure.legends[0].texts[0].get_text().startswith("No difference found")
 
 
 def test_results_show_themselves_in_a_notebook(model):

@@ -1,5 +1,6 @@
 """Pages and pictures are sent to others, so they name no folder of the user's."""
 
+import dataclasses
 import json
 from pathlib import Path
 
@@ -115,3 +116,11 @@ def test_a_page_quotes_nothing_unless_it_is_asked_to(cli):
         memo.write("\nbank secret")
     cli("compare", *FOLDERS, *FLAGS, "--words", "bank", "-o", "out.html", code=0)
     assert not [leak for leak in ("secret", '"match"') if leak in shared_text("out.html")]
+
+
+def test_a_folder_that_carries_a_word_s_change_is_not_named(model):
+    result = firth.compare(model, model)
+    verdicts = result.verdicts | {"a1": result.verdicts["a1"]._replace(carried_by="acme")}
+    result = dataclasses.replace(result, verdicts=verdicts, cluster_by="folder")
+    firth.write_report(result, "out.html")
+    assert '"one folder"' in shared_text("out.html")

@@ -1,6 +1,8 @@
 """The pages of results in real browsers: Chromium in light mode, and Firefox in dark mode."""
 
 import dataclasses
+import re
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
@@ -54,10 +56,16 @@ def regression(source):
 
 
 @pytest.fixture(scope="module")
-def pages(comparison, regression, tmp_path_factory):
+def timeline(source):
+    return firth.timeline(source, words="e4,bank", by="year", **SMALL)
+
+
+@pytest.fixture(scope="module")
+def pages(comparison, regression, timeline, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
     firth.write_report(comparison, folder / "comparison.html", words=["d1"], top=20)
     firth.write_report(regression, folder / "regression.html", passages=1)
+    firth.write_report(timeline, folder / "timeline.html", passages=1, title="Ledgers")
     return folder
 
 
@@ -101,7 +109,10 @@ def test_a_word_has_one_verdict_which_its_pictures_agree_with(comparison, browse
     assert marks(page) == {"mark"}
 
     look_up(page, "bank")
-    assert marks(page) == {"mark full"}
+    assert marks(page) == {"mark standing-out"}
+    assert page.text("#details .finding").startswith("Stands out.")
+    assert "The clearest break comes with 1940-1979." in page.text("#details")
+    assert "bank" in page.texts("#map .c1")
     name, text = saved_picture(page, "#details figure:last-child")
     assert name == "how-far-bank-has-moved-from-its-use-in-1900-1919.svg"
     assert all(part in text for part in ("Distance", "1940-1979", "“bank”: ", "0 is the same use"))
@@ -176,8 +187,40 @@ def test_the_regression(pages, regression, browser):
     assert '"match"' not in Path("plain.html").read_text("utf-8")
 
 
+def test_the_timeline_dates_only_the_words_that_changed(pages, timeline, browser):
+    page = browser.open(pages / "timeline.html")
+    assert page.text("h1") == "Ledgers"
+    assert page.text(".lead").endswith("from 1900 to 1979: “bank” (1940).")
+    assert page.text("#details .date").startswith("Its use changed around 1940")
+    assert [word[0] for word in page.texts("#details p.near > bdi:first-of-type")] == ["a", "b"]
+    assert page.texts("#details mark") == ["bank"] * 2
+    assert page.count("#pictures .chart .mark") == 1
+    name, text = saved_picture(page, "#details")
+    assert name == "how-use-of-bank-changed-from-1900-to-1979.svg"
+    assert all(part in text for part in ("Year", "1920", "earlier", "90% interval", "Ledgers"))
+    _, (_, *rows) = saved_table(page, "#details")
+    expected = [point.position for point in timeline[1].curve]
+    assert [float(row[-1]) for row in rows] == pytest.approx(expected, abs=0.001)
+
+    page.click("#table tbody tr:last-child a")
+    assert page.text("#details .finding").startswith("No difference found.")
+    assert page.count("#details .date, #details svg") == 0
+    assert not re.search(r"19\d\d", page.text("#table tbody tr:last-child"))
+    firth.write_report(timeline, "plain.html")
+    assert '"match"' not in Path("plain.html").read_text("utf-8")
+
+
+def test_a_timeline_of_a_few_months_has_dates_on_its_axis(source, browser):
+    days = [date(2020, 1, 1) + timedelta(days=day) for day in range(len(source))]
+    mails = [{"text": row["text"], "sent": str(day)} for row, day in zip(source, days, strict=True)]
+    firth.write_report(firth.timeline(mails, words="bank", by="sent", **SMALL), "report.html")
+    page = browser.open("report.html")
+    assert page.text("#details .date").startswith("Its use changed around 2020-02-10")
+    assert page.texts("#pictures .chart text")[:3] == ["2020-01-14", "2020-02-09", "2020-03-06"]
+
+
 @needs_axe
 @pytest.mark.parametrize("screen", SCREENS)
-@pytest.mark.parametrize("kind", ["comparison", "regression"])
+@pytest.mark.parametrize("kind", ["comparison", "regression", "timeline"])
 def test_axe_finds_nothing_serious(pages, browser, kind, screen):
     assert not serious_faults(browser.open(pages / f"{kind}.html", screen, "#word=bank"))

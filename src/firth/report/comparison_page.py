@@ -8,11 +8,18 @@ from typing import Any
 
 from firth._io.messages import counted
 from firth.analysis.change.changes import Comparison, Verdict
+from firth.analysis.change.titles import reveals_paths
 from firth.analysis.methods_text import describe_methods, listed
-from firth.analysis.statistics.placebo import PLACEBO_WORDS, VERDICTS, verdict_of
+from firth.analysis.statistics.placebo import PLACEBO_WORDS, VERDICTS
 from firth.model.model import Model, Words
 from firth.report import findings
-from firth.report.page_parts import quotation, rounded, spelling_rules, two_significant_digits
+from firth.report.page_parts import (
+    quotation,
+    rounded,
+    spelling_rules,
+    two_significant_digits,
+    whole_percentile,
+)
 from firth.report.word_map import word_map
 from firth.text.documents import Word
 
@@ -29,14 +36,16 @@ def comparison_contents(result: Comparison, words: Words, top: int | None) -> di
     asked = [change.word for change in result.paths(words)]
     vocabulary = _words_by_frequency(result)
     rows = {word: row for row, word in enumerate(_words_to_keep(result, vocabulary, asked))}
-    page_size = top or min(max(len(result.significant), _FEWEST_ROWS_AT_FIRST), _MOST_ROWS_AT_FIRST)
+    page_size = top or min(
+        max(len(result.standing_out), _FEWEST_ROWS_AT_FIRST), _MOST_ROWS_AT_FIRST
+    )
 
     subject = _subject(result)
-    verdicts = {
-        findings.quoted(word): verdict_of(verdict.significant, None)
-        for word, verdict in result.verdicts.items()
-    }
-    summary = [*findings.finding(verdicts, subject), result.caveat, _about_the_texts(result)]
+    verdicts = {findings.quoted(word): verdict.level for word, verdict in result.verdicts.items()}
+    summary = findings.finding(verdicts, subject)
+    if result.caveat:
+        summary.append(result.caveat)
+    summary.append(_about_the_texts(result))
     why_absent = "is too rare in the texts, or absent from them, so it was not compared."
     if len(rows) < len(vocabulary):
         kept = f"This page keeps {len(rows):,} words: those that differ, then the most frequent."
@@ -46,7 +55,7 @@ def comparison_contents(result: Comparison, words: Words, top: int | None) -> di
     return {
         "kind": "comparison",
         "title": f"How words differ {subject}",
-        "summary": list(filter(None, summary)),
+        "summary": summary,
         "about_map": f"Words that are used alike in {result.titles[-1]} lie together.",
         "data": {
             "words": list(map(str, rows)),
@@ -57,7 +66,7 @@ def comparison_contents(result: Comparison, words: Words, top: int | None) -> di
             "verdictNames": findings.verdict_names(),
             "slices": _slices(result, rows),
             "tests": [
-                [rows[word], *_test_data(verdict, result)]
+                [rows[word], *_test_data(verdict, result.cluster_by)]
                 for word, verdict in result.verdicts.items()
                 if word in rows
             ],
@@ -90,15 +99,25 @@ def _about_the_texts(result: Comparison) -> str:
 
 
 def _about_effect(result: Comparison) -> str:
+    usual = "chance moves such a word" if result.deals else "a typical word that is as common"
     return (
-        "The size of difference says how much further a word moved than such a word usually does."
+        f"The size of difference says how much further a word has moved than {usual}. 0 is no "
+        "further, on a scale where unrelated words are about 1 apart."
     )
 
 
-def _test_data(verdict: Verdict, result: Comparison) -> list[Any]:
-    level = VERDICTS.index(verdict_of(verdict.significant, None))
-    p_value = two_significant_digits(verdict.p_value)
-    return [level, rounded(verdict.score), p_value, None, None, None]
+def _test_data(verdict: Verdict, cluster_by: str | None) -> list[Any]:
+    carried_by = verdict.carried_by
+    if carried_by and reveals_paths(cluster_by or "", [carried_by]):
+        carried_by = f"one {cluster_by}"
+    return [
+        VERDICTS.index(verdict.level),
+        rounded(verdict.effect),
+        two_significant_digits(verdict.p_value),
+        whole_percentile(verdict.percentile),
+        verdict.split,
+        carried_by,
+    ]
 
 
 def _words_by_frequency(result: Comparison) -> list[Word]:
@@ -161,13 +180,13 @@ def _quotations(
 
 
 def _map(result: Comparison, rows: dict[Word, int]) -> dict[str, Any]:
-    """Map the last slice. Changed words take up to a third of the places."""
-    model, changed = result.models[-1], result.significant
-    candidates = dict.fromkeys([*changed[: WORDS_ON_MAP // 3], *model.words])
-    words = [word for word in candidates if word in rows][:WORDS_ON_MAP]
+    """Map the last slice. The words that stand out take up to a third of the places."""
+    model, standing_out = result.models[-1], result.standing_out
+    candidates = dict.fromkeys([*standing_out[: WORDS_ON_MAP // 3], *model.words])
+    words = [word for word in candidates if word in rows and word in model][:WORDS_ON_MAP]
     key = []
-    if changed:
-        key.append({"shape": "dot", "style": "swatch c1", "text": "Words that differ"})
+    if standing_out:
+        key.append({"shape": "dot", "style": "swatch c1", "text": "Words that stand out"})
         key.append({"shape": "dot", "style": "swatch c7", "text": "Other words"})
-    layout = word_map(list(map(str, words)), model[words], set(map(str, changed)))
+    layout = word_map(list(map(str, words)), model[words], set(map(str, standing_out)))
     return {"map": layout, "mapKey": key}

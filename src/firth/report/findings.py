@@ -77,7 +77,7 @@ def finding(verdicts: Mapping[str, str], subject: str) -> list[str]:
         numbers += ", but none stands out from other words that are about as common."
     named = standing_out or differing
     link = ", led by" if len(named) > _WORDS_NAMED else ":"
-    false_alarms = f"About 1 in {1 / FALSE_DISCOVERY_RATE:.0f} such findings is a false alarm."
+    false_alarms = f"About 1 in {1 / FALSE_DISCOVERY_RATE:.0f} such findings may be a false alarm."
     return [f"{lead}{link} {_first(named)}.", f"{numbers} {false_alarms}"]
 
 

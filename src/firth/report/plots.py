@@ -110,7 +110,8 @@ def plot_paths(
 ) -> Figure:
     """Draw how far words have moved by each slice of a comparison, with their neighbours there.
 
-    Grey bars show how far chance alone moves such a word, 95 times in 100.
+    Each dot shows the word's verdict. Grey bars show how far chance alone moves such a word,
+    95 times in 100.
 
     Args:
         names: What to call the slices. A comparison's `titles` name none of your folders.

@@ -20,11 +20,11 @@ _GREY = 7
 
 
 def word_map(
-    words: list[str], vectors: Floats, changed: Collection[str] | None = None
+    words: list[str], vectors: Floats, marked: Collection[str] | None = None
 ) -> dict[str, Any]:
     """Lay out words in a unit square, and name its regions. The frequent words come first.
 
-    Each word has its region's colour. If `changed` is given, those are orange and the rest grey.
+    Each word has its region's colour. If `marked` is given, those are orange and the rest grey.
     """
     points = _in_unit_square(projection.tsne(vectors))
     region_of_word = projection.clusters(points, _MOST_REGIONS)
@@ -33,12 +33,12 @@ def word_map(
     ]
     centres = np.array([np.median(points[rows], axis=0) for rows in regions]).round(4)
 
-    if changed is None:
+    if marked is None:
         region_colours = _contrasting_colours(centres)
         word_colours = [region_colours[region] for region in region_of_word]
     else:
         region_colours = [_GREY] * len(regions)
-        word_colours = [_ORANGE if word in changed else _GREY for word in words]
+        word_colours = [_ORANGE if word in marked else _GREY for word in words]
 
     named_regions = []
     if len(regions) > 1:

@@ -10,8 +10,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 from firth._io.messages import counted
+from firth.analysis.statistics.permutation import CHANCE_QUANTILE
 from firth.analysis.statistics.placebo import (
     DIFFERS,
     NO_DIFFERENCE,
@@ -46,7 +48,15 @@ _TITLE_LINE_HEIGHT = 0.22  # In inches.
 _PANEL_MARGIN = 0.9  # In inches.
 _PANEL_HEIGHT = 3.1  # In inches.
 _LETTERS_IN_HEADING = 52
+_WIDTH_OF_KEY = 5.6  # In inches.
+_HEIGHT_OF_KEY = 1.0  # In inches.
+_FONT_SIZE_OF_PANEL = 11
 _GREY = "#808a96"
+_BAND_COLOUR = "#dcdfe4"
+_ABOUT_CHANCE = (
+    f"Chance keeps {CHANCE_QUANTILE:.0%} of such words within the grey bar. Of thousands, many\n"
+    "pass it by luck, so the verdict asks for more."
+)
 
 _DOT = {"marker": "o", "linestyle": "", "markeredgecolor": PALETTE[0]}
 _MARKS: dict[str, dict[str, Any]] = {
@@ -123,7 +133,7 @@ def paths_figure(changes: list["Change"], titles: list[str], captions: list[list
     panel_width = slice_width * slices + _PANEL_MARGIN
     columns = min(len(changes), max(1, int(_WIDEST_ROW_OF_PANELS // panel_width)))
     rows = math.ceil(len(changes) / columns)
-    size = columns * panel_width, rows * _PANEL_HEIGHT
+    size = max(columns * panel_width, _WIDTH_OF_KEY), rows * _PANEL_HEIGHT + _HEIGHT_OF_KEY
     figure = Figure(size, DOTS_IN_INCH, layout="constrained")
 
     heights = [height or 0.0 for change in changes for height in change.distances + change.chance]
@@ -132,27 +142,23 @@ def paths_figure(changes: list["Change"], titles: list[str], captions: list[list
         axes = figure.add_subplot(
             rows, columns, index + 1, xlim=(-0.5, slices - 0.5), ylim=y_limits
         )
-        axes.set_title(titles[index], loc="left", weight="bold")
-        axes.set_ylabel("distance moved", size=FONT_SIZE)
-        _draw_path(axes, change, _colour(index))
+        axes.set_title(f"{titles[index]}\n({change.verdict})", loc="left", size=_FONT_SIZE_OF_PANEL)
+        axes.set_ylabel("Distance from its first use\n(unrelated words: about 1)", size=FONT_SIZE)
+        _draw_path(axes, change)
         axes.set_xticks(range(slices), captions[index], size=FONT_SIZE)
         axes.grid(axis="y", color=_GRID_COLOUR)
+    has_chance = any(limit is not None for change in changes for limit in change.chance)
+    bands = [Patch(color=_BAND_COLOUR, label=_ABOUT_CHANCE)] if has_chance else []
+    _add_key(figure, {change.verdict for change in changes}, *bands)
     return figure
 
 
-def _draw_path(axes: Axes, change: "Change", colour: str) -> None:
-    """Draw a word's distances over grey bars for chance. A dot above its bar is filled."""
+def _draw_path(axes: Axes, change: "Change") -> None:
+    """Draw a word's distances, marked with its verdict, over grey bars for chance."""
     distances = np.array(change.distances, float)  # None becomes NaN, which is not drawn.
-    chance_limits = np.array(change.chance, float)
-    axes.plot(distances, "o-", color=colour, markerfacecolor="white")
-    if np.isnan(chance_limits).all():
-        return
-    axes.bar(range(len(distances)), chance_limits, 1, color="#dcdfe4", label="95% of chance")
-    beyond_chance = np.where(np.array(change.beyond_chance, bool), distances, np.nan)
-    axes.plot(beyond_chance, "o", color=colour, label="beyond chance")
-    axes.legend(
-        loc="lower right", bbox_to_anchor=(1, 0.98), ncols=2, frameon=False, fontsize=FONT_SIZE
-    )
+    axes.bar(range(len(distances)), np.array(change.chance, float), 1, color=_BAND_COLOUR)
+    axes.plot(distances, color=PALETTE[0])
+    axes.plot(distances, **_MARKS[change.verdict])
 
 
 def effects_figure(effects: list["Effect"], texts: list[str], heading: str) -> Figure:

@@ -3,7 +3,7 @@
 
 import { wordLink } from "firth/core/address";
 import { html, pageData } from "firth/core/dom";
-import { capitalised, decimal, formatNumber } from "firth/core/wording";
+import { capitalised, decimal } from "firth/core/wording";
 
 /**
  * @typedef {object} Test
@@ -53,12 +53,12 @@ function formatP(pValue) {
   return pValue <= SMALLEST_P ? `≤ ${SMALLEST_P}` : String(pValue);
 }
 
-/** @param {number} pValue */
+/** A small p-value is often the least that its test can give, so it is stated as a bound. @param {number} pValue */
 function howOften(pValue) {
-  if (pValue <= SMALLEST_P) return `at most once in ${formatNumber(1 / SMALLEST_P)} tries`;
-  const tries = pValue < 0.01 ? 1000 : 100;
-  const times = Math.round(pValue * tries);
-  return `about ${times === 1 ? "once" : `${times} times`} in ${formatNumber(tries)} tries`;
+  const isSmall = pValue < 0.01;
+  const times = isSmall ? Math.max(Math.ceil(1000 * pValue), 1) : Math.round(100 * pValue);
+  const count = times === 1 ? "once" : `${times} times`;
+  return isSmall ? `at most ${count} in 1,000 tries` : `about ${count} in 100 tries`;
 }
 
 /** @param {Test} test */
