@@ -1,17 +1,23 @@
-"""Measure the size, speed and accuracy of the page that `firth report` writes, in Chromium."""
+"""Measure the size, speed and accuracy of the page that `firth report` writes, in Chromium.
+
+With --corpus, it also times training on that corpus against writing the new model's page.
+"""
 
 import argparse
-import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from measure import FIRTH, print_heading, print_row, run, timed
-from playwright.sync_api import sync_playwright
+from measure import FIRTH, median, print_heading, print_row, run, timed
+from selenium.webdriver import Keys
 
 import firth
 
-SEARCHES = 200
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
+from browsers import Browser
+
+RUNS = 3
 # This records the milliseconds from each key press to the next frame, and the time of every frame.
 START_CLOCKS = """
 window.keyDelays = [];
@@ -24,25 +30,21 @@ addEventListener("keydown", (event) => {
 """
 
 
-def open_report(page, path):
-    page.goto(path.as_uri())
-    page.wait_for_selector("#map text")
-
-
-def search_random_words(page, model):
+def search_random_words(page, model, searches):
     """Return the share of the page's neighbours that the model has too, and their worst error."""
     shown = 0
     cosine_errors = []
-    for word in np.random.RandomState(0).choice(model.words, SEARCHES).tolist():
-        page.fill("#search", word)
-        page.keyboard.press("Enter")
+    page.click("#search")
+    for word in np.random.RandomState(0).choice(model.words, searches).tolist():
+        page.run("document.getElementById('search').value = arguments[0]", word)
+        page.press(Keys.ENTER)
+        page.settle()
         true_cosines = dict(model.most_similar(word))
-        for line in page.locator("#details li").all_inner_texts():
+        for line in page.texts("#details tbody tr"):
             neighbour, cosine = line.split()
             shown += 1
             if neighbour in true_cosines:
                 cosine_errors.append(abs(float(cosine) - true_cosines[neighbour]))
-        page.wait_for_timeout(30)
     return len(cosine_errors) / shown, max(cosine_errors)
 
 
@@ -50,12 +52,21 @@ def pan_the_map(page):
     """Drag the map, and return the milliseconds between frames."""
     page.click("#reset")
     page.click("#zoom-in")
-    page.locator("#map").hover()
-    box = page.locator("#map").bounding_box()
-    page.mouse.down()
-    page.evaluate("frameTimes.length = 0")
-    page.mouse.move(box["x"] + 100, box["y"] + 100, steps=120)
-    return np.diff(page.evaluate("frameTimes"))
+    x, y = page.scroll_to("#map")
+    page.run("frameTimes.length = 0")
+    page.drag([(x - step, y - step) for step in range(120)])
+    return np.diff(page.run("return frameTimes"))
+
+
+def time_training_and_writing(corpus, folder):
+    """Run the two commands in turns, and return the median seconds of each."""
+    model, log = folder / "model", folder / "log"
+    training, writing = [], []
+    for _ in range(RUNS):
+        training.append(run([*FIRTH, "train", corpus, "-o", model, "--overwrite"], log).seconds)
+        report = [*FIRTH, "report", model, "-o", folder / "page.html", "--overwrite"]
+        writing.append(run(report, log).seconds)
+    return median(training), median(writing)
 
 
 def print_percentiles(name, milliseconds):
@@ -66,17 +77,26 @@ def print_percentiles(name, milliseconds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path)
+    parser.add_argument("--searches", type=int, default=200)
+    parser.add_argument("--corpus", type=Path)
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        path = Path(folder, "report.html")
-        writing = run([*FIRTH, "report", args.model, "-o", path], Path(folder, "log")).seconds
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        path = folder / "report.html"
+        writing = run([*FIRTH, "report", args.model, "-o", path], folder / "log").seconds
         size = path.stat().st_size
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        opening, _ = timed(open_report, page, path)
-        page.evaluate(START_CLOCKS)
-        agreement, largest_error = search_random_words(page, firth.load(args.model))
-        frame_gaps = pan_the_map(page)
-        key_delays = page.evaluate("keyDelays")
+        page = Browser("chromium", folder)
+        try:
+            opening, _ = timed(page.open, path)
+            page.run(START_CLOCKS)
+            model = firth.load(args.model)
+            agreement, largest_error = search_random_words(page, model, args.searches)
+            frame_gaps = pan_the_map(page)
+            key_delays = page.run("return keyDelays")
+        finally:
+            page.driver.quit()
+        if args.corpus:
+            times = time_training_and_writing(args.corpus, folder)
 
     print_heading("The page", "")
     print_row("Size", f"{size / 1e6:.1f} MB")
@@ -85,6 +105,8 @@ def main():
     print_percentiles("A frame while panning", frame_gaps)
     print_row("Of the top ten, those that agree", f"{agreement:.1%}")
     print_row("The largest error of a cosine", f"{largest_error:.4f}")
+    if args.corpus:
+        print_row(f"Training on {args.corpus.name}; its page", "{:.1f} s; {:.1f} s".format(*times))
 
 
 if __name__ == "__main__":
