@@ -9,7 +9,6 @@ from firth.text.cleaning import blocks
 from firth.text.cleaning.gutenberg import without_licence
 from firth.text.cleaning.wrapping import FEWEST_LINES, Wrapping, unwrapped, wrapping_of
 from firth.text.documents import Document
-from firth.text.readers.registry import TEXT as TEXT
 from firth.text.readers.settings import ReaderSettings
 
 
