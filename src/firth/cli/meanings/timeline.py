@@ -78,7 +78,9 @@ def timeline(
     result = firth.timeline(addresses(corpus), words=",".join(words or ()) or None, **options)
     # The file comes first, as printing ends the command if a pipe has closed.
     if output and is_page(output):
-        firth.write_report(result, output, title=title, overwrite=overwrite)
+        firth.write_report(
+            result, output, passages=options["passages"], title=title, overwrite=overwrite
+        )
     elif output:
         drawn = top or (_DRAWN_OF_A_SCREEN if result.is_screen else None)
         firth.plot_timeline(result, output, top=drawn, title=title, overwrite=overwrite)
