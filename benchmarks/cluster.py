@@ -12,7 +12,7 @@ from setups import SETTINGS, corpus_parser
 import firth
 from firth._kernels.rows import row_bytes
 from firth.cluster import backend
-from firth.cluster.replicas import ReplicaTrainer
+from firth.cluster.actors import ActorPool
 from firth.methods.glove.weights import EXTRA_COLUMNS
 
 
@@ -37,26 +37,29 @@ def timed_run(corpus, **options):
     return Run(model, epoch_ends[-1] - starts[-1], np.median(np.diff(epoch_ends)))
 
 
-def skipgram_traffic(corpus, workers):
-    """Return the bytes that the workers fetch from each other, for each merge of an epoch."""
-    bytes_of_merges = []
-    plain_step = ReplicaTrainer.step
+def skipgram_traffic(corpus):
+    """Return the bytes of the changes that two workers send each other in an epoch."""
+    sizes = []
+    plain_call = ActorPool.call_in_background
 
-    def measured_step(trainer, epoch, step):
-        pending = plain_step(trainer, epoch, step)
-        changed_bytes = 0
-        for changes_of_replica in trainer.changes:
-            for row_numbers, contents in trainer.actors.get(changes_of_replica):
-                changed_bytes += row_numbers.nbytes + contents.nbytes
-        # Each worker fetches the others' shards of the weights, and their changes to its own.
-        weight_bytes = trainer.table.memory.nbytes
-        bytes_of_merges.append((workers - 1) * (weight_bytes + changed_bytes / workers))
-        return pending
+    def measured_merge(actors, owner, method, step, *messages):
+        merged = plain_call(actors, owner, method, step, *messages)
+        other_replica = 1 - owner
+        for message in actors.get([messages[other_replica], merged]):
+            sizes.extend(array.nbytes for changes in message for array in changes)
+        return merged
 
     options = SETTINGS["skipgram"] | {"method": "skipgram", "epochs": 1, "quiet": True}
-    with mock.patch.object(ReplicaTrainer, "step", measured_step):
-        firth.train(corpus, cluster="local", workers=workers, threads=1, **options)
-    return bytes_of_merges
+    with mock.patch.object(ActorPool, "call_in_background", measured_merge):
+        firth.train(corpus, cluster="local", workers=2, threads=1, **options)
+    return sum(sizes)
+
+
+def timed_runs(args, method, **options):
+    """Return a run for each seed. GloVe has the same bytes on any cluster, so one is enough."""
+    seeds = args.seeds[:1] if method == "glove" else args.seeds
+    options |= SETTINGS[method] | {"method": method}
+    return [timed_run(args.corpus, seed=seed, **options) for seed in seeds]
 
 
 def main():
@@ -65,28 +68,31 @@ def main():
         "--workers", type=int, nargs="*", default=[2, 4, 8], help="only skip-gram tries them all"
     )
     parser.add_argument("--methods", nargs="*", default=list(SETTINGS))
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     args = parser.parse_args()
     sets = set_paths(args)
+
+    def print_runs(method, workers, runs, alone):
+        seconds = np.median([run.seconds for run in runs])
+        ratio = seconds / np.median([run.seconds for run in alone])
+        epoch_seconds = np.median([run.epoch_seconds for run in runs])
+        times = [f"{seconds:.1f}", f"{ratio:.2f}", f"{epoch_seconds:.2f}"]
+        same = "yes" if np.array_equal(runs[0].model.matrix, alone[0].model.matrix) else "no"
+        print_row(method, workers, *times, same, *score_cells([run.model for run in runs], sets))
 
     headings = ["Method", "Workers", "Seconds", "Times one machine's", "An epoch, s", "Same bytes"]
     print_heading(*headings, *score_headings(sets))
     for method in args.methods:
-        options = SETTINGS[method] | {"method": method}
-        alone = timed_run(args.corpus, threads=2, **options)
-        times = [f"{alone.seconds:.1f}", "", f"{alone.epoch_seconds:.2f}"]
-        print_row(method, "one machine", *times, "", *score_cells([alone.model], sets))
+        alone = timed_runs(args, method, threads=2)
+        print_runs(method, "one machine", alone, alone)
         worker_counts = args.workers if method == "skipgram" else args.workers[:1]
         for workers in worker_counts:
-            run = timed_run(args.corpus, cluster="local", workers=workers, threads=1, **options)
-            ratio = run.seconds / alone.seconds
-            times = [f"{run.seconds:.1f}", f"{ratio:.2f}", f"{run.epoch_seconds:.2f}"]
-            same = "yes" if np.array_equal(run.model.matrix, alone.model.matrix) else "no"
-            print_row(method, workers, *times, same, *score_cells([run.model], sets))
+            runs = timed_runs(args, method, cluster="local", workers=workers, threads=1)
+            print_runs(method, workers, runs, alone)
 
-    merges = skipgram_traffic(args.corpus, workers=2)
-    sent = sum(merges) / 1e6
-    print(f"\nTwo skip-gram workers exchange {sent:,.0f} MB an epoch, in {len(merges)} merges.")
-    context_bytes = len(alone.model) * row_bytes(SETTINGS["glove"]["dim"] + EXTRA_COLUMNS)
+    sent = skipgram_traffic(args.corpus) / 1e6
+    print(f"\nTwo skip-gram workers exchange {sent:,.0f} MB an epoch.")
+    context_bytes = len(alone[0].model) * row_bytes(SETTINGS["glove"]["dim"] + EXTRA_COLUMNS)
     print(f"GloVe's context rows are {context_bytes / 1e6:.0f} MB.")
 
 

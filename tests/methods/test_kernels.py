@@ -170,24 +170,6 @@ def test_sums_of_rows_equal_a_sparse_product(device, add):
     assert (targets.accumulators == 1).all()
 
 
-def test_replicas_add_what_differs_and_temper_what_agrees():
-    pytest.importorskip("ray")
-    from firth.cluster import merging
-
-    base, merged = Table(3, 16), Table(3, 16)
-    energies = np.zeros(3, np.float32)
-    base.memory[:] = 1
-    for replica in range(4):
-        changed = Table(2, 16)
-        changed.memory[:] = 1
-        changed.values[0, replica] = changed.values[1, 0] = changed.accumulators[:] = 2
-        merging.add_changes(base.rows, np.array([0, 1]), changed.rows, merged.rows, energies)
-    merging.apply_changes(base.rows, merged.rows, energies, 4, 1.4)
-    expected = [[1, 1, 1, 1, 0], [1.4, 0, 0, 0, 0], [0] * 5]
-    np.testing.assert_allclose(merged.values[:, :5] - 1, expected, atol=1e-6)
-    assert merged.accumulators.tolist() == [2, 2, 1]
-
-
 @Kernel
 def _functions(xs, results):
     for start in range(0, len(xs), 16):

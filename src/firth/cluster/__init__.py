@@ -9,8 +9,10 @@ and the kernels are those that one machine uses.
 
 1. `connection.py` joins the cluster, and `actors.py` starts a process for each worker.
 2. `corpus.py` encodes the corpus in parallel, from the shards that `shards.py` cuts and reads.
-3. `replicas.py` trains skip-gram and CBOW by data parallelism, and `merging.py` combines the
-   replicas. Or `grid.py` trains GloVe, with the counts and the weights divided among the workers.
+3. `replicas.py` trains skip-gram and CBOW by data parallelism, with a `replica.py` in each worker.
+   `timetable.py` says when a row is exchanged, `changes.py` in what form, and `merging.py` how the
+   replicas' changes are combined.
+4. Or `grid.py` trains GloVe, with the counts and the weights divided among the workers.
 """
 
 from firth.cluster.ray_settings import SHORT_WAITS, applied

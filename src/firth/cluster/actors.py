@@ -1,19 +1,20 @@
 """The long-lived worker processes of a run, and the shards of the weights that they pass around.
 
-Each worker lives in a Ray actor. The result of a call depends only on its arguments and on the
-*assignment*, which describes the whole job and never changes. Whatever else a worker holds is a
-cache. So when an actor dies, Ray can repeat the call on a new one, and when a node is lost, it can
-compute again the results that were stored there.
+Each worker lives in a Ray actor, and is built from the *assignment*, which describes the whole job
+and never changes. When an actor dies, Ray repeats its call on a new one, and when a node is lost,
+it repeats the calls whose results were stored there. That is all that GloVe needs, as its workers
+hold only caches. A replica of word2vec holds more, so its trainer goes back to the recovery point.
 """
 
 import importlib
+import threading
 from typing import Any
 
 import numpy as np
 import ray
 
 from firth._runtime.arrays import Floats
-from firth.cluster.connection import Cluster, Reference
+from firth.cluster.connection import BACKGROUND, Cluster, Reference
 
 
 class Actor:
@@ -21,6 +22,7 @@ class Actor:
 
     def __init__(self) -> None:
         self._worker: Any = None
+        self._building = threading.Lock()
 
     def preload(self, module: str) -> None:
         _preload(module)
@@ -30,9 +32,10 @@ class Actor:
 
         The assignment's reference comes in a list, as Ray would fetch a bare one for every call.
         """
-        if self._worker is None:
-            worker_class, assignment = ray.get(assignment_in_list[0])
-            self._worker = worker_class(assignment)
+        with self._building:
+            if self._worker is None:
+                worker_class, assignment = ray.get(assignment_in_list[0])
+                self._worker = worker_class(assignment)
         return getattr(self._worker, method)(*args)
 
 
@@ -81,6 +84,15 @@ class ActorPool:
         call = self._actors[number % self.size].call.options(num_returns=results)
         return call.remote([self._assignment], method, *args)
 
+    def call_in_background(self, number: int, method: str, *args: Any) -> Reference:
+        """Start a call on an actor's second thread, where it runs beside those of `call`."""
+        call = self._actors[number].call.options(concurrency_group=BACKGROUND)
+        return call.remote([self._assignment], method, *args)
+
+    def wait(self, references: list[Reference]) -> None:
+        """Wait until these calls have ended, whether or not they have failed."""
+        ray.wait(references, num_returns=len(references), fetch_local=False)
+
     def get(self, references: Any) -> Any:
         """Wait for the value of a reference, or for those of a list of references."""
         return self._cluster.get(references)
@@ -89,6 +101,10 @@ class ActorPool:
         """Make the driver's weights the ones that the next calls start from."""
         # After a loss of data, Ray repeats the calls from here on, so these must stay in its store.
         self._recovery_point = [ray.put(shard) for shard in self._driver_shards]
+        self.go_back()
+
+    def go_back(self) -> None:
+        """Make the weights that were last sent or fetched the newest again."""
         self.weight_shards = list(self._recovery_point)
 
     def fetch_weights(self) -> None:

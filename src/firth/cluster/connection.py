@@ -29,6 +29,7 @@ from firth.version import __version__
 Reference: TypeAlias = Any
 
 LOCAL = "local"  # The address that asks for a private cluster on this machine.
+BACKGROUND = "background"  # Ray's name for an actor's second thread.
 _LOCAL_WORKERS = 2
 _LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "[::1]")
 _CONNECT_SECONDS = 5
@@ -120,7 +121,7 @@ class Cluster:
 
     def start_actors(self, actor_class: type) -> list[Any]:
         """Start an actor for each worker, on the nodes in turn."""
-        remote_class = ray.remote(actor_class)
+        remote_class = ray.remote(concurrency_groups={BACKGROUND: 1})(actor_class)
         actors = []
         for worker in range(self.workers):
             placed = remote_class.options(

@@ -1,167 +1,54 @@
-"""Skip-gram and CBOW on a cluster, by synchronous data parallelism.
+"""Skip-gram and CBOW on a cluster, by data parallelism.
 
 Each worker holds a *replica*, which is a full copy of the weights, and an equal part of the corpus.
-A step has two phases:
+After each step, the replicas exchange the words that are due by the timetable:
 
-1. Every replica starts from the same weights, and trains on some of its part of the corpus.
-2. The replicas are merged, by a form of parameter averaging that `merging.py` describes. This is
-   parallel too: the rows are cut into one shard for each worker, and worker i merges everyone's
-   changes to shard i. Only the rows that changed are sent to it.
+1. The words are dealt out among the workers, and every replica sends its changes to each word's
+   *owner*.
+2. The owner merges them, and sends the result to all.
+3. Meanwhile the replicas take the next step. At its end, each adds the merged changes to its rows,
+   and takes away those that it sent.
 
-The result depends on the number of workers, but not on their timing.
+Changes always arrive exactly one step late, and a replica waits for them if it must. So the result
+depends on the number of workers, but not on their timing or the network's.
+
+An epoch ends by *settling*: every word is exchanged, and training waits for that. Only then are the
+replicas equal, so only these weights are saved. After a checkpoint or the death of a worker, the
+steps since they settled are taken again, and give the same bytes.
 """
 
-import itertools
 import math
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
 
 import numpy as np
-import ray
 
-from firth._io.spool import Spool
-from firth._kernels.rows import Table
-from firth._runtime.arrays import Floats, Ids, Longs
-from firth._runtime.memory import Budget
+from firth._io.folders import Arrays
 from firth._runtime.options import ResourceOptions
-from firth._runtime.threads import ThreadPool
 from firth.cluster.actors import ActorPool
 from firth.cluster.connection import Reference
-from firth.cluster.corpus import EncodedShard, ShardedCorpus
-from firth.cluster.merging import add_changes, apply_changes
-from firth.corpus.corpus import stretches_of
+from firth.cluster.corpus import ShardedCorpus
+from firth.cluster.replica import Replica, ReplicaAssignment, ReplicaLostError
+from firth.errors import ResourceError
 from firth.methods.trainer import LossSum, Pending
-from firth.methods.word2vec.cpu import Rounds
-from firth.methods.word2vec.schedule import Schedule
-from firth.methods.word2vec.spec import Word2VecConstants, Word2VecOptions
 from firth.methods.word2vec.weights import Word2VecJob, Word2VecTrainer
 
-_SHARE_OF_MEMORY_FOR_IDS = 0.5  # Beyond this, a replica keeps its part of the corpus on disk.
+T = TypeVar("T")
 
-# What one replica did to one shard of the weights: the numbers of the rows that changed, counted
-# from the start of the shard, and their new contents.
-Changes = tuple[Longs, Floats]
-
-
-class ReplicaAssignment(NamedTuple):
-    """All that a worker needs to be any of the replicas."""
-
-    word_counts: Longs
-    corpus_shards: list[EncodedShard]
-    ids_per_replica: int
-    options: Word2VecOptions
-    constants: Word2VecConstants
-    resources: ResourceOptions
-    learning_rate: float
-    dim: int
-    shard_edges: list[int]  # The first row of each shard of the weights, then the number of rows.
-
-    def schedule(self, replica: int) -> Schedule:
-        """Return a replica's schedule. A merge follows each step, so it has steps of its own."""
-        constants = self.constants
-        replicas = len(self.shard_edges) - 1
-        schedule = Schedule(
-            self.word_counts,
-            self.ids_per_replica,
-            int(self.options.window),
-            self.options,
-            constants,
-            (replica, replicas),
-        )
-        merges_in_epoch = max(
-            constants.merges_for_a_replica * replicas,
-            math.ceil(schedule.rounds / constants.merge_rounds),
-        )
-        schedule.steps = min(schedule.rounds, merges_in_epoch)
-        return schedule
-
-
-class Replica:
-    """The part that runs in an actor. It learns which replica it is from its first call."""
-
-    def __init__(self, assignment: ReplicaAssignment) -> None:
-        self._assignment = assignment
-        self._pool = ThreadPool(assignment.resources.threads)
-        self._table = Table(assignment.shard_edges[-1], assignment.dim)
-        self._shards = [
-            self._table.part(start, stop)
-            for start, stop in itertools.pairwise(assignment.shard_edges)
-        ]
-        self._ids: Spool | None = None
-
-    def train(self, replica: int, epoch: int, step: int, *old_shards: Floats) -> tuple[Any, ...]:
-        """Take a step from these weights. Return its loss, and then the `Changes` to each shard."""
-        assignment = self._assignment
-        if self._ids is None:
-            self._schedule = assignment.schedule(replica)
-            self._rounds = Rounds(
-                self._table, self._schedule, assignment.options, assignment.constants, self._pool
-            )
-            self._ids = self._fetch_ids(replica)
-        ids = self._ids
-
-        def read_stretches(starts: Longs, length: int) -> Ids:
-            return stretches_of(ids, starts, length)
-
-        for shard, old in zip(self._shards, old_shards, strict=True):
-            shard.memory[:] = old
-        old_accumulators = [shard.accumulators.copy() for shard in self._shards]
-
-        draws = self._schedule.draws(epoch, step, read_stretches)
-        remaining = self._schedule.remaining(epoch, step, assignment.options.epochs)
-        rates = (assignment.learning_rate * remaining).astype(np.float32)
-        loss = self._rounds.train(draws, rates)
-        return loss, *map(_find_changes, self._shards, old_shards, old_accumulators)
-
-    def _fetch_ids(self, replica: int) -> Spool:
-        """Copy a replica's part of the corpus out of the shards that overlap it."""
-        assignment = self._assignment
-        start = replica * assignment.ids_per_replica
-        stop = start + assignment.ids_per_replica
-        ids = Budget(assignment.resources.memory).spool(_SHARE_OF_MEMORY_FOR_IDS)
-        for shard in assignment.corpus_shards:
-            start_in_shard = max(start - shard.start, 0)
-            stop_in_shard = min(stop - shard.start, shard.size)
-            if start_in_shard < stop_in_shard:
-                shard_ids = ray.get(shard.ids)[shard.skip :]
-                ids.write(shard_ids[start_in_shard:stop_in_shard])
-        return ids
-
-    def merge(self, shard: int, old: Floats, *changes_of_replicas: Changes) -> Floats:
-        """Return a shard of the weights with every replica's changes merged into it."""
-        dim = self._table.dim
-        merged = self._shards[shard]  # Free to be overwritten, since `train` refills every shard.
-        merged.memory[:] = 0
-        old_rows = Table(len(old), dim, old).rows
-        squared_norms = np.zeros(len(old), np.float32)
-        for row_numbers, contents in changes_of_replicas:
-            changed_rows = Table(len(contents), dim, contents).rows
-            add_changes(old_rows, row_numbers, changed_rows, merged.rows, squared_norms)
-        replicas = len(changes_of_replicas)
-        most_agreement = self._assignment.constants.most_agreement
-        apply_changes(old_rows, merged.rows, squared_norms, replicas, most_agreement)
-        return merged.memory
-
-
-def _find_changes(shard: Table, old: Floats, old_accumulators: Floats) -> Changes:
-    """Find the rows that were trained by their accumulator and first column, which is quick."""
-    has_changed = (shard.accumulators != old_accumulators) | (shard.values[:, 0] != old[:, 0])
-    row_numbers = np.flatnonzero(has_changed)
-    return row_numbers, shard.memory.take(row_numbers, axis=0)
+_MOST_ATTEMPTS = 10
+# A merge holds the replicas back a little, so many of them train at up to this much higher a rate.
+_EXTRA_RATE = 0.4
 
 
 class ReplicaTrainer(Word2VecTrainer):
-    """The part that runs on the driver. It starts the calls, and never fetches the changes.
-
-    Attributes:
-        changes: `changes[replica][shard]` refers to the `Changes` of the latest step.
-    """
+    """The part that runs on the driver. It starts the calls, and never fetches the changes."""
 
     def __init__(
         self, job: Word2VecJob, corpus: ShardedCorpus, resources: ResourceOptions, actors: ActorPool
     ) -> None:
         super().__init__(job)
-        self.actors = actors
-        self.changes: list[list[Reference]] = []
+        self._actors = actors
         replicas = actors.size
         shard_edges = [len(self.table) * shard // replicas for shard in range(replicas + 1)]
         assignment = ReplicaAssignment(
@@ -171,38 +58,96 @@ class ReplicaTrainer(Word2VecTrainer):
             options=job.options,
             constants=job.constants,
             resources=resources,
-            learning_rate=self.rate,
+            learning_rate=self.rate * (1 + _EXTRA_RATE * (replicas - 1) / replicas),
             dim=self.table.dim,
             shard_edges=shard_edges,
         )
         self.steps_per_epoch = assignment.schedule(0).steps
         actors.assign(Replica, assignment, self.table.memory, shard_edges)
+        self._epochs_in_table = np.zeros(1, np.int64)  # Those that the driver's weights have had.
+        self._losses: dict[int, list[Reference]] = {}  # Of the steps that someone will wait for.
+        self._go_back()
 
     def step(self, epoch: int, step: int) -> Pending:
-        actors = self.actors
-        shards = actors.weight_shards
-
-        losses = []
-        self.changes = []
-        for replica in range(actors.size):
-            loss, *changes = actors.call(
-                replica, "train", replica, epoch, step, *shards, results=1 + len(shards)
-            )
-            losses.append(loss)
-            self.changes.append(changes)
-
-        for shard in range(len(shards)):
-            changes_to_shard = [of_replica[shard] for of_replica in self.changes]
-            shards[shard] = actors.call(shard, "merge", shard, shards[shard], *changes_to_shard)
+        number = epoch * self.steps_per_epoch + step
+        self._losses[number] = []
+        self._queue_steps_before(number + 1)
 
         def wait_for_loss() -> LossSum:
-            totals, predictions = zip(*actors.get(losses), strict=True)
+            losses = self._despite_deaths(lambda: self._actors.get(self._losses[number]))
+            del self._losses[number]
+            totals, predictions = zip(*losses, strict=True)
             return LossSum(math.fsum(totals), math.fsum(predictions))
 
         return wait_for_loss
 
+    def arrays(self) -> Arrays:
+        return super().arrays() | {"epochs": self._epochs_in_table}
+
     def download(self) -> None:
-        self.actors.fetch_weights()
+        """Fetch the weights as they last settled."""
+        settled_epochs = self._queued_steps // self.steps_per_epoch
+        if settled_epochs > self._epochs_in_table[0]:
+            self._despite_deaths(self._actors.fetch_weights)
+            self._epochs_in_table[0] = settled_epochs
 
     def upload(self) -> None:
-        self.actors.send_weights()
+        self._actors.send_weights()
+        self._go_back()
+
+    def _go_back(self) -> None:
+        """Let the replicas start from the driver's weights, when the next step is queued."""
+        self._actors.go_back()
+        self._queued_steps = int(self._epochs_in_table[0]) * self.steps_per_epoch
+        self._last_calls: list[Reference] = []  # For each replica.
+        self._merged: list[Reference] = []  # For each owner, the changes of the last step.
+
+    def _queue_steps_before(self, stop: int) -> None:
+        actors = self._actors
+        if not self._last_calls:
+            self._last_calls = [
+                actors.call(replica, "start", replica, self._queued_steps, *actors.weight_shards)
+                for replica in range(actors.size)
+            ]
+        while self._queued_steps < stop:
+            self._queue_step(self._queued_steps)
+            self._queued_steps += 1
+            if self._queued_steps % self.steps_per_epoch == 0:
+                self._queue_settling()
+
+    def _queue_step(self, number: int) -> None:
+        actors = self._actors
+        # The merged changes go in a list, so that Ray does not wait for them before the call.
+        results = [
+            actors.call(replica, "train", last_call, self._merged, results=2 + actors.size)
+            for replica, last_call in enumerate(self._last_calls)
+        ]
+        self._last_calls, losses, *messages_to_owners = map(list, zip(*results, strict=True))
+        self._merged = [
+            actors.call_in_background(owner, "merge", number, *messages)
+            for owner, messages in enumerate(messages_to_owners)
+        ]
+        if number in self._losses:
+            self._losses[number] = losses
+
+    def _queue_settling(self) -> None:
+        actors = self._actors
+        results = [
+            actors.call(replica, "settle", last_call, self._merged, results=2)
+            for replica, last_call in enumerate(self._last_calls)
+        ]
+        self._last_calls, actors.weight_shards = map(list, zip(*results, strict=True))
+        self._merged = []
+
+    def _despite_deaths(self, fetch: Callable[[], T]) -> T:
+        """Fetch a result. If a replica has been lost, train again up to here, and fetch anew."""
+        for _ in range(_MOST_ATTEMPTS):
+            with suppress(ReplicaLostError):
+                return fetch()
+            self._actors.wait(self._last_calls + self._merged)
+            stop = self._queued_steps
+            self._go_back()
+            self._queue_steps_before(stop)
+        raise ResourceError(
+            f"workers died {_MOST_ATTEMPTS} times in a row. Check that the nodes have the memory."
+        )
