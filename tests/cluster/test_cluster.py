@@ -12,6 +12,7 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -38,25 +39,42 @@ PRIVATE_ENVIRONMENT = {LOOPBACK.variable: "0", NO_USAGE_REPORTS.variable: "0"}
 NODE = {"num_cpus": 1, "object_store_memory": 100_000_000, "node_ip_address": "127.0.0.1"}
 
 
-@pytest.fixture(scope="module")
-def mock_s3():
-    from moto.server import ThreadedMotoServer
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
 
-    server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
-    server.start()
-    host, port = server.get_host_and_port()
+
+@pytest.fixture(scope="module")
+def s3_port():
+    """The port at which this process, and those that it starts, look for S3."""
+    port = free_port()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AWS_ENDPOINT_URL", f"http://{host}:{port}")
+        patch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{port}")
         for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_EC2_METADATA_DISABLED"):
             patch.setenv(name, "true")
         patch.setenv("NO_PROXY", "127.0.0.1")
-        yield
+        yield port
+
+
+@pytest.fixture
+def mock_s3(s3_port):
+    from moto.server import ThreadedMotoServer
+
+    server = ThreadedMotoServer("127.0.0.1", port=s3_port, verbose=False)
+    server.start()
+    yield
     server.stop()
 
 
+@pytest.fixture
+def no_actors(monkeypatch):
+    """For a test that ends before training. Each actor takes a second to start."""
+    monkeypatch.setattr(backend, "ActorPool", lambda cluster, _: SimpleNamespace(size=1))
+
+
 @pytest.fixture(scope="module")
-def cluster(mock_s3):
-    """Two nodes. They start after the mock of S3, to inherit its address."""
+def cluster(s3_port):
+    """Two nodes. They inherit the address of the mock of S3."""
     notice_deaths_quickly = {
         "health_check_initial_delay_ms": 0,
         "health_check_period_ms": 1000,
@@ -118,12 +136,12 @@ def test_word2vec_repeats_through_a_death_and_a_resume(cluster, topics, monkeypa
 
     steps = itertools.count()
 
-    def interrupt_at_step_20(checkpoints):
-        if next(steps) == 20:
+    def interrupt_at_step_40(checkpoints):
+        if next(steps) == 40:
             signal.raise_signal(signal.SIGINT)
         return False
 
-    monkeypatch.setattr(Checkpoints, "is_due", interrupt_at_step_20)
+    monkeypatch.setattr(Checkpoints, "is_due", interrupt_at_step_40)
     with pytest.raises(KeyboardInterrupt):
         firth.train(topics, output="model", callback=kill_a_worker_after_the_first_epoch, **options)
     resumed = firth.train(topics, output="model", resume=True, **options)
@@ -131,7 +149,7 @@ def test_word2vec_repeats_through_a_death_and_a_resume(cluster, topics, monkeypa
 
 
 @pytest.mark.slow
-def test_a_corpus_on_s3(cluster, text):
+def test_a_corpus_on_s3(cluster, mock_s3, text):
     import s3fs
 
     s3 = s3fs.S3FileSystem()
@@ -142,7 +160,7 @@ def test_a_corpus_on_s3(cluster, text):
     assert firth.vocab("s3://corpora/*/*.txt") == firth.vocab(text)
 
 
-def test_a_node_that_cannot_serve_is_named(cluster, text, monkeypatch):
+def test_a_node_that_cannot_serve_is_named(cluster, no_actors, text, monkeypatch):
     with open(text) as file:
         path_in_this_process_only = f"/dev/fd/{file.fileno()}"
         with pytest.raises(InputError, match=r"the node .* cannot read /dev/fd"):
@@ -154,7 +172,7 @@ def test_a_node_that_cannot_serve_is_named(cluster, text, monkeypatch):
     assert not ray.is_initialized()
 
 
-def test_the_workers_of_a_node_share_its_memory(cluster, text, monkeypatch):
+def test_the_workers_of_a_node_share_its_memory(cluster, no_actors, text, monkeypatch):
     def stop_and_tell_memory(job, corpus, resources, actors):
         raise KeyError(resources.memory)
 
@@ -164,13 +182,17 @@ def test_the_workers_of_a_node_share_its_memory(cluster, text, monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_run_outlives_a_whole_node(cluster, text):
+@pytest.mark.parametrize("method", ["glove", "skipgram"])
+def test_a_run_outlives_a_whole_node(cluster, text, method):
     def lose_a_node(epoch):
         if epoch.number == 2:
             cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
 
-    survivor = firth.train(text, cluster=cluster.address, callback=lose_a_node, **SMALL_GLOVE)
-    assert same_model(survivor, firth.train(text, **SMALL_GLOVE))
+    options = SMALL | {"method": method, "cluster": cluster.address, "epochs": 3}
+    unbroken = firth.train(text, **options)
+    survivor = firth.train(text, callback=lose_a_node, **options)
+    cluster.add_node(**NODE)
+    assert same_model(survivor, unbroken)
 
 
 WATCH_A_PRIVATE_CLUSTER = """
@@ -271,11 +293,9 @@ def commands_in_the_manual(replacements):
 
 @pytest.mark.slow
 def test_the_manual_s_lines_start_a_cluster_with_a_token_and_tls(fresh_machine, text):
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        free_port = str(server.getsockname()[1])
     # Ray takes 127.0.0.1 to mean the public address, so the nodes get other loopback addresses.
     make_token, start_head, start_node, train = commands_in_the_manual(
-        {"6379": free_port, "HEAD": "127.0.0.2", "s3://bucket/corpus/": text}
+        {"6379": str(free_port()), "HEAD": "127.0.0.2", "s3://bucket/corpus/": text}
     )
     small_node = ["--num-cpus", "1", "--object-store-memory", "100000000"]
     start_head += ["--node-ip-address", "127.0.0.2", *small_node]
