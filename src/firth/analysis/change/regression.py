@@ -160,7 +160,7 @@ class Regression(Records[Effect]):
         """Sort the effects: those that stand out, then the other significant ones, then the rest.
 
         Returns:
-            The effects, the largest first within each of those verdicts.
+            The effects. The significant ones go by their size, and the rest by their p-value.
 
         Example:
             >>> result = firth.regress(
@@ -225,8 +225,10 @@ def regress_words(
     return Regression(in_order, model, corpus.facts, options, design, is_screen=words is None)
 
 
-def _place_in_list(effect: Effect) -> tuple[int, float]:
-    return VERDICTS.index(effect.verdict), -effect.effect
+def _place_in_list(effect: Effect) -> tuple[int, float, float]:
+    # A rare word gets a large effect by chance. So one without a star goes by its evidence.
+    doubt = 0 if effect.significant else effect.p_value
+    return VERDICTS.index(effect.verdict), doubt, -effect.effect
 
 
 def _check_coverage(use_vectors: UseVectors, corpus: Corpus) -> None:
