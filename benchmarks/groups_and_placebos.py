@@ -27,6 +27,7 @@ SWAPPED_WORDS = 50
 FEWEST_USES = 200
 COMMONEST = 100
 FREQUENT_RANKS = slice(100, 1000)
+TRIALS = ["shuffled", "swapped", "placebos", "periods", "compare-shuffled"]
 OPTIONS = {"threads": 1, "quiet": True}
 
 
@@ -152,6 +153,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--shuffles", type=int, default=20, help="for regress")
     parser.add_argument("--compare-shuffles", type=int, default=5)
+    parser.add_argument("--trials", nargs="+", choices=TRIALS, default=TRIALS)
     args = parser.parse_args()
     warnings.simplefilter("ignore", FirthWarning)  # Small parties and rare words.
     rng = np.random.RandomState(args.seed)
@@ -162,9 +164,6 @@ def main():
     frequent_words = model.words[COMMONEST : int(np.sum(model.counts >= FEWEST_USES))]
     words = rng.choice(frequent_words, RANDOM_WORDS, replace=False).tolist()
 
-    print_heading("Trial", "Result")
-    check_shuffled_parties(documents, model, words, args.shuffles, rng)
-    check_swapped_words(documents, model, rng)
     dated, changed = documents, ["energy", "economy"]
     if not are_speeches:
         candidates = [word for word in model.words[FREQUENT_RANKS] if word not in words]
@@ -172,10 +171,20 @@ def main():
         changed = [first, next(word for word in others if model.similarity(first, word) < 0.2)]
         partners = unrelated_partners(model, changed)
         dated = with_swaps(documents, partners, lambda row: row["year"] >= 1950)
-    check_placebos(dated, words, changed)
-    check_comparisons(dated, model, changed, args.seed)
-    if args.compare_shuffles:
-        check_shuffled_comparisons(documents, args.compare_shuffles, rng)
+
+    print_heading("Trial", "Result")
+    for trial in args.trials:
+        rng = np.random.RandomState([args.seed, TRIALS.index(trial)])  # The same if run alone.
+        if trial == "shuffled":
+            check_shuffled_parties(documents, model, words, args.shuffles, rng)
+        elif trial == "swapped":
+            check_swapped_words(documents, model, rng)
+        elif trial == "placebos":
+            check_placebos(dated, words, changed)
+        elif trial == "periods":
+            check_comparisons(dated, model, changed, args.seed)
+        else:
+            check_shuffled_comparisons(documents, args.compare_shuffles, rng)
 
 
 if __name__ == "__main__":
