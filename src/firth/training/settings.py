@@ -143,7 +143,7 @@ _NEEDS = {
     "cluster_by": "resamples",
 }
 _NOT_WITH_RECIPE = ("init", "resamples", "cluster", "pool_forms")
-_NOT_WITH_INIT = ("subwords", "resamples", "pool_forms")
+_NOT_WITH_INIT = ("resamples", "pool_forms")
 
 
 def check_combinations(given: Given) -> None:

@@ -8,7 +8,7 @@ from corpora import same_model, topic_lines
 
 import firth
 from firth._runtime.threads import ThreadPool
-from firth.errors import FirthWarning, InputError
+from firth.errors import FirthWarning, InputError, SettingsError
 from firth.methods.declarations import Adaptation
 from firth.methods.initial import InitialVectors
 
@@ -151,12 +151,17 @@ def test_the_record_of_an_update_says_what_was_trained_and_what_was_kept(method)
 def test_unseen_forms_of_a_new_word_lie_near_it_unless_the_model_is_frozen():
     earlier = firth.train(topic_lines(), method="cbow", dim=16, subwords=True, **QUICK)
     lines = [line.replace("a1", "zebra").replace("b1", "yak") for line in topic_lines(300, seed=1)]
-    updated = firth.train(lines, init=earlier, **QUICK)
+    updated = firth.train(lines, init=earlier, subwords=True, **QUICK)
     assert updated.most_similar("zebras", topn=1)[0][0] == "zebra"
     assert updated.most_similar("yaks", topn=1)[0][0] == "yak"
     is_earlier = np.isin(updated.subwords.buckets, earlier.subwords.buckets)
     assert updated.subwords.rows[is_earlier].tobytes() == earlier.subwords.rows.tobytes()
     assert firth.train(lines, init=earlier, freeze=True, **QUICK).subwords is earlier.subwords
+
+
+def test_an_update_cannot_add_subwords_to_a_model_without_them(model):
+    with pytest.raises(SettingsError, match="--subwords contradicts the model of --init"):
+        firth.train(topic_lines(), init=model, subwords=True, **QUICK)
 
 
 def test_a_new_word_s_spelling_counts_as_two_uses():
