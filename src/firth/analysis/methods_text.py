@@ -207,7 +207,7 @@ def _pooling(model: Model) -> list[str]:
     return [
         f"{when} word's vector was pooled with those of its other forms, by "
         f"{counted(len(rules), 'rules')} for endings that were induced from the corpus (after "
-        f"Soricut and Och, 2015); the strongest were {strongest}."
+        f"Soricut and Och, 2015), led by {strongest}."
     ]
 
 
