@@ -80,6 +80,8 @@ def _model_sentences(model: Model) -> list[str]:
             "these vectors have no record of their training, so it cannot be described. "
             "Only a model folder that firth wrote has one."
         )
+    if model.settings.get("graph"):
+        return [_walks(model), _training(model).replace(" words ", " nodes ", 1)]
     sentences = [_corpus_size(model.corpus), _word_rules(model), _training(model)]
     sentences += _pooling(model)
     if model.settings.get("resamples"):
@@ -145,6 +147,16 @@ def _corpus_size(facts: dict[str, Any]) -> str:
     return (
         f"The corpus has {counted(facts['tokens_read'], 'tokens')} in "
         f"{counted(facts['documents'], 'documents')} (fingerprint {facts['fingerprint'][:12]})."
+    )
+
+
+def _walks(model: Model) -> str:
+    settings = model.settings
+    edges = "directed edges" if settings["directed"] else "undirected edges"
+    return (
+        f"On a graph of {counted(model.corpus['edges'], edges)}, each node had "
+        f"{counted(settings['walks'], 'random walks')} of length {settings['walk_length']}, with "
+        f"p {settings['p']:g} and q {settings['q']:g} (Grover and Leskovec, 2016)."
     )
 
 
