@@ -53,7 +53,7 @@ _BALANCES = {
     2_000_000: Balance(1.15, 0.75, 2.5, 0.36, 0, -0.2),
     4_500_000: Balance(0.95, 0.65, 2.5, 0.44, 0, -0.2),
     16_000_000: Balance(0.35, 0.42, 0.6, 0.6, 2.5, -0.12),
-    100_000_000: Balance(0, 0.3, 0.6, 0.6, 2.5, -0.12),
+    100_000_000: Balance(0, 0.3, 0.6, 0.67, 2.5, -0.12),
 }
 _COUNT_SHARE_WITH_SUBWORDS = 0.6  # The counts then weigh less, as they know nothing of spelling.
 _DIMS_PER_SIGNED_DIM = 6  # One dimension in this many gets position weights.
