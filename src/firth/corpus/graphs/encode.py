@@ -29,7 +29,7 @@ from firth.text.words.tokenizer import Tokenizer
 WHOLE_NAMES = {"pretokenized": True, "keep_case": True, "min_count": 1}
 _STEPS_AT_ONCE = 1 << 18
 # Walks can be far larger than their graph, so more than this waits on the disk.
-_MOST_BYTES_IN_MEMORY = 200_000_000
+_MOST_BYTES_IN_MEMORY = 100_000_000
 _SHARE_OF_MEMORY = 0.25
 
 
