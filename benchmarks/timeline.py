@@ -22,6 +22,7 @@ NAMES_OF_SPEECHES = "{year:d}_{president}_{party:l}.txt"
 FEWEST_USES = 200
 COMMONEST_WORDS = 100  # These are mostly function words, and are left alone.
 SWAPPED_PAIRS = 75
+MANY_AUTHORS = 5
 UNRELATED = 0.2  # A cosine.
 FIRST_MADE_UP_YEAR = 1700
 
@@ -102,18 +103,28 @@ def swapped(texts, model, rng):
         swaps = {word: other for word, other in partners.items() if text.year >= years[word]}
         changed.append(text._replace(words=[swaps.get(word, word) for word in text.words]))
 
-    # A word that is absent from one side has no change to find.
-    vocabularies = [(text.year, set(text.words)) for text in changed]
-    findable = {}
-    for word, year in years.items():
-        sides = [other >= year for other, vocabulary in vocabularies if word in vocabulary]
-        if min(sum(sides), len(sides) - sum(sides)) >= 3:
-            findable[word] = year
-    return changed, findable
+    return changed, years
+
+
+def users_on_each_side(texts, years):
+    """For each word, list the documents that use it before its year, and those from then on."""
+    sides = {word: ([], []) for word in years}
+    for text in texts:
+        for word in years.keys() & set(text.words):
+            sides[word][text.year >= years[word]].append(text)
+    return sides
 
 
 def check_swapped_words(name, texts, model, rng):
     changed, years = swapped(texts, model, rng)
+    sides = users_on_each_side(changed, years)
+    # A word that is all but absent from one side has no change to find.
+    years = {word: year for word, year in years.items() if min(map(len, sides[word])) >= 3}
+    widespread = [
+        word
+        for word in years
+        if all(len({text.author for text in side}) >= MANY_AUTHORS for side in sides[word])
+    ]
     shifts = firth.timeline(encoded(changed), by="year", words=list(years), passages=0, quiet=True)
     found = [shift for shift in shifts if shift.significant]
     all_years = [text.year for text in texts]
@@ -121,12 +132,12 @@ def check_swapped_words(name, texts, model, rng):
         np.ptp(np.searchsorted(all_years, [shift.when, years[shift.word]])) for shift in found
     ]
     covered = np.mean([shift.low <= years[shift.word] <= shift.high for shift in found])
-    standing_out = sum(shift.stands_out for shift in found)
+    widespread_found = sum(shift.word in widespread for shift in found) / len(widespread)
     print_row(
         f"{len(years)} words swapped, {name}",
-        f"{len(found) / len(years):.0%} found; median error {np.median(errors):g}, "
-        f"{np.mean(np.equal(errors, 0)):.0%} exact; intervals cover {covered:.0%}; "
-        f"{standing_out} stand out",
+        f"{len(found) / len(years):.0%} found ({widespread_found:.0%} of those that {MANY_AUTHORS} "
+        f"authors use on each side); median error {np.median(errors):g}, "
+        f"{np.mean(np.equal(errors, 0)):.0%} exact; intervals cover {covered:.0%}",
     )
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import firth
-from firth._io.messages import warn
+from firth._io.messages import note, warn
 from firth.analysis.concepts.trends import EFFECT_SIZE, Trend, Trends
 from firth.cli.comparison import percentile_cell
 from firth.cli.options import (
@@ -104,7 +104,7 @@ def axis(
     trends = firth.axis_over_time(addresses(corpus), *groups, **options)
     if output:
         firth.plot_trends(trends, output, title=title, overwrite=overwrite)
-    _print_result(trends, as_json, as_csv, methods)
+    _print_result(trends, as_json, as_csv, methods, bool(options["quiet"]))
 
 
 @with_options(options_in(firth.weat_over_time), first=_MAIN_OPTIONS)
@@ -152,7 +152,7 @@ def weat(
     trends = firth.weat_over_time(addresses(sources), *map(_split, (x, y, a, b)), **options)
     if output:
         firth.plot_trends(trends, output, title=title, overwrite=overwrite)
-    _print_result(trends, as_json, as_csv, methods)
+    _print_result(trends, as_json, as_csv, methods, bool(options["quiet"]))
 
 
 def _refuse_options_of_a_corpus(options: dict[str, Any]) -> None:
@@ -226,8 +226,9 @@ def _warn_of_missing(missing: list[Word]) -> None:
         warn(f"not in the model: {', '.join(map(str, missing))}")
 
 
-def _print_result(trends: Trends, as_json: bool, as_csv: bool, methods: bool) -> None:
+def _print_result(trends: Trends, as_json: bool, as_csv: bool, methods: bool, quiet: bool) -> None:
     if as_json or as_csv:
+        note(" ".join(trends.notes), quiet)
         print_records(trends, as_json)
         return
     # A WEAT's targets can be many, so they get a line of their own and not a column.

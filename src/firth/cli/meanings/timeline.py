@@ -4,6 +4,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any
 
 import firth
+from firth._io.messages import note
 from firth.analysis.change.timeline.dating import CONFIDENCE
 from firth.analysis.records import Records
 from firth.cli.comparison import percentile_cell
@@ -86,6 +87,7 @@ def timeline(
         firth.plot_timeline(result, output, top=drawn, title=title, overwrite=overwrite)
 
     if as_json or as_csv:
+        note(" ".join(result.notes), bool(options["quiet"]))
         print_records(Records(result[:top]), as_json)
     else:
         _print_shifts(result, top)
