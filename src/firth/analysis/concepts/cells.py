@@ -55,7 +55,8 @@ def cells_of(scores: Doubles, periods: Longs, groups: Longs, period_count: int) 
         distinct, members, counts = np.unique(
             groups[is_inside], return_inverse=True, return_counts=True
         )
-        cells.append(Cell(distinct, counts, np.bincount(members, scores[is_inside])))
+        sums = np.bincount(members, scores[is_inside]).astype(np.float64)
+        cells.append(Cell(distinct, counts, sums))
     return cells
 
 

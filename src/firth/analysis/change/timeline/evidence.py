@@ -78,7 +78,7 @@ def _typical_uses(maker: SeriesMaker, analysis: Analysis, count: int) -> dict[in
     is_after = maker.ranks[uses.documents] >= series.ranks[dating.split]
     before, after = uses.subset(~is_after), uses.subset(is_after)
     difference = after.vectors.mean(axis=0) - before.vectors.mean(axis=0)
-    chosen = {}
+    chosen: dict[int, str] = {}
     for side, side_uses, sign in zip(SIDES, (before, after), (-1, 1), strict=True):
         direction = side_uses.vectors.mean(axis=0) + sign * difference
         chosen |= dict.fromkeys(side_uses.best(side_uses.vectors @ direction, count), side)

@@ -168,5 +168,7 @@ def _note(finding: Finding, dates: Dates, groups: Groups) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _rank(shift: Shift) -> tuple[int, float]:
-    return VERDICTS.index(shift.verdict), -shift.effect
+def _rank(shift: Shift) -> tuple[int, float, float]:
+    # A rare word gets a large effect by chance. So one without a star goes by its evidence.
+    doubt = 0 if shift.significant else shift.p_value
+    return VERDICTS.index(shift.verdict), doubt, -shift.effect
