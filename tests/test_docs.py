@@ -93,6 +93,13 @@ def write_invoices():
     Path("retail.csv").write_text("\n".join(lines))
 
 
+def write_ratings():
+    """Write four ratings by each of ten users."""
+    films = [127, 71, 50, 181, 99]
+    rows = [f"{row // 4}\t{films[row % 5]}\t5\t{row}\n" for row in range(40)]
+    Path("u.data").write_text("".join(rows))
+
+
 def write_evaluation_sets():
     Path("questions-words.txt").write_text(": plurals\nman men nation nations\n")
     Path("simlex999.txt").write_text("war peace 1\narmy navy 6\ntax revenue 7\n")
@@ -106,6 +113,7 @@ def write_stand_ins():
     write_newsgroups(texts)
     write_swedish_reports()
     write_invoices()
+    write_ratings()
     write_evaluation_sets()
 
 
