@@ -1,11 +1,13 @@
 """Measure how often a 95% bootstrap interval covers the truth.
 
 Many corpora are drawn from one topic model, and each gives its own estimates and intervals. The
-truth is taken to be the mean of an estimate over all the corpora.
+truth is taken to be the mean of an estimate over all the corpora. With --pool-forms, the forms
+of a stem share their topics, and the models pool them.
 """
 
 import argparse
 import copy
+import itertools
 from collections import defaultdict
 
 import numpy as np
@@ -19,12 +21,16 @@ DOCUMENTS = 60
 LINES_IN_DOCUMENT = 20
 WORDS_IN_LINE = 12
 RESAMPLE_COUNTS = (10, 20, 50)
-ASKED = [f"w{rank}" for rank in range(40)]
+ENDINGS = ("", "s", "ed")
+STEMS = ["".join(letters) for letters in itertools.product("bd", "aeiou", "lmnp")]
+SPELLINGS = [stem + ending for stem in STEMS for ending in ENDINGS]  # One for each of the words.
+ASKED = SPELLINGS[:40]
 
 
-def topic_model():
+def topic_model(forms_per_stem):
     """Return each topic's probabilities of the words: one Zipf distribution, skewed at random."""
-    weights = np.random.RandomState(0).gamma(0.5, 1, (TOPICS, WORDS)) / np.arange(3, WORDS + 3)
+    skews = np.random.RandomState(0).gamma(0.5, 1, (TOPICS, WORDS // forms_per_stem))
+    weights = np.repeat(skews, forms_per_stem, axis=1) / np.arange(3, WORDS + 3)
     return weights / weights.sum(axis=1, keepdims=True)
 
 
@@ -33,7 +39,7 @@ def draw_corpus(topics, seed):
     rng = np.random.RandomState(seed)
 
     def draw_line(topic):
-        return [f"w{rank}" for rank in rng.choice(WORDS, WORDS_IN_LINE, p=topics[topic])]
+        return [SPELLINGS[rank] for rank in rng.choice(WORDS, WORDS_IN_LINE, p=topics[topic])]
 
     def draw_document():
         proportions = rng.dirichlet([0.5] * TOPICS)
@@ -84,15 +90,17 @@ def coverage(rows_of_corpora):
     return np.mean((lows <= truth) & (truth <= highs))
 
 
-def print_coverage(method, corpora):
+def print_coverage(method, corpora, pool_forms):
     options = {"method": method, "dim": 8, "min_count": 1, "threads": 1, "quiet": True}
+    options["pool_forms"] = pool_forms
     if method != "svd":
         options["epochs"] = 10
-    topics = topic_model()
+    topics = topic_model(len(ENDINGS) if pool_forms else 1)
     rows = defaultdict(list)  # By the kind of interval and the number of resamples.
     for seed in range(corpora):
         corpus = draw_corpus(topics, seed)
         model = firth.train(corpus, resamples=max(RESAMPLE_COUNTS), seed=seed, **options)
+        assert bool(model.pooling) == pool_forms
         for count in RESAMPLE_COUNTS:
             fewer = with_fewer_resamples(model, count)
             for kind, intervals_of in INTERVALS.items():
@@ -106,10 +114,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpora", type=int, default=200)
     parser.add_argument("--methods", nargs="*", default=["cbow", "glove", "svd"])
+    parser.add_argument("--pool-forms", action="store_true")
     args = parser.parse_args()
     print_heading("Method", "Interval", *(f"{count} resamples" for count in RESAMPLE_COUNTS))
     for method in args.methods:
-        print_coverage(method, args.corpora)
+        print_coverage(method, args.corpora, args.pool_forms)
 
 
 if __name__ == "__main__":
