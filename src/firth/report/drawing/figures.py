@@ -49,7 +49,7 @@ _PANEL_MARGIN = 0.9  # In inches.
 _PANEL_HEIGHT = 3.1  # In inches.
 _LETTERS_IN_HEADING = 52
 _WIDTH_OF_KEY = 5.6  # In inches.
-_HEIGHT_OF_KEY = 1.0  # In inches.
+_HEIGHT_OF_KEY = 1.3  # In inches.
 _FONT_SIZE_OF_PANEL = 11
 _GREY = "#808a96"
 _BAND_COLOUR = "#dcdfe4"
@@ -149,7 +149,10 @@ def paths_figure(changes: list["Change"], titles: list[str], captions: list[list
         axes.grid(axis="y", color=_GRID_COLOUR)
     has_chance = any(limit is not None for change in changes for limit in change.chance)
     bands = [Patch(color=_BAND_COLOUR, label=_ABOUT_CHANCE)] if has_chance else []
-    _add_key(figure, {change.verdict for change in changes}, *bands)
+    about_captions = Patch(
+        color="none", label="Under each dot are the words used most like it there."
+    )
+    _add_key(figure, {change.verdict for change in changes}, *bands, about_captions)
     return figure
 
 

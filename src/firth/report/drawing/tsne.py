@@ -59,7 +59,7 @@ def lay_out(vectors: Floats, start: NDArray[np.float64], perplexity: float) -> N
             gains = np.where(velocity * slopes < 0, gains + 0.2, np.maximum(0.8 * gains, 0.01))
             velocity = momentum * velocity - rate * gains * slopes
             points += velocity
-    return points.T.astype(np.float64)
+    return np.asarray(points.T, np.float64)
 
 
 def affinities_of(vectors: Floats, perplexity: float) -> Affinities:

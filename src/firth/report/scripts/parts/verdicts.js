@@ -12,7 +12,7 @@ import { capitalised, decimal } from "firth/core/wording";
  * @property {number | null} effect
  * @property {number | null} pValue
  * @property {number | null} percentile
- * @property {string | null} [carriedBy] The one group without which most of the effect goes.
+ * @property {string | null} [carriedBy] The one group on which the effect mostly rests.
  */
 
 /** @type {{name: string, meaning: string}[]} */
@@ -75,7 +75,7 @@ function evidence(test) {
     const share = percentile === 100 ? "all" : `${Math.floor(percentile)}% of`;
     sentences.push(`It differs more than ${share} the words that are about as common.`);
   }
-  if (carriedBy) sentences.push(`Take care: most of the difference comes from ${carriedBy} alone.`);
+  if (carriedBy) sentences.push(`Take care: this rests mostly on one source (${carriedBy}).`);
   return sentences.join(" ");
 }
 
@@ -146,7 +146,7 @@ export function evidenceColumns(tests, aboutEffect) {
     },
     {
       name: "Mostly from",
-      about: "The one source without which most of the difference goes.",
+      about: "The one source, such as an author, on which the difference mostly rests.",
       value: ({ carriedBy }) => carriedBy ?? null,
     },
   ];
