@@ -95,9 +95,9 @@ def plot(
     else:  # Near points share a colour, to guide the eye.
         colours = (projection.clusters(points, 4 * len(figures.PALETTE)) + 1).tolist()
     texts = list(map(label_text, group_of_word))
-    with _style_for(texts):
+    with style_for(texts):
         figure = figures.map_figure(texts, points, colours, len(_spellings(model, asked)))
-        return _save(figure, path, title, overwrite)
+        return save_figure(figure, path, title, overwrite)
 
 
 def plot_paths(
@@ -137,8 +137,8 @@ def plot_paths(
     titles = [label_text(change.word) for change in changes]
     captions = [_slice_captions(names, change) for change in changes]
     lines = [line for panel in captions for caption in panel for line in caption.split("\n")]
-    with _style_for(titles + lines):
-        return _save(figures.paths_figure(changes, titles, captions), path, title, overwrite)
+    with style_for(titles + lines):
+        return save_figure(figures.paths_figure(changes, titles, captions), path, title, overwrite)
 
 
 def plot_effects(
@@ -188,8 +188,8 @@ def plot_effects(
     else:
         heading = "How much words differ between groups"
         texts = [f"{label_text(effect.word)}  ({label_text(effect.term)})" for effect in ordered]
-    with _style_for([heading, *texts]):
-        return _save(figures.effects_figure(ordered, texts, heading), path, title, overwrite)
+    with style_for([heading, *texts]):
+        return save_figure(figures.effects_figure(ordered, texts, heading), path, title, overwrite)
 
 
 def check_picture(path: Path, overwrite: bool) -> str:
@@ -206,8 +206,8 @@ def _plot_loss(model: Model, path: StrPath | None, title: str | None, overwrite:
         raise InputError(
             "these vectors have no record of their training, so there is no loss to draw."
         )
-    with _style_for([]):
-        return _save(figures.loss_figure(model), path, title, overwrite)
+    with style_for([]):
+        return save_figure(figures.loss_figure(model), path, title, overwrite)
 
 
 def _words_for_map(model: Model, asked: list[Word], top: int | None) -> dict[Word, int]:
@@ -240,7 +240,7 @@ def _slice_captions(names: list[str], change: "Change") -> list[str]:
 
 
 @contextmanager
-def _style_for(texts: Iterable[str]) -> Iterator[None]:
+def style_for(texts: Iterable[str]) -> Iterator[None]:
     """Use firth's style, with fonts that have these texts' letters. Saving needs it too."""
     style = _STYLE | {"font.family": [*fonts_for(texts), "sans-serif"]}
     with matplotlib.style.context(["default", style]), warnings.catch_warnings():
@@ -249,7 +249,7 @@ def _style_for(texts: Iterable[str]) -> Iterator[None]:
         yield
 
 
-def _save(figure: Figure, path: StrPath | None, title: str | None, overwrite: bool) -> Figure:
+def save_figure(figure: Figure, path: StrPath | None, title: str | None, overwrite: bool) -> Figure:
     """Give the figure its title, write it if there is a path, and return it."""
     if title:
         figures.add_title(figure, title)

@@ -14,7 +14,7 @@ from firth.analysis.statistics.placebo import STANDING_OUT
 from firth.errors import SettingsError
 from firth.report.drawing import time_figures
 from firth.report.drawing.labels import label_text
-from firth.report.plots import _save, _style_for
+from firth.report.plots import save_figure, style_for
 
 if TYPE_CHECKING:
     from firth.analysis.change.timeline.results import Timeline
@@ -68,9 +68,9 @@ def plot_timeline(
     texts = [caption, timeline.by]
     for shift in shifts:
         texts += [shift.word, *(str(word) for near in shift.neighbours.values() for word in near)]
-    with _style_for(texts):
+    with style_for(texts):
         figure = time_figures.curves_figure(timeline, shifts, caption)
-        return _save(figure, path, title or "When the use of each word changed", overwrite)
+        return save_figure(figure, path, title or "When the use of each word changed", overwrite)
 
 
 def plot_trends(
@@ -117,9 +117,9 @@ def plot_trends(
     names = list(map(label_text, _period_names(trends, field)))
     first_start, first_end = (label_text(pole[0]) for pole in trends.poles)
     y_label = f"{first_start}  ←  {trends.measure}  →  {first_end}"
-    with _style_for([caption, y_label, field, *names, *(trend.word for trend in trends)]):
+    with style_for([caption, y_label, field, *names, *(trend.word for trend in trends)]):
         figure = time_figures.trends_figure(trends, names, field, y_label, caption)
-        return _save(figure, path, title or heading, overwrite)
+        return save_figure(figure, path, title or heading, overwrite)
 
 
 def _check_panels(count: int, advice: str) -> None:
