@@ -12,6 +12,7 @@ from firth._runtime.options import ResourceOptions
 from firth.analysis.change.options import ComparisonOptions, RegressionOptions
 from firth.analysis.options import QueryOptions
 from firth.analysis.retrieval.options import PassageOptions
+from firth.analysis.shared_space import TRAINING_OPTIONS, SharedSpaceOptions
 from firth.config.options import Given, Option, flag, group_of, options_of
 from firth.config.signatures import takes_options, takes_sides_and_options
 from firth.corpus.options import CorpusSettings, GraphOptions, VocabularyOptions, WindowOptions
@@ -19,8 +20,6 @@ from firth.corpus.vocabulary import SourceOrStage
 from firth.errors import SettingsError
 from firth.methods.choice import MethodChoiceOptions, RecipeOptions, method_options, with_recipe
 from firth.methods.registry import (
-    DEFAULT,
-    DEFAULT_FOR_COMPARING,
     DEFAULT_FOR_COUNTS,
     EveryMethodsOptions,
 )
@@ -38,7 +37,6 @@ from firth.training.settings import (
     UpdateOptions,
     check_combinations,
     default_method,
-    method_for_comparing,
     resolve,
     with_pooling,
 )
@@ -106,9 +104,7 @@ class _PassagesParameters(_CorpusOptions, PassageOptions, QueryOptions):
 
 
 @dataclass(frozen=True)
-class _RegressParameters(
-    EveryMethodsOptions, MethodChoiceOptions, _CorpusOptions, RegressionOptions, QueryOptions
-):
+class _RegressParameters(SharedSpaceOptions, RegressionOptions, QueryOptions):
     source: SourceOrStage
 
 
@@ -121,13 +117,6 @@ def _with_default(group: type, name: str, default: object, shown: str) -> dict[s
 _COUNTING_WINDOW = DEFAULT_FOR_COUNTS.defaults["window"]
 _WINDOW_FOR_COUNTING = _with_default(
     WindowOptions, "window", _COUNTING_WINDOW, str(_COUNTING_WINDOW)
-)
-_METHOD_FOR_COMPARING = _with_default(
-    MethodChoiceOptions,
-    "method",
-    None,
-    f"{DEFAULT_FOR_COMPARING.name}, or {DEFAULT.name} if you give an option that "
-    f"{DEFAULT_FOR_COMPARING.name} lacks",
 )
 
 
@@ -245,7 +234,7 @@ def count(source: SourceOrStage, *, given: Given) -> "Counts":
     return counts
 
 
-@takes_sides_and_options(_CompareParameters, method_options() | _METHOD_FOR_COMPARING)
+@takes_sides_and_options(_CompareParameters, TRAINING_OPTIONS)
 def compare(*sides: Any, given: Given) -> "Comparison":
     """Find the words that are used differently in one corpus than in another.
 
@@ -294,7 +283,7 @@ def passages(source: SourceOrStage, *, given: Given) -> "Records[Passage]":
     return Records(find_passages(source, given))
 
 
-@takes_options(_RegressParameters, method_options() | _METHOD_FOR_COMPARING)
+@takes_options(_RegressParameters, TRAINING_OPTIONS)
 def regress(source: SourceOrStage, *, given: Given) -> "Regression":
     """Test whether some `words` are used in other contexts by one group of documents than another.
 
@@ -318,25 +307,13 @@ def regress(source: SourceOrStage, *, given: Given) -> "Regression":
     from firth.analysis.change.regression import regress_words
 
     _required(given, "by")
-    if "model" in given:
-        _refuse_training_options(given)
-    settings = resolve(_with_stage_options(source, given), method_for_comparing(given))
-    return regress_words(source, given.get("words"), group_of(RegressionOptions, given), settings)
+    return regress_words(source, given)
 
 
 def _required(given: Given, name: str) -> Any:
     if name not in given:
         raise SettingsError(f"{flag(name)} is needed.")
     return given[name]
-
-
-def _refuse_training_options(given: Given) -> None:
-    # The seed is allowed, as it also decides a test's permutations.
-    refused = [name for name in ("method", *method_options()) if name in given and name != "seed"]
-    if refused:
-        raise SettingsError(
-            f"{flag(refused[0])} applies to training, and --model is trained already."
-        )
 
 
 def _check_output(given: Given, kind: str) -> OutputOptions:

@@ -1,6 +1,5 @@
 """The options of `compare` and `regress`."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,8 +9,6 @@ from firth.analysis.options import SliceOptions
 from firth.config.options import Option, comma_separated
 from firth.corpus.groups import GroupOptions
 from firth.errors import SettingsError
-from firth.model.loading import parse_model
-from firth.model.model import Model
 
 # A comma before a number separates the bins of one field, as in year:1861,1900.
 _COMMA_BETWEEN_FIELDS = re.compile(r",(?!\s*-?\d)")
@@ -78,15 +75,6 @@ class RegressionOptions(GroupOptions):
             "Other fields, to hold constant.",
             parse=_parse_fields,
             placeholder="FIELDS",
-        ),
-    ] = None
-    model: Annotated[
-        Model | str | os.PathLike[str] | None,
-        Option(
-            "The model that gives the contexts their vectors. By default, one is trained on the "
-            "corpus.",
-            parse=parse_model,
-            placeholder="MODEL",
         ),
     ] = None
     passages: Annotated[

@@ -13,7 +13,7 @@ whole corpus, and none for each group. The steps are:
    of words of like frequency (`screening.py`).
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -28,24 +28,17 @@ from firth.analysis.change.terms import Design
 from firth.analysis.records import Records
 from firth.analysis.retrieval.options import PASSAGE_WIDTH
 from firth.analysis.retrieval.passages import frequent
-from firth.analysis.retrieval.uses import UseVectors, quoted, read_with_text
+from firth.analysis.retrieval.uses import UseVectors, quoted
+from firth.analysis.shared_space import SharedSpace
 from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE
 from firth.analysis.statistics.placebo import VERDICTS, describe_verdicts, stands_out, verdict_of
-from firth.config.options import group_of
+from firth.config.options import Given, group_of
 from firth.corpus.corpus import Corpus
-from firth.errors import InputError
-from firth.methods.declarations import MethodOptions
-from firth.model.loading import as_model
 from firth.model.model import Model
 from firth.text.quoting.concordance import Passage
 from firth.text.quoting.transcript import Transcript
-from firth.training.backend import Backend
-from firth.training.checkpoints import Checkpoints
-from firth.training.run import Run
-from firth.training.settings import Settings
 
 _NEIGHBOURS = 8
-_LEAST_SHARE_KNOWN = 0.5  # Of the corpus's tokens, by a model that the user gives.
 _MOST_QUOTED_IN_A_SCREEN = 100
 
 
@@ -190,24 +183,18 @@ class Regression(Records[Effect]):
         return "\n".join([finding, *self.notes])
 
 
-def regress_words(
-    source: Any, words: Sequence[str] | None, options: RegressionOptions, settings: Settings
-) -> Regression:
-    """Test each of the words, or with None the whole vocabulary, against each term of `by`."""
+def regress_words(source: Any, given: Given) -> Regression:
+    """Test each of the given words, or else the whole vocabulary, against each term of `by`."""
+    options, words = group_of(RegressionOptions, given), given.get("words")
     by, adjust = options.by or (), options.adjust or ()
-    given_model = None if options.model is None else as_model(options.model)
-    with Backend(settings.choice, settings.resources) as backend:
-        corpus, transcript = read_with_text(
-            source, settings.corpus, settings.resources, backend.budget, [*by, *adjust]
-        )
+    with SharedSpace(source, given, [*by, *adjust]) as space:
+        corpus, transcript, seed = space.corpus, space.transcript, space.seed
         design = Design(corpus, by, adjust, options.cluster_by)
-        note(" ".join(design.notes), settings.resources.quiet)
+        note(" ".join(design.notes), bool(given.get("quiet")))
         spellings = None if words is None else frequent(words, corpus)
-        model = given_model or Run(corpus, settings, backend, Checkpoints()).train()
-        use_vectors = UseVectors(corpus, model, backend.pool)
-    _check_coverage(use_vectors, corpus)
+        model = space.model()
+        use_vectors = UseVectors(corpus, model, space.pool)
 
-    seed = group_of(MethodOptions, settings.choice.values).seed
     with one_thread():
         findings = Screen(corpus, use_vectors, design, seed, options.passages).findings(spellings)
         neighbours = _neighbours([finding.fit for finding in findings], model)
@@ -229,15 +216,6 @@ def _place_in_list(effect: Effect) -> tuple[int, float, float]:
     # A rare word gets a large effect by chance. So one without a star goes by its evidence.
     doubt = 0 if effect.significant else effect.p_value
     return VERDICTS.index(effect.verdict), doubt, -effect.effect
-
-
-def _check_coverage(use_vectors: UseVectors, corpus: Corpus) -> None:
-    share_known = corpus.counts @ use_vectors.has_vector / corpus.tokens
-    if share_known < _LEAST_SHARE_KNOWN:
-        raise InputError(
-            f"--model has vectors for only {share_known:.0%} of the tokens of {corpus.name}. "
-            "Leave it out, and a model is trained on the corpus itself."
-        )
 
 
 def _neighbours(fits: list[Fit], model: Model) -> list[dict[str, list[Any]]]:
