@@ -41,8 +41,9 @@ def _train_briefly_and_draw_small_maps(monkeypatch):
 
 def short_speeches():
     """Return the start of each speech by its file's name, with the words that the pages query."""
+    queried = " vigor zeal coal fuel energy values internet thrift"
     return {
-        path.name: path.read_text("utf-8")[:6000] + " vigor zeal coal fuel energy values internet"
+        path.name: path.read_text("utf-8")[:6000] + queried
         for path in sorted(speeches().iterdir())
     }
 
