@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from firth._runtime.arrays import Floats
 from firth.corpus.subwords import Subwords
+from firth.model.partners import Partners
 from firth.model.pooling import Pooling
-from firth.model.recommending.partners import Partners
 from firth.model.tallies import Tallies
 from firth.model.text_weights import TextWeights
 from firth.text.documents import Word

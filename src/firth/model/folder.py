@@ -8,8 +8,8 @@ import numpy as np
 from firth._io.folders import Contents, read_folder, write_folder
 from firth.corpus.subwords import Subwords
 from firth.model.data import ModelData
+from firth.model.partners import Partners
 from firth.model.pooling import Pooling
-from firth.model.recommending.partners import Partners
 from firth.model.tallies import Tallies
 from firth.model.text_weights import TextWeights
 from firth.text.words.tokenizer import Tokenizer

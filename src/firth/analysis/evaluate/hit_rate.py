@@ -19,7 +19,7 @@ from firth.corpus.sentinels import BREAK
 from firth.errors import InputError
 from firth.model.loading import as_model
 from firth.model.model import Model
-from firth.model.recommending.partners import Followers
+from firth.model.partners import Followers
 from firth.model.recommending.scoring import recommended
 from firth.model.search import Indices
 from firth.model.text_sources import reader_for_model

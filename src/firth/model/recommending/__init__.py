@@ -1,1 +1,1 @@
-"""Recommending items: what a model remembers of baskets and sequences, and how it ranks by that."""
+"""Recommending items: counting their partners, and ranking by those."""

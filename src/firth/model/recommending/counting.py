@@ -11,7 +11,7 @@ from firth.cooccurrence.baskets import count_partners, pair_counts
 from firth.cooccurrence.partner_tables import PartnerTable, empty_table
 from firth.cooccurrence.sequences import count_followers, follower_counts
 from firth.corpus.corpus import Corpus
-from firth.model.recommending.partners import Followers, Partners
+from firth.model.partners import Followers, Partners
 
 
 def learn_partners(corpus: Corpus, pool: ThreadPool, budget: Budget) -> tuple[Partners, Floats]:

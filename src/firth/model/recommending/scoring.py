@@ -9,8 +9,8 @@ from firth._io.messages import warn
 from firth._kernels import dense
 from firth._runtime.arrays import Floats
 from firth.model.data import ModelData
+from firth.model.partners import Followers, Partners
 from firth.model.queries.lookup import warn_of_unknown
-from firth.model.recommending.partners import Followers, Partners
 from firth.model.search import Indices, best_allowed, unit
 
 _VECTORS_WEIGHT = 0.1  # The vectors settle near ties, and rank items that have few partners.

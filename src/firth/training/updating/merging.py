@@ -18,7 +18,7 @@ from firth.errors import InputError
 from firth.methods.declarations import Adaptation
 from firth.methods.initial import InitialVectors
 from firth.model.model import Model
-from firth.model.recommending.partners import Partners
+from firth.model.partners import Partners
 from firth.model.search import read_only, unit
 from firth.model.tallies import Tallies
 from firth.model.text_weights import TextWeights
