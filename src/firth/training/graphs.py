@@ -17,8 +17,7 @@ from firth.text.words.options import TokenizerOptions
 # The SVD gives the best vectors, but it counts pairs of nodes, and those grow with their square.
 MOST_NODES_FOR_SVD = 20_000
 # As node2vec has them. A hub is not a stop word, so nothing is subsampled.
-_DEFAULTS: dict[str, float] = {"window": 10}
-_WORD2VEC_DEFAULTS = {"epochs": 1, "subsample": 0.0}
+_WORD2VEC_DEFAULTS = {"window": 10, "epochs": 1, "subsample": 0.0}
 
 _OPTIONS_OF_EDGE_LISTS = ("column", "encoding", "input_format")
 _OPTIONS_OF_TEXTS = (
@@ -41,14 +40,13 @@ def with_walks(source: SourceOrStage, given: Given) -> tuple[SourceOrStage, Give
 
     if isinstance(source, Vocabulary):
         raise InputError(f"{source.name} is an encoded corpus, and --graph reads edges.")
-    _refuse_other_options(
-        {name: given[name] for name in given if given[name] != WHOLE_NAMES.get(name)}
-    )
+    changed = {name: value for name, value in given.items() if value != WHOLE_NAMES.get(name)}
+    _refuse_other_options(changed)
     given = {name: value for name, value in given.items() if name not in WHOLE_NAMES}
     choose(given, SKIPGRAM)  # It refuses another method's option, before the graph is read.
     walks = encode_graph(source, given, group_of(MethodOptions, given).seed)
     method = _method_for(len(walks.words), given)
-    defaults = _DEFAULTS if method.learns_from_counts else _DEFAULTS | _WORD2VEC_DEFAULTS
+    defaults = {} if method.learns_from_counts else _WORD2VEC_DEFAULTS
     return walks, {"method": method.name, "pool_forms": False, **defaults, **given}
 
 
