@@ -21,7 +21,6 @@ from sklearn.preprocessing import MultiLabelBinarizer, normalize
 import firth
 
 SPLITS = 3
-METHODS = {"firth, by default (`svd`)": [], "firth, skip-gram": ["--method", "skipgram"]}
 
 
 def micro_f1(vectors, labels, seed):
@@ -60,8 +59,13 @@ def main():
         graph = networkx.read_adjlist(args.data / "bc_adjlist.txt")
         networkx.write_edgelist(graph, edges, delimiter="\t", data=False)
         print_heading("BlogCatalog", "Seconds", "Peak MB", "Micro-F1")
-        for name, method in METHODS.items():
-            train = [*FIRTH, "train", edges, "--graph", *settings, *method]
+        runs = {
+            "firth, at its defaults": [f"--threads={args.threads}"],
+            "firth, `svd`": [*settings, "--method=svd"],
+            "firth, skip-gram": [*settings, "--method=skipgram"],
+        }
+        for name, options in runs.items():
+            train = [*FIRTH, "train", edges, "--graph", *options]
             cost = run([*train, "-o", folder / "model", "--overwrite"], log)
             print_result(name, cost, firth.load(folder / "model"), rows)
         for peer in PEERS if args.peers else ():
