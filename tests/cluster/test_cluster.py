@@ -10,7 +10,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -30,6 +30,7 @@ from firth.corpus.encoding.encode import reader_for
 from firth.corpus.options import CorpusSettings
 from firth.errors import InputError, ResourceError, SettingsError
 from firth.training.checkpoints import Checkpoints
+from firth.training.settings import ClusterOptions
 
 pytestmark = pytest.mark.xdist_group("ray")
 
@@ -126,6 +127,19 @@ def test_glove_has_one_machine_s_bytes_though_a_worker_dies(cluster, text):
     assert on_cluster.loss_curve == on_one_machine.loss_curve
     assert on_cluster.corpus == on_one_machine.corpus
     assert on_cluster.settings == on_one_machine.settings
+
+
+def test_workers_are_placed_on_the_nodes_in_turn(cluster):
+    class Locator:
+        def node(self):
+            return ray.get_runtime_context().get_node_id()
+
+    with closing(
+        connection.Cluster(ClusterOptions(cluster=cluster.address, workers=4), 1)
+    ) as joined:
+        actors = joined.start_actors(Locator)
+        places = joined.get([actor.node.remote() for actor in actors])
+    assert places == [node["NodeID"] for node in joined.nodes] * 2
 
 
 @pytest.mark.slow

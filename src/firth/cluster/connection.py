@@ -34,6 +34,8 @@ _LOCAL_WORKERS = 2
 _LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "[::1]")
 _CONNECT_SECONDS = 5
 _RETRIES = 10
+# Ray puts an actor that reserves nothing on a random node, whichever node it prefers.
+_RESERVED_BYTES = 1 << 20
 
 
 class Cluster:
@@ -127,6 +129,7 @@ class Cluster:
             placed = remote_class.options(
                 # An actor reserves no core, since tasks must remake its data if a node is lost.
                 num_cpus=0,
+                memory=_RESERVED_BYTES,
                 scheduling_strategy=_preferably_on(self.nodes[worker % len(self.nodes)]),
                 max_restarts=_RETRIES,
                 max_task_retries=_RETRIES,
