@@ -82,7 +82,7 @@ class ReplicaTrainer(Word2VecTrainer):
         return wait_for_loss
 
     def arrays(self) -> Arrays:
-        return super().arrays() | {"epochs": self._epochs_in_table}
+        return {**super().arrays(), "epochs": self._epochs_in_table}
 
     def download(self) -> None:
         """Fetch the weights as they last settled."""

@@ -59,7 +59,8 @@ class Timetable:
         words = np.arange(len(self.periods))
         if step == self.steps - 1:
             return words
-        return words[((step + words) % self.periods == 0) & (self.periods < self.steps)]
+        has_turn = (step + words) % self.periods == 0
+        return np.flatnonzero(has_turn & (self.periods < self.steps))
 
     def steps_apart(self, step: int, words: Longs) -> Longs:
         """Return for how many steps, this one included, these words have not been exchanged."""
