@@ -106,6 +106,25 @@ def write_evaluation_sets():
     Path("simlex999.txt").write_text("war peace 1\narmy navy 6\ntax revenue 7\n")
 
 
+def write_cranfield(texts):
+    docs = [
+        f"<docno>{number}</docno><text>{text[:400]} heat in a laminar layer</text>"
+        for number, text in enumerate(list(texts.values())[:20], 180)
+    ]
+    Path("cran.all.1400.xml").write_text("\n".join(docs).encode("ascii", "ignore").decode())
+    Path("cran.qry.xml").write_text("<title>the people</title><title>heat</title>")
+    Path("cranqrel.trec.txt").write_text("1 0 184 1\n2 0 185 1\n")
+
+
+def write_bloggers():
+    """Write a ring of bloggers, whose interest is the half of the ring that they are in."""
+    bloggers = range(5970, 6000)
+    friends = [f"{blogger} {5970 + (blogger - 5969) % 30}\n" for blogger in bloggers]
+    Path("bc_adjlist.txt").write_text("".join(friends))
+    interests = [f"{blogger} {blogger // 5985}\n" for blogger in bloggers]
+    Path("bc_labels.txt").write_text("".join(interests))
+
+
 def write_stand_ins():
     texts = short_speeches()
     write_speeches(texts)
@@ -116,6 +135,8 @@ def write_stand_ins():
     write_invoices()
     write_ratings()
     write_evaluation_sets()
+    write_cranfield(texts)
+    write_bloggers()
 
 
 @pytest.mark.filterwarnings("ignore::firth.errors.FirthWarning")
