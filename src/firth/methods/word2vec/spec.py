@@ -200,12 +200,6 @@ class Word2VecConstants:
     smoothing_weight: float = 0.25  # In a word's result, that of the words spelled like it.
     smoothing_power: float = 0.625  # The sum of an n-gram's m words is divided by m to this power.
 
-    # On a cluster, replicas train apart and then merge their changes.
-    merges_for_a_replica: int = 4  # An epoch has at least this many merges, times the replicas.
-    merge_rounds: int = 4096  # The most rounds between two merges.
-    # If replicas make equal changes, a row moves this times their mean. From 2 on it would swing.
-    most_agreement: float = 1.4
-
     @property
     def clipping(self) -> float:
         """The factor that enforces `longest_step`, as `reference.step` uses it."""
