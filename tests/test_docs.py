@@ -43,8 +43,7 @@ def short_speeches():
     """Return the start of each speech by its file's name, with the words that the pages query."""
     queried = " vigor zeal coal fuel energy values internet thrift"
     return {
-        path.name: path.read_text("utf-8")[:6000] + queried
-        for path in sorted(speeches().iterdir())
+        path.name: path.read_text("utf-8")[:6000] + queried for path in sorted(speeches().iterdir())
     }
 
 

@@ -92,4 +92,4 @@ class PoolingConstants:
 
 USUAL_CONSTANTS = PoolingConstants()
 # Shared n-grams make any two words that look alike fit somewhat, so more is asked of a pair.
-SUBWORD_CONSTANTS = PoolingConstants(least_quality=3.5, gate=1.5, gate_rise=0.42, contrast=1.6)
+SUBWORD_CONSTANTS = PoolingConstants(least_quality=3.2, gate=1.5, gate_rise=0.48, contrast=1.4)
