@@ -2,6 +2,8 @@
 
 import datetime
 import decimal
+import io
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from firth._io.parquet import open_parquet_table, write_parquet
+from firth._io.decoding import UnreadableError
+from firth._io.parquet import open_arrow_table, open_parquet_table, write_parquet
 from firth.errors import InputError
 
 VECTORS = np.arange(6, dtype=np.float32).reshape(3, 2)
@@ -98,3 +101,40 @@ def test_lists_count_as_nested_and_categories_do_not():
 def test_a_date_out_of_range_is_refused_and_not_taken_for_missing():
     with pytest.raises(InputError, match="column day has a date that is out of range"):
         read_columns({"day": pa.array([2**30], pa.date32())}, ["day"])
+
+
+def arrow_stream(*texts, compression=None):
+    """An Arrow stream with a batch for each text."""
+    table, content = pa.table({"text": texts}), io.BytesIO()
+    options = pa.ipc.IpcWriteOptions(compression=compression)
+    with pa.ipc.new_stream(content, table.schema, options=options) as stream:
+        stream.write_table(table, max_chunksize=1)
+    return content.getvalue()
+
+
+def test_a_length_that_no_memory_can_hold_is_an_error_and_prints_nothing(capfd):
+    length_and_zstd = struct.pack("<q", 1000) + b"\x28\xb5\x2f\xfd"
+    sound = arrow_stream("a" * 1000, compression="zstd")
+    damaged = sound.replace(length_and_zstd, struct.pack("<q", 2**60) + length_and_zstd[8:])
+    with (
+        pytest.raises(UnreadableError, match="cannot read t as Arrow: it is damaged"),
+        open_arrow_table(io.BytesIO(damaged), "t", 10) as table,
+    ):
+        list(table.batches([0]))
+    assert capfd.readouterr().err == ""
+
+
+def test_a_fault_after_some_rows_is_not_taken_for_the_end():
+    cut = arrow_stream("a" * 100_000, "b" * 100_000, "c" * 1000)[:-500]
+    with open_arrow_table(io.BytesIO(cut), "t", 10) as table:
+        batches = table.batches([0])
+        assert next(batches) == [["a" * 100_000]]
+        with pytest.raises(InputError, match="damaged or cut short") as raised:
+            list(batches)
+    assert raised.type is InputError  # A folder cannot leave out what it has partly read.
+
+
+def test_an_empty_parquet_file_is_an_error_and_prints_nothing(capfd):
+    with pytest.raises(UnreadableError, match="damaged"), open_parquet_table(io.BytesIO(), "t", 1):
+        pass
+    assert capfd.readouterr().err == ""

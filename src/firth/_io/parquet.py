@@ -1,25 +1,40 @@
 """Reading and writing Parquet files, and reading Arrow files, a batch of rows at a time.
 
-arro3 does the work, on the calling thread. Polars would hold a whole row group in memory, and its
-pool of threads hangs in a forked child.
+arro3 does the work. Polars would hold a whole row group in memory, and its pool of threads hangs in
+a forked child. A damaged file can make arro3 abort its process, so another process decodes each
+file, and passes on the rows as a well-formed Arrow stream.
 """
 
 import io
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firth._io.archives import check_expansion, rewindable
+from firth._io.archives import check_expansion
 from firth._io.decoding import UnreadableError, peek
 from firth.errors import InputError
 
 VECTOR_COLUMN = "vector"
 _ROWS_IN_GROUP = 4096
 _ARROW_FILE, _ARROW_STREAM = b"ARROW1", b"\xff\xff\xff\xff"  # How they start.
+# The decoding process. It starts quickly, as it imports neither firth nor NumPy.
+_DECODE = """
+import sys
+kind, rows_at_once, *sys.path = sys.argv[1:]
+import arro3.io
+options = {"batch_size": int(rows_at_once)} if kind == "parquet" else {}
+batches = getattr(arro3.io, "read_" + kind)(sys.stdin.buffer, **options)
+arro3.io.write_ipc_stream(batches, sys.stdout.buffer, compression=None)
+"""
 
 # Some rows to write: a list of values for each ordinary column, and the rows' vectors.
 VectorBatch = tuple[Sequence[Sequence[Any]], NDArray[np.float32]]
@@ -122,7 +137,7 @@ class ArrowTable:
 
     def batches(self, positions: Sequence[int]) -> Iterator[list[list[Any]]]:
         """For each batch of rows, a list of Python values for each of these columns."""
-        for batch in self._arrow_batches():
+        for batch in self._batches:
             with _reading(self._described):
                 values = [_python_values(batch, self._columns[position]) for position in positions]
             yield values
@@ -135,42 +150,28 @@ class ArrowTable:
         They are the length of each list, and all the numbers end to end. A null list has the
         length 0, and a null number is NaN.
         """
-        for batch in self._arrow_batches():
+        for batch in self._batches:
             with _reading(self._described):
                 values = [_python_values(batch, self._columns[position]) for position in positions]
                 lengths, numbers = _number_lists(_array(batch, self._columns[vector_position]))
             yield values, lengths, numbers
 
-    def _arrow_batches(self) -> Iterator[Any]:
-        while True:
-            with _reading(self._described):
-                batch = next(self._batches, None)
-            if batch is None:
-                return
-            yield batch
-
 
 @contextmanager
 def open_parquet_table(stream: IO[bytes], origin: str, rows_at_once: int) -> Iterator[ArrowTable]:
     """Open the Parquet file in `stream`. Errors name it as `origin`."""
-    from arro3.io import read_parquet
-
     described = f"{origin} as Parquet"
-    with rewindable(stream) as whole:
-        with _reading(described, UnreadableError):
-            reader = read_parquet(whole, batch_size=rows_at_once)
-            table = ArrowTable(reader.schema, iter(reader), described)
-        yield table
+    with _on_disk(stream) as file, _Decoder(file, "parquet", rows_at_once, described) as decoder:
+        yield ArrowTable(decoder.schema, decoder.batches(), described)
 
 
 @contextmanager
 def open_arrow_table(stream: IO[bytes], origin: str, rows_at_once: int) -> Iterator[ArrowTable]:
     """Open an Arrow file, which Feather's also are, or a stream as Hugging Face saves one."""
-    from arro3.io import read_ipc, read_ipc_stream
 
-    def small_batches(reader: Any, packed: int) -> Iterator[Any]:
+    def small_batches(batches: Iterator[Any], packed: int) -> Iterator[Any]:
         unpacked = 0
-        for batch in reader:
+        for batch in batches:
             unpacked += batch.nbytes
             check_expansion(origin, packed, unpacked)
             for start in range(0, batch.num_rows, rows_at_once):
@@ -180,25 +181,103 @@ def open_arrow_table(stream: IO[bytes], origin: str, rows_at_once: int) -> Itera
     start = peek(stream, len(_ARROW_FILE))
     if not start.startswith((_ARROW_FILE, _ARROW_STREAM)):
         raise UnreadableError(f"{origin} does not start as an Arrow file does.")
-    read = read_ipc if start.startswith(_ARROW_FILE) else read_ipc_stream
-    with rewindable(stream) as whole:
-        size = whole.seek(0, io.SEEK_END)
-        whole.seek(0)
-        with _reading(described, UnreadableError):
-            reader = read(whole)
-            table = ArrowTable(reader.schema, small_batches(reader, size), described)
-        yield table
+    kind = "ipc" if start.startswith(_ARROW_FILE) else "ipc_stream"
+    with _on_disk(stream) as file, _Decoder(file, kind, rows_at_once, described) as decoder:
+        size = os.fstat(file.fileno()).st_size
+        yield ArrowTable(decoder.schema, small_batches(decoder.batches(), size), described)
 
 
 @contextmanager
-def _reading(described: str, failure: type[InputError] = InputError) -> Iterator[None]:
+def _on_disk(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    """A file that another process can read from its start: this one, or a temporary copy."""
+    if isinstance(getattr(stream, "raw", None), io.FileIO) and stream.seekable():
+        os.lseek(stream.fileno(), 0, os.SEEK_SET)  # The stream would only move in its buffer.
+        yield stream
+        return
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(stream, copy)
+        copy.seek(0)
+        yield copy
+
+
+class _Decoder:
+    """The process that decodes one file, as `arro3.io.read_<kind>` does. Use it in a `with`."""
+
+    def __init__(self, file: IO[bytes], kind: str, rows_at_once: int, described: str) -> None:
+        self._described = described
+        self._interruption: BaseException | None = None
+        self._process = subprocess.Popen(
+            [sys.executable, "-I", "-S", "-c", _DECODE, kind, str(rows_at_once), *sys.path],
+            stdin=file,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # Rust reports its panics there.
+        )
+
+    def __enter__(self) -> Self:
+        from arro3.io import read_ipc_stream
+
+        try:
+            with self._blaming_file(UnreadableError):
+                self._reader = read_ipc_stream(cast(IO[bytes], self))
+        except BaseException:
+            self.__exit__()
+            raise
+        self.schema = self._reader.schema
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._process:
+            self._process.kill()
+
+    def read(self, size: int) -> bytes:
+        """Give arro3 the next bytes of the stream."""
+        try:
+            return cast(io.BufferedReader, self._process.stdout).read1(size)
+        except BaseException as error:  # arro3 would report Ctrl-C as a fault of the file.
+            self._interruption = error
+            raise
+
+    def seek(self, *_: int) -> int:
+        """arro3 asks that a file has this method, but does not call it on a stream."""
+        raise io.UnsupportedOperation("seek")
+
+    def batches(self) -> Iterator[Any]:
+        failure: type[InputError] = UnreadableError  # Until rows have been passed on.
+        batches = iter(self._reader)
+        while True:
+            with self._blaming_file(failure):
+                batch = next(batches, None)
+                if batch is None and self._process.wait() != 0:
+                    raise EOFError
+            if batch is None:
+                return
+            yield batch
+            failure = InputError
+
+    @contextmanager
+    def _blaming_file(self, failure: type[InputError]) -> Iterator[None]:
+        try:
+            yield
+        except (KeyboardInterrupt, SystemExit, MemoryError):
+            raise
+        except BaseException:  # A panic in Rust is not an Exception.
+            if self._interruption:
+                raise self._interruption from None
+            raise failure(
+                f"cannot read {self._described}: it is damaged or cut short, or of a rare kind. "
+                "If another program opens it, save it again from there."
+            ) from None
+
+
+@contextmanager
+def _reading(described: str) -> Iterator[None]:
     """Report a failure inside as one to read the file, `described` as in "a.arrow as Arrow"."""
     try:
         yield
     except (KeyboardInterrupt, SystemExit, MemoryError, InputError):
         raise
     except BaseException as error:  # A panic in Rust is not an Exception.
-        raise failure(f"cannot read {described}: {error}") from None
+        raise InputError(f"cannot read {described}: {error}") from None
 
 
 def _flat_columns(
