@@ -22,6 +22,7 @@ WALES = "🏴\U000e0067\U000e0062\U000e0077\U000e006c\U000e0073\U000e007f"
         (".@Ann_: @_ann... me@home @10.30", "@ann_ @_ann me home 10.30"),
         ("@a-b.bsky.social. @ann@social.example", "@a-b.bsky.social @ann@social.example"),
         ("a.b@c.example https://a.example/@b#c it&#39;s Brand™ :-)", "it's brand"),
+        ("daypic.twitter.com/a1 so...t.co/b2 Bit.ly/c3 and/or 1.5/2", "day so and or 1.5 2"),
     ],
 )
 def test_emoji_hashtags_and_names_are_words(text, words):

@@ -46,7 +46,13 @@ _FIRST_LINK = (
 _URL = rf"(?<![a-z0-9])(?:[a-z][a-z0-9]{{1,15}}://(?=[/\[:]*\w)|www\.(?=[a-z0-9])){_REST_OF_URL}"
 _ADDRESS = r"(?:(?<!\w)mailto:|(?<![\w.%+-]))[.%+-]*\w[\w.%+-]*@[\w-]+(?:\.-*\w[\w-]*)+"
 _LINK = f"(?i){_URL}|{_ADDRESS}"
-_SOCIAL_LINK = f"(?i){_URL}|(?<!@){_ADDRESS}"  # After an @, an address is a name on Mastodon.
+# Posts show links without their scheme. Scraped tweets glue that of a picture to their last word.
+_BARE_URL = (
+    r"(?:pic\.(?:twitter|x)\.com|(?<![a-z0-9@#])[a-z0-9][a-z0-9-]{0,62}"
+    rf"\.(?:com|org|net|edu|gov|co|co\.uk|io|ly|gl|be|me|tv|tt))/(?=\w){_REST_OF_URL}"
+)
+# After an @, an address is a name on Mastodon.
+_SOCIAL_LINK = f"(?i){_URL}|{_BARE_URL}|(?<!@){_ADDRESS}"
 
 # Word processors curl apostrophes and put in hints for breaking lines. Neither makes a new word.
 _TYPOGRAPHY = {"\u2019": "'", "\u00ad": "", "\u2060": ""}

@@ -18,10 +18,6 @@ Phrases = tuple[frozenset[tuple[str, str]], ...]  # The pairs that each round of
 _BETWEEN_ASCII_SPACES = re.compile(r"\S+", re.ASCII)
 
 
-def _may_have_link(text: str) -> bool:
-    return "@" in text or "://" in text or "ww." in text.lower()
-
-
 @dataclass(frozen=True)
 class Tokenizer:
     """How one corpus was cut into words. Its models keep it, and cut their queries alike.
@@ -90,7 +86,7 @@ class Tokenizer:
         """The words of a text that has no markup and is segmented. No phrases are joined."""
         if self.pretokenized:
             return [word.decode() for word in text.encode().split()]  # Bytes split on ASCII only.
-        if self.reads_untidy_text and _may_have_link(text):
+        if self.reads_untidy_text and self._may_have_link(text):
             text = compiled(self.spelling_rules.link).sub(" ", text)
         plain = self._replace_variants(text)
         if plain.isalpha():
@@ -102,7 +98,7 @@ class Tokenizer:
         """The words that `split` gives, each with where it starts and ends in the text."""
         if self.pretokenized:
             return [(match[0], *match.span()) for match in _BETWEEN_ASCII_SPACES.finditer(text)]
-        if self.reads_untidy_text and _may_have_link(text):
+        if self.reads_untidy_text and self._may_have_link(text):
             text = compiled(self.spelling_rules.link).sub(lambda link: " " * len(link[0]), text)
         plain = self._replace_variants(text)
         origins = list(range(len(text)))  # For each character of `plain`, its place in `text`.
@@ -123,10 +119,10 @@ class Tokenizer:
         """`split` for many pieces that end in a space: a line for each, with spaces round words."""
         if not pieces:
             return ""
-        if self.reads_untidy_text and _may_have_link(pieces):
+        if self.reads_untidy_text and self._may_have_link(pieces):
             link = compiled(self.spelling_rules.link)
             pieces = " ".join(
-                link.sub("\t", piece) if _may_have_link(piece) else piece
+                link.sub("\t", piece) if self._may_have_link(piece) else piece
                 for piece in pieces.split(" ")
             )
         word_or_end = compiled(f"{self.spelling_rules.word}| ")
@@ -173,6 +169,10 @@ class Tokenizer:
                     can_join_previous = True
             tokens = joined
         return tokens
+
+    def _may_have_link(self, text: str) -> bool:
+        slashes = "/" if self.social else "://"
+        return "@" in text or slashes in text or "ww." in text.lower()
 
     def _replace_variants(self, text: str) -> str:
         if text.isascii() and "`" not in text:
