@@ -40,6 +40,11 @@ def test_cues_join_into_running_text(name, encoding):
         (["a\nb", "b\nc", "d", "e", "f"], "a b b c d e f"),
         (["a\n\nNOTE no\n\nSTYLE\n::cue {}", "<ruby>b<rt>no</rt></ruby> &amp; c"], "a b c"),
         (["One thing: a", "b", "Then: c"], "one thing a b then c"),
+        (["(door\nslams)", "a (b)\n(c) d. (APPLAUSE)", "- e\n- (sighs) f"], "a b c d e f"),
+        (
+            ["MAN:\n(sighs) a", ">> ANN EK: B", "SEE THIS: C", "d", "e"],
+            "a b see this c d e",
+        ),
     ],
 )
 def test_each_spoken_word_counts_once(cues, words):

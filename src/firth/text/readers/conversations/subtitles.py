@@ -25,6 +25,9 @@ _LINE_BREAK = re.compile(r"(?i)\\N|<br\s*/?>")
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>|<[\d:.]+>|\{(?:\\|[A-Za-z]:)[^{}]*\}")
 _SOUND = re.compile(r"\[[^\[\]]*\]")  # Such as [Music].
 _NAME_BEFORE_TEXT = re.compile(r"\[?([^\s:\[][^:!?\]]{0,59})\]?:(?: |$)")
+# Speech has round brackets too, so they hold a sound only where a sentence could start.
+_SOUND_IN_ROUND_BRACKETS = re.compile(r"(\A|^[->]+|[.!?♪])(?:\s{0,4}\([^()]*\))+", re.MULTILINE)
+_LABEL = re.compile(r"([->]*+\s*+)([^\W\d][\w.'#-]*+(?: [\w.'#-]++){0,2}):(?= |$)")
 _EMPTY_LINES = re.compile(r"\n\s*\n")
 
 
@@ -40,8 +43,22 @@ def read_subtitles(file: Member, settings: ReaderSettings) -> Iterator[Document]
     cues = _with_named_speakers(_without_rolled_lines(cues))
     separator = "\n" if settings.reading.segment == "line" else " "
     for speaker, turn in itertools.groupby(cues, key=lambda cue: cue.speaker):
-        speech = separator.join(" ".join(cue.lines) for cue in turn)
+        speech = separator.join(_spoken_text(cue.lines) for cue in turn)
         yield Document(file.origin, [_SOUND.sub(" ", speech)], fields_of([("speaker", speaker)]))
+
+
+def _spoken_text(lines: list[str]) -> str:
+    """Join a cue's lines, without what is added for deaf viewers, as in "MAN: (sighs) No"."""
+    is_in_capitals = " ".join(lines).isupper()
+    spoken = []
+    for line in lines:
+        label = _LABEL.match(line)
+        # Where all is in capitals, only a dash or >> tells a name from the start of a sentence.
+        if label and label[2].isupper() and (label[1] or not is_in_capitals):
+            spoken.append("-" + line[label.end() :])
+        else:
+            spoken.append(line)
+    return _SOUND_IN_ROUND_BRACKETS.sub(r"\1", "\n".join(spoken)).replace("\n", " ")
 
 
 def _cue_texts(origin: str, text: str) -> list[str]:
