@@ -30,6 +30,7 @@ def test_the_body_is_decoded_and_read_once_without_attachments(transfer, charset
     "rest",
     [
         "On 5 March 2019 at 10:00, Bo <bo@example.org> wrote:\n\n> old\n>> older",
+        "On 5 March 2019 at 10:00, Bo Ek\n<bo@example.org>\nwrote:\n\n> old",
         "Den 5 mars 2019 kl. 10:00 skrev Bo Ek <\nbo@example.org>:\n> old",
         "-----Original Message-----\nFrom: Bo\nSent: Monday\nTo: Ann\nSubject: Old\n\nold",
         "________________\nVon: Bo\nGesendet: Montag\nBetreff: Alt\n\nalt",
@@ -96,3 +97,8 @@ def test_parts_may_not_nest_without_bound(depth):
     Path("a.eml").write_text("".join(parts))
     with pytest.raises(InputError, match="nested over 32 deep"):
         segments("a.eml")
+
+
+def test_an_address_may_be_in_utf_8():
+    Path("a.eml").write_text("From: Åsa <åsa@example.org>\n\nboats leave", "utf-8")
+    assert segments("a.eml", where="sender=åsa@example.org") == [["boats", "leave"]]

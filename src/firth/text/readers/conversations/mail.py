@@ -156,8 +156,11 @@ def _fields(message: Message, settings: ReaderSettings) -> Fields:
     date = ""
     with suppress(ValueError, OverflowError):
         date = email.utils.parsedate_to_datetime(str(message.get("date"))).isoformat()
+    sender = str(message.get("from", ""))
+    if "\ufffd" in sender:  # It is not ASCII.
+        sender = _header(message, "from", settings) or sender
     # The archives of mailing lists write "ann at example.org (Ann)".
-    sender = re.sub(r"^(\S+) at (?=\S+\.)", r"\1@", str(message.get("from", "")))
+    sender = re.sub(r"^(\S+) at (?=\S+\.)", r"\1@", sender)
     address = re.search(r"<([^<>\s]+@[^<>\s]+)>", sender) or re.search(
         r"([\w.%+'-]{1,64}@[\w.-]+)", sender
     )

@@ -8,6 +8,7 @@ import re
 
 _QUOTED = re.compile(r"\s{0,8}>")
 _DATE_OR_ADDRESS = re.compile(r"\d:\d\d|\b(?:19|20)\d\d\b|\d/\d\d?/\d|\S@\S")
+_LONE_ADDRESS = re.compile(r"\s*<[^\s<>@]+@[^\s<>]+>\s*")
 _WROTE = re.compile(
     r"(?i)\b(?:wrote|writes|schrieb|écrit|escribió|escreveu|scritto|schreef|skrev|kirjoitti)\b"
     r"|napisał|написал|пишет|写道"
@@ -66,7 +67,7 @@ def _without_quoted_lines(lines: list[str]) -> list[str]:
 
 
 def _drop_attribution(lines: list[str]) -> None:
-    """Remove the last line if it says who wrote a quotation. It may be wrapped into two."""
+    """Remove the last line if it says who wrote a quotation. It may be wrapped into three."""
     while lines and not lines[-1].strip():
         lines.pop()
     if not lines or not lines[-1].rstrip().endswith((":", "：")):
@@ -74,6 +75,8 @@ def _drop_attribution(lines: list[str]) -> None:
     if not _WROTE.search(lines[-1]) and not _DATE_OR_ADDRESS.search(lines[-1]):
         return
     last = lines.pop()
+    if lines and _LONE_ADDRESS.fullmatch(lines[-1]):
+        lines.pop()
     if lines and _has_date(lines[-1]) and not _has_date(last):
         lines.pop()
 
