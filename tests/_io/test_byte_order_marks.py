@@ -40,3 +40,11 @@ def test_a_damaged_file_is_not_blamed_on_its_encoding():
     Path("a.txt").write_bytes("one two".encode("utf-16")[:-1])
     with pytest.raises(InputError, match="starts as UTF-16 text does, but is damaged"):
         segments("a.txt")
+
+
+def test_without_a_mark_the_error_names_an_encoding_that_works():
+    Path("a.txt").write_bytes("The café is closed.".encode("utf-16-le"))
+    for encoding in ("utf-8", "utf-16"):
+        with pytest.raises(InputError, match="utf-16-le"):
+            segments("a.txt", encoding=encoding)
+    assert segments("a.txt", encoding="utf-16-le") == [WORDS]

@@ -73,9 +73,14 @@ def reading(name: str | Path, encoding: str = "utf-8") -> Iterator[None]:
     except UnicodeError as error:
         if getattr(error, "encoding", "").startswith("utf-16") and encoding == "utf-8":
             raise InputError(f"{name} starts as UTF-16 text does, but is damaged.") from None
+        if codecs.lookup(encoding).name in ("utf-16", "utf-32"):
+            raise InputError(
+                f"{name} is not {encoding.upper()} text with a byte order mark. If it only lacks "
+                f"the mark, pass --encoding {encoding}-le or {encoding}-be."
+            ) from None
         raise InputError(
             f"{name} is not {encoding.upper()} text. If it is text, name its encoding with "
-            "--encoding, such as cp1252, latin-1 or utf-16."
+            "--encoding, such as cp1252, latin-1 or utf-16-le."
         ) from None
     except _UNREADABLE as error:
         reason = getattr(error, "strerror", None) or error
@@ -86,5 +91,5 @@ def refuse_nul(text: str, name: str | Path) -> None:
     if "\0" in text:
         raise InputError(
             f"{name} holds NUL bytes, so it is not plain text. "
-            "If it is text in UTF-16 or UTF-32, name that with --encoding."
+            "If it is text in UTF-16 or UTF-32, name that with --encoding, such as utf-16-le."
         )
