@@ -63,6 +63,8 @@ class HeadedTable:
             return False
         if any(_USUAL_HEADING.fullmatch(folded(cell)) for cell in cells):
             return True
+        if not words:
+            return False
         is_heading = len(words) == 1 and all(" " in cell for cell in columns[text_column])
         warn(
             f"{self.origin}, line {row.line}: {cells[text_column]!r} could be a heading or a text, "

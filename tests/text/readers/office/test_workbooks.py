@@ -1,6 +1,7 @@
 """Older Excel files and OpenDocument spreadsheets are tables like any other."""
 
 import datetime
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -43,3 +44,11 @@ def test_a_date_in_an_old_workbook_is_a_date():
         sheet.write(row, 1, cells[1], xlwt.easyxf(num_format_str="D/M/YY"))
     book.save("a.xls")
     assert next(firth.encode("a.xls", min_count=1).fields())["day"] == "2011-10-15"
+
+
+def test_an_ods_file_may_lack_its_mimetype():
+    write_ods("whole.ods", [["text"], ["boats leave"]])
+    with zipfile.ZipFile("whole.ods") as whole, zipfile.ZipFile("a.ods", "w") as archive:
+        for name in set(whole.namelist()) - {"mimetype"}:
+            archive.writestr(name, whole.read(name))
+    assert segments("a.ods") == [["boats", "leave"]]

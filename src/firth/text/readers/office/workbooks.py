@@ -5,6 +5,7 @@ for every empty cell too, so one stray cell far from the others can fill the mem
 """
 
 import io
+import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import IO, Any
@@ -61,6 +62,8 @@ def _xls_sheets(file: Member) -> Sheets:
     import xlrd
 
     content = whole_bytes(file)
+    if not content:
+        raise UnreadableError(f"{file.origin} is empty.")
     sheets: Sheets = []
     cells = 0
     try:
@@ -100,7 +103,7 @@ def _ods_sheets(file: Member) -> Sheets:
     _check_size(file.origin, len(content), _ods_size(file._replace(stream=io.BytesIO(content))))
     sheets: Sheets = []
     try:
-        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+        with CalamineWorkbook.from_filelike(_with_mimetype(content)) as book:
             for name in book.sheet_names:
                 sheet = book.get_sheet_by_name(name, load_merged_cells=False)
                 rows = (list(map(_exact, row)) for row in sheet.to_python(skip_empty_area=False))
@@ -108,6 +111,16 @@ def _ods_sheets(file: Member) -> Sheets:
     except (CalamineError, ValueError, OverflowError) as error:
         raise UnreadableError(f"cannot read {file.origin} as a workbook ({error}).") from None
     return sheets
+
+
+def _with_mimetype(ods: bytes) -> IO[bytes]:
+    """calamine needs the part that names the format, which Google Sheets has left out."""
+    stream = io.BytesIO(ods)
+    with zipfile.ZipFile(stream, "a") as archive:
+        if "mimetype" not in archive.namelist():
+            archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+    stream.seek(0)
+    return stream
 
 
 def _check_size(origin: str, file_size: int, size_in_memory: int) -> None:
