@@ -52,3 +52,11 @@ def test_movielens_ratings_are_a_table_of_events(name, separator):
 def test_movielens_titles_are_a_column():
     Path("movies.dat").write_text("1::Toy Story::Comedy\n2::Heat::Action\n3::Big Night::Drama\n")
     assert segments("movies.dat", column=2) == expected_segments("toy story|heat|big night")
+
+
+def test_movielens_films_have_headings():
+    Path("movies.dat").write_text(
+        "1::Up (2009)::Comedy\n2::Heat (1995)::Action\n3::Z (1969)::War\n"
+    )
+    assert segments("movies.dat", column="title", where="item=1") == [["up", "2009"]]
+    assert segments("movies.dat", column=3) == expected_segments("comedy|action|war")

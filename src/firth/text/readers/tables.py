@@ -40,8 +40,12 @@ from firth.text.tables.printed_lists import printed_baskets, printed_segments
 from firth.text.tables.values import item_segments
 
 _MOST_ROWS_ABOVE_BASKETS = 5
-_MOVIELENS_RATING = re.compile(r"\d+(::|\t)\w+\1[\d.]+\1\d+\s*")
-_MOVIELENS_HEADINGS = ("user", "item", "rating", "timestamp")
+# The headings that MovieLens's files lack, and the form of the rows under each.
+_MOVIELENS_TABLES = {
+    ("user", "item", "rating", "timestamp"): r"\d+(::|\t)\w+\1[\d.]+\1\d+\s*",
+    ("user", "item", "tag", "timestamp"): r"\d+::\d+::[^:]*::\d{9,10}\s*",
+    ("item", "title", "genres"): r"\d+::(?:(?!::).)*\(\d{4}\)::[^:]*",
+}
 
 
 def read_csv(
@@ -70,8 +74,10 @@ def read_movielens(file: Member, settings: ReaderSettings) -> Iterator[Document]
     rows: Iterator[Row] = (
         Row(number, line.rstrip("\n").split(separator)) for number, line in enumerate(lines, 1)
     )
-    if _MOVIELENS_RATING.fullmatch(first_line):
-        rows = itertools.chain([Row(0, list(_MOVIELENS_HEADINGS))], rows)
+    for headings, form in _MOVIELENS_TABLES.items():
+        if re.fullmatch(form, first_line):
+            rows = itertools.chain([Row(0, list(headings))], rows)
+            break
     table = HeadedTable(file.origin, rows, settings.column_choice)
     return _read_table(table, settings, is_delimited=True)
 
