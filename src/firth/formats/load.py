@@ -2,10 +2,9 @@
 
 import os
 import re
-import zipfile
 from collections.abc import Generator
 from contextlib import closing
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from firth._io.archives import Member, members_of
 from firth._io.decoding import reading
@@ -20,6 +19,7 @@ from firth.text.outputs import (
     FASTTEXT_MAGIC,
     WORD2VEC_HEADER,
     holds_vectors,
+    nlpl_models,
     trailing_numbers,
 )
 
@@ -31,7 +31,6 @@ READERS = {
     "parquet": parquet.read,
     "csv": table.read,
 }
-_NLPL_MODELS = ("model.bin", "model.txt")  # The first is quicker to read.
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|\([dl]p\d+\n|c[\w.]+\n\w+\n|\}q.\(|\]q.\(", re.DOTALL)
 _SPARSE_ROW = re.compile(rb"\S+([ \t]+\d+:[-+]?[\d.][-+\w.]*)+\s*")
 
@@ -73,13 +72,9 @@ def is_vector_file(path: Path) -> bool:
 
 
 def _nlpl_model(path: Path, format: str | None) -> str | None:
-    """The name of the model in a zip from the NLPL repository, which holds it twice, with notes."""
-    if path.suffix.lower() != ".zip":
-        return None
-    with reading(path), zipfile.ZipFile(path) as archive:
-        names = {PurePosixPath(name).name for name in archive.namelist()}
-    models = [name for name in _NLPL_MODELS if name in names]
-    if "meta.json" not in names or not models:
+    """Name the file to read, if this is a zip from the NLPL repository."""
+    models = nlpl_models(path)
+    if not models:
         return None
     return models[-1] if format and format.lower() == "word2vec" else models[0]
 

@@ -3,8 +3,12 @@
 import itertools
 import re
 import struct
+import zipfile
+from pathlib import PurePosixPath
+from typing import Any
 
 from firth._io.archives import HEAD
+from firth._io.decoding import reading
 from firth._io.folders import DATA_FILE
 
 BOM = b"\xef\xbb\xbf"
@@ -17,6 +21,7 @@ NUMBER = re.compile(rb"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)", 
 DEMO_NOTE = "The next `firth demo` replaces the model and the page in this folder.\n"
 PLOT_CREATOR = "firth"
 _ROWS = 5
+_NLPL_MODELS = ("model.bin", "model.txt")  # The first is quicker to read.
 _START_OF_OUR_FILES = re.compile(
     rb'\{\s*"format": "firth-|word\tcount\n|word,(cosine|before,match|term,effect|score,p_value)\b'
     rb'|embeddings \{ tensor_name: "words"'
@@ -66,3 +71,12 @@ def is_output(name: str, head: bytes) -> bool:
         return True
     lines = _first_lines(head)
     return len(lines) == _ROWS and all(map(_LISTED_WORD.fullmatch, lines))
+
+
+def nlpl_models(path: Any) -> list[str]:
+    """Name the model's files in a zip from the NLPL repository, which holds it twice."""
+    if path.suffix.lower() != ".zip" or not path.is_file():  # A pipe can be read only once.
+        return []
+    with reading(path), path.open("rb") as file, zipfile.ZipFile(file) as archive:
+        names = {PurePosixPath(name).name for name in archive.namelist()}
+    return [name for name in _NLPL_MODELS if name in names and "meta.json" in names]

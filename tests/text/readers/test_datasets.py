@@ -1,6 +1,7 @@
 """Data sets as they are published: Hugging Face's folders, and MovieLens's ratings."""
 
 import json
+import zipfile
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,6 +10,7 @@ from corpora import segments
 from file_writers import expected_segments
 
 import firth
+from firth.errors import FirthWarning
 
 
 @pytest.mark.parametrize("column", [None, "text"])
@@ -55,8 +57,21 @@ def test_movielens_titles_are_a_column():
 
 
 def test_movielens_films_have_headings():
-    Path("movies.dat").write_text(
-        "1::Up (2009)::Comedy\n2::Heat (1995)::Action\n3::Z (1969)::War\n"
-    )
+    Path("movies.dat").write_text("1::Up (2009)::Comedy\n2::Heat (1995)::Action\n3::Z (1969)::X\n")
     assert segments("movies.dat", column="title", where="item=1") == [["up", "2009"]]
-    assert segments("movies.dat", column=3) == expected_segments("comedy|action|war")
+    assert segments("movies.dat", column=3) == expected_segments("comedy|action|x")
+
+
+def test_a_folder_leaves_out_vector_zips_mets_and_unread_markup():
+    Path("mixed").mkdir()
+    Path("mixed/a.txt").write_text("boats leave")
+    Path("mixed/b.fods").write_text("<office:document><text:p>no</text:p></office:document>")
+    Path("mixed/c.sbv").write_text("0:00:01.000,0:00:02.000\nno")
+    Path("mixed/d.xml").write_text("<mets:mets><mets:name>no</mets:name></mets:mets>")
+    with zipfile.ZipFile("mixed/e.zip", "w") as archive:
+        for name, text in {"README": "no", "meta.json": '{"id": 6}', "model.txt": "1 1"}.items():
+            archive.writestr(name, text)
+    with pytest.warns(FirthWarning) as warnings:
+        assert segments("mixed") == [["boats", "leave"]]
+    for warning, reason in zip(warnings, ["as .ods", "as .srt", "METS", "vectors"], strict=True):
+        assert reason in str(warning.message)

@@ -144,7 +144,7 @@ UNREADABLE = {
     "broken.srt": (lambda name: write_text(name, "a b"), "no cues"),
     "broken.eml": (lambda name: write_text(name, "a b"), "no headers"),
     "cut.xml": (lambda name: write_text(name, alto_file([alto_block(["a"])])[:-9]), "broken XML"),
-    "mets.xml": (lambda name: write_text(name, "<mets>a b</mets>"), "not TEI, ALTO"),
+    "list.xml": (lambda name: write_text(name, "<list>a b</list>"), "not TEI, ALTO"),
     "broken.epub": (
         lambda name: write_epub(name, TEXTS, {"META-INF/container.xml": "<a/>"}),
         "not a whole EPUB",

@@ -8,10 +8,15 @@ from firth._io.archives import Member
 from firth.errors import InputError
 from firth.text import outputs
 from firth.text.documents import Document
+from firth.text.readers.support.root_element import root_element
 from firth.text.sources.paths import PLAINLY_A_PATH, SAMPLE, look_like_paths
 
 _HOW_TO_PASS_FILES = 'Give the files themselves, their folder, or a pattern such as "texts/*.txt"'
 _PATH_IN_LINE = re.compile(r"(?:^|\s)\S*[/.]\w")
+# These would pass for plain text, with their tags and times as words. Each has a format to use.
+_UNREAD_MARKUP = {".fodt": ".odt", ".fods": ".ods", ".emlx": ".eml"} | dict.fromkeys(
+    (".ass", ".ssa", ".sbv", ".ttml", ".dfxp", ".srv1", ".srv2", ".srv3", ".json3"), ".srt"
+)
 # What Hugging Face's datasets keep beside their data. Each has a name and a key of its own.
 _KEY_IN_DATASET_FILE = {
     "dataset_dict.json": b'"splits"',
@@ -33,10 +38,14 @@ def is_bookkeeping(file: Member) -> bool:
 
 
 def why_not_text(file: Member, is_prose: bool) -> str | None:
-    """What the file holds instead, if it is a result of ours or a list of other files."""
+    """What the file holds instead, such as vectors or a list of other files."""
     head = file.text_head()
     if outputs.is_output(file.name, head):
         return "vectors or another result. To read it all the same, pass --input-format"
+    if file.suffix in _UNREAD_MARKUP:
+        return f"markup that firth does not read. Save it as {_UNREAD_MARKUP[file.suffix]}"
+    if root_element(head) == "mets":
+        return "a METS description of scanned pages, and not their text"
     lines = [line.decode(errors="replace") for line in head.split(b"\n", SAMPLE)[:SAMPLE]]
     if is_prose and _is_list_of_paths(lines):
         return f"a list of files. {_HOW_TO_PASS_FILES}"

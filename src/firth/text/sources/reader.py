@@ -18,6 +18,7 @@ from firth.errors import InputError, SettingsError
 from firth.text.documents import Document, Part, Source
 from firth.text.fields.metadata import Metadata
 from firth.text.options import ReadingOptions, SelectionOptions
+from firth.text.outputs import nlpl_models
 from firth.text.readers.registry import TEXT, format_of
 from firth.text.readers.settings import ReaderSettings
 from firth.text.sources import in_memory
@@ -119,6 +120,9 @@ class CorpusReader:
         if path == STDIN:
             with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
                 yield from self._read_member(Member("stdin", "", stream))
+            return
+        if not self.options.input_format and nlpl_models(path):
+            warn(f"left out {path}, which holds vectors.")
             return
         with closing(members_of(path)) as members:
             for member in members:
