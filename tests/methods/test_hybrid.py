@@ -110,6 +110,11 @@ def test_a_large_corpus_gets_more_negatives(method, tokens, negatives):
     assert setup.options.negatives == negatives
 
 
+@pytest.mark.parametrize(("dim", "epochs"), [(50, 11), (100, 11), (300, 7)])
+def test_wide_vectors_get_fewer_epochs(dim, epochs):
+    assert choose({"dim": dim}).for_corpus(np.full(1000, 17_000)).options.epochs == epochs
+
+
 def test_the_counts_fade_until_the_hybrid_is_cbow(monkeypatch):
     weights = [spec.balance_for(np.array([10**power])).count_weight for power in range(5, 10)]
     assert weights[0] == weights[1] > weights[2] > weights[3] == weights[4] == 0

@@ -15,7 +15,7 @@ from firth.config.other_names import advice_for
 from firth.corpus.options import WHOLE_SEGMENT
 from firth.corpus.vocabulary import Vocabulary
 from firth.errors import SettingsError
-from firth.methods.declarations import ByCorpus, CorpusProfile, Recipe
+from firth.methods.declarations import ByCorpus, CorpusProfile, MethodOptions, Recipe
 from firth.methods.method import Method
 from firth.methods.registry import DEFAULT, METHODS
 from firth.text.options import is_grouped
@@ -102,7 +102,7 @@ class Choice:
 
     def for_corpus(self, counts: Longs, neighbours: float = 0) -> "Setup":
         """Settle the defaults from the words' counts and a token's mean number of neighbours."""
-        corpus = CorpusProfile(counts, neighbours)
+        corpus = CorpusProfile(counts, neighbours, self.values.get("dim", MethodOptions.dim))
         values = {
             name: value.rule(corpus) if isinstance(value, ByCorpus) else value
             for name, value in self.values.items()

@@ -22,7 +22,7 @@ import numpy as np
 from firth._kernels.rows import LANES
 from firth._runtime.arrays import Longs
 from firth.corpus.options import WHOLE_SEGMENT, WIDEST_WINDOW
-from firth.methods.declarations import ByCorpus, CorpusProfile
+from firth.methods.declarations import ByCorpus, CorpusProfile, MethodOptions
 from firth.methods.svd.spec import SvdConstants
 from firth.methods.word2vec.spec import (
     CBOW_CONSTANTS,
@@ -45,6 +45,9 @@ class Balance(NamedTuple):
     # the blend gains more from parts that are independent.
     start_length: float
     variance_power: float  # Of the whitening.
+    # Wide vectors that start from c are overtrained sooner. So beyond the default --dim, the epochs
+    # fall with this power of it.
+    width_power: float = 0
 
 
 # The keys are the tokens in the corpus. Between them, values are interpolated on a logarithmic
@@ -52,7 +55,7 @@ class Balance(NamedTuple):
 _BALANCES = {
     2_000_000: Balance(1.15, 0.75, 2.5, 0.36, 0, -0.2),
     4_500_000: Balance(0.95, 0.65, 2.5, 0.44, 0, -0.2),
-    16_000_000: Balance(0.35, 0.42, 0.6, 0.6, 2.5, -0.12),
+    16_000_000: Balance(0.35, 0.42, 0.6, 0.6, 2.5, -0.12, width_power=0.4),
     100_000_000: Balance(0, 0.3, 0.6, 0.67, 2.5, -0.12),
 }
 _COUNT_SHARE_WITH_SUBWORDS = 0.6  # The counts then weigh less, as they know nothing of spelling.
@@ -71,7 +74,9 @@ def balance_for(counts: Longs) -> Balance:
 
 def _epochs(corpus: CorpusProfile) -> int:
     cbow_epochs: int = CBOW_DEFAULTS["epochs"].rule(corpus)
-    return max(round(cbow_epochs * balance_for(corpus.counts).epoch_share), 1)
+    balance = balance_for(corpus.counts)
+    share_for_width: float = min(MethodOptions.dim / corpus.dim, 1) ** balance.width_power
+    return max(round(cbow_epochs * balance.epoch_share * share_for_width), 1)
 
 
 DEFAULTS = CBOW_DEFAULTS | {
