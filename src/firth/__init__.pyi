@@ -21,6 +21,9 @@ from firth.analysis.concepts.inference import Near as Near
 from firth.analysis.concepts.inference import infer as infer
 from firth.analysis.concepts.over_time import axis_over_time as axis_over_time
 from firth.analysis.concepts.over_time import weat_over_time as weat_over_time
+from firth.analysis.concepts.senses import Use as Use
+from firth.analysis.concepts.senses import UseList as UseList
+from firth.analysis.concepts.senses import uses as uses
 from firth.analysis.concepts.trends import PeriodValue as PeriodValue
 from firth.analysis.concepts.trends import Trend as Trend
 from firth.analysis.concepts.trends import Trends as Trends
@@ -35,9 +38,6 @@ from firth.analysis.retrieval.index import Index as Index
 from firth.analysis.retrieval.indexing import make_index as make_index
 from firth.analysis.retrieval.search import Match as Match
 from firth.analysis.retrieval.search import search as search
-from firth.analysis.retrieval.single_uses import Use as Use
-from firth.analysis.retrieval.single_uses import UseList as UseList
-from firth.analysis.retrieval.single_uses import uses as uses
 from firth.analysis.statistics.sensitivity import Sensitivity as Sensitivity
 from firth.api import compare as compare
 from firth.api import count as count
