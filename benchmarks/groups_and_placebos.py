@@ -3,7 +3,7 @@
 The corpus is the State of the Union addresses, named as 1790_george_washington_n.txt; or the
 Swedish novels, named as SWE31100_Hansson.txt. The novels get made-up fields: their authors are put
 in a random order, which gives the years, and each author is given a party. Two unrelated words
-then trade places from 1950 on, to stand in for `energy` and `economy`.
+of all the novels trade places from 1950 on, to stand in for `energy` and `economy`.
 """
 
 import argparse
@@ -166,7 +166,9 @@ def main():
 
     dated, changed = documents, ["energy", "economy"]
     if not are_speeches:
-        candidates = [word for word in model.words[FREQUENT_RANKS] if word not in words]
+        # Many frequent words are one novel's names, or one author's spelling.
+        in_all = set.intersection(*(set(row["text"].split()) for row in documents))
+        candidates = sorted(in_all.intersection(model.words[FREQUENT_RANKS]) - set(words))
         first, *others = rng.permutation(candidates).tolist()
         changed = [first, next(word for word in others if model.similarity(first, word) < 0.2)]
         partners = unrelated_partners(model, changed)
