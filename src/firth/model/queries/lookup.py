@@ -76,6 +76,8 @@ class VectorLookup(ModelData):
         row = self.find(word)
         if row is None:
             message = f'"{word}" is not in the model.'
+            if not isinstance(word, str) and str(word) in self:
+                message = f'{word!r} is not in the model, but the string "{word}" is.'
             raise UnknownWordError(message, lambda: self._near_spellings(word))
         return row
 
