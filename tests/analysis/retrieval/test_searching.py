@@ -73,6 +73,13 @@ def test_endings_and_stop_words_follow_the_language(model):
         firth.search(model, ENGLISH, "battery", language="sv")
 
 
+def test_a_language_whose_stop_words_are_a_small_share_is_told(model):
+    stop_words = "ve bu da de ile için gibi daha çok en ama veya "
+    rare_words = " ".join(f"kod{number}" for number in range(200))
+    turkish = ["kitaplar", stop_words * 2 + rare_words]
+    assert excerpts(model, turkish, "kitap") == ["kitaplar"]
+
+
 def test_each_word_of_a_phrase_is_a_keyword():
     tokenizer = Tokenizer(phrases=(frozenset({("new", "york")}),))
     model = firth.Model(["new_york", "city"], np.eye(2), tokenizer=tokenizer)

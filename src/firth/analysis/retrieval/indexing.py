@@ -16,7 +16,7 @@ from firth._runtime.options import ResourceOptions
 from firth.analysis.retrieval.index import INDEX, Index, fingerprint_of, open_index, save_index
 from firth.analysis.retrieval.keywords import Keywords
 from firth.analysis.retrieval.options import IndexOptions, KeywordOptions
-from firth.analysis.retrieval.terms import AUTO, check_language
+from firth.analysis.retrieval.terms import AUTO, NO_LANGUAGE, check_language
 from firth.config.options import Given, differences, flag, group_of, options_of, recorded
 from firth.config.paths import usable_path
 from firth.config.signatures import takes_options
@@ -67,6 +67,8 @@ def make_index(model: Model | StrPath, corpus: Source, *, given: Given) -> Index
     assert index.keywords
     if group_of(KeywordOptions, given).language == AUTO:
         message = f"the keywords' language is {index.keywords.language}; --language sets another"
+        if index.keywords.language == NO_LANGUAGE:
+            message = "cannot tell the language, so keywords keep their endings; see --language"
         note(message, group_of(ResourceOptions, given).quiet)
     if destination.folder:
         save_index(index, destination.folder, destination.overwrite)

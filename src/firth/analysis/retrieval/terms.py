@@ -4,6 +4,7 @@ import functools
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import numpy as np
 import Stemmer
 
 from firth._runtime.arrays import Longs
@@ -27,9 +28,12 @@ _STOP_WORD_LISTS = {
     "swedish": "STOPWORDS_SWEDISH",
     "turkish": "STOPWORDS_TURKISH",
 }
-# A language's stop words are a third or more of its prose, and less of its titles. Words of one
-# letter are not counted, as many languages share them.
+# Most languages' stop words are a third or more of their prose, and less of their titles. Words of
+# one letter are not counted, as many languages share them.
 _LEAST_SHARE_OF_STOP_WORDS = 0.15
+# Those of Russian and Turkish are a smaller share, but still about half of the commonest words.
+_COMMONEST_WORDS = 30
+_FEWEST_AMONG_THE_COMMONEST = 12
 
 
 def check_language(language: str) -> None:
@@ -54,13 +58,21 @@ def likeliest_language(words: Sequence[Any], counts: Longs) -> str:
     """The language whose stop words make up most of a corpus, if that is a fair share of it."""
     spellings = [str(word).lower() for word in words]
 
+    def telling_words(language: str) -> set[str]:
+        return {word for word in stop_words_of(language) if len(word) > 1}
+
     def share(language: str) -> float:
-        stop_words = {word for word in stop_words_of(language) if len(word) > 1}
+        stop_words = telling_words(language)
         rows = [row for row, word in enumerate(spellings) if word in stop_words]
         return int(counts[rows].sum()) / max(int(counts.sum()), 1)
 
     language = max(_STOP_WORD_LISTS, key=share)
-    return language if share(language) >= _LEAST_SHARE_OF_STOP_WORDS else NO_LANGUAGE
+    if share(language) >= _LEAST_SHARE_OF_STOP_WORDS:
+        return language
+    commonest = {spellings[row] for row in np.argsort(-counts, kind="stable")[:_COMMONEST_WORDS]}
+    if len(commonest & telling_words(language)) >= _FEWEST_AMONG_THE_COMMONEST:
+        return language
+    return NO_LANGUAGE
 
 
 def plain_words(token: Any, tokenizer: Tokenizer) -> list[str]:
