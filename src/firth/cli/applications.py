@@ -66,7 +66,9 @@ def search(
     like: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="Find documents like the one of this name, and give no query."
+            metavar="NAME",
+            help="Instead of a query, find documents like this one. Give its name, or a field's "
+            "value, such as id=184.",
         ),
     ] = None,
     top: HowMany = NEIGHBOURS,
@@ -84,7 +86,7 @@ def search(
     paths = list(corpus_and_query)
     query = None if like else paths.pop()
     if not paths:
-        raise SettingsError("give a query after the corpus, or name a document with --like.")
+        raise SettingsError("give a model, then a corpus or an index, and then a query or --like.")
     matches = firth.search(model, addresses(paths), query, like=like, topn=top, **options)
     if as_json or as_csv:
         print_records(matches, as_json)

@@ -80,6 +80,15 @@ def test_a_language_whose_stop_words_are_a_small_share_is_told(model):
     assert excerpts(model, turkish, "kitap") == ["kitaplar"]
 
 
+def test_a_document_is_named_by_a_number_or_by_a_field_with_its_value(model):
+    Path("rows.csv").write_text("id,shelf,text\n7,8,red wine\n8,1,green tea\n9,1,red wine tea\n")
+    for like, others in [(7, ["9"]), ("id=8", ["9"]), ("id=9", ["7", "8"])]:
+        matches = firth.search(model, "rows.csv", like=like, column="text", rank_by="keywords")
+        assert sorted(match.fields["id"] for match in matches) == others
+    with pytest.raises(InputError, match="several documents.*id="):
+        firth.search(model, "rows.csv", like=8, column="text")
+
+
 def test_each_word_of_a_phrase_is_a_keyword():
     tokenizer = Tokenizer(phrases=(frozenset({("new", "york")}),))
     model = firth.Model(["new_york", "city"], np.eye(2), tokenizer=tokenizer)

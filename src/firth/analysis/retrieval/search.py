@@ -53,7 +53,7 @@ class _SearchParameters(IndexOptions, RankingOptions):
     corpus: Source | Index
     query: str | None = None
     _: KW_ONLY
-    like: str | None = None
+    like: str | int | None = None
     topn: int | None = NEIGHBOURS
 
 
@@ -63,7 +63,7 @@ def search(
     corpus: Source | Index,
     query: str | None,
     *,
-    like: str | None,
+    like: str | int | None,
     topn: int | None,
     given: Given,
 ) -> Records[Match]:
@@ -74,7 +74,8 @@ def search(
         corpus: A file, folder or pattern; a list of `Path`s; a table; an iterable of texts; or an
             `Index`, or its path. The strings in a list are texts, unless `column` is given.
         query: The text to search for. Any words of it that cannot count are named in a warning.
-        like: Instead of a query: a document's name, the end of it, or the value of a field.
+        like: Instead of a query: a document's name, the end of it, or the value of a field,
+            such as 184 or "id=184".
         topn: How many documents to return, or None for all that have a keyword or a known word.
 
     Returns:
@@ -94,7 +95,7 @@ def search(
     if like is None:
         wanted = _query_of_text(model, index, query, rank_by)
     else:
-        wanted = _query_of_document(index, like, rank_by)
+        wanted = _query_of_document(index, str(like), rank_by)
     cosines = index.vectors @ wanted.vector
     relevance = _relevance(index, wanted, cosines, rank_by)
     relevance[list(wanted.left_out)] = -np.inf
@@ -120,6 +121,8 @@ def _relevance(index: Index, query: Query, cosines: Floats, rank_by: str) -> Flo
 
 def _query_of_text(model: Model, index: Index, text: Any, rank_by: str) -> Query:
     tokens = model.tokenizer.tokenize(text) if isinstance(text, str) else list(text)
+    if not tokens:
+        raise InputError(f"the query {text!r:.60} has no words.")
     vector = unit(model.embed([text], weights=index.made_with["weights"], quiet=True)[0])
     if rank_by == "vectors":
         unknown = [str(token) for token in tokens if model.find(token) is None]
@@ -171,6 +174,7 @@ def _query_of_document(index: Index, like: str, rank_by: str) -> Query:
 
 def _find_document(like: str, index: Index) -> int:
     """By the document's name, or the end of that; or else by a field's value, such as an id."""
+    field, equals_sign, value = like.partition("=")
     by_name: dict[int, str] = {}
     by_field: dict[int, str] = {}
     for row, label in enumerate(labels_of(index)):
@@ -178,13 +182,16 @@ def _find_document(like: str, index: Index) -> int:
         short_names = label.document, path.name, path.stem, path.name.rpartition(", ")[2]
         if like in short_names or path.as_posix().endswith(f"/{like}"):
             by_name[row] = label.document
-        elif like in label.fields.values():
+        elif like in label.fields.values() or (equals_sign and label.fields.get(field) == value):
             by_field[row] = label.document
     found = by_name or by_field
     if len(found) == 1:
         return next(iter(found))
     if found:
-        raise InputError(f"--like {like} fits several documents: {some_of(found.values(), 3)}.")
+        raise InputError(
+            f"--like {like} fits several documents: {some_of(found.values(), 3)}. Give one of "
+            "those names, or a field with its value, as in --like id=184."
+        )
     examples = (PurePath(label.document).name for label in itertools.islice(labels_of(index), 2))
     raise InputError(
         f"no document is called {like}. Their names are such as: {'; '.join(examples)}."
