@@ -82,9 +82,10 @@ def test_threads_do_not_change_the_vectors():
 
 
 @pytest.mark.parametrize("method", ["svd", "skipgram"])
-def test_a_node_without_edges_gets_zeros(method):
+@pytest.mark.parametrize("target", [None, "alone"])
+def test_a_node_without_edges_to_others_gets_zeros(method, target):
     with pytest.warns(FirthWarning, match="1 node without edges.*: alone"):
-        model = firth.train([*EDGES, ("alone", None)], method=method, **SMALL)
+        model = firth.train([*EDGES, ("alone", target)], method=method, **SMALL)
     assert not model["alone"].any()
     assert np.isfinite(model.matrix).all()
     assert model.matrix[:-1].any(axis=1).all()

@@ -152,6 +152,7 @@ def test_what_may_be_misread_gets_a_warning(text, message):
         ("%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 1\n2 3 1\n", "SciPy"),
         ("source,target\n", "no edges"),
         ("", "no edges"),
+        ("1,1\n2,2\n", "only loops"),
     ],
 )
 def test_bad_files_are_refused(text, message):

@@ -68,12 +68,13 @@ class Walker:
         self._options = options
         self._seed = seed
         self._forward = Neighbours.of(graph.matrix)
+        # A walk round a lone loop says nothing of its node, whose vector would be noise.
+        has_neighbours = graph.has_neighbours()
         can_leave = np.diff(self._forward.starts) > 0
-        can_arrive = np.bincount(self._forward.nodes, minlength=len(graph.nodes)) > 0
-        self._first_nodes = np.flatnonzero(can_leave).astype(np.int32)
+        self._first_nodes = np.flatnonzero(has_neighbours & can_leave).astype(np.int32)
         # No walk can start at a dead end, and few may reach it. So it gets walks that end there,
         # which are made backwards.
-        self._dead_ends = np.flatnonzero(can_arrive & ~can_leave).astype(np.int32)
+        self._dead_ends = np.flatnonzero(has_neighbours & ~can_leave).astype(np.int32)
         self._backward = Neighbours.of(graph.matrix.T.tocsr()) if len(self._dead_ends) else None
 
     def batches(self) -> Iterator[tuple[Ids, int, bool]]:
@@ -114,6 +115,6 @@ def _write_walks(walker: Walker, ids: Spool, counts: Longs, threads: int | None)
 def _warn_of_nodes_without_edges(name: str, nodes: list[str]) -> None:
     if nodes:
         warn(
-            f"{name} has {counted(len(nodes), 'nodes')} without edges, whose vectors are zeros: "
-            f"{some_of(nodes, 10)}"
+            f"{name} has {counted(len(nodes), 'nodes')} without edges to others, whose vectors "
+            f"are zeros: {some_of(nodes, 10)}"
         )

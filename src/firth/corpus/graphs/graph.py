@@ -32,6 +32,13 @@ class Graph(NamedTuple):
         loops = np.count_nonzero(self.matrix.diagonal())
         return int(self.matrix.nnz + loops) // 2
 
+    def has_neighbours(self) -> Any:
+        """For each node, whether an edge joins it to another, in either direction."""
+        leaving = np.diff(self.matrix.indptr)
+        arriving = np.bincount(self.matrix.indices, minlength=len(self.nodes))
+        has_loop = self.matrix.diagonal() > 0
+        return leaving + arriving > 2 * has_loop
+
 
 def build_graph(edges: Edges, is_directed: bool) -> Graph:
     """Repeated edges add their weights, and an edge of weight 0 is no edge."""

@@ -39,8 +39,8 @@ def read_graph(
         edges = reader.edges(name)
         del reader
     graph = build_graph(edges, bool(directed))
-    if not graph.edge_count:
-        raise InputError(f"{name} has no edges, or only some of weight 0.")
+    if not graph.has_neighbours().any():
+        raise InputError(f"{name} has no edges, or only loops and edges of weight 0.")
     kind = "directed edges" if directed else "undirected edges"
     note(f"{counted(len(graph.nodes), 'nodes')}, {counted(graph.edge_count, kind)}", quiet)
     return name, graph
