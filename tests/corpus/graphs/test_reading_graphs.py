@@ -50,6 +50,7 @@ def saved(text, name="edges.csv"):
         "source,target\n1,2\nsource,target\n2,3\n3,4\n",
         "1 2 1217567877\n2 3 1217573801\n3 4 1217606247\n",
         "1,2,2024-01-05\n2,3,2024-01-06\n3,4,2024-02-01\n",
+        "head,relation,tail\n1,likes,2\n2,likes,3\n3,knows,4\n",
         "1,2,friend\n2,3,foe\n3,4,friend\n",
         "user,item,timestamp\n1,2,5\n2,3,6\n3,4,7\n",
         "# src dst time\n1 2 5\n2 3 6\n3 4 7\n",
@@ -94,6 +95,12 @@ def test_other_containers():
     files = ["edges.parquet", "edges.txt.gz", "edges.xlsx"]
     for source in [*in_memory, *files, graph, graph.edges(data=True), matrix]:
         assert edges_of(source) == WEIGHTED
+    for source in [pandas.DataFrame(ROWS), graph.edges, networkx.MultiDiGraph(graph).edges]:
+        assert edges_of(source) == WEIGHTED
+
+
+def test_the_middle_of_a_triple_is_no_node():
+    assert edges_of(saved("a likes b\nb knows c\n")) == {("a", "b"): 1, ("b", "c"): 1}
 
 
 def test_names_are_kept_as_they_are_written():
@@ -141,6 +148,9 @@ def test_what_may_be_misread_gets_a_warning(text, message):
         ("source,target,weight\na,b,nan\n", "line 2: the weight is 'nan'"),
         ("source,target,weight\na,b,1\nb,c\n", "line 3: the weight is ''"),
         ("a;b;1,200\nb;c;5\n", "thousands or decimals"),
+        ("a,b,1\nb,c,nan\nc,a,inf\n", "line 2: the weight is 'nan'"),
+        ("1 2 0\n2 3 45405138\n", "times, years or weights"),
+        ("".join(f"1 2 {7 * second}\n" for second in range(30)), "times, years or weights"),
         ("1,2,1999\n2,3,2005\n", "years or weights"),
         ("1 2 3 4 5 6\n2 3\n3 4 5\n4 5\n", "read_adjlist"),
         ("source,target\na,b\nb,c\nNew York, NY,c\n", "line 4 has 3 cells"),

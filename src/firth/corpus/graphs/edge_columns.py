@@ -6,6 +6,7 @@ from typing import NamedTuple
 from firth.errors import InputError, SettingsError
 from firth.text.tables.columns import find_column, list_columns
 from firth.text.tables.layout import (
+    MISSING_CELLS,
     Expected,
     as_number,
     folded,
@@ -22,9 +23,14 @@ _TARGET = re.compile(
 _WEIGHT = re.compile(r"(?:edge[ _]?)?weights?|w|count|strength|freq|frequency|value")
 _NO_WEIGHT = re.compile(r".*(?:time|date|year|label|type|class|kind|id)\w*|ts|t|unixts")
 _ROW_NUMBER = re.compile(r"|unnamed: 0|index|#")
-_USUAL_HEADING = re.compile(r".*[ _]id|\w*(?:node|vertex)|user|item|parent|child|head|tail")
+_RELATION = re.compile(r"relation(?:ship)?|rel|predicate|interaction")
+_USUAL_HEADING = re.compile(
+    r".*[ _]id|\w*(?:node|vertex)|user|item|parent|child|head|tail|follower|predicate|relation"
+)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}(?!\.)")
 _TIMES_FROM = 10**7  # Seconds since 1970 are larger, and so are dates such as 20240131.
+_FEWEST_TO_SHOW_AN_ORDER = 20
+_NOT_FINITE = frozenset(map(str.lower, [*MISSING_CELLS, "inf", "-inf"]))
 _YEARS = range(1000, 2200)
 _MOST_COLUMNS_WITHOUT_HEADINGS = 4  # Two nodes, a weight and a time.
 HOW_TO_CHOOSE = "Name the columns, as in --column 1,2 or, with weights, --column 1,2,3."
@@ -136,6 +142,8 @@ def _columns_by_headings(
     nodes = [*sources, *targets]
     if len(sources) != 1 or len(targets) != 1:
         candidates = [index for index in filled if index not in find(_ROW_NUMBER)]
+        if len(candidates) > 2 and candidates[1] in find(_RELATION):
+            del candidates[1]
         nodes = filled if len(filled) == 2 else candidates[:2]
         are_no_nodes = [
             index in find(_WEIGHT) or _are_dates(_column(rows, index)) for index in nodes
@@ -168,16 +176,30 @@ def _columns_by_cells(origin: str, rows: list[list[str]], filled: list[int]) -> 
     if _are_dates(_column(rows, source)) or _are_dates(_column(rows, target)):
         raise InputError(f"{origin} has dates where its nodes should be. {HOW_TO_CHOOSE}")
     third = _column(rows, others[0]) if others else []
+    third = [cell for cell in third if cell.lower() not in _NOT_FINITE]
     if 2 * sum(map(is_number, third)) <= len(third):
+        first = set(_column(rows, source))
+        # In triples such as "Ann likes Bo", it is the third column that shares names with the first.
+        if first.intersection(third) and first.isdisjoint(_column(rows, target)):
+            return EdgeColumns(source, others[0])
         return EdgeColumns(source, target)
     numbers = [as_number(cell) for cell in third if is_number(cell)]
     if min(numbers) >= _TIMES_FROM:
         return EdgeColumns(source, target)
-    if all(number.is_integer() and int(number) in _YEARS for number in numbers):
+    if _may_be_times(numbers):
         raise InputError(
-            f"the third column of {origin} could hold years or weights. {HOW_TO_CHOOSE}"
+            f"the third column of {origin} could hold times, years or weights. {HOW_TO_CHOOSE}"
         )
     return EdgeColumns(source, target, others[0])
+
+
+def _may_be_times(numbers: list[float]) -> bool:
+    """Years may be, and so may whole numbers that rise from row to row or reach far."""
+    if not all(number.is_integer() for number in numbers):
+        return False
+    are_rising = numbers == sorted(numbers) and len(set(numbers)) >= _FEWEST_TO_SHOW_AN_ORDER
+    are_years = all(int(number) in _YEARS for number in numbers)
+    return are_rising or are_years or max(numbers) >= _TIMES_FROM
 
 
 def _column(rows: list[list[str]], position: int) -> list[str]:

@@ -60,7 +60,12 @@ def tables_in(source: Any, options: ReadingOptions, quiet: bool) -> tuple[str, I
     name = "the list of edges"
     if (headings := headings_of(source)) is not None:
         records = zip(*(source[heading] for heading in headings), strict=True)
-        return name, [EdgeTable(name, _as_rows(name, records), list(map(str, headings)), "row")]
+        rows = _as_rows(name, records)
+        if list(headings) == list(range(len(headings))):  # pandas numbers unnamed columns.
+            return name, [EdgeTable(name, rows, None, "row", may_have_headings=False)]
+        return name, [EdgeTable(name, rows, list(map(str, headings)), "row")]
+    if isinstance(source, Set) and hasattr(source, "data"):  # The `edges` of a networkx graph.
+        source = source.data()
     shape: tuple[int, ...] = getattr(source, "shape", ())
     if len(shape) == 2 and shape[0] == shape[1] >= _WIDEST_EDGE:
         raise InputError(
