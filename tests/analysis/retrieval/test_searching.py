@@ -85,7 +85,7 @@ def test_a_document_is_named_by_a_number_or_by_a_field_with_its_value(model):
     for like, others in [(7, ["9"]), ("id=8", ["9"]), ("id=9", ["7", "8"])]:
         matches = firth.search(model, "rows.csv", like=like, column="text", rank_by="keywords")
         assert sorted(match.fields["id"] for match in matches) == others
-    with pytest.raises(InputError, match="several documents.*id="):
+    with pytest.raises(InputError, match="fits several documents"):
         firth.search(model, "rows.csv", like=8, column="text")
 
 

@@ -17,6 +17,7 @@ from firth.text.options import ReadingOptions
 
 PLAIN = {("1", "2"): 1, ("2", "3"): 1, ("3", "4"): 1}
 WEIGHTED = {("1", "2"): 1, ("2", "3"): 0.5, ("3", "4"): 0.25}
+MATRIX = "%%MatrixMarket matrix coordinate"
 ROWS = [(1, 2, 2), (2, 3, 1), (3, 4, 0.5)]
 
 
@@ -42,7 +43,7 @@ def saved(text, name="edges.csv"):
         "1,2\n2,3\n3,4",
         "\ufeffSource,Target\r\n1,2\r\n\r\n2, 3\r\n,\r\n3,4\r\n",
         "# Directed graph: a.txt\n# Nodes: 4 Edges: 3\n# FromNodeId\tToNodeId\n1\t2\n2\t3\n3\t4\n",
-        "% sym unweighted\n% 3 4 4\n1 2 \n2  3\n# A note.\n3\t4\n",
+        "% asym unweighted\n% 3 4 4\n1 2 \n2  3\n# A note.\n3\t4\n",
         "Who follows whom\n\nperson;friend\n1;2\n2;3\n3;4\n",
         ",a,b\n0,1,2\n1,2,3\n2,3,4\n",
         '"from" "to"\n"1" 1 2\n"2" 2 3\n"3" 3 4\n',
@@ -52,7 +53,7 @@ def saved(text, name="edges.csv"):
         "1,2,2024-01-05\n2,3,2024-01-06\n3,4,2024-02-01\n",
         "head,relation,tail\n1,likes,2\n2,likes,3\n3,knows,4\n",
         "1,2,friend\n2,3,foe\n3,4,friend\n",
-        "user,item,timestamp\n1,2,5\n2,3,6\n3,4,7\n",
+        "user,friend,timestamp\n1,2,5\n2,3,6\n3,4,7\n",
         "# src dst time\n1 2 5\n2 3 6\n3 4 7\n",
         ",1,2\n,2,3\n,3,4\n",
         ",a,,b\n,1,,2\n,2,,3\n,3,,4\n",
@@ -101,6 +102,40 @@ def test_other_containers():
 
 def test_the_middle_of_a_triple_is_no_node():
     assert edges_of(saved("a likes b\nb knows c\n")) == {("a", "b"): 1, ("b", "c"): 1}
+
+
+def test_matrix_market_without_its_first_line_is_refused():
+    with pytest.raises(FirthError, match="not a list of edges"):
+        graph_of(saved("3 3 2\n1 2 1\n2 3 1\n", "edges.mtx"))
+
+
+def test_matrix_market_keeps_its_numbers_and_its_lone_nodes():
+    name = saved(f"{MATRIX} real general\n%Note\n5 5 3\n1 2 2\n2 3 1\n3 4 .5\n", "edges.mtx")
+    assert edges_of(name) == WEIGHTED
+    assert graph_of(name).nodes == ["1", "2", "3", "4", "5"]
+    name = saved(f"{MATRIX} pattern symmetric\n2 2 2\n1 1\n2 1\n", "edges.mtx")
+    assert edges_of(name, directed=None) == {("1", "1"): 1, ("1", "2"): 1, ("2", "1"): 1}
+
+
+@pytest.mark.parametrize(
+    ("top", "source", "target"),
+    [
+        ("% bip unweighted", "left", "right"),
+        (f"{MATRIX} pattern general\n1 2 2", "left", "right"),
+        ("userId movieId", "userId", "movieId"),
+    ],
+)
+def test_two_kinds_of_node_with_the_same_numbers_stay_apart(top, source, target):
+    expected = {(f"{source}:1", f"{target}:1"): 1, (f"{source}:1", f"{target}:2"): 1}
+    assert edges_of(saved(f"{top}\n1 1\n1 2\n")) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["% asym\n1 2\n", "# Directed graph\n1 2\n", "Source,Target,Type\n1,2,Directed\n"]
+)
+def test_a_direction_that_is_not_followed_is_noted(text, capsys):
+    read_graph(saved(text), ReadingOptions(), None, quiet=False)
+    assert "--directed would" in capsys.readouterr().err
 
 
 def test_names_are_kept_as_they_are_written():
@@ -159,7 +194,12 @@ def test_what_may_be_misread_gets_a_warning(text, message):
         ("id,person,friend\n1,a,b\n2,b,c\n", "cannot tell which columns"),
         ("since,a,b\n2020-01-05,x,y\n2020-01-06,y,z\n", "cannot tell which columns"),
         ("a\nb\nc\n", "one column"),
-        ("%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 1\n2 3 1\n", "SciPy"),
+        ("*Vertices 3\n", "networkx or SciPy"),
+        (f"{MATRIX} real general\n3 3 3\n1 2 1\n2 3 1\n", "damaged"),
+        (f"{MATRIX} pattern general\n2 1\n3 1\n", "damaged"),
+        (f"{MATRIX} real general\n3 3 2\n1 2 1\n2 3 -1\n", "entry 2: the weight is '-1'"),
+        (f"{MATRIX} pattern symmetric\n2 2 1\n2 1\n", "Leave out --directed"),
+        ("% sym unweighted\n1 2\n", "Leave out --directed"),
         ("source,target\n", "no edges"),
         ("", "no edges"),
         ("1,1\n2,2\n", "only loops"),

@@ -20,6 +20,8 @@ _SOURCE = re.compile(rf"(?:source|src|from|start|origin|sender){_NODE}|(?:node|i
 _TARGET = re.compile(
     rf"(?:target|dst|dest|destination|to|end|receiver|recipient){_NODE}|(?:node|id|v)[ _]?2"
 )
+_USER = re.compile(rf"(?:user|customer|author){_NODE}")
+_ITEM = re.compile(rf"(?:item|product|movie|book|song|artist|paper){_NODE}")
 _WEIGHT = re.compile(r"(?:edge[ _]?)?weights?|w|count|strength|freq|frequency|value")
 _NO_WEIGHT = re.compile(r".*(?:time|date|year|label|type|class|kind|id)\w*|ts|t|unixts")
 _ROW_NUMBER = re.compile(r"|unnamed: 0|index|#")
@@ -126,6 +128,15 @@ def possible_weights(headings: list[str], rows: list[list[str]], used: EdgeColum
     ]
 
 
+def numbers_users_and_items(headings: list[str], rows: list[list[str]], used: EdgeColumns) -> bool:
+    """Whether the nodes are of two kinds, each of which has its own numbers."""
+    return bool(
+        _USER.fullmatch(folded(headings[used.source]))
+        and _ITEM.fullmatch(folded(headings[used.target]))
+        and _are_numbers(_column(rows, used.source) + _column(rows, used.target))
+    )
+
+
 def _columns_by_headings(
     origin: str, headings: list[str], rows: list[list[str]], filled: list[int]
 ) -> EdgeColumns:
@@ -179,7 +190,7 @@ def _columns_by_cells(origin: str, rows: list[list[str]], filled: list[int]) -> 
     third = [cell for cell in third if cell.lower() not in _NOT_FINITE]
     if 2 * sum(map(is_number, third)) <= len(third):
         first = set(_column(rows, source))
-        # In triples such as "Ann likes Bo", it is the third column that shares names with the first.
+        # In triples such as "Ann likes Bo", only the third column shares names with the first.
         if first.intersection(third) and first.isdisjoint(_column(rows, target)):
             return EdgeColumns(source, others[0])
         return EdgeColumns(source, target)

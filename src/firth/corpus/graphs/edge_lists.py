@@ -11,6 +11,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from firth._io.messages import note, some_of, warn
+from firth.corpus.graphs.declarations import Kind, has_directed_type
 from firth.corpus.graphs.edge_columns import (
     HOW_TO_CHOOSE,
     EdgeColumns,
@@ -18,6 +19,7 @@ from firth.corpus.graphs.edge_columns import (
     first_table_row,
     headings_over,
     is_heading_row,
+    numbers_users_and_items,
     possible_weights,
 )
 from firth.corpus.graphs.edge_tables import EdgeTable
@@ -48,6 +50,7 @@ class EdgeReader:
         self._targets = array("i")
         self._weights = array("d")
         self._doubtful_edges: dict[str, int] = {}  # The first of each table without headings.
+        self.kinds: set[Kind] = set()  # What the tables say of themselves.
 
     def read(self, table: EdgeTable) -> None:
         sample = list(itertools.islice(table.rows, SAMPLE))
@@ -65,7 +68,34 @@ class EdgeReader:
         )
         if not self._named:
             self._report_columns(table.origin, headings, cells, columns)
-        self._add_rows(table, itertools.chain(sample, table.rows), headings, columns, width)
+        self.kinds.add(Kind.DIRECTED if has_directed_type(headings or [], cells) else table.kind)
+        prefixes = self._prefixes(table, headings, cells, columns)
+        rows = itertools.chain(sample, table.rows)
+        self._add_rows(table, rows, headings, columns, width, prefixes)
+
+    def _prefixes(
+        self,
+        table: EdgeTable,
+        headings: list[str] | None,
+        rows: list[list[str]],
+        columns: EdgeColumns,
+    ) -> tuple[str, str]:
+        """What goes before each source's and each target's name, so that user 1 is not item 1."""
+        if headings and numbers_users_and_items(headings, rows, columns):
+            source, target = (
+                f"{headings[position].strip()}:" for position in (columns.source, columns.target)
+            )
+        elif table.kind is not Kind.BIPARTITE:
+            return "", ""
+        elif columns.source < columns.target:
+            source, target = "left:", "right:"
+        else:
+            source, target = "right:", "left:"
+        message = (
+            f"{table.origin} has two kinds of node, with names such as {source}1 and {target}1"
+        )
+        note(message, self._quiet)
+        return source, target
 
     def _without_top_rows(
         self, table: EdgeTable, sample: list[Row]
@@ -102,8 +132,10 @@ class EdgeReader:
         headings: list[str] | None,
         columns: EdgeColumns,
         width: int,
+        prefixes: tuple[str, str],
     ) -> None:
         ids = self._ids
+        source_prefix, target_prefix = prefixes
         source_column, target_column, weight_column = columns
         fewest_cells = max(source_column, target_column, weight_column or 0) + 1
         origin = f"{table.origin}, {table.row_word}"
@@ -121,14 +153,16 @@ class EdgeReader:
             source = cells[source_column].strip()
             target = cells[target_column].strip()
             if source and target:
-                self._sources.append(ids[source])
-                self._targets.append(ids[target])
+                self._sources.append(ids[source_prefix + source])
+                self._targets.append(ids[target_prefix + target])
                 if weight_column is None:
                     self._weights.append(1)
                 else:
                     self._weights.append(parse_weight(f"{origin} {line}", cells[weight_column]))
-            elif source or target:
-                ids[source or target]  # The look-up adds the node, which may have no edges.
+            elif source:
+                ids[source_prefix + source]  # The look-up adds the node, which may have no edges.
+            elif target:
+                ids[target_prefix + target]
 
     def edges(self, name: str) -> Edges:
         """All that was read. `name` is what messages call it."""

@@ -11,7 +11,9 @@ from typing import IO, Any, NamedTuple
 from firth._io.archives import Member, members_of
 from firth._io.decoding import as_text, reading
 from firth._io.parquet import open_parquet_table
+from firth.corpus.graphs.declarations import Kind, kind_by_first_line
 from firth.corpus.graphs.edge_columns import EXPECTED, is_node_heading
+from firth.corpus.graphs.matrix_market import HEADINGS, is_matrix_market, read_matrix_market
 from firth.errors import InputError, SettingsError
 from firth.text.options import ReadingOptions
 from firth.text.readers.office.workbooks import open_sheets
@@ -37,8 +39,9 @@ _SPACES: Dialect = {"delimiter": " ", "skipinitialspace": True}
 _COMMENT = re.compile(r"[#%]+(\s|$)")
 # The attributes that networkx's `write_edgelist` puts after an edge.
 _ATTRIBUTES = re.compile(r"\{(?:.*'weight': (?:np\.\w+\()?([^,)}]+))?.*\}(?=\s*$)")
+# A true Matrix Market file is told by its first line. Without that, its sizes would be an edge.
 _OTHER_FORMATS = (".adjlist", ".dot", ".gexf", ".gml", ".graphml", ".mtx", ".net", ".npz")
-_OTHER_STARTS = (b"%%MatrixMarket", b"*Vertices", b"*vertices")
+_OTHER_STARTS = (b"*Vertices", b"*vertices")
 _WIDEST_EDGE = 3  # Two nodes and a weight.
 
 
@@ -50,6 +53,7 @@ class EdgeTable(NamedTuple):
     headings: list[str] | None = None  # If they are known, and are not among the rows.
     row_word: str = "line"  # What messages call a row.
     may_have_headings: bool = True
+    kind: Kind = Kind.UNSTATED
 
 
 def tables_in(source: Any, options: ReadingOptions, quiet: bool) -> tuple[str, Iterable[EdgeTable]]:
@@ -93,24 +97,29 @@ def _tables_at(path: Any, options: ReadingOptions) -> Iterator[EdgeTable]:
 def _tables_of(file: Member, options: ReadingOptions) -> Iterator[EdgeTable]:
     format_ = format_of(file, options.input_format)
     is_other_format = file.suffix in _OTHER_FORMATS and not options.input_format
-    kind = None if format_ is None or is_other_format else format_.name
-    if kind == "excel":
+    format_name = None if format_ is None or is_other_format else format_.name
+    if is_matrix_market(file):
+        kind, entries = read_matrix_market(file)
+        yield EdgeTable(file.origin, _as_rows(file.origin, entries), HEADINGS, "entry", kind=kind)
+    elif format_name == "excel":
         with open_sheets(file) as sheets:
             if len(sheets) > 1:
                 sheets = _only_filled_sheet(file.origin, sheets)
             for origin, rows in sheets:
                 yield EdgeTable(origin, (row for row in rows if not row.is_empty))
-    elif kind == "parquet":
+    elif format_name == "parquet":
         with open_parquet_table(file.stream, file.origin, _ROWS_AT_ONCE) as table:
             batches = table.batches(range(len(table.names)))
             records = (record for batch in batches for record in zip(*batch, strict=True))
             yield EdgeTable(file.origin, _as_rows(file.origin, records), table.names, "row")
-    elif kind in ("text", "csv", "tsv") and not file.head().startswith(_OTHER_STARTS):
-        yield EdgeTable(file.origin, _rows_of_file(file, options.codec))
+    elif format_name in ("text", "csv", "tsv") and not file.head().startswith(_OTHER_STARTS):
+        kind = kind_by_first_line(file.head())
+        yield EdgeTable(file.origin, _rows_of_file(file, options.codec), kind=kind)
     else:
         raise SettingsError(
-            f"{file.origin} is not a list of edges in plain text, CSV, Excel or Parquet. Open it "
-            "with networkx or SciPy, and pass the result to firth.train(..., graph=True)."
+            f"{file.origin} is not a list of edges in plain text, CSV, Excel, Parquet or Matrix "
+            "Market. Open it with networkx or SciPy, and pass the result to "
+            "firth.train(..., graph=True)."
         )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse
 
 from firth._io.messages import counted, note
+from firth.corpus.graphs.declarations import Kind
 from firth.corpus.graphs.edge_lists import EdgeReader, parse_weight, wrong_weight
 from firth.corpus.graphs.edge_tables import tables_in
 from firth.corpus.graphs.graph import Edges, Graph, build_graph
@@ -37,6 +38,7 @@ def read_graph(
         for table in tables:
             reader.read(table)
         edges = reader.edges(name)
+        _check_direction(name, reader.kinds, directed, quiet)
         del reader
     graph = build_graph(edges, bool(directed))
     if not graph.has_neighbours().any():
@@ -49,6 +51,14 @@ def read_graph(
 def is_networkx(source: Any) -> bool:
     """Told by its methods, so that networkx need not be installed."""
     return all(hasattr(source, name) for name in ("is_directed", "is_multigraph", "edges"))
+
+
+def _check_direction(name: str, kinds: set[Kind], directed: bool | None, quiet: bool) -> None:
+    """Compare what the user asked for with what the files say of themselves."""
+    if directed and kinds == {Kind.UNDIRECTED}:
+        raise SettingsError(f"{name} says that its edges have no direction. Leave out --directed.")
+    if directed is None and Kind.DIRECTED in kinds:
+        note(f"{name} says that its edges are directed; --directed would follow that", quiet)
 
 
 def _edges_of_matrix(matrix: Any, directed: bool | None, quiet: bool) -> Edges:
