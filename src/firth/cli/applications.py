@@ -86,7 +86,7 @@ def search(
     paths = list(corpus_and_query)
     query = None if like else paths.pop()
     if not paths:
-        raise SettingsError("give a model, then a corpus or an index, and then a query or --like.")
+        raise SettingsError("give a query or --like, after both a model and a corpus or an index.")
     matches = firth.search(model, addresses(paths), query, like=like, topn=top, **options)
     if as_json or as_csv:
         print_records(matches, as_json)
