@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from firth._io.messages import warn
-from firth._kernels import dense
 from firth._runtime.arrays import Floats
 from firth.model.data import ModelData
 from firth.model.partners import Followers, Partners
@@ -16,7 +15,9 @@ from firth.model.search import Indices, best_allowed, unit
 _VECTORS_WEIGHT = 0.1  # The vectors settle near ties, and rank items that have few partners.
 _SCORES_AT_ONCE = 1 << 23
 # The weight of each of a sequence's last items, from the latest back. Earlier ones have none.
-_RECENCY_WEIGHTS = (1 / dense.power(np.arange(1.0, 51), 1.25)).astype(np.float32)
+# The power of 1.25 is made of square roots, as those round alike on every CPU.
+_PLACES = np.arange(1.0, 51)
+_RECENCY_WEIGHTS = (1 / (_PLACES * np.sqrt(np.sqrt(_PLACES)))).astype(np.float32)
 
 
 class _Query(NamedTuple):
