@@ -1,6 +1,7 @@
 """Filters and weights in queries."""
 
 import numpy as np
+import pandas
 import pytest
 from corpora import topic_lines
 
@@ -44,6 +45,62 @@ def test_a_filter_of_another_type_of_key_is_pointed_out():
     model = firth.Model(["17", "18"], np.eye(2))
     with pytest.warns(FirthWarning, match="exclude matches nothing: it has keys such as 18"):
         model.most_similar("17", exclude=[18])
+
+
+def test_an_earlier_result_as_a_filter_gives_the_next_page(shop):
+    first_page = shop.recommend("a1", 2)
+    assert first_page + shop.recommend("a1", 2, exclude=first_page) == shop.recommend("a1", 4)
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        (np.arange(200) < 5, "not a mask"),
+        (str.isalpha, "or a function"),
+        ([["w1"], ["w2"]], "one flat list"),
+        ([(1, 2), (3, 4)], "one flat list"),
+        (pandas.DataFrame({"item": ["w2"]}), "whole table"),
+    ],
+)
+def test_a_filter_that_is_no_list_of_keys_is_refused(keys, cause):
+    with pytest.raises(InputError, match=cause):
+        VECTORS.most_similar("w1", among=keys)
+
+
+def test_candidates_that_are_all_unknown_are_pointed_out():
+    with pytest.warns(FirthWarning, match="among matches nothing: it has keys such as 'w2,w3'"):
+        assert VECTORS.most_similar("w1", among="w2,w3") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "cause"),
+    [
+        ("recommend", {"a1": 1, "b1": 50}, "no weights"),
+        ("recommend", [("a1", 2.0)], "no weights"),
+        ("recommend", [["a1"], ["b1"]], "call recommend_batch"),
+        ("recommend_batch", {"a1": ["b1"]}, "not a dict or a table"),
+        ("recommend_batch", pandas.DataFrame({"a1": ["b1"]}), "not a dict or a table"),
+        ("most_similar_batch", [["a1", "b1"]], "one word or one NumPy vector"),
+    ],
+)
+def test_a_query_that_would_be_misread_is_refused(shop, name, given, cause):
+    with pytest.raises(InputError, match=cause):
+        getattr(shop, name)(given)
+
+
+def test_a_batch_of_one_item_is_not_cut_into_letters(shop):
+    assert shop.recommend_batch("a1") == [shop.recommend("a1")]
+
+
+def test_none_is_no_words_as_in_gensim():
+    assert VECTORS.most_similar("w1", None, 2) == VECTORS.most_similar("w1", topn=2)
+    assert VECTORS.most_similar(None, "w1") == VECTORS.most_similar(negative="w1")
+
+
+def test_a_vector_of_zeros_has_no_neighbours():
+    with pytest.warns(FirthWarning, match="zeros has no neighbours: 1 of"):
+        rankings = VECTORS.most_similar_batch(np.array([np.zeros(8), VECTORS["w5"]]), 1)
+    assert list(map(keys_of, rankings)) == [[], ["w5"]]
 
 
 def test_an_unknown_word_does_not_fail_a_batch():

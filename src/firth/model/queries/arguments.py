@@ -1,7 +1,7 @@
 """The forms that the arguments of a query may take."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -36,10 +36,30 @@ def as_list(queries: Queries) -> list[Any]:
     return [np.array(listed)] if is_one_vector else listed
 
 
-def with_weights(terms: Terms) -> list[Weighted]:
+def list_of_keys(keys: Words, argument: str) -> list[Any]:
+    """One key or several, as a list. A table is refused, as listing it gives its headings."""
+    if isinstance(keys, str) or not isinstance(keys, Iterable):
+        return [keys]
+    if hasattr(keys, "columns"):
+        raise InputError(f"{argument} is a whole table. Give one of its columns.")
+    return keys.tolist() if isinstance(keys, np.ndarray) and keys.ndim else list(keys)
+
+
+def first_collection(keys: list[Any]) -> Any:
+    """The first of these keys that is really a list, a pair or the like; or None."""
+    # A catalogue has many keys but few types, and each check against `Collection` is slow.
+    for kind in dict.fromkeys(map(type, keys)):
+        if issubclass(kind, Collection) and not issubclass(kind, str):
+            return next(key for key in keys if type(key) is kind)
+    return None
+
+
+def with_weights(terms: Terms | None) -> list[Weighted]:
     """Each word or vector of a sum with its weight, which is 1 unless another is given."""
     listed: list[Any]
-    if isinstance(terms, Mapping):
+    if terms is None:
+        listed = []
+    elif isinstance(terms, Mapping):
         listed = list(terms.items())
     elif _is_one_weighted_term(terms):
         listed = [terms]

@@ -1,12 +1,13 @@
 """`exclude=` and `among=`: which words a query may return."""
 
-from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from firth._io.messages import warn
+from firth.errors import InputError
 from firth.model.data import ModelData
-from firth.model.queries.arguments import Words
+from firth.model.queries.arguments import Words, first_collection, list_of_keys
 from firth.model.search import Indices
 
 
@@ -24,11 +25,32 @@ def allowed_rows(model: ModelData, exclude: Words | None, among: Words | None) -
 
 def _rows_of(model: ModelData, keys: Words, argument: str) -> list[int]:
     """Keys that the model lacks are passed over, as most catalogues and stop lists hold some."""
-    listed = [keys] if isinstance(keys, str) or not isinstance(keys, Iterable) else list(keys)
+    listed = _keys_of_filter(keys, argument)
     rows = [row for row in map(model.find, listed) if row is not None]
-    if listed and not rows and isinstance(listed[0], str) != isinstance(model.words[0], str):
+    if rows or not listed:
+        return rows
+    if argument == "among" or isinstance(listed[0], str) != isinstance(model.words[0], str):
         warn(
             f"{argument} matches nothing: it has keys such as {listed[0]!r:.40}, and the model has "
-            f"keys such as {model.words[0]!r:.40}. Give them in the model's type."
+            f"keys such as {model.words[0]!r:.40}."
         )
-    return rows
+    return []
+
+
+def _keys_of_filter(keys: Words, argument: str) -> list[Any]:
+    """The keys that a filter names. It may be an earlier result, whose scores are dropped."""
+    listed = list_of_keys(keys, argument)
+    if listed and all(map(_is_result, listed)):
+        return [key for key, _ in listed]
+    if listed and (isinstance(listed[0], bool | np.bool_) or callable(listed[0])):
+        raise InputError(f"{argument} takes words or items, not a mask or a function.")
+    if first_collection(listed) is not None:
+        raise InputError(
+            f"{argument} takes one flat list of words or items, which applies to every query. "
+            "For filters that differ, make a call for each query."
+        )
+    return listed
+
+
+def _is_result(entry: Any) -> bool:
+    return isinstance(entry, tuple | list) and len(entry) == 2 and isinstance(entry[1], float)

@@ -128,6 +128,8 @@ class VectorLookup(ModelData):
             if query.shape != (self.dim,) or not np.isfinite(query).all():
                 raise InputError(f"a vector for this model must be {self.dim} finite numbers.")
             return query.astype(np.float32)
+        if isinstance(query, list | tuple | set | dict):
+            raise InputError(f"expected one word or one NumPy vector, not {query!r:.60}.")
         if self.subwords and isinstance(query, str) and query not in self:
             vector = self.subwords.vector(self._spelling(query))
             if vector.any():

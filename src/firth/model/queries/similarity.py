@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from firth._io.messages import warn
 from firth._runtime.arrays import Floats
 from firth.errors import InputError, UnknownWordError
 from firth.model.intervals import Neighbour, neighbours
@@ -30,8 +31,8 @@ class SimilarityQueries(VectorLookup):
 
     def most_similar(
         self,
-        positive: Terms = (),
-        negative: Terms = (),
+        positive: Terms | None = (),
+        negative: Terms | None = (),
         topn: int | None = NEIGHBOURS,
         *,
         exclude: Words | None = None,
@@ -209,7 +210,18 @@ class SimilarityQueries(VectorLookup):
         results = nearest(
             self.matrix, self.row_lengths, vectors, self._count_for(topn), skip, allowed
         )
-        return [self._ranking(rows, cosines) for rows, cosines in results]
+        rankings = [self._ranking(rows, cosines) for rows, cosines in results]
+        # `embed` gives zeros for a text with no known word, and all words tie for those.
+        zeros = [
+            position
+            for position in np.flatnonzero(~vectors.any(axis=1))
+            if not skip[position]  # A word of the model is answered, whatever its vector.
+        ]
+        if zeros:
+            warn(f"a vector of zeros has no neighbours: {len(zeros):,} of the queries got none.")
+        for position in zeros:
+            rankings[position] = []
+        return rankings
 
     def _rows_of_words(self, query: list[Any]) -> list[int]:
         rows = (self.find(word) for word in query if not isinstance(word, np.ndarray))

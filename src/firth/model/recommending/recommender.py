@@ -1,10 +1,12 @@
 """Asking which items go with others."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from firth._io.messages import some_of
-from firth.errors import UnknownWordError
-from firth.model.queries.arguments import NEIGHBOURS, Ranking, Words, as_list
+from firth.errors import InputError, UnknownWordError
+from firth.model.partners import Followers
+from firth.model.queries.arguments import NEIGHBOURS, Ranking, Words, first_collection, list_of_keys
 from firth.model.queries.filters import allowed_rows
 from firth.model.queries.lookup import VectorLookup
 from firth.model.recommending.scoring import known_rows, recommended
@@ -41,7 +43,7 @@ class Recommender(VectorLookup):
             >>> [item for item, score in shop.recommend("tea", topn=1)]
             ['milk']
         """
-        items = as_list(items)
+        items = self._basket(items)
         if not items:
             raise UnknownWordError("give an item.")
         if not any(item in self for item in items):
@@ -74,7 +76,32 @@ class Recommender(VectorLookup):
             >>> [item for ranking in rankings for item, score in ranking]
             ['milk', 'bread']
         """
+        if isinstance(baskets, Mapping) or hasattr(baskets, "columns"):
+            raise InputError(
+                "recommend_batch takes a list of baskets, not a dict or a table. Give "
+                "baskets.values(), or table.groupby(BASKET)[ITEM].apply(list)."
+            )
         count = self._count_for(topn)
         allowed = allowed_rows(self, exclude, among)
-        results = recommended(self, known_rows(self, map(as_list, baskets)), count, allowed)
+        listed = map(self._basket, list_of_keys(baskets, "baskets"))  # type: ignore[arg-type]
+        results = recommended(self, known_rows(self, listed), count, allowed)
         return [self._ranking(rows, scores) for rows, scores in results]
+
+    def _basket(self, items: Words) -> list[Any]:
+        """The items as a list. Forms whose weights or order would be lost are refused."""
+        if isinstance(items, Mapping):
+            raise InputError("recommend takes no weights. Give a list of the items, not a dict.")
+        basket = list_of_keys(items, "items")
+        is_unordered = isinstance(items, set | frozenset) and len(basket) > 1
+        if is_unordered and isinstance(self.partners, Followers):
+            raise InputError(
+                "this model was trained on sequences, and a set has no order. "
+                "Give a list, with the oldest item first."
+            )
+        nested = first_collection(basket)
+        if nested is not None:
+            raise InputError(
+                f"a basket holds single items with no weights, not {nested!r:.60}. "
+                "For several baskets, call recommend_batch."
+            )
+        return basket
