@@ -5,7 +5,7 @@ import pytest
 
 import firth
 from firth.cooccurrence import partner_tables, sequences
-from firth.errors import FirthWarning
+from firth.errors import FirthWarning, InputError
 
 COLUMNS = {"column": "item", "group_by": "user", "order_by": "time"}
 QUICK = {"dim": 16, "epochs": 1, "min_count": 1, "quiet": True}
@@ -115,3 +115,14 @@ def test_an_unknown_last_item_is_a_miss_and_lists_are_sequences(series):
 def test_scoring_sequences_without_their_order_is_pointed_out(series):
     with pytest.warns(FirthWarning, match="give --order-by"):
         firth.hit_rate(series, events([[5, 6]]), column="item", group_by="user")
+
+
+def test_a_history_may_be_floats_as_in_pandas_but_not_a_set(series):
+    assert series.recommend(np.array([3.0, 4.0])) == series.recommend([3, 4])
+    with pytest.raises(InputError, match="a set has no order"):
+        series.recommend({3, 4})
+
+
+def test_a_test_with_no_known_item_shows_one_of_the_model_s(series):
+    with pytest.raises(InputError, match=r"no sequence has .* Check --column: .* such as \d"):
+        firth.hit_rate(series, events([[100, 101]]), **COLUMNS, quiet=True)

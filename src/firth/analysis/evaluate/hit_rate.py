@@ -103,9 +103,7 @@ def hit_rate(model: Model | StrPath, sequences: Source, *, given: Given) -> HitR
             targets.append(target)
             queries.append(history[: settings.given][::-1])
     if not queries:
-        raise InputError(
-            "no basket has two items that the model has. For a table of events, pass --group-by."
-        )
+        raise InputError(_why_nothing_is_scored(model, settings, is_ordered))
     rankings = (rows for rows, _ in recommended(model, queries, settings.topn))
     scores: dict[str, float] = {}
     scores["hit_rate"], scores["ndcg"] = _scores(rankings, targets)
@@ -128,6 +126,16 @@ def _is_ordered(model: Model, settings: HitRateOptions) -> bool:
             "baskets. To hold out the last item of each, give --order-by."
         )
     return not settings.group_by
+
+
+def _why_nothing_is_scored(model: Model, settings: HitRateOptions, is_ordered: bool) -> str:
+    if is_ordered:
+        cause = "no sequence has an item of the model before its last."
+    else:
+        cause = "no basket has two items that the model has."
+    if settings.group_by:
+        return f"{cause} Check --column: the model has items such as {model.words[0]!r:.40}."
+    return f"{cause} For a table of events, pass --group-by."
 
 
 def _known_latest_first(rows: list[int | None]) -> list[int]:

@@ -50,7 +50,8 @@ class Merger:
         if isinstance(earlier.words[0], str) != isinstance(data.words[0], str):
             raise InputError(
                 f"the model of --init has keys such as {earlier.words[0]!r:.40}, and {data.name} "
-                f"has {data.words[0]!r:.40}. Give both as strings, or both as integers."
+                f"has {data.words[0]!r:.40}. Give both as strings, or both as integers. "
+                "firth reads a CSV's ids as strings, and pandas.read_csv as integers."
             )
         self.initial = InitialVectors(earlier, data, adaptation)
         is_known = self.initial.is_known
