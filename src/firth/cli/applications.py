@@ -101,13 +101,14 @@ def search(
 def recommend(
     model: ModelPath,
     items: Annotated[
-        list[str], typer.Argument(metavar="ITEM...", help="The items that are in the basket.")
+        list[str],
+        typer.Argument(metavar="ITEM...", help="A basket, or a history from its oldest item."),
     ],
     top: HowMany = NEIGHBOURS,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
-    """List the items that go with a basket, by a model that was trained on baskets.
+    """List the items that go with a basket, or that come next in a session.
 
     Examples:
         firth train retail.csv --column StockCode --group-by InvoiceNo -o items

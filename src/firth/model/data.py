@@ -1,5 +1,6 @@
 """What a model consists of."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,8 @@ from firth.model.tallies import Tallies
 from firth.model.text_weights import TextWeights
 from firth.text.documents import Word
 from firth.text.words.tokenizer import JOINER, Tokenizer
+
+_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,19}")  # "007" is another id than 7.
 
 
 class ModelData:
@@ -87,7 +90,7 @@ class ModelData:
         """Look up a word's row, as it is typed or else as training would have spelled it.
 
         Args:
-            word: A word, a phrase or an item.
+            word: A word, a phrase or an item. To a model of items, 17 and "17" are the same.
 
         Returns:
             Its row in `matrix` and its index in `words`, or None if the model lacks it.
@@ -98,7 +101,9 @@ class ModelData:
         """
         row = self._rows.get(word)
         if row is None and isinstance(word, str):
-            return self._rows.get(self._spelling(word))
+            row = self._rows.get(self._spelling(word))
+        if row is None and self.partners is not None:
+            row = self._rows.get(_id_in_other_type(word))
         return row
 
     @property
@@ -114,3 +119,11 @@ class ModelData:
         if self.tokenizer.phrases and spelling not in self._rows:
             return JOINER.join(self.tokenizer.split(word))
         return spelling
+
+
+def _id_in_other_type(key: Any) -> Any:
+    """Turn 17 into "17", and back. firth reads a CSV's ids as strings, and pandas as numbers."""
+    if isinstance(key, str):
+        return int(key) if _PLAIN_INTEGER.fullmatch(key) else key
+    is_whole = isinstance(key, float | np.floating) and float(key).is_integer()
+    return str(int(key)) if is_whole or isinstance(key, int | np.integer) else key

@@ -24,6 +24,7 @@ from firth.model.intervals import RESAMPLED_UNITS
 from firth.model.loading import load
 from firth.model.model import Model
 from firth.model.search import read_only
+from firth.text.options import is_grouped
 from firth.training import resampling
 from firth.training.backend import Backend
 from firth.training.callbacks import Callback
@@ -53,6 +54,7 @@ def train_model(source: SourceOrStage, settings: Settings, backend: Backend) -> 
         data = backend.prepare(source, settings.corpus, needs_documents=bool(settings.resamples))
         run = Run(data, settings, backend, checkpoints)
         note(f"{data.facts['tokens_read']:,} tokens, {len(data.words):,} words kept", quiet)
+        _note_rare_items(data, quiet)
         if output and kind_of(output) and not overwrite:
             model = run.load_finished(output)
         else:
@@ -63,6 +65,13 @@ def train_model(source: SourceOrStage, settings: Settings, backend: Backend) -> 
                     model.save(output, overwrite=overwrite)
         checkpoints.remove()
     return model
+
+
+def _note_rare_items(data: Vocabulary, quiet: bool) -> None:
+    """In a small log most items are rare, and one that is left out can never be recommended."""
+    share = 1 - data.tokens / data.facts["tokens_read"]
+    if is_grouped(data.made_with) and share > 0.2:
+        note(f"{share:.0%} of the events are of rare items, left out: see --min-count", quiet)
 
 
 class Run:
