@@ -12,6 +12,7 @@ from firth.config.options import options_of
 from firth.corpus.windows import CONTEXT_REACH
 from firth.errors import InputError
 from firth.methods.registry import METHODS
+from firth.model.intervals import has_intervals
 from firth.model.loading import as_model
 from firth.model.model import Model
 
@@ -84,7 +85,7 @@ def _model_sentences(model: Model) -> list[str]:
         return [_walks(model), _training(model).replace(" words ", " nodes ", 1)]
     sentences = [_corpus_size(model.corpus), _word_rules(model), _training(model)]
     sentences += _pooling(model)
-    if model.settings.get("resamples"):
+    if model.settings.get("resamples") and has_intervals(model):
         documents = "the earlier model's documents" if "init" in model.settings else "the documents"
         if "cluster_by" in model.settings:
             documents += f", grouped by {model.settings['cluster_by']}"

@@ -37,6 +37,15 @@ def directions(matrix: Floats, rows: Iterable[int]) -> NDArray[np.float64]:
     return np.where(vectors.any(axis=1, keepdims=True), unit(vectors), np.nan)  # type: ignore[arg-type]
 
 
+def has_intervals(model: ModelData) -> bool:
+    """Whether a model has resamples that were drawn from enough units to give intervals."""
+    return model.resamples is not None and _resampled_units(model) >= FEWEST_UNITS
+
+
+def _resampled_units(model: ModelData) -> float:
+    return float(model.constants.get(RESAMPLED_UNITS, np.inf))  # Older models have no record.
+
+
 def intervals(
     model: ModelData, measure: Callable[[Floats], Any], estimates: Sequence[float], bound: float = 1
 ) -> list[Interval]:
@@ -47,12 +56,13 @@ def intervals(
     Each bootstrap sample leaves out about a third of the documents, which lowers its cosines. So
     the width of an interval comes from the samples, and its centre from the full model.
     """
-    units = model.constants.get(RESAMPLED_UNITS, np.inf)  # Older models have no record.
-    if model.resamples is None or units < FEWEST_UNITS:
+    if not has_intervals(model):
         return [(None, None)] * len(estimates)
     from scipy.special import stdtrit
 
+    assert model.resamples is not None
     samples = len(model.resamples)
+    units = _resampled_units(model)
     centres = np.asarray(estimates, np.float64)
     measured = np.reshape([measure(matrix) for matrix in model.resamples], (samples, -1))
     values = np.ma.masked_invalid(measured)
@@ -80,16 +90,20 @@ def neighbours(
     rows = list(ranking)
     query_rows = added + subtracted
     signs = np.repeat([1, -1], [len(added), len(subtracted)])
-    times_in_top = np.zeros(len(rows))
 
     def measure_cosines(matrix: Floats) -> Any:
         query = signs @ directions(matrix, query_rows)
         if np.isnan(query).any():
             return np.full(len(rows), np.nan)
-        queries = query[None].astype(np.float32)
-        top_rows, _ = nearest(matrix, lengths(matrix), queries, _TOP, [query_rows])[0]
-        times_in_top[np.isin(rows, top_rows) & matrix[rows].any(axis=1)] += 1
         return directions(matrix, rows) @ unit(query)
+
+    times_in_top = np.zeros(len(rows))
+    for matrix in model.resamples:
+        query = signs @ directions(matrix, query_rows)
+        if not np.isnan(query).any():
+            queries = query[None].astype(np.float32)
+            top_rows, _ = nearest(matrix, lengths(matrix), queries, _TOP, [query_rows])[0]
+            times_in_top[np.isin(rows, top_rows) & matrix[rows].any(axis=1)] += 1
 
     bounds = intervals(model, measure_cosines, list(ranking.values()))
     shares = (times_in_top / len(model.resamples)).tolist()

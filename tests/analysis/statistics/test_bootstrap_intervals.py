@@ -79,3 +79,10 @@ def test_too_few_authors_give_no_interval(cli):
     near = json.loads(cli("similar", "model", "a1", "--json", code=0).out)
     assert (near[0]["low"], near[0]["high"]) == (None, None)
     assert "[" not in cli("similar", "model", "a1", code=0).out
+    model = firth.load("model")
+    resamples = [firth.Model(model.words, matrix) for matrix in model.resamples]
+    top_tens = [dict(resample.most_similar("a1")) for resample in resamples]
+    shares = [np.mean([row["word"] in top_ten for top_ten in top_tens]) for row in near]
+    assert [row["top_ten_share"] for row in near] == shares
+    assert max(shares) > 0
+    assert "Intervals" not in firth.describe_methods(model)
