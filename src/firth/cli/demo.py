@@ -46,10 +46,11 @@ def demo(
     if not (output / "speeches").exists():
         shutil.copytree(speeches, output / "speeches")
 
-    write("\nNearest neighbours:")
+    write("\nNearest neighbours, besides each word's other forms:")
     rows = []
     for word in _WORDS:
-        neighbours = [near for near, _ in model.most_similar(word, topn=6)]
+        ranking = model.most_similar(word, topn=6, exclude=model.forms(word))
+        neighbours = [near for near, _ in ranking]
         rows.append((f"  {word}", ", ".join(neighbours)))
     print_table(rows, "<<")
     firth.write_report(

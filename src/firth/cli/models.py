@@ -60,7 +60,8 @@ def _print_facts(model: "firth.Model") -> None:
     if model.pooling:
         rules = model.pooling.rules
         strongest = ", ".join(map(str, rules[:_RULES_TO_SHOW]))
-        facts["form_rules"] = f"{len(rules)}, led by {strongest}"
+        origin = " in the earlier model" if "init" in model.settings else ""
+        facts["form_rules"] = f"{len(rules)}{origin}, led by {strongest}"
     elif model.settings.get("pool_forms"):
         facts["form_rules"] = "none were found, so nothing was pooled"
     if model.losses:
