@@ -11,7 +11,7 @@ from firth.training.pooling import reference
 from firth.training.pooling.borrowing import pool_forms
 from firth.training.pooling.pooler import Pooler
 from firth.training.pooling.rules import Space, find_rules
-from firth.training.pooling.spec import PoolingConstants
+from firth.training.pooling.spec import PoolingConstants, constants_for
 from firth.training.pooling.spelling import Splits
 
 CONSTANTS = PoolingConstants()
@@ -49,6 +49,21 @@ def test_rare_forms_come_closer_to_their_true_vectors():
     assert cosines(result, truth)[is_rare].mean() > cosines(matrix, truth)[is_rare].mean() + 0.1
     assert cosines(result, truth)[~is_rare].mean() > 0.95
     assert {rule.endings for rule in pooling.rules} == {("", "s"), ("", "ed"), ("s", "ed")}
+
+
+def test_wide_vectors_keep_their_forms_further_apart_and_still_gain():
+    words, counts, truth, matrix = noisy_forms(dim=300)
+    space = Space(matrix, counts)
+    usual, _ = pool_forms(words, space, find_rules(words, space, CONSTANTS), CONSTANTS)
+    result, _ = pooled(words, matrix, counts)
+    stems, rare = slice(len(STEMS)), slice(-len(STEMS), None)
+    assert (cosines(result[stems], result[rare]) < cosines(usual[stems], usual[rare])).all()
+    assert (cosines(result, truth) > cosines(matrix, truth))[rare].all()
+
+
+def test_the_constants_change_only_between_100_and_300_dimensions():
+    assert constants_for(16, False) == constants_for(100, False) == CONSTANTS
+    assert constants_for(1000, False) == constants_for(300, False) != CONSTANTS
 
 
 def test_a_word_that_only_looks_like_a_form_keeps_its_vector():

@@ -6,7 +6,7 @@ from firth._runtime.arrays import Floats, Longs
 from firth.model.pooling import Pooling
 from firth.training.pooling.borrowing import pool_forms
 from firth.training.pooling.rules import Space, find_rules
-from firth.training.pooling.spec import SUBWORD_CONSTANTS, USUAL_CONSTANTS
+from firth.training.pooling.spec import constants_for
 
 
 class Pooler:
@@ -15,7 +15,7 @@ class Pooler:
     def __init__(
         self, words: Sequence[str], matrix: Floats, counts: Longs, has_subwords: bool = False
     ) -> None:
-        self.constants = SUBWORD_CONSTANTS if has_subwords else USUAL_CONSTANTS
+        self.constants = constants_for(matrix.shape[1], has_subwords)
         self._words = words
         self._changes = find_rules(words, Space(matrix, counts), self.constants)
 

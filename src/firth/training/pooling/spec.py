@@ -6,7 +6,7 @@ x_b - x_a over its pairs (a, b), such as (walk, walked).
 
 A pair's *fit* is the cosine between one word plus the offset and the other, less that of mismatched
 pairs. A rule's *quality* q is the mean fit of its pairs. Both are measured in standard deviations
-of the cosines of unrelated words, so that one set of constants serves for any number of dimensions.
+of the cosines of unrelated words, so that the same gates serve for any number of dimensions.
 
 Let m_a and m_b be the means of x_a and x_b over the rule's other pairs, in which those of similar
 meaning weigh most. Then a predicts b as p, with the weight w. A word has n uses.
@@ -21,7 +21,8 @@ Likewise b predicts a. With all the predictions of it, a word becomes the direct
 So rare words borrow most, frequent forms lend most, and words that only look alike lend nothing.
 """
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from firth.config.options import Option
@@ -93,3 +94,21 @@ class PoolingConstants:
 USUAL_CONSTANTS = PoolingConstants()
 # Shared n-grams make any two words that look alike fit somewhat, so more is asked of a pair.
 SUBWORD_CONSTANTS = PoolingConstants(least_quality=3.2, gate=1.5, gate_rise=0.48, contrast=1.4)
+_USUAL_DIM = 100
+_LARGEST_TUNED_DIM = 300
+
+
+def constants_for(dim: int, has_subwords: bool) -> PoolingConstants:
+    """Choose the constants for vectors of `dim` dimensions.
+
+    Wider vectors hold finer differences between related words, such as Albania and Albanian, and
+    the usual pull would blur those. So they are pulled less, and with more contrast.
+    """
+    if has_subwords:
+        return SUBWORD_CONSTANTS
+    growth = min(max(dim, _USUAL_DIM), _LARGEST_TUNED_DIM) / _USUAL_DIM
+    return replace(
+        USUAL_CONSTANTS,
+        pull=USUAL_CONSTANTS.pull / math.sqrt(growth),
+        contrast=USUAL_CONSTANTS.contrast * growth,
+    )
