@@ -85,9 +85,9 @@ def _add_vectors(space: Space, borrowed: Floats) -> None:
 
 
 def _describe(evidence: Evidence, words: Sequence[str]) -> Rule:
-    """Describe a rule. Its example is the most frequent of the pairs that fit best."""
+    """Describe a rule. Its example is the most frequent among the tenth of pairs that fit best."""
     endings, firsts, seconds = evidence.change
-    is_in_better_half = evidence.margins >= np.median(evidence.margins)
+    fits_well = evidence.margins >= np.quantile(evidence.margins, 0.9)
     rarer_rows = np.maximum(firsts, seconds)
-    best = np.argmin(np.where(is_in_better_half, rarer_rows, len(words)))
+    best = np.argmin(np.where(fits_well, rarer_rows, len(words)))
     return Rule(endings, (words[firsts[best]], words[seconds[best]]), len(firsts))
