@@ -49,7 +49,7 @@ def demo(
     write("\nNearest neighbours, besides each word's other forms:")
     rows = []
     for word in _WORDS:
-        ranking = model.most_similar(word, topn=6, exclude=model.forms(word))
+        ranking = model.most_similar(word, topn=6, exclude=dict(model.forms(word)))
         neighbours = [near for near, _ in ranking]
         rows.append((f"  {word}", ", ".join(neighbours)))
     print_table(rows, "<<")
