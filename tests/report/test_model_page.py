@@ -132,6 +132,8 @@ def test_a_word_that_is_absent_gets_a_reason_and_words_to_click(report, browser)
         ("fihs", "too rare", ["fish"]),
         ("abolitionist", "too rare", ["abolition"]),
         ("watergate", "too rare", ["water", "gate"]),
+        ("water-gate", "cut at hyphens", ["water", "gate"]),
+        ("aboli*", "is a pattern", ["abolition"]),
         ("Civil War", "one word at a time", ["civil", "war"]),
     ]:
         look_up(page, typed)
@@ -139,6 +141,9 @@ def test_a_word_that_is_absent_gets_a_reason_and_words_to_click(report, browser)
         assert page.texts(".unknown a") == offered
     page.click(".unknown a")
     assert page.text("#details h3") == "civil"
+    for typed, word in [("Fish.", "fish"), ("“war”", "war"), ('"gate",', "gate")]:
+        look_up(page, typed)
+        assert page.text("#details h3") == word
 
 
 def test_an_analogy_is_a_question_with_guesses_and_a_suggestion_corrects_it(report, large, browser):

@@ -5,6 +5,7 @@
 const SUGGESTIONS = 8;
 const SHORTEST_STEM = 4;
 const LEAST_SHARE_OF_STEM = 0.6; // Of the shorter word's letters.
+const PUNCTUATION_AT_ENDS = /^["'“”‘’«»„([]+|["'“”‘’«»)\].,;:!?]+$/g;
 
 /** Count the letters with which both words begin. @param {string} a @param {string} b */
 function sharedStart(a, b) {
@@ -51,9 +52,18 @@ export class Lexicon {
     return word.normalize("NFC");
   }
 
-  /** Give a typed word's row, if it has one. @param {string} typed */
+  /** Give a typed word's row, if it has one. "Mr." finds "mr". @param {string} typed */
   find(typed) {
-    return this.rows.get(typed) ?? this.rows.get(this.spelled(typed));
+    const word = this.spelled(typed);
+    const row = this.rows.get(typed) ?? this.rows.get(word);
+    if (row !== undefined || this.rules.isPlain) return row;
+    return this.rows.get(word.replace(PUNCTUATION_AT_ENDS, ""));
+  }
+
+  /** Tell whether training would have cut a typed word in two at a hyphen. @param {string} typed */
+  isCutAtHyphen(typed) {
+    if (this.rules.isPlain || !/\p{L}\p{Pd}\p{L}/u.test(typed)) return false;
+    return !this.words.some((word) => word.includes("-"));
   }
 
   /** List the word itself, then words that start with it. @param {string} typed */

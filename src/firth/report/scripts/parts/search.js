@@ -20,14 +20,25 @@ export function searchHint(examples) {
  */
 export function unknownWord(lexicon, typed, link = wordLink) {
   const isSeveralWords = /\s/.test(typed.trim()) && !lexicon.hasPhrases();
-  const reason = isSeveralWords
-    ? "is more than one word, and this page knows one word at a time."
-    : pageData().whyAbsent;
-  const parts = lexicon.partsOf(typed);
-  const spellings = isSeveralWords ? [] : lexicon.nearestSpellings(typed);
-  const forms = (isSeveralWords ? [] : lexicon.relatedForms(typed)).filter(
-    (word) => !spellings.includes(word) && !parts.includes(word),
-  );
+  let reason = pageData().whyAbsent;
+  let parts = lexicon.partsOf(typed);
+  /** @type {string[]} */
+  let spellings = [];
+  /** @type {string[]} */
+  let forms = [];
+  if (isSeveralWords) {
+    reason = "is more than one word, and this page knows one word at a time.";
+  } else if (typed.includes("*")) {
+    reason = "is a pattern, and this page knows one word at a time.";
+    parts = [];
+    forms = lexicon.completions(typed.split("*")[0]);
+  } else if (lexicon.isCutAtHyphen(typed)) {
+    reason = "counts as more than one word, because the texts were cut at hyphens.";
+  } else {
+    spellings = lexicon.nearestSpellings(typed);
+    const offered = [...spellings, ...parts];
+    forms = lexicon.relatedForms(typed).filter((word) => !offered.includes(word));
+  }
   /** @param {string} opening @param {string[]} words @param {string} ending */
   const offer = (opening, words, ending) =>
     words.length > 0 && html("p", {}, opening, wordLinks(words, link), ending);
