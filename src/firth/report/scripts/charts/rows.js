@@ -1,6 +1,7 @@
 // Charts with a row for each word.
 
 import { LETTER_WIDTH, Plot } from "firth/charts/plot";
+import { chooseAndReveal } from "firth/core/address";
 import { shortened } from "firth/core/dom";
 
 /** @typedef {{name: string, value: number, low?: number | null, high?: number | null, style: string}} Row */
@@ -25,7 +26,9 @@ export function frameFor(rows, xRange, top = 4) {
 export function drawRows(plot, rows) {
   rows.forEach(({ name, value, low, high, style }, index) => {
     const y = index + 0.5;
-    plot.write(plot.left - 9, plot.y(y) + 4, shortened(name, LONGEST_NAME), "end");
+    const text = shortened(name, LONGEST_NAME);
+    const label = plot.write(plot.left - 9, plot.y(y) + 4, text, "end", "row-name");
+    label.addEventListener("click", () => chooseAndReveal(name));
     plot.line([plot.xRange[0], value], [y, y], "leader");
     plot.line([low ?? value, high ?? value], [y, y], "interval");
     plot.dot(value, y, style);

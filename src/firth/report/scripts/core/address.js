@@ -79,8 +79,9 @@ export function choose(word) {
   go({ view: null, region: null, word });
 }
 
-/** Bring the chosen word's heading to the top, unless it is in the upper half already. */
-function revealDetails() {
+/** Show a word, and bring its heading to the top unless it is in the upper half. @param {string} word */
+export function chooseAndReveal(word) {
+  choose(word);
   const details = byId("details");
   details.focus({ preventScroll: true });
   const { top } = details.getBoundingClientRect();
@@ -94,8 +95,7 @@ export function wordLink(word) {
     const { ctrlKey, metaKey, shiftKey } = /** @type {MouseEvent} */ (event);
     if (ctrlKey || metaKey || shiftKey) return;
     event.preventDefault();
-    choose(word);
-    revealDetails();
+    chooseAndReveal(word);
   };
   const href = `#${new URLSearchParams({ word })}`;
   return html("a", { href, click, class: "word", dir: "auto" }, shortened(word));
