@@ -23,7 +23,8 @@ export function rangeOf(values) {
 export function roundTicks([low, high], { most = 5, leastStep = 0 } = {}) {
   const shortest = Math.max((high - low) / most, leastStep);
   const power = 10 ** Math.floor(Math.log10(shortest));
-  const step = power * ([1, 2, 5].find((factor) => factor * power >= shortest) ?? 10);
+  const factors = power >= 10 ? [1, 2, 2.5, 5] : [1, 2, 5]; // 25 is round, but 2.5 is not.
+  const step = power * (factors.find((factor) => factor * power >= shortest) ?? 10);
   const places = Math.max(0, -Math.floor(Math.log10(step) + 1e-9));
   const ticks = [];
   for (let index = Math.ceil(low / step - 1e-9); index * step <= high + step / 1e6; index++) {

@@ -90,7 +90,8 @@ export function answerPoles(words, vectors, [from, to, asked]) {
     key: [{ shape: "area", style: "band", text: "9 in 10 frequent words lie within this band" }],
     explanation:
       `A word left of 0 is used more like ${start}, and a word right of 0 more like ${end}. ` +
-      "The scale reaches as far as any word leans.",
+      "Within the band a word leans only a little, and beyond it clearly. The scale reaches as " +
+      "far as any word leans.",
   };
   return [
     html("p", { class: "finding" }, finding(places, [start, end], usual)),
