@@ -1,5 +1,6 @@
 """The pages of results in real browsers: Chromium in light mode, and Firefox in dark mode."""
 
+import copy
 import dataclasses
 import re
 from datetime import date, timedelta
@@ -151,6 +152,13 @@ def test_every_printed_sheet_of_the_table_has_headings_and_names_the_filter(page
     wait_until(lambda: page.text("#shown") == "Showing 20 of 61.")
 
 
+def test_a_slice_that_never_uses_a_word_says_so(source, browser):
+    source = [*source[:-1], source[-1] | {"text": source[-1]["text"] + " car" * 9}]
+    firth.write_report(firth.compare(source, by="year:1940", deals=1, **SMALL), "report.html")
+    page = browser.open("report.html", address="#word=car")
+    assert page.texts("#details h4")[0] == "In 1900-1939 0 uses"
+
+
 def test_nothing_is_painted_as_changed_between_a_model_and_itself(model, browser):
     firth.write_report(firth.compare(model, model), "report.html")
     page = browser.open("report.html", address="#word=a1")
@@ -185,6 +193,40 @@ def test_the_regression(pages, regression, browser):
     )
     firth.write_report(regression, "plain.html")
     assert '"match"' not in Path("plain.html").read_text("utf-8")
+
+
+def test_a_regression_of_several_terms_counts_words_and_explains_its_numbers(regression, browser):
+    rare, bank = regression
+    rise = {"term": "age +12.5", "neighbours": {"low age": ["a1"], "high age": ["b1"]}}
+    result = copy.copy(regression)
+    result[:] = [rare, bank, dataclasses.replace(bank, uses=19_999, **rise)]
+    firth.write_report(result, "report.html")
+    page = browser.open("report.html", "narrow")
+    assert [label.strip() for label in page.texts("#subsets label")] == [
+        "Words that differ by more than chance (1, in 2 rows)",
+        "All words (2, in 3 rows)",
+    ]
+    for part in ("For age, the test looks", "Where age is high", "over 20,000 uses"):
+        assert page.text("#details").count(part) == 1
+    page.click("#pictures .row-name ~ .row-name")
+    assert page.text("#details h3") == "c1"
+    assert is_near_the_top(page, "#details h3")
+    assert page.texts("#details h4") == ["Between 1900-1939 and 1940-1979", "As age rises by 12.5"]
+    assert page.text("#details").endswith("too few of these texts use it.")
+
+
+def test_a_timeline_without_changes_goes_by_p_and_has_no_empty_columns(timeline, browser):
+    steady = timeline[0]
+    result = copy.copy(timeline)
+    result[:] = [
+        dataclasses.replace(steady, word="large", effect=0.9, p_value=0.5),
+        dataclasses.replace(steady, word="unlikely", effect=0.1, p_value=0.0097),
+    ]
+    firth.write_report(result, "report.html")
+    page = browser.open("report.html")
+    assert page.texts("#table a") == ["unlikely", "large"]
+    assert "about once in 100 tries" in page.text("#details")
+    assert "Changed around" not in page.text("#table") + page.text("#columns")
 
 
 def test_the_timeline_dates_only_the_words_that_changed(pages, timeline, browser):

@@ -144,7 +144,7 @@ def _slices(result: Comparison, rows: dict[Word, int]) -> list[dict[str, Any]]:
         neighbours = _neighbour_rows(result.models[index], rows)
         entries = []
         for word, row in rows.items():
-            if word in neighbours or counts.get(word):
+            if word in neighbours or word in counts:
                 distance = rounded(distances[word][index])
                 entries.append([row, counts.get(word), distance, neighbours.get(word, [])])
         tokens = sum(counts.values()) if result.documents else None

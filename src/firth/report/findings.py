@@ -43,6 +43,12 @@ def term_in_words(effect: "Effect") -> str:
     return f"as {field} rises by {step}" if plus else f"between {base} and {other}"
 
 
+def number_field(effect: "Effect") -> str | None:
+    """Name the field of an effect that is a rise in a number. Groups have none."""
+    field, plus, _ = effect.term.rpartition(" +")
+    return field if plus and ": " not in effect.term else None
+
+
 def finding(verdicts: Mapping[str, str], subject: str) -> list[str]:
     """State what a test found: first with some of its words, and then in numbers.
 

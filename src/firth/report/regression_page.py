@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from firth.analysis.change.titles import effects_without_paths
 from firth.analysis.methods_text import describe_methods, listed
+from firth.analysis.retrieval.uses import MOST_USES
 from firth.analysis.statistics.placebo import VERDICTS
 from firth.report import findings
 from firth.report.page_parts import (
@@ -37,7 +38,9 @@ def regression_contents(result: "Regression", passages: int) -> dict[str, Any]:
     summary.append(
         f"The texts are {findings.corpus_size(result.corpus)}. {findings.WHAT_DIFFERING_MEANS}"
     )
+    why_no_result = "It was not tested for this, as too few of these texts use it."
     if len(effects) > MOST_EFFECTS:
+        why_no_result = "It was not tested for this, or its result did not fit on this page."
         summary.append(f"This page keeps the first {MOST_EFFECTS:,} of {len(effects):,} results.")
     return {
         "kind": "regression",
@@ -46,6 +49,9 @@ def regression_contents(result: "Regression", passages: int) -> dict[str, Any]:
         "data": {
             "effects": [_effect_data(effect, passages) for effect in effects[:MOST_EFFECTS]],
             "subject": subject,
+            "numberFields": _number_fields(effects),
+            "mostUses": MOST_USES,
+            "whyNoResult": why_no_result,
             "verdictNames": findings.verdict_names(),
             "rules": spelling_rules(result.model.tokenizer),
             "whyAbsent": findings.why_untested(len(best_verdicts), result.is_screen),
@@ -60,14 +66,20 @@ def _fields(typed: list[str]) -> str:
     return listed([re.split("[:/]", field)[0] for field in typed])
 
 
+def _number_fields(effects: list["Effect"]) -> list[tuple[str, str]]:
+    """Pair each term that is a rise in a number with its field."""
+    fields = {findings.term_in_words(effect): findings.number_field(effect) for effect in effects}
+    return [(term, field) for term, field in fields.items() if field]
+
+
 def _effect_data(effect: "Effect", passages: int) -> dict[str, Any]:
     return {
         "word": effect.word,
         "term": findings.term_in_words(effect),
         "verdict": VERDICTS.index(effect.verdict),
-        "effect": rounded(effect.effect, 4),
-        "low": rounded(effect.low, 4),
-        "high": rounded(effect.high, 4),
+        "effect": rounded(effect.effect),
+        "low": rounded(effect.low),
+        "high": rounded(effect.high),
         "pValue": two_significant_digits(effect.p_value),
         "percentile": whole_percentile(effect.percentile),
         "carriedBy": effect.carried_by,

@@ -6,6 +6,7 @@ from typing import Any
 from firth.analysis.change.timeline.dates import When, as_number
 from firth.analysis.change.timeline.results import SIDES, Shift, Timeline
 from firth.analysis.methods_text import describe_methods
+from firth.analysis.retrieval.uses import MOST_USES
 from firth.analysis.statistics.placebo import VERDICTS
 from firth.report import findings
 from firth.report.page_parts import (
@@ -24,7 +25,7 @@ _PLACES_OF_TICKS = (1 / 6, 1 / 2, 5 / 6)  # As shares of the axis.
 
 def timeline_contents(result: Timeline, passages: int) -> dict[str, Any]:
     """Gather what the page shows, with up to `passages` quotations for each side of a change."""
-    shifts = sorted(result, key=lambda shift: (VERDICTS.index(shift.verdict), -shift.effect))
+    shifts = sorted(result, key=_place_in_list)
     subject = f"from {result.first} to {result.last}"
     verdicts = {f"{findings.quoted(shift.word)} ({shift.when})": shift.verdict for shift in shifts}
     summary = findings.finding(verdicts, f"over time, {subject}")
@@ -42,6 +43,7 @@ def timeline_contents(result: Timeline, passages: int) -> dict[str, Any]:
         "data": {
             "shifts": [_shift_data(shift, passages) for shift in shifts[:MOST_SHIFTS]],
             "subject": subject,
+            "mostUses": MOST_USES,
             "axis": _axis(result),
             "verdictNames": findings.verdict_names(),
             "rules": spelling_rules(result.model.tokenizer),
@@ -50,6 +52,11 @@ def timeline_contents(result: Timeline, passages: int) -> dict[str, Any]:
         "limits": findings.limits(result.notes),
         "methods": describe_methods(result),
     }
+
+
+def _place_in_list(shift: Shift) -> tuple[int, float]:
+    """Order by verdict, and then changes by their size and the rest by their p-value."""
+    return VERDICTS.index(shift.verdict), -shift.effect if shift.significant else shift.p_value
 
 
 def _shift_data(shift: Shift, passages: int) -> dict[str, Any]:

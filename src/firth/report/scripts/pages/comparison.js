@@ -30,7 +30,7 @@ import {
  * @property {string} subject
  * @property {string} aboutEffect
  * @property {{name: string, tokens: number | null, entries: Entry[]}[]} slices
- * @property {TestTuple[]} tests The most changed word first.
+ * @property {TestTuple[]} tests What stands out is first.
  * @property {number} placeboWords
  * @property {number[]} asked
  * @property {number} pageSize

@@ -11,10 +11,12 @@ import { contextColumn, contexts } from "firth/parts/quotations";
 import { startLookUp } from "firth/parts/search";
 import { startTable } from "firth/parts/table";
 import {
+  basisOf,
   differs,
   evidenceColumns,
   leadingColumns,
   markOf,
+  usesColumn,
   verdictKey,
   verdictParagraphs,
   verdictSubsets,
@@ -36,12 +38,14 @@ import {
 const MOST_IN_A_PICTURE = 25;
 const PAGE_SIZE = 100;
 const ABOUT_EFFECT =
-  "The size of difference says how far apart the word's surroundings are in the two groups. " +
+  "The size of difference says how far apart the word's surroundings are in the texts compared. " +
   "0 is no difference, and chance can put it a little below 0. It has no unit, so compare one " +
   "word's with another's.";
 
 /** @type {{effects: Effect[], subject: string, rules: import("firth/core/lexicon").Rules}} What stands out is first. */
 const { effects, subject, rules } = pageData();
+/** @type {Map<string, string>} The field of each term that is a rise in a number. */
+const numberFields = new Map(pageData().numberFields);
 const lexicon = new Lexicon([...new Set(effects.map((effect) => effect.word))], rules);
 const terms = [...new Set(effects.map((effect) => effect.term))];
 
@@ -50,20 +54,46 @@ function likelyRange({ low, high }) {
   return low === null || high === null ? "" : `${decimal(low, 3)} to ${decimal(high, 3)}`;
 }
 
+/** Say where the step of a number comes from. Other terms need no note. @param {string} term */
+function aboutTerm(term) {
+  const field = numberFields.get(term);
+  if (!field) return "";
+  return (
+    `For ${field}, the test looks for a steady drift. Its size is given for a rise that is ` +
+    "typical of how far these texts lie from their average (one standard deviation)."
+  );
+}
+
+/** @param {string} term @param {number} side @param {string} group */
+function groupName(term, side, group) {
+  const field = numberFields.get(term);
+  return field ? `Where ${field} is ${side === 0 ? "low" : "high"}` : group;
+}
+
 /** @param {Effect} effect */
 function effectDetails(effect) {
   const range = likelyRange(effect) && `, and probably lies from ${likelyRange(effect)}`;
   return [
-    html("h4", {}, capitalised(effect.term)),
+    note(aboutTerm(effect.term)),
     ...verdictParagraphs(effect),
-    ...effect.neighbours.flatMap(([group, near]) =>
-      contexts(group, near, effect.quotations, group),
+    ...effect.neighbours.flatMap(([group, near], side) =>
+      contexts(groupName(effect.term, side, group), near, effect.quotations, group),
     ),
     note(
-      `This rests on ${counted(effect.uses, "uses")} in ${counted(effect.documents, "documents")}. ` +
-        `The size of difference is ${decimal(effect.effect, 3)}${range}, where 0 is none.`,
+      `${basisOf(effect)} The size of difference is ${decimal(effect.effect, 3)}${range}, where 0 is none.`,
     ),
   ];
+}
+
+/** Show a word's result for every term, in the order of the pictures. @param {number} row */
+function wordEntry(row) {
+  const ofWord = effects.filter(({ word }) => word === lexicon.words[row]);
+  return terms.flatMap((term) => {
+    const heading = html("h4", {}, capitalised(term));
+    const effect = ofWord.find((candidate) => candidate.term === term);
+    if (effect) return [heading, ...effectDetails(effect)];
+    return [heading, html("p", {}, pageData().whyNoResult)];
+  });
 }
 
 /** @param {string} term */
@@ -87,15 +117,25 @@ function pictureOf(term) {
     }
     key.push({ shape: "line", style: "interval", text });
   }
-  const which = drawn.length < ofTerm.length ? `the first ${drawn.length} words` : "words";
+  const which =
+    drawn.length < ofTerm.length
+      ? `the top ${drawn.length} of ${counted(ofTerm.length, "words")}`
+      : "words";
   const title = `How much ${which} differ ${term}`;
-  return figure(plot.picture, { title, key, explanation: ABOUT_EFFECT });
+  const explanation = `${ABOUT_EFFECT} ${aboutTerm(term)}`.trim();
+  return figure(plot.picture, { title, key, explanation });
 }
 
 function tableColumns() {
   /** @type {import("firth/parts/table").Column<Effect>[]} */
   const columns = leadingColumns(effects);
-  columns.push({ name: "Compared", value: ({ term }) => term, isOnlySaved: terms.length === 1 });
+  columns.push({
+    name: "Compared",
+    about: terms.map(aboutTerm).filter(Boolean).join(" "),
+    value: ({ term }) => term,
+    cell: ({ term }) => html("span", { class: "term" }, term),
+    isOnlySaved: terms.length === 1,
+  });
   if (terms.length === 1) {
     effects[0].neighbours.forEach(([group], side) => {
       const about = side === 0 ? "Words that sum up what stands around it there." : undefined;
@@ -118,12 +158,7 @@ function tableColumns() {
     { name: "95% interval, from", value: ({ low }) => low, isOnlySaved: true },
     { name: "95% interval, to", value: ({ high }) => high, isOnlySaved: true },
     ...evidence,
-    {
-      name: "Uses",
-      about: "How many of its uses were compared.",
-      value: ({ uses }) => uses,
-      isNumber: true,
-    },
+    usesColumn(effects),
     {
       name: "Documents",
       about: "How many documents those uses are in.",
@@ -137,7 +172,7 @@ function tableColumns() {
 startLookUp({
   lexicon,
   examples: lexicon.words.slice(0, 8),
-  entry: (row) => effects.filter(({ word }) => word === lexicon.words[row]).flatMap(effectDetails),
+  entry: wordEntry,
   wordAtFirst: lexicon.words[0],
 });
 byId("pictures").append(...terms.map(pictureOf));

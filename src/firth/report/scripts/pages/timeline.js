@@ -6,16 +6,18 @@ import { drawRows, frameFor } from "firth/charts/rows";
 import { openAtLinkedPlace } from "firth/core/address";
 import { byId, html, note, pageData } from "firth/core/dom";
 import { Lexicon } from "firth/core/lexicon";
-import { counted, quoted } from "firth/core/wording";
+import { quoted } from "firth/core/wording";
 import { contextColumn, contexts } from "firth/parts/quotations";
 import { csvButton } from "firth/parts/save";
 import { startLookUp } from "firth/parts/search";
 import { startTable } from "firth/parts/table";
 import {
+  basisOf,
   differs,
   evidenceColumns,
   leadingColumns,
   markOf,
+  usesColumn,
   verdictKey,
   verdictName,
   verdictParagraphs,
@@ -58,7 +60,7 @@ const lexicon = new Lexicon(
   rules,
 );
 const timeRange = rangeOf(axis.ends);
-const timeTicks = axis.ticks ?? roundTicks(timeRange, { leastStep: axis.isWhole ? 1 : 0 });
+const timeTicks = axis.ticks ?? roundTicks(timeRange, { most: 6, leastStep: axis.isWhole ? 1 : 0 });
 
 /** @param {Change} change */
 function likelyRange({ low, high }) {
@@ -120,11 +122,9 @@ function curveFigure(shift, { when, low, high, curve }) {
 /** @param {number} row */
 function wordEntry(row) {
   const shift = shifts[row];
-  const { change, uses, documents } = shift;
+  const { change } = shift;
   const verdict = [...verdictParagraphs(shift), html("p", {}, shift.note)];
-  const basis = note(
-    `This rests on ${counted(uses, "uses")} in ${counted(documents, "documents")}.`,
-  );
+  const basis = note(basisOf(shift));
   if (!change) return [...verdict, html("p", {}, "So it has no date of change."), basis];
 
   const { when, low, high, neighbours, quotations, curve } = change;
@@ -191,7 +191,7 @@ const columns = [
   ),
   contextColumn("Surroundings after", undefined, ({ change }) => change?.neighbours.after ?? []),
   ...evidenceColumns(shifts, ABOUT_EFFECT),
-  { name: "Uses", value: ({ uses }) => uses, isNumber: true },
+  usesColumn(shifts),
 ];
 
 const examples = lexicon.words.slice(0, 8);

@@ -79,11 +79,15 @@ function explanations(columns) {
     .map(({ name, about }) => html("div", {}, html("dt", {}, name), " ", html("dd", {}, about)));
 }
 
-/** @template T @param {Subset<T>} subset @param {T[]} items */
-function radioButton({ id, name, has }, items) {
+/** @template T @param {Subset<T>} subset @param {T[]} items @param {Column<T>["value"]} wordOf */
+function radioButton({ id, name, has }, items, wordOf) {
   const change = () => go({ show: id });
   const button = html("input", { type: "radio", name: "show", id: `show-${id}`, change });
-  return html("label", {}, button, ` ${name} (${formatNumber(items.filter(has).length)})`);
+  const rows = items.filter(has);
+  const words = new Set(rows.map(wordOf)).size;
+  let size = formatNumber(words);
+  if (words < rows.length) size += `, in ${formatNumber(rows.length)} rows`;
+  return html("label", {}, button, ` ${name} (${size})`);
 }
 
 /**
@@ -97,7 +101,9 @@ function radioButton({ id, name, has }, items) {
  * @param {number} table.pageSize
  */
 export function startTable({ subject, items, columns, subsets, pageSize }) {
-  const shownColumns = columns.filter((column) => !column.isOnlySaved);
+  /** @param {Column<T>} column */
+  const isEmpty = (column) => items.every((item) => (column.value(item) ?? "") === "");
+  const shownColumns = columns.filter((column) => !column.isOnlySaved && !isEmpty(column));
   const savedColumns = columns.filter((column) => !column.isOnlyShown);
   const filter = inputById("filter");
   const moreButton = byId("more");
@@ -149,7 +155,7 @@ export function startTable({ subject, items, columns, subsets, pageSize }) {
   }
 
   show(byId("columns"), ...explanations(shownColumns));
-  show(byId("subsets"), ...subsets.map((subset) => radioButton(subset, items)));
+  show(byId("subsets"), ...subsets.map((subset) => radioButton(subset, items, columns[0].value)));
   byId("subsets").hidden = subsets.length === 1;
   watch(["filter", "show", "sort"], readAddress, "table-tools");
   filter.oninput = () => amend({ filter: filter.value });

@@ -3,7 +3,7 @@
 
 import { wordLink } from "firth/core/address";
 import { html, pageData } from "firth/core/dom";
-import { capitalised, decimal } from "firth/core/wording";
+import { capitalised, counted, decimal, formatNumber } from "firth/core/wording";
 
 /**
  * @typedef {object} Test
@@ -55,7 +55,7 @@ function formatP(pValue) {
 
 /** A small p-value is often the least that its test can give, so it is stated as a bound. @param {number} pValue */
 function howOften(pValue) {
-  const isSmall = pValue < 0.01;
+  const isSmall = pValue <= 0.009;
   const times = isSmall ? Math.max(Math.ceil(1000 * pValue), 1) : Math.round(100 * pValue);
   const count = times === 1 ? "once" : `${times} times`;
   return isSmall ? `at most ${count} in 1,000 tries` : `about ${count} in 100 tries`;
@@ -72,8 +72,8 @@ function evidence(test) {
     }
   }
   if (percentile !== null && differs(test)) {
-    const share = percentile === 100 ? "all" : `${Math.floor(percentile)}% of`;
-    sentences.push(`It differs more than ${share} the words that are about as common.`);
+    const share = percentile === 100 ? "all" : `${Math.floor(percentile)}%`;
+    sentences.push(`Of the words that are about as common, ${share} differ less.`);
   }
   if (carriedBy) sentences.push(`Take care: this rests mostly on one source (${carriedBy}).`);
   return sentences.join(" ");
@@ -151,6 +151,27 @@ export function evidenceColumns(tests, aboutEffect) {
     },
   ];
   return columns.filter((column) => tests.some((test) => column.value(test) !== null));
+}
+
+/** Explain why a very common word has fewer uses here than in the texts. @param {number} uses */
+function aboutSampling(uses) {
+  const { mostUses } = pageData();
+  // Some of a sample's uses can be left out later, so its size is not exactly `mostUses`.
+  if (uses < mostUses / 2) return "";
+  return ` If a word has over ${formatNumber(mostUses)} uses, an even sample of them is taken.`;
+}
+
+/** Say how much text a test rests on. @param {{uses: number, documents: number}} test */
+export function basisOf({ uses, documents }) {
+  const basis = `This rests on ${counted(uses, "uses")} in ${counted(documents, "documents")}.`;
+  return basis + aboutSampling(uses);
+}
+
+/** @param {{uses: number}[]} tests @returns {import("firth/parts/table").Column<{uses: number}>} */
+export function usesColumn(tests) {
+  const most = tests.reduce((highest, { uses }) => Math.max(highest, uses), 0);
+  const about = `How many of its uses were compared.${aboutSampling(most)}`;
+  return { name: "Uses", about, value: ({ uses }) => uses, isNumber: true };
 }
 
 /** Give the choices of rows, the narrowest first. @param {Test[]} tests */
