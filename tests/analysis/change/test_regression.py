@@ -130,8 +130,11 @@ def test_the_habit_of_a_few_authors_is_not_taken_for_their_party_s(model):
 
 
 def test_the_one_author_who_carries_a_difference_is_named(cli, saved):
-    lines = map(json.dumps, documents_of_authors(lambda author: author == 3))
-    Path("in.jsonl").write_text("\n".join(lines))
+    documents = list(documents_of_authors(lambda author: False))
+    for document in documents:
+        if document["hand"] == "h3":
+            document["text"] += "\nb0 b2 b3 b4 b5 b6 a1 b7 b8 b9 b0 b2 b3" * 30
+    Path("in.jsonl").write_text("\n".join(map(json.dumps, documents)))
     printed = cli("regress", "in.jsonl", "--words", "a1", "--by", "party", "--model", saved).out
     assert "no difference found" in printed
     assert "comes from one hand, h3" in printed
