@@ -32,6 +32,7 @@ def named(numbers):
         ({"author": named(DOCUMENTS % 20)}, None),
         ({"author": named(DOCUMENTS // 4), "shelf": named(DOCUMENTS // 10)}, "author"),
         ({"author": named(SIDES)}, "author"),
+        ({"author": named(DOCUMENTS // 85)}, "author"),
         ({"author": named(0 * SIDES)}, None),
         ({"user_id": DOCUMENTS // 5}, "user_id"),
         ({"year": 1900 + DOCUMENTS // 5}, None),
@@ -45,6 +46,7 @@ def named(numbers):
         "authors on both sides",
         "authors first",
         "one author a side",
+        "two authors who overlap",
         "one author",
         "numbered authors",
         "years",
@@ -62,6 +64,12 @@ def test_a_field_of_few_values_is_named_but_not_taken():
     groups = find_groups(corpus_with(stars=DOCUMENTS // 30), None, [SIDES])
     assert groups.field is None
     assert "--cluster-by stars" in groups.describe()
+
+
+@pytest.mark.parametrize(("documents_each", "expected"), [(8, "author"), (40, None)])
+def test_many_authors_stay_the_units_when_they_are_held_constant(documents_each, expected):
+    corpus = corpus_with(author=named(DOCUMENTS // documents_each))
+    assert find_groups(corpus, None, [SIDES], constant_fields=["author"]).field == expected
 
 
 def test_the_option_overrides_what_would_be_found():

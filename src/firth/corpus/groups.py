@@ -6,7 +6,8 @@ permutations and bootstraps move whole groups.
 
 Unless `--cluster-by` names the field of the groups, `find_groups` looks for one:
 
-1. It must not be a date, or a field that the analysis uses already.
+1. It must not be a date, or a field that the analysis uses already. Many authors stay the units
+   even if they are held constant, as that allows for an author's mean, but not for its changes.
 2. Its groups must *agree* on the tested field. Agreement is the share of that field's variance that
    lies between the groups, beyond what chance gives: the adjusted R squared.
 3. A field whose name says that it holds authors comes first, however few they are. Any other needs
@@ -14,7 +15,7 @@ Unless `--cluster-by` names the field of the groups, `find_groups` looks for one
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 NO_GROUPS = "none"
 _MANY_GROUPS = 10
 _LEAST_AGREEMENT = 0.5
-_LEAST_AGREEMENT_OF_MANY_AUTHORS = 0.1  # With many, a grouping that was not needed costs little.
+_LEAST_AGREEMENT_OF_AUTHORS = 0.1  # Even authors who lean to a side lend it their habits.
 _MOST_GROUPS_PER_DOCUMENT = 0.9  # With more, the field all but numbers the documents.
 _NAME_OF_AN_AUTHOR = re.compile(
     r"(author|writer|speaker|president|sender|user|reviewer|creator|person|participant|respondent"
@@ -114,13 +115,14 @@ def find_groups(
     corpus: "Corpus",
     cluster_by: str | None,
     tested: Sequence[np.ndarray] = (),
-    used_fields: Iterable[str] = (),
+    tested_fields: Iterable[str] = (),
+    constant_fields: Collection[str] = (),
 ) -> Groups:
     """Group the documents as `cluster_by` asks, or else by the field that suits the test.
 
     Each array of `tested` has a value for each document: a slice's number as an integer, with -1
     for none, or a quantity as a float, with NaN for none. With nothing tested, only a field of
-    authors is taken. `used_fields` are those that the analysis tests or holds constant.
+    authors is taken. `constant_fields` are those that the analysis holds constant.
     """
     documents = Groups(None, np.arange(len(corpus.document_ends)), [])
     if cluster_by is not None and folded(cluster_by) == NO_GROUPS:
@@ -132,15 +134,21 @@ def find_groups(
         return _groups_by(corpus, [folded(cluster_by)])[0]
 
     # Fields that firth adds for its own use have names that cannot be printed.
-    names = sorted(name for name in fields - set(used_fields) if name.isprintable())
+    names = sorted(name for name in fields - set(tested_fields) if name.isprintable())
     authors = _groups_by(corpus, [name for name in names if _NAME_OF_AN_AUTHOR.fullmatch(name)])
-    authors = [groups for groups in authors if _are_authors_to_group(groups, tested)]
+    authors = [
+        groups
+        for groups in authors
+        if _are_authors_to_group(groups, tested)
+        and (groups.field not in constant_fields or _count(groups) >= _MANY_GROUPS)
+    ]
     if authors or not tested:
         return min(authors, key=_count, default=documents)
 
+    names = [name for name in names if name not in constant_fields and not _is_about_time(name)]
     others = [
         groups
-        for groups in _groups_by(corpus, [name for name in names if not _is_about_time(name)])
+        for groups in _groups_by(corpus, names)
         if _count(groups) <= _MOST_GROUPS_PER_DOCUMENT * len(groups.labels)
         and _best_agreement(groups, tested) >= _LEAST_AGREEMENT
         and not _holds_times(groups)
@@ -189,8 +197,7 @@ def _are_authors_to_group(groups: Groups, tested: Sequence[np.ndarray]) -> bool:
         return False
     if count == len(groups.labels):  # It matters only if the few documents would be cut in blocks.
         return count < _MANY_GROUPS
-    least = _LEAST_AGREEMENT_OF_MANY_AUTHORS if count >= _MANY_GROUPS else _LEAST_AGREEMENT
-    return not tested or _best_agreement(groups, tested) >= least
+    return not tested or _best_agreement(groups, tested) >= _LEAST_AGREEMENT_OF_AUTHORS
 
 
 def _best_agreement(groups: Groups, tested: Sequence[np.ndarray]) -> float:

@@ -49,7 +49,8 @@ def terms_of(corpus: Corpus, typed: str, option: str) -> list[Term]:
         warn(f"{lacking:,} documents have no {field} that is a number, and are left out.")
     deviation = np.nanstd(numbers)
     column = (numbers - np.nanmean(numbers)) / deviation
-    return [Term(f"{field} +{deviation:.3g}", column, (f"low {field}", f"high {field}"))]
+    unit = " years" if values.type.kind is Kind.TIME and field != "year" else ""
+    return [Term(f"{field} +{deviation:.3g}{unit}", column, (f"low {field}", f"high {field}"))]
 
 
 def _as_numbers(values: FieldValues) -> Doubles | None:
@@ -129,8 +130,13 @@ class Design:
         self.is_complete: Any = ~np.isnan([term.column for term in self._all_terms]).any(axis=0)
         if not self.is_complete.any():
             raise InputError(f"no document has all of {', '.join([*by, *adjust])}.")
-        used_fields = [Slicing.of(name).field for name in (*by, *adjust)]
-        self.groups = find_groups(corpus, cluster_by, list(map(_values_of, tested)), used_fields)
+        self.groups = find_groups(
+            corpus,
+            cluster_by,
+            [_values_of(terms) for terms in tested],
+            tested_fields=[Slicing.of(name).field for name in by],
+            constant_fields=[Slicing.of(name).field for name in adjust],
+        )
         bin_notes = dict.fromkeys(note for term in self.terms for note in term.notes)
         self.notes = [self.groups.describe(), *bin_notes]
 
