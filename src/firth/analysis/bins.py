@@ -5,7 +5,7 @@ import itertools
 import math
 import re
 from collections.abc import Collection
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -47,9 +47,8 @@ class Slicing(NamedTuple):
             times = [read_time(typed.strip())[0] for typed in dated[2].split(",")]
             if not all(times):
                 raise SettingsError(f"--by {by}: write each date as 2011-10-15.")
-            return cls(
-                folded(dated[1]), start_dates=tuple(sorted(time.date() for time in times if time))
-            )
+            days = {time.date() for time in times if time}
+            return cls(folded(dated[1]), start_dates=tuple(sorted(days)))
         if not (binned := _BINNED.fullmatch(by)):
             return cls(folded(by))
         field, width, starts = folded(binned[1]), binned[2], binned[3]
@@ -117,7 +116,10 @@ class Slicing(NamedTuple):
                     f"{self.field} runs from {first} to {last}, so a new slice cannot "
                     f"start at {start}."
                 )
-        names = [f"before {self.start_dates[0]}", *(f"from {start}" for start in self.start_dates)]
+        names = [f"before {self.start_dates[0]}"]
+        for start, next_start in itertools.pairwise(self.start_dates):
+            names.append(f"{start} to {next_start - timedelta(days=1)}")
+        names.append(f"from {self.start_dates[-1]}")
         in_order = sorted(days, key=days.__getitem__)
         return {cell: names[bisect.bisect_right(self.start_dates, days[cell])] for cell in in_order}
 
