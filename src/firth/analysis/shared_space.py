@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
+from firth._runtime.arrays import Floats
 from firth._runtime.options import ResourceOptions
 from firth.analysis.statistics.placebo import percentiles, placebo_ranks
 from firth.config.options import Given, Option, flag, group_of, options_of
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from firth.text.quoting.transcript import Transcript
 
 _LEAST_SHARE_KNOWN = 0.5  # Of the corpus's tokens, by a model that the user gives.
+_SHORTEST_MEAN = 0.15  # Of the length of a word's uses. Few but function words have less.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,6 +133,28 @@ def refuse_training_options(given: Given) -> None:
         raise SettingsError(
             f"{flag(refused[0])} applies to training, and --model is trained already."
         )
+
+
+def word_scale(vectors: Floats) -> float:
+    """Give the length of a word's mean use, by which different words are put on one scale.
+
+    The contexts of a word such as "the" all but cancel, and dividing by so short a mean would make
+    any difference look large. So the scale has a floor, which is a share of the uses' length.
+    """
+    if not len(vectors):
+        return 1
+    mean_length = np.linalg.norm(vectors.mean(axis=0, dtype=np.float64))
+    use_length = np.linalg.norm(vectors) / math.sqrt(len(vectors))
+    return float(max(mean_length, _SHORTEST_MEAN * use_length)) or 1
+
+
+def copies_last(scores: np.ndarray, vectors: Floats) -> np.ndarray:
+    """Give the lowest score to each use that repeats an earlier one, as a web site's menu does."""
+    checksums = vectors.sum(axis=1).round(4)  # Copies can differ in their last bits.
+    _, originals = np.unique(checksums, return_index=True)
+    lowered = np.full(len(scores), -np.inf)
+    lowered[originals] = scores[originals]
+    return lowered
 
 
 def placebo_percentiles(

@@ -7,6 +7,7 @@ import numpy as np
 from firth._runtime.arrays import Doubles
 from firth.analysis.change.terms import Design, Residuals, Term
 from firth.analysis.retrieval.uses import Uses
+from firth.analysis.shared_space import copies_last, word_scale
 from firth.analysis.statistics.clustered import ClusteredFit
 from firth.training.resampling import generator
 
@@ -51,8 +52,7 @@ class WordUses:
             uses.documents, return_index=True, return_counts=True
         )
         sums = np.add.reduceat(uses.vectors, starts, dtype=np.float64)
-        # With the mean use at length 1, the effects on different words are on one scale.
-        self.scale = np.linalg.norm(sums.sum(axis=0)) / max(len(uses.numbers), 1) or 1
+        self.scale = word_scale(uses.vectors)
         self.means = sums / (self.scale * self.counts[:, None])
         self.weights = np.sqrt(self.counts)
 
@@ -117,7 +117,8 @@ class TermRegression:
         influential = []
         for group, has_document in zip(self._term.groups, memberships, strict=True):
             is_member = np.repeat(has_document, word.counts)
-            numbers = word.uses.subset(is_member).best(influence[is_member], count)
+            members = word.uses.subset(is_member)
+            numbers = members.best(copies_last(influence[is_member], members.vectors), count)
             influential += [InfluentialUse(number, group) for number in numbers]
         return influential
 

@@ -27,7 +27,7 @@ from firth.analysis.concepts.cells import (
 from firth.analysis.concepts.trends import EFFECT_SIZE, POSITION, PeriodValue, Trend, Trends
 from firth.analysis.retrieval.passages import frequent
 from firth.analysis.retrieval.uses import UseVectors, ids_of, positions_of
-from firth.analysis.shared_space import SharedSpace, placebo_percentiles
+from firth.analysis.shared_space import SharedSpace, placebo_percentiles, word_scale
 from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE, benjamini_hochberg
 from firth.analysis.statistics.placebo import (
     FEWEST_PLACEBO_WORDS,
@@ -146,9 +146,8 @@ class PeriodStudy:
         new_ids = [word_id for word_id in word_ids if word_id not in self._known_cells]
         for word_id, positions in zip(new_ids, positions_of(self._corpus, new_ids), strict=True):
             _, documents, vectors = self._use_vectors.at(positions)
-            length = np.linalg.norm(vectors.sum(axis=0)) / max(len(vectors), 1)
             self._known_cells[word_id] = cells_of(
-                vectors @ self._axis / (length or 1),
+                vectors @ self._axis / word_scale(vectors),
                 self._periods.labels[documents],
                 self._groups.labels[documents],
                 len(self._periods.names),

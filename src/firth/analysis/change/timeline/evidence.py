@@ -14,7 +14,7 @@ from firth.analysis.change.timeline.series import SeriesMaker
 from firth.analysis.change.timeline.survey import Analysis, Survey
 from firth.analysis.retrieval.options import PASSAGE_WIDTH
 from firth.analysis.retrieval.uses import quoted
-from firth.analysis.shared_space import SharedSpace
+from firth.analysis.shared_space import SharedSpace, copies_last
 from firth.model.model import Model
 from firth.text.quoting.concordance import Passage
 
@@ -81,7 +81,8 @@ def _typical_uses(maker: SeriesMaker, analysis: Analysis, count: int) -> dict[in
     chosen: dict[int, str] = {}
     for side, side_uses, sign in zip(SIDES, (before, after), (-1, 1), strict=True):
         direction = side_uses.vectors.mean(axis=0) + sign * difference
-        chosen |= dict.fromkeys(side_uses.best(side_uses.vectors @ direction, count), side)
+        scores = copies_last(side_uses.vectors @ direction, side_uses.vectors)
+        chosen |= dict.fromkeys(side_uses.best(scores, count), side)
     return chosen
 
 
