@@ -162,7 +162,7 @@ def _print_summary(result: "Comparison", changes: list["Change"], with_methods: 
     for change in changes:
         if change.note:
             print_paragraph(f'"{change.word}" is not tested. {change.note}')
-        elif change.carried_by:
+        elif change.carried_by and change.significant is not None:
             print_paragraph(
                 f'On one side, most uses of "{change.word}" come from one {result.cluster_by}, '
                 f"{change.carried_by}."

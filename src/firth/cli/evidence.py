@@ -156,6 +156,11 @@ def _print_effects(result: "Regression", listed: list["Effect"]) -> None:
     print_table([[*headings, "percentile", "verdict"], *map(_effect_row, listed)], "<<><>>>><")
     write("")
     print_paragraph(f"* {result.summary()}")
+    if any(effect.significant and effect.low < 0 for effect in listed):
+        print_paragraph(
+            "A starred effect's interval can include 0, as the intervals are wider than they need "
+            "be. The star tells whether there is a difference, and the interval how large it is."
+        )
     for effect in listed:
         if effect.carried_by:
             print_paragraph(

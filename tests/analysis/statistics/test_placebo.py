@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from firth.analysis.statistics.placebo import percentiles, verdict_of
+from firth.analysis.statistics.placebo import describe_verdicts, percentiles, verdict_of
 
 
 def test_a_word_is_placed_only_among_words_of_like_frequency():
@@ -28,3 +28,9 @@ def test_only_a_significant_word_stands_out():
     assert verdict_of(True, 60) == verdict_of(True, None) == "differs, as most words do"
     assert verdict_of(False, 100) == "no difference found"
     assert verdict_of(None, 100) == "not tested"
+
+
+def test_a_single_test_is_not_counted_as_if_it_were_many():
+    assert "It stands out" in describe_verdicts([verdict_of(True, 99), verdict_of(None, None)])
+    assert "does not stand out" in describe_verdicts([verdict_of(True, 50)])
+    assert "no more than chance" in describe_verdicts([verdict_of(False, 99)])

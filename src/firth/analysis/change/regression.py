@@ -67,7 +67,7 @@ class Effect:
         cluster_by: The field whose documents count as one unit, or None if each counts by itself.
         units: How many independent units the uses are in.
         carried_by: The value of that field, such as an author, that gives most of the difference
-            by itself, or None if none does.
+            by itself. It is None if none does, or if the effect is not above 0.
 
     Example:
         >>> (effect,) = firth.regress(
@@ -268,5 +268,5 @@ def _effect(finding: Finding, neighbours: dict[str, list[Any]], design: Design) 
         verdict=verdict_of(is_significant, percentile),
         cluster_by=design.groups.field,
         units=fit.units,
-        carried_by=fit.carried_by,
+        carried_by=fit.carried_by if fit.effect > 0 else None,
     )

@@ -77,14 +77,21 @@ def describe_verdicts(verdicts: Iterable[str], things: str = "words") -> str:
     """Say how many of the tested words, or other `things`, got each verdict."""
     counts = Counter(verdicts)
     differing = counts[STANDS_OUT] + counts[DIFFERS]
+    tested = differing + counts[NO_DIFFERENCE]
+    placebos = f"{STANDING_OUT}% of the words of like frequency"
+    if tested == 1:
+        if not differing:
+            return "The difference is no more than chance could give."
+        text = f"The difference is more than chance gives, at the {FALSE_DISCOVERY_RATE:.0%} level."
+        if counts[STANDS_OUT]:
+            return f"{text} It stands out, by exceeding that of {placebos}."
+        return f"{text} It does not stand out among words of like frequency."
+
     text = (
-        f"{differing:,} of the {differing + counts[NO_DIFFERENCE]:,} {things} differ by more than "
-        f"chance, at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}."
+        f"{differing:,} of the {tested:,} {things} differ by more than chance, at a false "
+        f"discovery rate of {FALSE_DISCOVERY_RATE:.0%}."
     )
     if not differing:
         return text
     verb = "stands" if counts[STANDS_OUT] == 1 else "stand"
-    return (
-        f"{text} Of these, {counts[STANDS_OUT]:,} {verb} out, by differing more than "
-        f"{STANDING_OUT}% of the words of like frequency."
-    )
+    return f"{text} Of these, {counts[STANDS_OUT]:,} {verb} out, by differing more than {placebos}."

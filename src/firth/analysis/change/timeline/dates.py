@@ -93,6 +93,13 @@ class Dates:
             "cannot be dated more closely."
         )
 
+    def describe_gaps_in_interval(self, first: int, last: int) -> str:
+        """Name the one gap in a word's interval, or count several, which the summary has named."""
+        gaps = sum(first <= rank <= last for rank in self._ranks_after_gaps)
+        if gaps > 1:
+            return f"Its interval spans {gaps} gaps in the dates."
+        return self.describe_gaps(first, last)
+
 
 def as_number(when: When) -> float:
     """Give a date a place on an axis. An ISO date becomes its year, with a fraction."""

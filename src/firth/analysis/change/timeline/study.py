@@ -154,7 +154,7 @@ def _judge(
 
 def _note(finding: Finding, dates: Dates, groups: Groups) -> str:
     """Warn of a gap in the word's interval, and of one group that carries its change."""
-    sentences = [dates.describe_gaps(finding.low, finding.high)]
+    sentences = [dates.describe_gaps_in_interval(finding.low, finding.high)]
     group = finding.size.carrying_group
     if group is not None:
         name = groups.name_of(group)
