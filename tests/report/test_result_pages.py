@@ -171,7 +171,7 @@ def test_the_regression(pages, regression, browser):
     page = browser.open(pages / "regression.html")
     assert page.text("h1") == "How words differ between 1900-1939 and 1940-1979"
     assert page.text(".lead").startswith("1 word is used differently")
-    assert page.text("#details .finding").startswith("Differs, as most words do.")
+    assert page.text("#details .finding").startswith("Differs, but not unusually.")
     assert "at most once in 1,000 tries" in page.text("#details")
     assert page.count("#details blockquote") == 2
     assert page.each("#pictures .chart .mark", "element.getAttribute('class')") == [

@@ -25,7 +25,7 @@ def test_a_percentile_needs_twenty_placebo_words():
 
 def test_only_a_significant_word_stands_out():
     assert verdict_of(True, 99) == "stands out"
-    assert verdict_of(True, 60) == verdict_of(True, None) == "differs, as most words do"
+    assert verdict_of(True, 60) == verdict_of(True, None) == "differs, but not unusually"
     assert verdict_of(False, 100) == "no difference found"
     assert verdict_of(None, 100) == "not tested"
 

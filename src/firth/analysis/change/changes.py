@@ -47,7 +47,7 @@ class Change:
             of the null distribution. Significant words are ranked by this.
         percentile: Where that stands among the effects of words of like frequency, from 0 to 100.
         stands_out: Whether the change is significant, and its percentile is 95 or more.
-        verdict: "stands out", "differs, as most words do", "no difference found" or "not tested".
+        verdict: "stands out", "differs, but not unusually", "no difference found" or "not tested".
         when: The slice in which the changed use begins. Without a significant change, it is only
             where the word moved most.
         carried_by: The group, such as an author, that has most of the word's uses before that

@@ -63,7 +63,7 @@ class Effect:
         percentile: Where the effect stands among those of words of like frequency, from 0 to 100.
             It is None if too few of them can be tested.
         stands_out: Whether the effect is significant, and its percentile is 95 or more.
-        verdict: "stands out", "differs, as most words do" or "no difference found".
+        verdict: "stands out", "differs, but not unusually" or "no difference found".
         cluster_by: The field whose documents count as one unit, or None if each counts by itself.
         units: How many independent units the uses are in.
         carried_by: The value of that field, such as an author, that gives most of the difference

@@ -52,7 +52,7 @@ class Trend:
             from 0 to 100. It is also None if there are too few such words.
         significant: Whether `q_value` is 5% or less.
         stands_out: Whether it is significant, and also beyond the words of like frequency.
-        verdict: "stands out", "differs, as most words do", "no difference found" or "not tested".
+        verdict: "stands out", "differs, but not unusually", "no difference found" or "not tested".
     """
 
     word: str

@@ -18,7 +18,7 @@ FEWEST_PLACEBO_WORDS = 20
 STANDING_OUT = 95  # The least percentile of a word that stands out.
 
 STANDS_OUT = "stands out"
-DIFFERS = "differs, as most words do"
+DIFFERS = "differs, but not unusually"
 NO_DIFFERENCE = "no difference found"
 NOT_TESTED = "not tested"
 VERDICTS = (STANDS_OUT, DIFFERS, NO_DIFFERENCE, NOT_TESTED)  # In the order of a list.

@@ -67,7 +67,7 @@ _MARKS: dict[str, dict[str, Any]] = {
 }
 _LABELS = {
     STANDS_OUT: f"Stands out: beyond chance, and beyond {STANDING_OUT}% of words about as common",
-    DIFFERS: "Differs, as most words do: beyond chance, but not unusual",
+    DIFFERS: "Differs, but not unusually: beyond chance, by an ordinary amount",
     NO_DIFFERENCE: "No difference found: chance could explain it",
     NOT_TESTED: "Not tested",
 }

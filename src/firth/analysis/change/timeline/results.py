@@ -56,7 +56,7 @@ class Shift:
         q_value: The lowest false discovery rate, over this run's words, at which it is a finding.
         significant: Whether `q_value` is 5% or less.
         stands_out: Whether it is significant, and also beyond the words of like frequency.
-        verdict: "stands out", "differs, as most words do" or "no difference found".
+        verdict: "stands out", "differs, but not unusually" or "no difference found".
         uses: How many uses of the word were compared.
         documents: How many documents they are in.
         note: What to bear in mind, such as a gap in the dates. It is empty for most words.
