@@ -20,6 +20,9 @@ SETTINGS = {
     "cbow": _WORD2VEC,
     "glove": {"dim": 50, "window": 15, "x_max": 10, "alpha": 0.75, "epochs": 15},
 }
+# Each method and width that is timed.
+TRIALS = [("skipgram", 100), ("skipgram", 300), ("cbow", 100), ("cbow", 300), ("glove", 50)]
+WARM_UP = ["--max-tokens", 200_000]  # A short run with these flags compiles the kernels.
 
 
 def corpus_parser(description):

@@ -5,16 +5,18 @@ works for ARM on any machine.
 """
 
 import re
+from contextlib import ExitStack
 from unittest import mock
 
 import llvmlite.binding as llvm
 from measure import print_heading, print_row
-from setups import SETTINGS
+from setups import SETTINGS, TRIALS
 
 import firth
 from firth._compiler import instructions, machine_code
 from firth._compiler.kernel import Kernel
 from firth._compiler.target import Target
+from firth._kernels import columns, products
 from firth.methods.word2vec import strips
 
 TARGETS = [
@@ -29,7 +31,7 @@ SPILL_OR_RELOAD = re.compile(r"(16|32|64)-byte (Folded )?(Spill|Reload)")
 START_OF_BLOCK = re.compile(r"^(?=\.?LBB|\S+ %bb)", re.MULTILINE)
 
 
-def training_call(method):
+def training_call(method, dim):
     """Train a tiny model. Return the kernel that trained it, and that kernel's arguments."""
     calls = []
     plain_bound = Kernel.bound
@@ -39,7 +41,7 @@ def training_call(method):
             calls.append((kernel, arguments))
         return plain_bound(kernel, *arguments)
 
-    options = SETTINGS[method] | {"method": method, "epochs": 1, "quiet": True}
+    options = SETTINGS[method] | {"method": method, "dim": dim, "epochs": 1, "quiet": True}
     with mock.patch.object(Kernel, "bound", recording_bound):
         firth.train(["a b c d e f g"] * 20, **options)
     return calls[0]
@@ -47,12 +49,10 @@ def training_call(method):
 
 def assembly_for(target, kernel, arguments):
     backend = llvm.Target.from_triple(target.triple)
-    with (
-        mock.patch.object(strips, "target", return_value=target),
-        mock.patch.object(instructions, "target", return_value=target),
-        mock.patch.object(machine_code, "target", return_value=target),
-        mock.patch.object(machine_code, "_backend", return_value=backend),
-    ):
+    with ExitStack() as patches:
+        for module in (columns, products, strips, instructions, machine_code):
+            patches.enter_context(mock.patch.object(module, "target", return_value=target))
+        patches.enter_context(mock.patch.object(machine_code, "_backend", return_value=backend))
         module, machine = machine_code.optimised(kernel.source(*arguments)[0])
     machine.set_asm_verbosity(True)
     return machine.emit_assembly(module)
@@ -74,15 +74,22 @@ def main():
     print_heading(
         "Kernel", "CPU", "Vector loops", "With spills", "Arithmetic", "Spills and reloads"
     )
-    for method in SETTINGS:
-        kernel, arguments = training_call(method)
+    for method, dim in TRIALS:
+        kernel, arguments = training_call(method, dim)
         for target in TARGETS:
             assembly = assembly_for(target, kernel, arguments)
             loops = [loop for loop in innermost_loops(assembly) if ARITHMETIC.search(loop)]
             arithmetic = sum(len(ARITHMETIC.findall(loop)) for loop in loops)
             spills = [len(SPILL_OR_RELOAD.findall(loop)) for loop in loops]
             loops_with_spills = sum(count > 0 for count in spills)
-            print_row(method, target.cpu, len(loops), loops_with_spills, arithmetic, sum(spills))
+            print_row(
+                f"{method}, d {dim}",
+                target.cpu,
+                len(loops),
+                loops_with_spills,
+                arithmetic,
+                sum(spills),
+            )
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ pytestmark = pytest.mark.usefixtures("checked_mode")
         ("load(rows, n)", 2, 3, "index 3 is outside an axis of length 3"),
         ("store(rows[1:], n, zero_row(rows))", 1, 2, "index 2 is outside an axis of length 2"),
         ("store_accumulator(rows, n, 1)", 0, -1, "index -1 is outside"),
-        ("add_multiple(zero_row(rows), 2, rows, n)", 2, 3, "index 3 is outside"),
+        ("add_multiple(zero_row(rows), 2, rows, n, all_columns(rows))", 2, 3, "index 3 is outside"),
         ("eight_bytes(octets, n)", 2, 3, "8 items from index 3"),
         ("atomic_add(counters[0], n, 1)", 2, 3, "from index 3"),
         ("atomic_read(counters[0], n)", 2, 3, "from index 3"),

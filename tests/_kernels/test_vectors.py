@@ -7,9 +7,9 @@ from kernel_source import function_with_body
 from firth._compiler.errors import CompileError
 from firth._compiler.kernel import Fixed, Kernel
 from firth._kernels.adagrad import adagrad_step
+from firth._kernels.columns import add_multiple, all_columns
 from firth._kernels.rows import Table
 from firth._kernels.vectors import (
-    add_multiple,
     load,
     load_lanes,
     partial_dot,
@@ -31,7 +31,7 @@ def random_table(count, dim):
 def combine_rows(rows):
     first, second = load(rows, 0), load(rows, 1)
     store(rows, 2, (1 - first) * second / 4)
-    store(rows, 3, add_multiple(first, 0.5, rows, 1))
+    store(rows, 3, add_multiple(first, 0.5, rows, 1, all_columns(rows)))
     return total(partial_dot(first, second))
 
 

@@ -17,6 +17,7 @@ from trainers import trainer_for
 import firth
 from firth._compiler.kernel import Kernel
 from firth._kernels import bfloat16, functions
+from firth._kernels.columns import all_columns
 from firth._kernels.counter_rng import alias_table
 from firth._kernels.rows import Table
 from firth._kernels.sparse import links_of, sum_rows
@@ -91,7 +92,7 @@ def test_rows_of_several_blocks_on_a_gpu_equal_the_reference(method):
 @Kernel
 def round_trip(rows, floats):
     bfloat16.store(floats, load(rows, 0))
-    store(rows, 1, bfloat16.load(floats, rows))
+    store(rows, 1, bfloat16.load(floats, all_columns(rows)))
 
 
 @pytest.mark.parametrize("dim", [8, 32, 40, 56])

@@ -6,7 +6,8 @@ from pathlib import Path
 
 _IMPORTS = (
     "import numpy as np; from firth._compiler.instructions import *; "
-    "from firth._compiler.numbers import *; from firth._kernels.vectors import *"
+    "from firth._compiler.numbers import *; from firth._kernels.vectors import *; "
+    "from firth._kernels.columns import *"
 )
 _file_numbers = itertools.count()
 

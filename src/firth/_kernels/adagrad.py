@@ -11,14 +11,13 @@ The gradients are those of an objective that training maximises, so a step adds 
 import numpy as np
 
 from firth._compiler.numbers import greatest, root
+from firth._kernels.columns import Columns, chunk_of, load_columns, store_by_chunks
 from firth._kernels.rows import Rows
 from firth._kernels.vectors import (
     Vector,
     fma,
-    load,
     load_accumulator,
     partial_dot,
-    store,
     store_accumulator,
     total,
 )
@@ -45,4 +44,8 @@ def bounded_step(
     accumulator = load_accumulator(rows, row) + squared_length
     store_accumulator(rows, row, accumulator)
     step_size = rate / root(greatest(accumulator, least_accumulator))
-    store(rows, row, fma(step_size, gradient, load(rows, row)))
+
+    def moved(columns: Columns) -> Vector:
+        return fma(step_size, chunk_of(gradient, columns), load_columns(rows, row, columns))
+
+    store_by_chunks(rows, row, moved)

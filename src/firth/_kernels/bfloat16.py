@@ -9,6 +9,8 @@ import math
 from typing import Any
 
 from firth._compiler.instructions import prefetch
+from firth._kernels.chunks import chunk_sizes, load_vector, vector_of
+from firth._kernels.columns import Columns
 from firth._kernels.rows import LANES, width_for
 from firth._kernels.vectors import (
     Vector,
@@ -16,12 +18,9 @@ from firth._kernels.vectors import (
     bits_and,
     bits_or,
     chunks_of,
-    from_chunks,
-    load_lanes,
     shift_left,
     shift_right,
     store_lanes,
-    width_of,
 )
 
 _HALF_BITS = 16
@@ -35,24 +34,27 @@ def floats_for(dim: int) -> int:
 
 
 def store(floats: Any, vector: Vector) -> None:
-    chunks = [bits_add(chunk, _HALF_OF_LAST_PLACE) for chunk in chunks_of(vector)]
+    chunks = chunks_of(vector)
     for number in range(0, len(chunks), 2):
-        packed = bits_and(chunks[number], _UPPER_HALF)
+        packed = bits_and(bits_add(chunks[number], _HALF_OF_LAST_PLACE), _UPPER_HALF)
         if number + 1 < len(chunks):
-            packed = bits_or(packed, shift_right(chunks[number + 1], _HALF_BITS))
+            rounded = bits_add(chunks[number + 1], _HALF_OF_LAST_PLACE)
+            packed = bits_or(packed, shift_right(rounded, _HALF_BITS))
         store_lanes(floats, number // 2 * LANES, packed)
 
 
-def load(floats: Any, rows: Any) -> Vector:
-    """Load a vector that is as wide as these rows."""
-    stored = [load_lanes(floats, start) for start in range(0, floats_for(width_of(rows)), LANES)]
+def load(floats: Any, columns: Columns) -> Vector:
+    """Load some columns of a stored vector. They start at a constant multiple of 16."""
     chunks = []
-    for packed in stored:
-        chunks += [bits_and(packed, _UPPER_HALF), shift_left(packed, _HALF_BITS)]
-    return from_chunks(chunks, rows)
+    for number, size in enumerate(chunk_sizes(columns.width), columns.start // LANES):
+        packed = load_vector(floats, number // 2 * LANES, size)
+        is_upper = number % 2 == 0
+        chunk = bits_and(packed, _UPPER_HALF) if is_upper else shift_left(packed, _HALF_BITS)
+        chunks += chunk.parts
+    return vector_of(chunks)
 
 
-def prefetch_vector(floats: Any, rows: Any, to_write: bool = False) -> None:
-    """Start loading a stored vector that is as wide as these rows."""
-    for start in range(0, floats_for(width_of(rows)), LANES):
-        prefetch(floats, start, to_write)
+def prefetch_columns(floats: Any, columns: Columns, to_write: bool = False) -> None:
+    """Start loading some columns of a stored vector."""
+    for offset in range(0, columns.width, 2 * LANES):
+        prefetch(floats, (columns.start + offset) // 2, to_write)

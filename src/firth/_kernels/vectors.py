@@ -7,7 +7,7 @@ Every rounding, and the order of every sum, is spelled out here. So a result doe
 wide the CPU's registers are.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,6 @@ from firth._kernels.chunks import (
     broadcast,
     chunk_sizes,
     chunk_type,
-    first_lanes,
     intrinsic,
     lanes_in,
     lanewise,
@@ -157,33 +156,6 @@ def prefetch_row(rows: Any, row: int, to_write: bool = False) -> None:
         prefetch(floats, offset, to_write)
 
 
-def by_chunks(combine: Callable[..., Vector], *rows: tuple[Any, int]) -> Vector:
-    """Combine several rows, each given as (rows, row), into a vector, one chunk at a time.
-
-    `combine` gets the chunk's number, and that chunk of each row. Whole rows, loaded first, would
-    not fit in NEON's registers beside the result.
-    """
-    row_floats = [floats_of(table, row) for table, row in rows]
-    first_table, _ = rows[0]
-    results: list[Value] = []
-    for number, size in enumerate(chunk_sizes(width_of(first_table))):
-        chunks = [load_vector(floats, number * LANES, size) for floats in row_floats]
-        results += combine(number, *chunks).parts
-    return vector_of(results)
-
-
-def add_multiple(vector: Vector, weight: Any, rows: Any, row: int) -> Vector:
-    """Return `vector + weight * rows[row]`."""
-    if sum(vector.sizes) != width_of(rows):
-        raise TypeError("these vectors have different widths")
-    weights = broadcast(weight, vector.sizes)
-
-    def add_chunk(number: int, row_chunk: Vector) -> Vector:
-        return fma(vector_of([weights[number]]), row_chunk, vector_of([vector.parts[number]]))
-
-    return by_chunks(add_chunk, (rows, row))
-
-
 # Vectors of one chunk.
 
 
@@ -207,23 +179,9 @@ def lane_numbers() -> Vector:
     return vector_of([Value(chunk_type(LANES), f"<{numbers}>")])
 
 
-def with_leading(vector: Vector, source: Vector) -> Vector:
-    """Return the vector with its first chunk taken from another."""
-    leading = first_lanes(source.parts[0], lanes_in(vector.parts[0]))
-    return vector_of([leading, *vector.parts[1:]])
-
-
 def chunks_of(vector: Vector) -> list[Vector]:
     """Split a vector into vectors of 16 lanes. The last is padded with zeros."""
     return [vector_of([padded(chunk)]) for chunk in vector.parts]
-
-
-def from_chunks(chunks: list[Vector], rows: Any) -> Vector:
-    """Join vectors of 16 lanes into one, cut to the width of these rows."""
-    sizes = chunk_sizes(width_of(rows))
-    return vector_of(
-        first_lanes(only_chunk(chunks[number]), size) for number, size in enumerate(sizes)
-    )
 
 
 # Sums across lanes.

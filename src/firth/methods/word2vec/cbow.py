@@ -22,37 +22,44 @@ apply such factors, so those dimensions are summed one neighbour at a time.
 A *position* counts from the start of the strip's left margin, so token t is at position t + reach.
 """
 
+from functools import partial
+from typing import Any, NamedTuple
+
 from firth._compiler.kernel import inline
-from firth._compiler.numbers import select, single
+from firth._compiler.numbers import greatest, least, select, single
+from firth._kernels.chunks import load_vector
+from firth._kernels.columns import (
+    Columns,
+    by_chunks,
+    load_columns,
+    store_by_chunks,
+    zero_columns,
+)
 from firth._kernels.functions import logistic_loss
 from firth._kernels.rows import LANES, Rows
 from firth._kernels.vectors import (
     Vector,
-    add_multiple,
     all_lanes,
-    by_chunks,
-    floats_of,
     fma,
     if_less,
     load,
     load_lanes,
     partial_dot,
     row_totals,
-    store,
     store_lanes,
     total,
-    with_leading,
 )
 from firth._runtime.arrays import Floats
 from firth.methods.word2vec.spec import GROUP, STRIP
 from firth.methods.word2vec.strips import (
     Strip,
     accumulate_negative_gradients,
-    add_negatives_to_gradient,
+    find_hidden_gradients,
     finished_neighbours_end,
     first_neighbour_slot,
     load_slot,
-    prefetch_for_next_group,
+    newest_neighbour_slot,
+    prefetch_entry_for_next_group,
     score_negatives,
     start_strip,
     submit_gradient,
@@ -62,6 +69,22 @@ _START, _STOP = 0, 1  # The columns of `scratch.windows`.
 # Where `scratch.token_values` keeps |C| + 1, 1 / |C| and e, each for the 16 tokens of a group.
 _WINDOW_SIZES, _NEIGHBOUR_SHARES, _ERRORS = 0, GROUP, 2 * GROUP
 _FROM_CENTRE, _FROM_NEIGHBOUR = 1, -1  # The sign of an offset, as each of the two sees the other.
+
+
+class _Window(NamedTuple):
+    """The vectors from `start` to `stop`, without the one at `middle`, which may lie outside."""
+
+    start: int
+    middle: int
+    stop: int
+    left_stop: int  # Where its part before the middle stops.
+    right_start: int
+
+
+def _window_around(middle: int, start: int, stop: int) -> _Window:
+    left_stop = greatest(least(middle, stop), start)
+    right_start = greatest(least(middle + 1, stop), start)
+    return _Window(start, middle, stop, left_stop, right_start)
 
 
 @inline
@@ -105,48 +128,58 @@ def _find_windows(strip: Strip) -> None:
         windows[right - 1, _STOP] = stop
 
 
-@inline
 def _extend_prefix_sums(
-    sums: Rows, index: int, vector: Vector, position_weights: Floats | None
+    sums: Rows, index: int, factor: Any, rows: Rows, row: int, position_weights: Floats | None
 ) -> None:
-    """Add vector number `index`, so that sums[i] stays the sum of all the vectors before i.
+    """Add `factor * rows[row]` as vector number `index`. sums[i] is the sum of those before i.
 
     With position weights, the first 16 dimensions of sums[i] hold those of vector i - 1 instead.
     """
-    next_sum = add_multiple(vector, 1, sums, index)
-    if position_weights is None:
-        store(sums, index + 1, next_sum)
-    else:
-        store(sums, index + 1, with_leading(next_sum, vector))
+
+    def next_sum(columns: Columns) -> Vector:
+        vector = factor * load_columns(rows, row, columns)
+        if position_weights is not None and columns.start == 0:
+            return vector
+        return vector + load_columns(sums, index, columns)
+
+    store_by_chunks(sums, index + 1, next_sum)
 
 
-def _sum_of_both_sides(
-    _chunk: int, to_start: Vector, to_middle: Vector, past_middle: Vector, to_stop: Vector
+def _window_sum(
+    sums: Rows, window: _Window, position_weights: Floats | None, sign: int, columns: Columns
 ) -> Vector:
+    """Return one chunk of the sum of a window's vectors."""
+    if position_weights is not None and columns.start == 0:
+        return _sum_by_position(sums, window, position_weights, sign, columns)
+    to_start, to_middle, past_middle, to_stop = (
+        load_columns(sums, bound, columns)
+        for bound in (window.start, window.left_stop, window.right_start, window.stop)
+    )
     return (to_middle - to_start) + (to_stop - past_middle)
 
 
 @inline
-def _window_sum(
-    sums: Rows, start: int, middle: int, stop: int, position_weights: Floats | None, sign: int
+def _sum_by_position(
+    sums: Rows, window: _Window, position_weights: Floats, sign: int, columns: Columns
 ) -> Vector:
-    """Return the sum of the vectors from `start` to `stop`, without the one at `middle`.
+    weighted_sum = zero_columns(columns)
+    for index in range(window.start, window.stop):
+        offset = sign * (index - window.middle)
+        factors = load_vector(position_weights, offset * LANES, columns.width)  # 0 at the middle.
+        weighted_sum = fma(factors, load_columns(sums, index + 1, columns), weighted_sum)
+    return weighted_sum
 
-    `middle` may lie outside that range.
-    """
-    left_stop = max(min(middle, stop), start)
-    right_start = max(min(middle + 1, stop), start)
-    vector = by_chunks(
-        _sum_of_both_sides, (sums, start), (sums, left_stop), (sums, right_start), (sums, stop)
-    )
-    if position_weights is None:
-        return vector
-    weighted_sum = all_lanes(0)
-    for index in range(start, stop):
-        values = load_lanes(floats_of(sums, index + 1), 0)
-        factors = load_lanes(position_weights, sign * (index - middle) * LANES)  # 0 at `middle`.
-        weighted_sum = fma(factors, values, weighted_sum)
-    return with_leading(vector, weighted_sum)
+
+def _store_mean(
+    strip: Strip, lane: int, window: _Window, share: Any, position_weights: Floats | None
+) -> None:
+    """Store h, the mean of a window's input vectors."""
+
+    def mean(columns: Columns) -> Vector:
+        sums = strip.scratch.input_sums
+        return share * _window_sum(sums, window, position_weights, _FROM_CENTRE, columns)
+
+    store_by_chunks(strip.scratch.hidden, lane, mean)
 
 
 @inline
@@ -156,23 +189,26 @@ def _find_hidden_vectors(strip: Strip, group_start: int, position_weights: Float
     # Earlier groups have summed as far as they needed. The multiplication avoids a branch.
     summed = group_start + 2 * reach * (group_start > 0)
     for position in range(summed, group_start + 2 * reach + GROUP):
-        neighbour = load_slot(strip, first_neighbour_slot(strip) + position)
-        _extend_prefix_sums(scratch.input_sums, position, neighbour, position_weights)
+        row = strip.slot_rows[first_neighbour_slot(strip) + position]
+        _extend_prefix_sums(scratch.input_sums, position, 1, strip.weights, row, position_weights)
     windows = scratch.windows[group_start + reach :]
     for lane in range(GROUP):
-        prefetch_for_next_group(strip, group_start + lane, group_start)
+        prefetch_entry_for_next_group(strip, group_start + lane, group_start)
         start, stop = windows[lane, _START], windows[lane, _STOP]
         share = 1 / single(max(stop - start - 1, 1))
         scratch.token_values[_WINDOW_SIZES + lane] = stop - start
         scratch.token_values[_NEIGHBOUR_SHARES + lane] = share
-        position = group_start + reach + lane
-        hidden = share * _window_sum(
-            scratch.input_sums, start, position, stop, position_weights, _FROM_CENTRE
-        )
-        store(scratch.hidden, lane, hidden)
-        centre = load_slot(strip, group_start + lane)
+        window = _window_around(group_start + reach + lane, start, stop)
+        _store_mean(strip, lane, window, share, position_weights)
+        hidden, centre = load(scratch.hidden, lane), load_slot(strip, group_start + lane)
         store_lanes(scratch.partial_dots, lane * LANES, partial_dot(hidden, centre))
     return if_less(1, load_lanes(scratch.token_values, _WINDOW_SIZES), 1, 0)
+
+
+def _gradient_from_centre(strip: Strip, group_start: int, lane: int, columns: Columns) -> Vector:
+    """Return e u_t, the part of the gradient of h that comes from its true word."""
+    centre = load_columns(strip.weights, strip.slot_rows[group_start + lane], columns)
+    return strip.scratch.token_values[_ERRORS + lane] * centre
 
 
 @inline
@@ -181,14 +217,16 @@ def _submit_centre_gradients(
 ) -> None:
     """Submit the gradient of each centre's u, and store what it passes to each neighbour."""
     scratch = strip.scratch
+    # Each gradient of h is stored in the row of its prefix sum, which then replaces it.
+    sums = scratch.gradient_sums
+    from_centre = partial(_gradient_from_centre, strip, group_start)
+    find_hidden_gradients(strip, group_start, from_centre, sums[group_start + 1 :])
     for lane in range(GROUP):
-        newest_neighbour = first_neighbour_slot(strip) + 2 * strip.reach + group_start + lane
-        prefetch_for_next_group(strip, newest_neighbour, group_start)
         token = group_start + lane
+        prefetch_entry_for_next_group(strip, newest_neighbour_slot(strip, token), group_start)
         error = scratch.token_values[_ERRORS + lane]
-        hidden_gradient = add_negatives_to_gradient(strip, lane, error * load_slot(strip, token))
-        for_each_neighbour = scratch.token_values[_NEIGHBOUR_SHARES + lane] * hidden_gradient
-        _extend_prefix_sums(scratch.gradient_sums, token, for_each_neighbour, position_weights)
+        share = scratch.token_values[_NEIGHBOUR_SHARES + lane]
+        _extend_prefix_sums(sums, token, share, sums, token + 1, position_weights)
         submit_gradient(strip, token, error * load(scratch.hidden, lane))
 
 
@@ -202,6 +240,7 @@ def _submit_neighbour_gradients(
         # These count tokens, as only the strip's own tokens are centres.
         start = min(max(windows[position, _START] - strip.reach, 0), STRIP)
         stop = min(max(windows[position, _STOP] - strip.reach, 0), STRIP)
-        token = position - strip.reach
-        gradient = _window_sum(sums, start, token, stop, position_weights, _FROM_NEIGHBOUR)
+        window = _window_around(position - strip.reach, start, stop)
+        window_sum = partial(_window_sum, sums, window, position_weights, _FROM_NEIGHBOUR)
+        gradient = by_chunks(sums, window_sum)
         submit_gradient(strip, first_neighbour_slot(strip) + position, gradient)

@@ -24,9 +24,10 @@ from firth._compiler.kernel import Fixed, Kernel, inline, part
 from firth._compiler.numbers import select
 from firth._kernels import bfloat16
 from firth._kernels.adagrad import adagrad_step
+from firth._kernels.columns import Columns, by_blocks, zero_columns
 from firth._kernels.rows import LANES, Rows, Table
 from firth._kernels.sparse import sum_rows
-from firth._kernels.vectors import prefetch_row, zero_row
+from firth._kernels.vectors import Vector, prefetch_row
 from firth._runtime.arrays import Floats, aligned_zeros
 from firth._runtime.threads import (
     TaskQueue,
@@ -209,11 +210,17 @@ def _update_shared_rows(
     for shared in range(start, stop):
         upcoming = min(shared + _PREFETCH_ROWS_AHEAD, stop - 1)
         prefetch_row(weights, plan.shared_rows[upcoming], True)
-        gradient = zero_row(weights)
-        for entry in range(plan.shared_ends[shared], plan.shared_ends[shared + 1]):
-            bfloat16.prefetch_vector(buffer[entry + _PREFETCH_ENTRIES_AHEAD], weights)
-            gradient = gradient + bfloat16.load(buffer[entry], weights)
+        gradient = by_blocks(weights, functools.partial(_sum_entries, buffer, plan, shared))
         adagrad_step(weights, plan.shared_rows[shared], gradient, rate, parameters.clipping)
+
+
+@inline
+def _sum_entries(buffer: Floats, plan: Plan, shared: int, columns: Columns) -> Vector:
+    gradient = zero_columns(columns)
+    for entry in range(plan.shared_ends[shared], plan.shared_ends[shared + 1]):
+        bfloat16.prefetch_columns(buffer[entry + _PREFETCH_ENTRIES_AHEAD], columns)
+        gradient = gradient + bfloat16.load(buffer[entry], columns)
+    return gradient
 
 
 class CpuWord2VecTrainer(Word2VecTrainer):
@@ -311,6 +318,7 @@ class Rounds:
             strip_scratch=Scratch(
                 hidden=rows_per_thread(STRIP),
                 hidden_transposed=floats_per_thread(table.memory.shape[1] * GROUP),
+                hidden_gradients=rows_per_thread(GROUP),
                 negatives=rows_per_thread(negatives),
                 negative_gradients=rows_per_thread(negatives),
                 negative_errors=floats_per_thread(negatives * GROUP),

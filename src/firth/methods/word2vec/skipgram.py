@@ -17,15 +17,22 @@ token. Its rows are the *directions* in which a neighbour can lie: the offsets -
 on. Where a token has no neighbour in a direction, the error is 0.
 """
 
+from functools import partial
 from typing import Any
 
 from firth._compiler.kernel import inline
+from firth._kernels.columns import (
+    Columns,
+    add_multiple,
+    by_blocks,
+    load_columns,
+    zero_columns,
+)
 from firth._kernels.functions import logistic_loss
 from firth._kernels.rows import LANES
 from firth._kernels.vectors import (
     Vector,
     absolute,
-    add_multiple,
     all_lanes,
     fma,
     if_less,
@@ -33,20 +40,20 @@ from firth._kernels.vectors import (
     load_lanes,
     partial_dot,
     row_totals,
-    store,
     store_lanes,
     total,
-    zero_row,
 )
 from firth.methods.word2vec.spec import GROUP, STRIP
 from firth.methods.word2vec.strips import (
     Strip,
     accumulate_negative_gradients,
-    add_negatives_to_gradient,
+    copy_slot,
+    find_hidden_gradients,
     finished_neighbours_end,
     first_neighbour_slot,
     load_slot,
-    prefetch_for_next_group,
+    newest_neighbour_slot,
+    prefetch_entry_for_next_group,
     score_negatives,
     start_strip,
     submit_gradient,
@@ -94,9 +101,9 @@ def _score_neighbours(strip: Strip, group_start: int) -> tuple[Vector, Vector]:
     partial_dots, errors = strip.scratch.partial_dots, strip.scratch.token_values
     for lane in range(GROUP):
         token = group_start + lane
-        prefetch_for_next_group(strip, token, group_start)
+        prefetch_entry_for_next_group(strip, token, group_start)
+        copy_slot(strip, token, strip.scratch.hidden, token)  # The row may be updated soon.
         centre = load_slot(strip, token)
-        store(strip.scratch.hidden, token, centre)  # A copy, as the row may be updated soon.
         for gap in range(strip.reach):
             for direction, offset in _left_and_right(gap):
                 neighbour = load(strip.weights, _output_row(strip, token + offset))
@@ -124,31 +131,46 @@ def _score_neighbours(strip: Strip, group_start: int) -> tuple[Vector, Vector]:
 @inline
 def _submit_centre_gradients(strip: Strip, group_start: int) -> None:
     """Submit the gradient of each centre's v: the sum of e u over its negatives and neighbours."""
-    errors = strip.scratch.token_values
+    find_hidden_gradients(
+        strip, group_start, lambda _, columns: zero_columns(columns), strip.scratch.hidden_gradients
+    )
     for lane in range(GROUP):
-        newest_neighbour = first_neighbour_slot(strip) + 2 * strip.reach + group_start + lane
-        prefetch_for_next_group(strip, newest_neighbour, group_start)
         token = group_start + lane
-        gradient = add_negatives_to_gradient(strip, lane, zero_row(strip.weights))
-        for gap in range(strip.reach):
-            for direction, offset in _left_and_right(gap):
-                error = errors[direction * STRIP + token]
-                row = _output_row(strip, token + offset)
-                gradient = add_multiple(gradient, error, strip.weights, row)
+        prefetch_entry_for_next_group(strip, newest_neighbour_slot(strip, token), group_start)
+        gradient = by_blocks(strip.weights, partial(_centre_gradient, strip, token, lane))
         submit_gradient(strip, token, gradient)
+
+
+@inline
+def _centre_gradient(strip: Strip, token: int, lane: int, columns: Columns) -> Vector:
+    errors = strip.scratch.token_values
+    gradient = load_columns(strip.scratch.hidden_gradients, lane, columns)
+    for gap in range(strip.reach):
+        for direction, offset in _left_and_right(gap):
+            error = errors[direction * STRIP + token]
+            row = _output_row(strip, token + offset)
+            gradient = add_multiple(gradient, error, strip.weights, row, columns)
+    return gradient
 
 
 @inline
 def _submit_neighbour_gradients(strip: Strip, group_start: int) -> None:
     """Submit the gradient of each finished neighbour's u: the sum of e v over its centres."""
-    errors = strip.scratch.token_values
     # Neighbours are numbered from the start of the left margin, so neighbour i is token i - reach.
     for neighbour in range(group_start, finished_neighbours_end(strip, group_start)):
-        gradient = zero_row(strip.weights)
-        for gap in range(strip.reach):
-            for direction, offset in _left_and_right(gap):
-                centre = neighbour - strip.reach - offset
-                if 0 <= centre < STRIP:
-                    error = errors[direction * STRIP + centre]
-                    gradient = add_multiple(gradient, error, strip.scratch.hidden, centre)
+        token = neighbour - strip.reach
+        gradient = by_blocks(strip.weights, partial(_neighbour_gradient, strip, token))
         submit_gradient(strip, first_neighbour_slot(strip) + neighbour, gradient)
+
+
+@inline
+def _neighbour_gradient(strip: Strip, token: int, columns: Columns) -> Vector:
+    errors = strip.scratch.token_values
+    gradient = zero_columns(columns)
+    for gap in range(strip.reach):
+        for direction, offset in _left_and_right(gap):
+            centre = token - offset
+            if 0 <= centre < STRIP:
+                error = errors[direction * STRIP + centre]
+                gradient = add_multiple(gradient, error, strip.scratch.hidden, centre, columns)
+    return gradient

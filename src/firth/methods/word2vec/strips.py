@@ -10,10 +10,12 @@ the loss. Its *error* is its label less its prediction, e = 0 - sigmoid(u_n . h)
 These are gradients of the log-likelihood, so a step adds them.
 
 All the tokens of a strip have the same negatives. So these sums are small matrix products, on rows
-that stay in the cache. A vector register holds 16 floats, its *lanes*. A strip is therefore handled
-in four *groups* of 16 tokens, with a lane for each token. `rounds` explains a strip's slots.
+that stay in the cache, and `_kernels/products.py` computes them in tiles. A vector register holds
+16 floats, its *lanes*. A strip is therefore handled in four *groups* of 16 tokens, with a lane for
+each token. `rounds` explains a strip's slots.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -24,17 +26,23 @@ from firth._compiler.numbers import greatest
 from firth._compiler.target import target
 from firth._kernels import bfloat16
 from firth._kernels.adagrad import adagrad_step
+from firth._kernels.columns import (
+    Columns,
+    all_columns,
+    copy_row,
+    load_columns,
+    prefetch_columns,
+)
 from firth._kernels.functions import log, logistic
+from firth._kernels.products import Start, multiply
 from firth._kernels.rows import LANES, Rows
 from firth._kernels.vectors import (
     Vector,
-    add_multiple,
     all_lanes,
     floats_of,
     fma,
     load,
     load_lanes,
-    prefetch_row,
     store,
     store_lanes,
     transpose_square,
@@ -54,6 +62,7 @@ class Scratch(NamedTuple):
 
     hidden: Rows  # The tokens' hidden vectors.
     hidden_transposed: Floats  # Those of one group: for each dimension, a lane for each token.
+    hidden_gradients: Rows  # Those of one group. Only skip-gram uses them.
     negatives: Rows  # A copy of the negatives' output vectors.
     negative_gradients: Rows
     negative_errors: Floats  # For each negative, a lane for each token of one group.
@@ -91,6 +100,10 @@ def load_slot(strip: Strip, slot: int) -> Vector:
     return load(strip.weights, strip.slot_rows[slot])
 
 
+def copy_slot(strip: Strip, slot: int, rows: Rows, row: int) -> None:
+    copy_row(strip.weights, strip.slot_rows[slot], rows, row)
+
+
 @inline
 def submit_gradient(strip: Strip, slot: int, gradient: Vector) -> None:
     """Apply a slot's finished gradient, or leave it in the buffer if other slots read its row."""
@@ -110,20 +123,27 @@ def finished_neighbours_end(strip: Strip, group_start: int) -> int:
     return group_start + GROUP + 2 * strip.reach * is_last
 
 
-def prefetch_slot(strip: Strip, slot: int) -> None:
-    """Start to fetch a slot's row, and its entry in the buffer, into this core's cache."""
-    prefetch_row(strip.weights, strip.slot_rows[slot])
-    # Another core may still hold the entry, from summing the last round. A slot without an entry
-    # fetches the first one, which is cheaper than a branch.
-    entry = greatest(strip.slot_entries[slot], 0)
-    bfloat16.prefetch_vector(strip.buffer[entry], strip.weights, True)
-
-
-def prefetch_for_next_group(strip: Strip, slot: int, group_start: int) -> None:
-    """Prefetch the slot that matches this one in the next group, which may be the next strip's."""
+def _in_next_group(strip: Strip, slot: int, group_start: int) -> int:
+    """Return the slot that matches this one in the next group, which may be the next strip's."""
     gap_between_strips = slots_in_strip(strip.negatives, strip.reach) - STRIP
     # The condition is multiplied in, to avoid a branch.
-    prefetch_slot(strip, slot + GROUP + gap_between_strips * (group_start == _LAST_GROUP))
+    return slot + GROUP + gap_between_strips * (group_start == _LAST_GROUP)
+
+
+def _prefetch_entry(strip: Strip, slot: int) -> None:
+    """Start to fetch a slot's entry in the buffer, which another core may hold from last round."""
+    # A slot without an entry fetches the first one, which is cheaper than a branch.
+    entry = greatest(strip.slot_entries[slot], 0)
+    bfloat16.prefetch_columns(strip.buffer[entry], all_columns(strip.weights), to_write=True)
+
+
+def prefetch_entry_for_next_group(strip: Strip, slot: int, group_start: int) -> None:
+    _prefetch_entry(strip, _in_next_group(strip, slot, group_start))
+
+
+def newest_neighbour_slot(strip: Strip, token: int) -> int:
+    """Return the slot of the rightmost neighbour of a token, which no earlier token reads."""
+    return first_neighbour_slot(strip) + 2 * strip.reach + token
 
 
 @inline
@@ -134,7 +154,7 @@ def start_strip(strip: Strip) -> None:
     for slot in range(slot_count + GROUP, 2 * slot_count + GROUP):
         prefetch(floats_of(strip.weights, strip.slot_rows[slot]), 0)
     for negative in range(strip.negatives):
-        store(strip.scratch.negatives, negative, load_slot(strip, STRIP + negative))
+        copy_slot(strip, STRIP + negative, strip.scratch.negatives, negative)
         store(strip.scratch.negative_gradients, negative, zero_row(strip.weights))
 
 
@@ -191,34 +211,51 @@ def score_negatives(strip: Strip, hidden: Rows, predictions: Vector) -> Vector:
     return losses * weights
 
 
-@inline
-def add_negatives_to_gradient(strip: Strip, lane: int, gradient: Vector) -> Vector:
-    """Return the gradient of one token's hidden vector, plus e u_n for every negative."""
-    for start in range(0, strip.negatives, NEGATIVES_AT_ONCE):
-        errors = strip.scratch.negative_errors[start * GROUP + lane :]
-        negatives = strip.scratch.negatives[start:]
-        for index in tuple(range(NEGATIVES_AT_ONCE)):
-            gradient = add_multiple(gradient, errors[index * GROUP], negatives, index)
-    return gradient
+def find_hidden_gradients(strip: Strip, group_start: int, start: Start, out: Rows) -> None:
+    """Store the gradient of each of a group's hidden vectors: `start`, plus every e u_n."""
+    scratch = strip.scratch
+
+    def start_tile(lane: int, columns: Columns) -> Vector:
+        # The products leave the memory idle, so each tile fetches a little for the next group.
+        token = group_start + lane
+        for slot in (token, newest_neighbour_slot(strip, token)):
+            row = strip.slot_rows[_in_next_group(strip, slot, group_start)]
+            prefetch_columns(strip.weights, row, columns)
+        return start(lane, columns)
+
+    multiply(
+        out=out,
+        count=GROUP,
+        start=start_tile,
+        factor=lambda lane, negative: scratch.negative_errors[negative * GROUP + lane],
+        rows=scratch.negatives,
+        terms=strip.negatives,
+    )
+
+
+def _gradient_so_far(strip: Strip, negative: int, columns: Columns) -> Vector:
+    """Return some columns of a negative's gradient, and prefetch for the next strip's negative."""
+    next_strip = slots_in_strip(strip.negatives, strip.reach)
+    prefetch_columns(strip.weights, strip.slot_rows[next_strip + STRIP + negative], columns)
+    return load_columns(strip.scratch.negative_gradients, negative, columns)
 
 
 @inline
 def accumulate_negative_gradients(strip: Strip, group_start: int, hidden: Rows) -> None:
     """Add e h to each negative's gradient, for a group's tokens. The last group submits them."""
-    gradients = strip.scratch.negative_gradients
-    # With four lanes, one row takes nearly every register, and unrolling would spill it.
-    at_once = GROUP if target().lanes > 4 else 1
-    for negative in range(strip.negatives):
-        errors = strip.scratch.negative_errors[negative * GROUP :]
-        gradient = load(gradients, negative)
-        for first_lane in range(0, GROUP, at_once):
-            for offset in tuple(range(at_once)):
-                lane = first_lane + offset
-                gradient = add_multiple(gradient, errors[lane], hidden, lane)
-        if group_start < _LAST_GROUP:
-            store(gradients, negative, gradient)
-            if group_start == _LAST_GROUP - GROUP:
-                next_strip = slots_in_strip(strip.negatives, strip.reach)
-                prefetch_slot(strip, next_strip + STRIP + negative)
-        else:
-            submit_gradient(strip, STRIP + negative, gradient)
+    gradients, errors = strip.scratch.negative_gradients, strip.scratch.negative_errors
+    multiply(
+        out=gradients,
+        count=strip.negatives,
+        start=partial(_gradient_so_far, strip),
+        factor=lambda negative, lane: errors[negative * GROUP + lane],
+        rows=hidden,
+        terms=GROUP,
+    )
+    if group_start == _LAST_GROUP - GROUP:
+        next_strip = slots_in_strip(strip.negatives, strip.reach)
+        for negative in range(strip.negatives):
+            _prefetch_entry(strip, next_strip + STRIP + negative)
+    elif group_start == _LAST_GROUP:
+        for negative in range(strip.negatives):
+            submit_gradient(strip, STRIP + negative, load(gradients, negative))
