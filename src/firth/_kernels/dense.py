@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 from firth._compiler.kernel import Kernel, inline
 from firth._compiler.numbers import double, root
 from firth._kernels import functions
+from firth._kernels.chunks import load_vector, store_vector
+from firth._kernels.columns import Columns, zero_columns
+from firth._kernels.products import TILE_ROWS, tile_width
 from firth._kernels.rows import LANES
 from firth._kernels.vectors import all_lanes, fma, load_lanes, store_lanes, total
 from firth._runtime.arrays import Floats
@@ -21,7 +24,6 @@ from firth._runtime.threads import ThreadPool
 Doubles = NDArray[np.float64]
 Block = Callable[[slice], Floats]  # Returns some rows of a tall matrix, which is never held whole.
 
-_TILE_ROWS = 4  # Rows of a product that are summed at once, each in a register.
 _BLOCK_ROWS = 512  # Sums within a block are float32, and across blocks float64.
 _MOST_SWEEPS = 30
 _ROWS_PER_CALL = 128  # A sweep is cut into short calls, so that Ctrl-C need not wait.
@@ -39,26 +41,28 @@ def _padded(matrix: NDArray[Any], row_multiple: int, column_multiple: int) -> Fl
     return padded
 
 
-def product(left: NDArray[Any], right: NDArray[Any]) -> Floats:
-    """Return `left @ right` in float32."""
-    padded_left, padded_right = _padded(left, _TILE_ROWS, 1), _padded(right, 1, LANES)
-    out = np.empty((len(padded_left), padded_right.shape[1]), np.float32)
-    _multiply(padded_left, padded_right, out)
+def product(left: NDArray[Any], right: NDArray[Any], upper_half: bool = False) -> Floats:
+    """Return `left @ right` in float32. With `upper_half`, what is below the diagonal may be 0."""
+    padded_left, padded_right = _padded(left, TILE_ROWS, 1), _padded(right, 1, tile_width())
+    out = np.zeros((len(padded_left), padded_right.shape[1]), np.float32)
+    _multiply(padded_left, padded_right, out, int(upper_half))
     return out[: len(left), : right.shape[1]]
 
 
 @Kernel
-def _multiply(left: Floats, right: Floats, out: Floats) -> None:
-    """Set `out` to `left @ right`, in tiles of 4 rows by 16 columns."""
+def _multiply(left: Floats, right: Floats, out: Floats, upper_half: int) -> None:
+    """Set `out` to `left @ right`, in tiles as `products.py` explains."""
     rows, columns = out.shape
-    for column in range(0, columns, LANES):
-        for row in range(0, rows, _TILE_ROWS):
-            sums = [all_lanes(0)] * _TILE_ROWS
+    width = tile_width()
+    for column in range(0, columns, width):
+        last_row = min(rows, column + width) if upper_half else rows
+        for row in range(0, last_row, TILE_ROWS):
+            sums = [zero_columns(Columns(column, width))] * TILE_ROWS
             for inner in range(len(right)):
-                lanes = load_lanes(right[inner], column)
-                sums = [fma(left[row + i, inner], lanes, sums[i]) for i in range(_TILE_ROWS)]
+                vector = load_vector(right[inner], column, width)
+                sums = [fma(left[row + i, inner], vector, sums[i]) for i in range(TILE_ROWS)]
             for i, row_sums in enumerate(sums):
-                store_lanes(out[row + i], column, row_sums)
+                store_vector(out[row + i], column, row_sums)
 
 
 def blocks(rows: int) -> list[slice]:
@@ -71,10 +75,11 @@ def gram(pool: ThreadPool, block: Block, rows: int) -> Doubles:
 
     def gram_of_block(block_rows: slice) -> Doubles:
         values = block(block_rows)
-        return product(values.T, values).astype(np.float64)
+        return product(values.T, values, upper_half=True).astype(np.float64)
 
     parts = pool.map(gram_of_block, blocks(rows), 2 * pool.size)
-    return sum(parts, start=next(parts))
+    upper = np.triu(sum(parts, start=next(parts)))
+    return upper + np.triu(upper, 1).T
 
 
 def transform(pool: ThreadPool, block: Block, matrix: NDArray[Any], out: Floats) -> Floats:
