@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 from measure import fastest_of, print_heading, print_row
-from setups import SETTINGS, corpus_parser, trainer_on
-from threadpoolctl import threadpool_limits
+from setups import SETTINGS, TRIALS, corpus_parser, trainer_on
 
 import firth
+from firth._compiler.kernel import Kernel
+from firth._compiler.target import target
+from firth._kernels.rows import LANES
+from firth._kernels.vectors import fma, load_lanes, store_lanes
 from firth._runtime import machine
 from firth._runtime.options import ResourceOptions
 from firth.methods.choice import choose
@@ -61,12 +64,26 @@ def work_in_epoch(corpus, trainer, method, dim):
     return Work(vector_operations * columns * FLOPS_PER_COLUMN, rows * columns * BYTES_PER_COLUMN)
 
 
+@Kernel
+def multiply_and_add(lanes, repeats):
+    """Run independent chains of multiply-adds, which touch no memory, and store their sum."""
+    factor = load_lanes(lanes, 0)
+    chains = [factor + chain for chain in range(chain_count())]
+    for _ in range(repeats):
+        chains = [fma(factor, factor, chain) for chain in chains]
+    store_lanes(lanes, 0, sum(chains[1:], chains[0]))
+
+
+def chain_count():
+    """Return enough chains of 16 lanes to fill three quarters of the vector registers."""
+    return {4: 6, 8: 6, 16: 24}[target().lanes]
+
+
 def peak_of_one_core():
-    """Return the work a second of BLAS's matrix product, and of adding to a very large array."""
-    side = 2000
-    square = np.ones((side, side), np.float32)
-    with threadpool_limits(1):
-        flops = 2 * side**3 / fastest_of(5, np.matmul, square, square)
+    """Return the work a second of bare multiply-adds, and of adding to a very large array."""
+    repeats = 50_000_000
+    seconds = fastest_of(5, multiply_and_add, np.zeros(LANES, np.float32), repeats)
+    flops = repeats * chain_count() * LANES * FLOPS_PER_COLUMN / seconds
     large = np.ones(100_000_000, np.float32)
     bandwidth = 2 * large.nbytes / fastest_of(3, np.add, large, 1, out=large)
     return Work(flops, bandwidth)
@@ -84,14 +101,14 @@ def print_scaling(corpus):
         "Row traffic / memory bandwidth",
     )
     thread_counts = [threads for threads in THREAD_COUNTS if threads <= machine.cores()]
-    for method in SETTINGS:
+    for method, dim in TRIALS:
         seconds = {}
         for threads in thread_counts:
-            seconds[threads], trainer = epoch_seconds(corpus, method, threads=threads)
-            work = work_in_epoch(corpus, trainer, method, SETTINGS[method]["dim"])
+            seconds[threads], trainer = epoch_seconds(corpus, method, dim=dim, threads=threads)
+            work = work_in_epoch(corpus, trainer, method, dim)
             core_seconds = seconds[threads] * threads
             print_row(
-                method,
+                f"{method}, d {dim}",
                 threads,
                 f"{trainer.work_per_epoch / seconds[threads] / 1e6:.1f}M {trainer.unit}/s",
                 f"{seconds[1] / seconds[threads]:.2f}",
