@@ -8,16 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from measure import median, print_heading, print_row, run
-from setups import SETTINGS, corpus_parser, train_arguments, work_folder
+from setups import SETTINGS, TRIALS, WARM_UP, corpus_parser, train_arguments, work_folder
 
 ROOT = Path(__file__).parents[1]
-# The release 0.1.0 compiles with Numba, which has switches of its own.
-AVX2_ENVIRONMENT = [
-    "FIRTH_CPU=avx2",
-    "NUMBA_CPU_NAME=haswell",
-    "NUMBA_CPU_FEATURES=+avx,+avx2,+fma,+bmi,+bmi2,+f16c,+lzcnt,+movbe,+popcnt,+sse4.2,+cx16",
-]
-WARM_UP = ["--max-tokens", 200_000]
 
 
 class Version(NamedTuple):
@@ -38,7 +31,7 @@ def old_and_new(commit, work, avx2=False):
     new_folder.mkdir(exist_ok=True)
 
     def command(source):
-        switches = AVX2_ENVIRONMENT if avx2 else []
+        switches = ["FIRTH_CPU=avx2"] if avx2 else []
         return ["env", *switches, f"PYTHONPATH={source}", sys.executable, "-m", "firth"]
 
     old = Version(command(old_folder / "src"), old_folder)
@@ -55,7 +48,11 @@ def jobs_in(folder, args):
     def encode(corpus):
         return ["encode", corpus, "-o", folder / "ids", "--overwrite"]
 
-    jobs = {method: train(args.corpus, method=method, **SETTINGS[method]) for method in SETTINGS}
+    jobs = {
+        f"{method}-{dim}": train(args.corpus, method=method, **SETTINGS[method] | {"dim": dim})
+        for method, dim in TRIALS
+    }
+    jobs |= {f"default-{dim}": train(args.corpus, dim=dim) for dim in (100, 300)}
     jobs["svd"] = train(args.corpus, method="svd")
     jobs["similar"] = ["similar", folder / "model", "the"]
     jobs["encode"] = encode(args.corpus)
@@ -81,8 +78,8 @@ def warm_up(version, name, args, log):
 
 def commit_parser(description):
     parser = corpus_parser(description)
-    parser.add_argument("--commit", default="3904d5d", help="by default, the release 0.1.0")
-    parser.add_argument("--runs", type=int, default=3, help="the median of so many counts")
+    parser.add_argument("--commit", default="64539b7", help="by default, the last release")
+    parser.add_argument("--runs", type=int, default=5, help="the median of so many counts")
     return parser
 
 

@@ -1,15 +1,16 @@
-"""Compare firth with each peer at the same settings, timing whole processes.
+"""Compare firth with each peer at the same settings, timing whole processes in turns.
 
 It also measures what a second thread gains, what resuming costs, and how long a query takes.
 """
 
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from measure import FIRTH, median, print_heading, print_row, run
 from peers import run_peer
 from scoring import as_model, centre_and_sum, score_cells, score_headings, set_paths
-from setups import SETTINGS, corpus_parser, train_arguments, work_folder
+from setups import SETTINGS, TRIALS, WARM_UP, corpus_parser, train_arguments, work_folder
 
 import firth
 
@@ -29,38 +30,52 @@ def train(corpus, method, threads, work):
 
 
 def peers_of(method, args):
-    if args.no_peers:
-        return []
-    if method != "glove":
-        return [f"gensim-{method}"]
-    peers = []
-    if args.stanford:
-        peers.append("stanford-50")
-    if args.pip_glove:
-        peers.append("pip-glove")
+    """Return the name of each peer of a method, with the path of its program if it needs one."""
+    if method == "glove":
+        peers = {"stanford": args.stanford} if args.stanford else {}
+        return peers | ({"pip-glove": None} if args.pip_glove else {})
+    peers = {} if args.no_gensim else {f"gensim-{method}": None}
+    if method == "skipgram" and args.pword2vec:
+        peers["pword2vec"] = args.pword2vec
     return peers
 
 
 def compare_with_peers(args, work):
     sets = set_paths(args)
     print_heading("Trainer", "Seconds", "Times firth's", "Peak MB", *score_headings(sets), "Cost")
-    for method in SETTINGS:
-        cost = median([train(args.corpus, method, args.threads, work) for _ in range(args.runs)])
-        model = firth.load(model_folder(method, work))
-        costs = [f"{cost.seconds:.1f}", "", f"{cost.megabytes:.0f}"]
+    for method, dim in TRIALS:
+        peers = peers_of(method, args)
+        if not peers or (args.only and f"{method}-{dim}" not in args.only):
+            continue
+        command = train_command(args.corpus, model_folder(method, work), method, args.threads)
+        command += ["--dim", dim]
+        run([*command, *WARM_UP], work / "firth.log")
+        costs, peer_runs = [], {name: [] for name in peers}
+        for _ in range(args.runs):
+            costs.append(run(command, work / "firth.log"))
+            for name, program in peers.items():
+                folder = work / name
+                shutil.rmtree(folder, ignore_errors=True)  # Or the last result would be reused.
+                result = run_peer(name, args.corpus, folder, args.threads, dim=dim, program=program)
+                peer_runs[name].append(result)
+
+        model, cost = firth.load(model_folder(method, work)), median(costs)
+        cells = [f"{cost.seconds:.1f}", "", f"{cost.megabytes:.0f}", *score_cells([model], sets)]
         loss = f"{model.losses[-1]:.4f}" if method == "glove" else ""
-        print_row(f"**firth {method}**", *costs, *score_cells([model], sets), loss)
-        for name in peers_of(method, args):
-            peer = run_peer(name, args.corpus, work / name, args.threads, stanford=args.stanford)
-            print_peer_rows(name, peer, cost.seconds, model.words, sets)
+        print_row(f"**firth {method}, d {dim}**", *cells, loss)
+        for name, results in peer_runs.items():
+            print_peer_rows(name, results, costs, model.words, sets)
 
 
-def print_peer_rows(name, peer, firth_seconds, firth_words, sets):
-    seconds, megabytes = peer.cost
-    costs = [f"{seconds:.0f}", f"{seconds / firth_seconds:.1f}", f"{megabytes:.0f}"]
+def print_peer_rows(name, results, firth_costs, firth_words, sets):
+    """Print a peer's median time, the median of its ratios to firth's, and its last scores."""
+    seconds, megabytes = median([result.cost for result in results])
+    turns = zip(results, firth_costs, strict=True)
+    ratio = median([result.cost.seconds / cost.seconds for result, cost in turns])
+    peer = results[-1]
     model = as_model(peer.words, peer.vectors, firth_words)
-    loss = f"{peer.loss:.4f}" if peer.loss else ""
-    print_row(name, *costs, *score_cells([model], sets), loss)
+    costs = [f"{seconds:.0f}", f"{ratio:.1f}", f"{megabytes:.0f}"]
+    print_row(name, *costs, *score_cells([model], sets), f"{peer.loss:.4f}" if peer.loss else "")
     if peer.contexts is not None:
         summed = as_model(peer.words, centre_and_sum(peer.vectors, peer.contexts), firth_words)
         print_row("the same, centred and summed", "", "", "", *score_cells([summed], sets), "")
@@ -119,13 +134,16 @@ def main():
         "--stanford", type=Path, help="a folder with Stanford GloVe's four programs"
     )
     parser.add_argument("--pip-glove", action="store_true", help="also run bicleaner-ai-glove")
-    parser.add_argument("--no-peers", action="store_true")
-    parser.add_argument("--runs", type=int, default=3, help="of firth; the median counts")
+    parser.add_argument("--pword2vec", type=Path, help="Intel's pWord2Vec, built with MKL")
+    parser.add_argument("--no-gensim", action="store_true")
+    parser.add_argument("--only", nargs="*", help="run only these peers' rows, as in cbow-300")
+    parser.add_argument("--runs", type=int, default=5, help="how many turns; the median counts")
     args = parser.parse_args()
     work = work_folder(args)
     compare_with_peers(args, work)
-    compare_with_one_thread(args, work)
-    time_resuming_and_a_query(args, work)
+    if not args.only:
+        compare_with_one_thread(args, work)
+        time_resuming_and_a_query(args, work)
 
 
 if __name__ == "__main__":

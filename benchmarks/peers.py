@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from measure import Cost, run
 
+import firth
+
 PEER_DIM = 100  # The default of gensim and of fastText.
 
 
@@ -20,21 +22,19 @@ class PeerResult(NamedTuple):
     loss: float | None
 
 
-def run_peer(
-    name, corpus, folder: Path, threads, seed=1, stanford=None, dim=PEER_DIM
-) -> PeerResult:
+def run_peer(name, corpus, folder: Path, threads, seed=1, dim=PEER_DIM, program=None) -> PeerResult:
     """Run a peer, unless it has already run in `folder`.
 
-    The name is "stanford-DIM", with the folder of its programs in `stanford`, or one that
-    `peer_process.py` knows.
+    The name is one that `peer_process.py` knows, or "pword2vec" with the path of its `program`, or
+    "stanford" with that of the folder of its programs.
     """
-    is_stanford = name.startswith("stanford")
     cost_file = folder / "cost.json"
     if not cost_file.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        if is_stanford:
-            dim = int(name.removeprefix("stanford-"))
-            cost = _run_stanford(stanford, dim, corpus, folder, threads)
+        if name == "stanford":
+            cost = _run_stanford(program, dim, corpus, folder, threads)
+        elif name == "pword2vec":
+            cost = _run_pword2vec(program, dim, corpus, folder, threads)
         else:
             script = Path(__file__).with_name("peer_process.py")
             command = [sys.executable, script, name, corpus, folder, threads, seed, dim]
@@ -42,12 +42,23 @@ def run_peer(
         cost_file.write_text(json.dumps(cost))
 
     cost = Cost(*json.loads(cost_file.read_text()))
-    if is_stanford:
+    if name == "stanford":
         return _read_stanford(folder, cost)
+    if name == "pword2vec":
+        model = firth.load(folder / "vectors.bin")
+        return PeerResult(cost, model.words, model.matrix, contexts=None, loss=None)
     arrays = np.load(folder / "vectors.npz")
     words = json.loads((folder / "words.json").read_text())
     contexts = None if name == "pip-glove" else arrays["contexts"]
     return PeerResult(cost, words, arrays["vectors"], contexts, loss=None)
+
+
+def _run_pword2vec(program: Path, dim, corpus, folder, threads) -> Cost:
+    """Run Intel's pWord2Vec, whose other defaults are gensim's."""
+    # It has threads of its own, so MKL must start none. Its authors advise a batch of one window.
+    command = ["env", "MKL_THREADING_LAYER=sequential", program, "-batch-size", 11]
+    command += ["-train", corpus, "-output", folder / "vectors.bin", "-binary", 1]
+    return run([*command, "-size", dim, "-threads", threads], folder / "log")
 
 
 def _run_stanford(programs: Path, dim, corpus, folder, threads) -> Cost:
