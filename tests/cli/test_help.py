@@ -44,7 +44,7 @@ def test_a_misspelt_command_is_refused(cli):
 def test_the_options_that_matter_come_first(cli):
     sections = sections_of(cli("regress", "--help", code=0).out)
     assert list(sections)[:3] == ["Examples", "Arguments", "Options"]
-    assert flags_in(sections["Options"])[:4] == ["--words", "--output", "--by", "--adjust"]
+    assert flags_in(sections["Options"])[:4] == ["--words", "--top", "--output", "--by"]
     assert re.search(r"--keep-case +Do not", sections["Words"])
 
 

@@ -27,7 +27,7 @@ def test_help_shows_each_option_with_its_type_and_default(job):
 
 def test_ordinary_parameters_come_before_the_options(model):
     parameters = inspect.signature(firth.search).parameters
-    assert list(parameters)[:6] == ["model", "corpus", "query", "like", "topn", "encoding"]
+    assert list(parameters)[:6] == ["model", "corpus", "query", "like", "topn", "rank_by"]
     assert parameters["topn"].default == 10
     assert list(inspect.signature(model.embed).parameters)[:2] == ["texts", "encoding"]
 

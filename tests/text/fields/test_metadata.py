@@ -207,7 +207,7 @@ def test_slicing_by_a_field_is_comparing_the_slices(capsys):
     ):
         with pytest.raises(InputError, match=message):
             firth.compare("encoded", by=by)
-    with pytest.raises(SettingsError, match="2 names for 4 sides"):
+    with pytest.raises(SettingsError, match="2 names for 3 sides"):
         firth.compare("encoded", by="year/25", labels="a,b")
 
 
