@@ -184,6 +184,7 @@ def test_the_navigation_lists_every_page_once():
     assert sorted(pages_in(settings["project"]["nav"])) == sorted(DOCS.rglob("*.md"))
 
 
+@pytest.mark.slow
 def test_the_demo_can_be_run_twice(cli):
     for _ in range(2):
         assert "freedom" in cli("demo", code=0).out

@@ -32,7 +32,7 @@ def small():
     return firth.train(topic_lines(300), **SMALL)
 
 
-@pytest.mark.parametrize("cpu", ["native", "avx2", "sse2"])
+@pytest.mark.parametrize("cpu", ["native", "avx2", pytest.param("sse2", marks=pytest.mark.slow)])
 def test_the_doctor_finds_the_same_bytes_for_every_cpu(cpu):
     if cpu != "native" and (not target().is_x86 or target().instructions in (cpu, "sse2")):
         pytest.skip("this CPU has no such narrower set of instructions")

@@ -111,6 +111,7 @@ def kill_a_worker_after_the_first_epoch(epoch):
         next(filter(is_actor, descendants)).kill()
 
 
+@pytest.mark.slow
 def test_glove_has_one_machine_s_bytes_though_a_worker_dies(cluster, text):
     Path("line.txt").write_text(" ".join(zipf_lines(3000, 2000, seed=1)))
     Path("more.csv").write_text("text\nw1 w2\nw3 w1")
@@ -129,6 +130,7 @@ def test_glove_has_one_machine_s_bytes_though_a_worker_dies(cluster, text):
     assert on_cluster.settings == on_one_machine.settings
 
 
+@pytest.mark.slow
 def test_workers_are_placed_on_the_nodes_in_turn(cluster):
     class Locator:
         def node(self):
@@ -174,6 +176,7 @@ def test_a_corpus_on_s3(cluster, mock_s3, text):
     assert firth.vocab("s3://corpora/*/*.txt") == firth.vocab(text)
 
 
+@pytest.mark.slow
 def test_a_node_that_cannot_serve_is_named(cluster, no_actors, text, monkeypatch):
     with open(text) as file:
         path_in_this_process_only = f"/dev/fd/{file.fileno()}"
@@ -186,6 +189,7 @@ def test_a_node_that_cannot_serve_is_named(cluster, no_actors, text, monkeypatch
     assert not ray.is_initialized()
 
 
+@pytest.mark.slow
 def test_the_workers_of_a_node_share_its_memory(cluster, no_actors, text, monkeypatch):
     def stop_and_tell_memory(job, corpus, resources, actors):
         raise KeyError(resources.memory)
@@ -334,7 +338,7 @@ def test_the_manual_s_lines_start_a_cluster_with_a_token_and_tls(fresh_machine, 
     assert not list(uploads)
 
 
-@pytest.mark.parametrize("port_is_open", [False, True])
+@pytest.mark.parametrize("port_is_open", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_an_unreachable_cluster_is_an_error(topics, port_is_open):
     with socket.socket() as server:
         server.bind(("127.0.0.1", 0))

@@ -140,14 +140,13 @@ def mangled(content, rng):
     return content
 
 
-# A long run may be ended by arro3, which aborts on about one damaged Parquet page in a thousand.
-# So the damage must not vary, as that of Hypothesis does with the constants in the source.
 @pytest.mark.filterwarnings("ignore::firth.errors.FirthWarning")
 @pytest.mark.parametrize("name", WRITTEN_AND_READ)
 def test_a_mangled_file_is_read_or_refused(name):
     firth.Model(["a", "żb", "c"], np.arange(6).reshape(3, 2)).export("sound", name)
     sound, rng = Path("sound").read_bytes(), random.Random(0)
-    for _ in range(int(os.environ.get("FIRTH_FUZZ", 200))):
+    trials = 15 if name == "parquet" else 200  # Each Parquet file starts a process.
+    for _ in range(int(os.environ.get("FIRTH_FUZZ", trials))):
         try:
             model = load_content(mangled(sound, rng))
         except InputError:

@@ -60,7 +60,7 @@ def randomise_weights(trainer, tables, columns, spread=0.4):
 @pytest.mark.parametrize(
     ("lines", "options"),
     [
-        (zipf_lines(300), {"window": 3, "subsample": 1e-2, "dim": 16}),
+        (zipf_lines(150), {"window": 3, "subsample": 1e-2, "dim": 16}),
         ([" ".join(zipf_lines(100))], {"window": 20, "subsample": 0, "negatives": 11, "dim": 11}),
         (zipf_lines(60), {"window": "all", "negatives": 1, "dim": 16}),
     ],

@@ -92,7 +92,13 @@ def test_resume_starts_afresh_and_accepts_its_own_finished_model():
 
 
 @pytest.mark.parametrize(
-    "stop_signal", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
+    "stop_signal",
+    [
+        signal.SIGKILL,
+        signal.SIGINT,
+        pytest.param(signal.SIGTERM, marks=pytest.mark.slow),
+        pytest.param(signal.SIGHUP, marks=pytest.mark.slow),
+    ],
 )
 def test_a_real_run_is_killed_and_resumed(stop_signal):
     Path("text.txt").write_text("\n".join(zipf_lines(20_000)))

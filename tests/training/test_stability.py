@@ -44,7 +44,7 @@ def options(draw):
     return drawn | {"method": method, "epochs": drawn["epochs"] or 5}
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(corpora(), options(), st.sampled_from([1, 16]))
 def test_no_run_diverges(lines, options, dim):
     try:

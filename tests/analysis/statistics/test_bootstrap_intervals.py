@@ -30,7 +30,7 @@ def test_resamples_give_intervals(cli):
     assert firth.weat(model, ["a3", "a4"], ["b3", "b4"], ["a1", "once"], ["b1"]).low > 1
 
 
-@pytest.mark.parametrize("resamples", [3, 10, 50])
+@pytest.mark.parametrize("resamples", [3, 10, pytest.param(50, marks=pytest.mark.slow)])
 def test_intervals_cover_the_truth_95_times_in_100(resamples):
     random = np.random.RandomState(0)
     covered = []
