@@ -27,7 +27,8 @@ class CurvePoint:
         first: Its first date.
         last: Its last date.
         position: Where its uses lie between the mean use before the change, at 0, and the mean use
-            after it, at 1. The points of a word that did not change scatter round 0.5.
+            after it, at 1. Each document is measured against means that leave it out. So the
+            points of a faint change stay short of both ends, and with no change they are near 0.5.
         uses: How many uses it has.
     """
 

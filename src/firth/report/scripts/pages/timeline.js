@@ -107,7 +107,8 @@ function curveFigure(shift, { when, low, high, curve }) {
   const title = `How the use of ${quoted(word)} changed ${subject}`;
   const explanation =
     "“Earlier” is the average use before that date, and “later” the average use from then on. " +
-    "A step means a sudden change, and a slope a gradual one.";
+    "A step means a sudden change, and a slope a gradual one. The fainter the change, the " +
+    "nearer to the middle the dots lie.";
   const rows = [
     ["Word", "From", "To", "Uses", "Position (0 is the earlier use, 1 the later)"],
     ...curve.map(({ first, last, uses, position }) => [word, first, last, uses, position]),
