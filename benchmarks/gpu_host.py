@@ -1,8 +1,8 @@
 """Time the work that the host does to feed a GPU, with the launches left out. It needs no GPU."""
 
+import os
 from unittest import mock
 
-import torch
 from kernels import epoch_seconds
 from measure import print_heading, print_row
 from setups import corpus_parser
@@ -14,7 +14,8 @@ from firth.methods.word2vec.cuda import trainer
 def host_seconds(corpus, free_bytes):
     """Return the seconds of an epoch, on a device that has so much room for the corpus."""
     with (
-        mock.patch.object(trainer, "find_gpu", return_value=torch.device("cpu")),
+        # With this, firth keeps the device's tensors in this machine's memory.
+        mock.patch.dict(os.environ, TRITON_INTERPRET="1"),
         mock.patch.object(trainer, "capture_graph", return_value=lambda: None),
         mock.patch.object(trainer, "free_memory", return_value=free_bytes),
     ):
