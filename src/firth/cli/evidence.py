@@ -36,6 +36,7 @@ from firth.config.signatures import options_in
 
 if TYPE_CHECKING:
     from firth.analysis.change.regression import Effect, Regression
+    from firth.analysis.change.timeline.results import Shift
     from firth.text.quoting.concordance import Passage
 
 _WIDTH_IN_A_TERMINAL = 45  # Characters on each side of the word.
@@ -170,7 +171,7 @@ def _print_effects(result: "Regression", listed: list["Effect"]) -> None:
     explained = [effect for effect in listed if effect.significant] or listed[:1]
     for effect in explained[:_EXPLAINED_IN_A_SCREEN] if result.is_screen else explained:
         write("")
-        _print_groups(effect)
+        print_usage(effect)
 
 
 def _effect_row(effect: "Effect") -> list[str]:
@@ -188,12 +189,12 @@ def _effect_row(effect: "Effect") -> list[str]:
     ]
 
 
-def _print_groups(effect: "Effect") -> None:
-    """Show how each group uses the word: its nearest words there, and some passages."""
+def print_usage(finding: "Effect | Shift") -> None:
+    """Show how each group, or each side of a date, uses the word: its nearest words there, and some passages."""
     rows = []
-    for group, neighbours in effect.neighbours.items():
-        rows.append((effect.word, group, f"near {', '.join(map(str, neighbours))}"))
-        for passage in effect.passages:
+    for group, neighbours in finding.neighbours.items():
+        rows.append((finding.word, group, f"near {', '.join(map(str, neighbours))}"))
+        for passage in finding.passages:
             if passage.slice == group:
                 document = PurePath(passage.document).name
                 rows.append(("", "", f'"{_in_context(passage, 0)}" ({document})'))

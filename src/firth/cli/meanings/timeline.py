@@ -1,6 +1,5 @@
 """The command `timeline`."""
 
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any
 
 import firth
@@ -8,6 +7,7 @@ from firth._io.messages import note
 from firth.analysis.change.timeline.dating import CONFIDENCE
 from firth.analysis.records import Records
 from firth.cli.comparison import percentile_cell
+from firth.cli.evidence import print_usage
 from firth.cli.options import (
     AsCsv,
     AsJson,
@@ -116,7 +116,7 @@ def _print_shifts(result: "Timeline", top: int | None) -> None:
         for shift in listed:
             if shift.significant:
                 write("")
-                _print_sides(shift)
+                print_usage(shift)
 
 
 def _shift_row(shift: "Shift") -> list[str]:
@@ -134,18 +134,6 @@ def _shift_row(shift: "Shift") -> list[str]:
         percentile_cell(shift.percentile),
         shift.verdict,
     ]
-
-
-def _print_sides(shift: "Shift") -> None:
-    """Show how the word is used before and after: its nearest words, and some passages."""
-    rows = []
-    for side, neighbours in shift.neighbours.items():
-        rows.append((shift.word, side, f"near {_listed(neighbours)}"))
-        for passage in shift.passages:
-            if passage.slice == side:
-                quotation = f"{passage.before}[{passage.match}]{passage.after}"
-                rows.append(("", "", f'"{quotation}" ({PurePath(passage.document).name})'))
-    print_table(rows, "<<<")
 
 
 def _listed(words: list[Any]) -> str:
