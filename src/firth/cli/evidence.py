@@ -190,7 +190,7 @@ def _effect_row(effect: "Effect") -> list[str]:
 
 
 def print_usage(finding: "Effect | Shift") -> None:
-    """Show how each group, or each side of a date, uses the word: its nearest words there, and some passages."""
+    """Show a word's nearest words and some passages in each group, or on each side of a date."""
     rows = []
     for group, neighbours in finding.neighbours.items():
         rows.append((finding.word, group, f"near {', '.join(map(str, neighbours))}"))
