@@ -25,11 +25,13 @@ from firth.text.words.segmenter import needs_segmenting, segmented
 from firth.text.words.tokenizer import Tokenizer
 
 LONGEST_TOKEN = 1_000_000  # Bytes.
-_BATCH = 1 << 18  # Small enough for the scanner's scratch to stay in cache.
+_BATCH = 1 << 18  # Bytes of text, or tokens.
+# Bytes. The helper thread must wait for Python's lock after each kernel, so its tasks are long.
+_LONGEST_SCAN = 1 << 21
 _LONGEST_LINK = 1 << 16  # Bytes.
 # The byte 255 ends a document, so like white space it is left out of this.
 _NOT_WHITE_SPACE = bytes(set(range(255)) - set(b" \t\n\r"))
-_SCANS_AHEAD = 4  # How many batches the helper thread may hold.
+_SCANS_AHEAD = 2  # How many scans the helper thread may hold.
 IDS_SHARE_OF_MEMORY = 0.25
 _BYTES_TO_GROW = 100  # For each distinct word, while its tables double.
 
@@ -88,7 +90,8 @@ class Encoder:
         self._tokenizer = tokenizer
         self._needs_segmenting = needs_segmenting
         self._word_bytes = bytes(set(range(255)) - set(tokenizer.separators.encode()))
-        self._pending_text = bytearray()
+        self._text_to_scan: list[bytes] = []  # Batches that end between words.
+        self._pending_text = bytearray()  # What follows them.
         self._pending_ids: list[int] = []
 
     @property
@@ -145,13 +148,12 @@ class Encoder:
                 refuse_nul(text, origin)
             self._pending_text += utf8
             if len(self._pending_text) >= _BATCH:
-                self._flush_whole_words(origin)
+                self._queue_whole_words(origin)
 
-    def _flush_whole_words(self, origin: str) -> None:
-        """Scan the pending text, but for a last word that the next block may go on with."""
-        text = bytes(
-            self._pending_text
-        )  # Unlike a bytearray, it is not copied if nothing is stripped.
+    def _queue_whole_words(self, origin: str) -> None:
+        """Queue the pending text, but for a last word that the next block may go on with."""
+        # Unlike a bytearray, this is not copied if nothing is stripped.
+        text = bytes(self._pending_text)
         whole = text.rstrip(_NOT_WHITE_SPACE)  # A number or a link may hold other separators.
         if len(text) - len(whole) > _LONGEST_LINK:
             whole = text.rstrip(self._word_bytes)
@@ -162,10 +164,22 @@ class Encoder:
                 "written so, segment it into words first, and pass --pretokenized."
             )
         self._pending_text = unfinished
+        self._text_to_scan.append(whole)
+        # Near the limit on tokens the scans get shorter, so that little is read in vain.
+        if sum(map(len, self._text_to_scan)) >= min(_LONGEST_SCAN, self._max_tokens - self.tokens):
+            self._start_scan()
+
+    def _take_text_to_scan(self) -> bytes:
+        text = b"".join(self._text_to_scan)
+        self._text_to_scan.clear()
+        return text
+
+    def _start_scan(self) -> None:
+        text = self._take_text_to_scan()
         if self._helper is None:
-            self._keep(self._piece_words.ids(self._scanner.scan(whole)))
+            self._keep(self._piece_words.ids(self._scanner.scan(text)))
         else:
-            self._scans.append(self._helper.submit(self._scanner.scan, whole))
+            self._scans.append(self._helper.submit(self._scanner.scan, text))
             self._await_scans(_SCANS_AHEAD)
 
     def _await_scans(self, most_left: int) -> None:
@@ -191,9 +205,10 @@ class Encoder:
 
     def _flush_text(self) -> None:
         self._await_scans(0)
-        if self._pending_text:
-            self._keep(self._piece_words.ids(self._scanner.scan(bytes(self._pending_text))))
+        if self._text_to_scan or self._pending_text:
+            text = self._take_text_to_scan() + self._pending_text
             self._pending_text.clear()
+            self._keep(self._piece_words.ids(self._scanner.scan(text)))
 
     def _flush_ids(self) -> None:
         if self._pending_ids:

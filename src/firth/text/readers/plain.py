@@ -13,7 +13,7 @@ from firth.text.readers.settings import ReaderSettings
 
 
 def read_text(file: Member, settings: ReaderSettings) -> Iterator[Document]:
-    text = as_text(file.stream, settings.reading.codec, "")
+    text = as_text(file.stream, settings.reading.codec, "\n")  # Line ends stay as they are.
     pieces = iter(lambda: text.read(blocks.BLOCK), "")
     yield read_prose(file.origin, pieces, settings)
 
