@@ -1,18 +1,16 @@
 """MediaWiki dumps, and what WikiExtractor makes of them."""
 
-import collections
 import html
 import itertools
 import re
-import signal
 from collections.abc import Iterator
-from typing import Any
 
 from firth._io.archives import Member
 from firth._io.decoding import as_text
 from firth._io.messages import warn
 from firth._runtime.extras import require_extra
 from firth._runtime.machine import cores
+from firth._runtime.processes import can_start_processes, map_in_processes
 from firth.text.documents import Document
 from firth.text.fields.cells import fields_of
 from firth.text.readers.settings import ReaderSettings
@@ -25,7 +23,6 @@ _UNREAD_NAMESPACES = ("-2", "6", "14")  # Media, files and categories, which eac
 _PAGE_PARTS = {"page": ("title", "ns", "id", "redirect"), "revision": ("timestamp", "text")}
 _BATCH_SIZE = 1 << 19  # Characters for a worker.
 _BATCHES_ALONE = 2  # A small dump is read before the workers would have started.
-_LEAVE_CTRL_C_TO_PARENT = signal.SIGINT, signal.SIG_IGN
 _DOC_ATTRIBUTE = re.compile(r'\s(id|title)="(.*?)"(?=\s\w+="|>)')
 _LONGEST_DOC_TAG = 2000
 
@@ -35,7 +32,8 @@ Page = dict[str, str]  # The texts of the `_PAGE_PARTS` that it has.
 def read_mediawiki(file: Member, settings: ReaderSettings) -> Iterator[Document]:
     """Read each article of a dump as a document."""
     dump = _DumpParser(file, settings.reading.encoding)
-    for pages, texts in _batches_with_prose(dump, settings.threads or cores()):
+    workers = (settings.threads or cores()) if can_start_processes() else 1
+    for pages, texts in _batches_with_prose(dump, workers):
         for page, text in zip(pages, texts, strict=True):
             origin = f"{file.origin}, page {page.get('title')}"
             if text is None:
@@ -52,42 +50,21 @@ def read_mediawiki(file: Member, settings: ReaderSettings) -> Iterator[Document]
 def _batches_with_prose(
     dump: "_DumpParser", workers: int
 ) -> Iterator[tuple[list[Page], list[str | None]]]:
-    """Yield batches of pages with the prose of each, in the dump's order.
-
-    Wikitext is parsed in other processes, as its parser holds Python's lock. Only a few batches
-    wait at a time, so memory is bounded.
-    """
-    import loky
-
+    """Yield batches of pages with the prose of each, in the dump's order."""
     require_extra("wiki", "reading a MediaWiki dump")
+    tasks = ((pages, dump.unread_namespaces) for pages in dump.batches())
+    alone = itertools.islice(tasks, None if workers == 1 else _BATCHES_ALONE)
+    yield from itertools.starmap(_with_prose, alone)
+    yield from map_in_processes(_with_prose, tasks, workers)
+
+
+def _with_prose(
+    pages: list[Page], unread_namespaces: frozenset[str]
+) -> tuple[list[Page], list[str | None]]:
+    """Return the pages without their wikitext, and the prose of each."""
     from firth.text.readers.markup.wikitext import prose_of
 
-    batches = dump.batches()
-    for pages in itertools.islice(batches, None if workers == 1 else _BATCHES_ALONE):
-        yield pages, prose_of(_take_wikitext(pages), dump.unread_namespaces)
-
-    waiting: collections.deque[tuple[list[Page], Any]] = collections.deque()
-    pool = None
-    try:
-        for pages in batches:
-            pool = pool or loky.ProcessPoolExecutor(
-                workers, initializer=signal.signal, initargs=_LEAVE_CTRL_C_TO_PARENT
-            )
-            future = pool.submit(prose_of, _take_wikitext(pages), dump.unread_namespaces)
-            waiting.append((pages, future))
-            if len(waiting) > 2 * workers:
-                oldest_pages, future = waiting.popleft()
-                yield oldest_pages, future.result()
-        for pages, future in waiting:
-            yield pages, future.result()
-    finally:
-        if pool:
-            pool.shutdown(kill_workers=True)
-
-
-def _take_wikitext(pages: list[Page]) -> list[str]:
-    """Take the wikitext out of pages, so that it is not held while they wait."""
-    return [page.pop("text") for page in pages]
+    return pages, prose_of([page.pop("text") for page in pages], unread_namespaces)
 
 
 class _DumpParser(XmlStream):
