@@ -28,6 +28,7 @@ from firth.text.sources.file_fields import FileFields
 from firth.text.sources.files import STDIN, find_files, identity, name_of, warn_of_non_text
 from firth.text.sources.metadata_tables import metadata_rows
 from firth.text.sources.non_text import is_bookkeeping, refuse_listed_paths, why_not_text
+from firth.text.sources.parsing_ahead import Parsed, parsed_ahead
 from firth.text.sources.paths import paths_in
 from firth.text.sources.selection import Selection
 
@@ -89,8 +90,7 @@ class CorpusReader:
         source = in_memory.with_paths_listed(source)
         if paths := paths_in(source):
             name, files = name_of(paths), self.find_files(paths)
-            documents = (document for file in files for document in self.read_file(file))
-            selected = self.selection.apply(documents)
+            selected = self.selection.apply(self._read_files(files))
         else:
             self._obeyed_options.update(in_memory.OPTIONS)
             name, in_order = in_memory.read(source, self.settings)
@@ -115,8 +115,13 @@ class CorpusReader:
             self.file_fields.metadata = Metadata(str(table), rows, map(str, files))
         return files
 
-    def read_file(self, path: Any) -> Iterator[Document]:
-        """The documents of a file, or of all the files in an archive."""
+    def _read_files(self, files: list[Any]) -> Iterator[Document]:
+        budget = Budget(self._memory)
+        for file, parsed in parsed_ahead(files, self.options.input_format, self.settings, budget):
+            yield from self.read_file(file, parsed)
+
+    def read_file(self, path: Any, parsed: Parsed | None = None) -> Iterator[Document]:
+        """The documents of a file, which may be `parsed` already, or of all in an archive."""
         if path == STDIN:
             with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
                 yield from self._read_member(Member("stdin", "", stream))
@@ -132,7 +137,7 @@ class CorpusReader:
                     if reason := self.why_left_out(member):
                         warn(f"left out {member.origin}, which holds {reason}.")
                     else:
-                        yield from self._read_member(member)
+                        yield from self._read_member(member, parsed)
                 except UnreadableError as error:
                     if member.origin in self._named_files:
                         raise
@@ -152,7 +157,7 @@ class CorpusReader:
         documents = TEXT.read(file, dataclasses.replace(self.settings, reading=by_line))
         return _blaming(file, self.options.codec, documents)
 
-    def _read_member(self, file: Member) -> Iterator[Document]:
+    def _read_member(self, file: Member, parsed: Parsed | None = None) -> Iterator[Document]:
         format_ = format_of(file, self.options.input_format)
         if format_ is None:
             warn_of_non_text([file.origin])
@@ -164,7 +169,7 @@ class CorpusReader:
             )
         self._obeyed_options.update(format_.options)
         with reading(file.origin, self.options.codec):
-            documents = format_.read(file, self.settings)
+            documents = parsed.replay() if parsed else format_.read(file, self.settings)
         if not self.settings.pretokenized:
             documents = refuse_listed_paths(documents)
         if self.settings.keeps_fields:
