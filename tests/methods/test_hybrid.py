@@ -60,7 +60,8 @@ def test_multiplying_by_positive_pmi_equals_the_reference(transposed, monkeypatc
     counts = firth.count(LINES, window=4)
     exact = svd.positive_pmi(counts.matrix.toarray(), 0.75)
     sources, targets = Table(len(exact), 44), Table(len(exact), 44)
-    sources.values[:] = np.random.default_rng(0).normal(size=sources.values.shape)
+    # The product rounds these to 16 bits, which leaves them as they are.
+    sources.values[:] = np.random.default_rng(0).integers(-200, 200, sources.values.shape) / 128
     with ThreadPool(2) as pool:
         squares = pmi.PositivePmi(counts.cells, 0.75, pool, Budget()).multiply(
             sources, targets, transposed

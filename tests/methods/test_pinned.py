@@ -53,13 +53,13 @@ DIGESTS = {
     ("skipgram subwords", 100): "b2faabc04e3e4f6c",
     ("glove", 16): "c16f22997732c585",
     ("glove", 100): "0695844faa135619",
-    ("svd", 16): "0cdc8be44df90b1b",
-    ("svd", 100): "a4eadf70b0d5edca",
-    ("hybrid", 16): "67067c5bedb80dc4",
-    ("hybrid", 100): "2367f15ba6077fd0",
-    ("hybrid subwords", 16): "45897b51f227a7c3",
-    ("hybrid subwords", 100): "977a3d629ba913b7",
-    ("odd options", 16): "39c6856c80702679",
+    ("svd", 16): "54dab9ee73c0da43",
+    ("svd", 100): "63d1055499dd3581",
+    ("hybrid", 16): "b9fbf0c38fc2ee24",
+    ("hybrid", 100): "71a21bcc2ffa1feb",
+    ("hybrid subwords", 16): "87ba545ee5993fd0",
+    ("hybrid subwords", 100): "68dc54cee0f7e515",
+    ("odd options", 16): "516809a323ed4b8d",
     ("baskets", 16): "ae9ef8f0d6f07dc4",
     ("init", 16): "7e7e44bda3b8ee31",
 }
@@ -97,7 +97,7 @@ def test_a_seed_gives_the_pinned_bytes(name, dim):
 def test_pooled_forms_give_the_pinned_bytes():
     model = firth.train(inflected_lines(), dim=16, epochs=4, quiet=True)
     assert model.pooling
-    assert digest(model) == "d2e593cb23ea1217"
+    assert digest(model) == "8bb4a633caa264ff"
 
 
 @pytest.fixture(scope="module")

@@ -27,7 +27,7 @@ HYBRID = Method(
     constants=spec.constants,
     trainers={"cpu": _on_cpu},
     description=f"a blend of {CBOW.description} and {SVD.description}",
-    digest="d2702f32052c821d",
+    digest="a511cc18ca2dbb77",
     pools_forms=True,
     rows_for_a_word=lambda options: CBOW.rows_for_a_word(options) + _EXTRA_ROWS,
 )

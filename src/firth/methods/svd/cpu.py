@@ -46,7 +46,7 @@ class Factorisation:
         words = len(job.data.words)
         self._columns = min(self._dim, words) + job.constants.spare_columns
         job.budget.require(
-            2 * words * row_bytes(self._columns),
+            2.5 * words * row_bytes(self._columns),  # U, V, and a copy of either in 16 bits.
             f"the SVD of {words:,} words x {self._dim}",
             "lower --dim or --max-vocab",
         )

@@ -24,6 +24,6 @@ SVD = Method(
     constants=lambda options, counts: spec.SvdConstants(),
     trainers={"cpu": _on_cpu},
     description="the SVD of positive PMI (Levy, Goldberg and Dagan, 2015)",
-    digest="cc88bd31d757e153",
+    digest="c844bf7a4ec06bf3",
     learns_from_counts=True,
 )

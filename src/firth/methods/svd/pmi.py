@@ -7,18 +7,25 @@ Taking logarithms turns the formula of `spec` into a difference:
 So only ln X_ij is stored for each cell, and M_ij is computed as it is used. X is symmetric, so the
 same cells serve for M^T, with the row's and the column's terms swapped. The cells wait on disk if
 memory is short.
+
+A product's time goes to fetching a row of the other matrix for each cell. So those rows are first
+rounded to 16 bits, which changes a result by about a part in a thousand.
 """
 
 import itertools
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from firth._compiler.kernel import Kernel
-from firth._kernels import dense
+from firth._compiler.kernel import Kernel, inline
+from firth._compiler.numbers import greatest
+from firth._kernels import bfloat16, dense
+from firth._kernels.columns import Columns, by_blocks, zero_columns
 from firth._kernels.rows import Rows, Table
-from firth._kernels.vectors import fma, load, prefetch_row, store, zero_row
-from firth._runtime.arrays import Floats, Ids, Longs
+from firth._kernels.sparse import Links
+from firth._kernels.vectors import Vector, fma, load, store
+from firth._runtime.arrays import Floats, Ids, Longs, aligned_zeros
 from firth._runtime.memory import Budget
 from firth._runtime.threads import ThreadPool
 from firth.cooccurrence.cells import Cells
@@ -27,7 +34,7 @@ from firth.cooccurrence.kernels import SparseRows
 _SHARE_OF_MEMORY = 0.25
 _BYTES_PER_CELL = 8
 _CELLS_IN_BATCH = 1 << 17
-_PREFETCH_ROWS_AHEAD = 12
+_PREFETCH_ROWS_AHEAD = 24
 
 
 class _LogRows(NamedTuple):
@@ -85,13 +92,17 @@ class PositivePmi:
         if transposed:
             row_terms, column_terms = column_terms, row_terms
 
+        rounded_sources = aligned_zeros((len(sources), bfloat16.floats_for(sources.dim)))
+        _round_rows(sources.rows, rounded_sources)
+
         def multiply_batch(batch: _Batch) -> float:
             cell_count = batch.ends[-1]
             stored = self._spool.read(batch.offset, 2 * cell_count, np.int32)
             columns, logs = stored[:cell_count], stored[cell_count:].view(np.float32)
-            return _multiply(
-                batch, columns, logs, row_terms, column_terms, sources.rows, targets.rows
-            )
+            cells = Links(batch.ends.copy(), columns, logs)
+            sum_of_squares = _to_positive_pmi(cells, row_terms[batch.words], column_terms)
+            _multiply(cells, rounded_sources, targets.rows, batch.words)
+            return sum_of_squares
 
         return sum(self._pool.map(multiply_batch, self._batches, 2 * self._pool.size))
 
@@ -104,26 +115,44 @@ def _take_logarithms(rows: SparseRows) -> _LogRows:
 
 
 @Kernel
-def _multiply(
-    batch: _Batch,
-    columns: Ids,
-    logs: Floats,
-    row_terms: Floats,
-    column_terms: Floats,
-    sources: Rows,
-    targets: Rows,
-) -> float:
-    """Set targets_i to the sum of M_ij sources_j, for each row i. Return the sum of M_ij^2."""
+def _round_rows(rows: Rows, rounded: Floats) -> None:
+    for row in range(len(rows)):
+        bfloat16.store(rounded[row], load(rows, row))
+
+
+@Kernel
+def _to_positive_pmi(cells: Links, row_terms: Floats, column_terms: Floats) -> float:
+    """Turn each ln X_ij into M_ij in place, and drop those that are 0. Return the sum of M_ij^2."""
     sum_of_squares = 0.0
-    last_cell = len(columns) - 1
-    for row in range(len(batch.words)):
-        word = batch.words[row]
-        total = zero_row(targets)
-        for cell in range(batch.ends[row], batch.ends[row + 1]):
-            prefetch_row(sources, columns[min(cell + _PREFETCH_ROWS_AHEAD, last_cell)])
-            column = columns[cell]
-            pmi = max(logs[cell] - (row_terms[word] + column_terms[column]), np.float32(0))
-            total = fma(pmi, load(sources, column), total)
+    start = kept = 0
+    for row, row_term in enumerate(row_terms):
+        stop = cells.ends[row + 1]
+        for cell in range(start, stop):
+            column = cells.sources[cell]
+            pmi = greatest(cells.weights[cell] - (row_term + column_terms[column]), np.float32(0))
             sum_of_squares = sum_of_squares + pmi * pmi
-        store(targets, word, total)
+            # The next cell overwrites a dropped one. That is faster than a random branch.
+            cells.sources[kept], cells.weights[kept] = column, pmi
+            kept += pmi > 0
+        start = stop
+        cells.ends[row + 1] = kept
     return sum_of_squares
+
+
+@Kernel
+def _multiply(cells: Links, rounded_sources: Floats, targets: Rows, words: Ids) -> None:
+    """Set targets_i to the sum of M_ij sources_j, for each of the words i."""
+    for row, word in enumerate(words):
+        store(targets, word, by_blocks(targets, partial(_sum_row, cells, row, rounded_sources)))
+
+
+@inline
+def _sum_row(cells: Links, row: int, rounded_sources: Floats, columns: Columns) -> Vector:
+    last_cell = len(cells.sources) - 1
+    total = zero_columns(columns)
+    for cell in range(cells.ends[row], cells.ends[row + 1]):
+        upcoming = cells.sources[min(cell + _PREFETCH_ROWS_AHEAD, last_cell)]
+        bfloat16.prefetch_columns(rounded_sources[upcoming], columns)
+        source = bfloat16.load(rounded_sources[cells.sources[cell]], columns)
+        total = fma(cells.weights[cell], source, total)
+    return total
