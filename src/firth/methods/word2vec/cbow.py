@@ -53,7 +53,6 @@ from firth._runtime.arrays import Floats
 from firth.methods.word2vec.spec import GROUP, STRIP
 from firth.methods.word2vec.strips import (
     Strip,
-    accumulate_negative_gradients,
     find_hidden_gradients,
     finished_neighbours_end,
     first_neighbour_slot,
@@ -63,6 +62,7 @@ from firth.methods.word2vec.strips import (
     score_negatives,
     start_strip,
     submit_gradient,
+    submit_negative_gradients,
 )
 
 _START, _STOP = 0, 1  # The columns of `scratch.windows`.
@@ -101,11 +101,11 @@ def train_cbow_strip(strip: Strip, position_weights: Floats | None) -> tuple[flo
         loss, error = logistic_loss(row_totals(scratch.partial_dots, 0))
         store_lanes(scratch.token_values, _ERRORS, error * has_neighbours)
         losses = fma(loss, has_neighbours, losses)
-        losses = losses + score_negatives(strip, scratch.hidden, has_neighbours)
+        losses = losses + score_negatives(strip, group_start, has_neighbours)
         predictions = predictions + has_neighbours
         _submit_centre_gradients(strip, group_start, position_weights)
-        accumulate_negative_gradients(strip, group_start, scratch.hidden)
         _submit_neighbour_gradients(strip, group_start, position_weights)
+    submit_negative_gradients(strip)
     return total(losses), total(predictions)
 
 
@@ -171,7 +171,7 @@ def _sum_by_position(
 
 
 def _store_mean(
-    strip: Strip, lane: int, window: _Window, share: Any, position_weights: Floats | None
+    strip: Strip, token: int, window: _Window, share: Any, position_weights: Floats | None
 ) -> None:
     """Store h, the mean of a window's input vectors."""
 
@@ -179,7 +179,7 @@ def _store_mean(
         sums = strip.scratch.input_sums
         return share * _window_sum(sums, window, position_weights, _FROM_CENTRE, columns)
 
-    store_by_chunks(strip.scratch.hidden, lane, mean)
+    store_by_chunks(strip.scratch.hidden, token, mean)
 
 
 @inline
@@ -193,14 +193,15 @@ def _find_hidden_vectors(strip: Strip, group_start: int, position_weights: Float
         _extend_prefix_sums(scratch.input_sums, position, 1, strip.weights, row, position_weights)
     windows = scratch.windows[group_start + reach :]
     for lane in range(GROUP):
-        prefetch_entry_for_next_group(strip, group_start + lane, group_start)
+        token = group_start + lane
+        prefetch_entry_for_next_group(strip, token, group_start)
         start, stop = windows[lane, _START], windows[lane, _STOP]
         share = 1 / single(max(stop - start - 1, 1))
         scratch.token_values[_WINDOW_SIZES + lane] = stop - start
         scratch.token_values[_NEIGHBOUR_SHARES + lane] = share
-        window = _window_around(group_start + reach + lane, start, stop)
-        _store_mean(strip, lane, window, share, position_weights)
-        hidden, centre = load(scratch.hidden, lane), load_slot(strip, group_start + lane)
+        window = _window_around(token + reach, start, stop)
+        _store_mean(strip, token, window, share, position_weights)
+        hidden, centre = load(scratch.hidden, token), load_slot(strip, token)
         store_lanes(scratch.partial_dots, lane * LANES, partial_dot(hidden, centre))
     return if_less(1, load_lanes(scratch.token_values, _WINDOW_SIZES), 1, 0)
 
@@ -227,7 +228,7 @@ def _submit_centre_gradients(
         error = scratch.token_values[_ERRORS + lane]
         share = scratch.token_values[_NEIGHBOUR_SHARES + lane]
         _extend_prefix_sums(sums, token, share, sums, token + 1, position_weights)
-        submit_gradient(strip, token, error * load(scratch.hidden, lane))
+        submit_gradient(strip, token, error * load(scratch.hidden, token))
 
 
 @inline

@@ -321,7 +321,7 @@ class Rounds:
                 hidden_gradients=rows_per_thread(GROUP),
                 negatives=rows_per_thread(negatives),
                 negative_gradients=rows_per_thread(negatives),
-                negative_errors=floats_per_thread(negatives * GROUP),
+                negative_errors=floats_per_thread(negatives * STRIP),
                 input_sums=rows_per_thread(positions + 1),
                 gradient_sums=rows_per_thread(STRIP + 1),
                 windows=ints(threads, positions + LANES, 2),

@@ -46,7 +46,6 @@ from firth._kernels.vectors import (
 from firth.methods.word2vec.spec import GROUP, STRIP
 from firth.methods.word2vec.strips import (
     Strip,
-    accumulate_negative_gradients,
     copy_slot,
     find_hidden_gradients,
     finished_neighbours_end,
@@ -57,6 +56,7 @@ from firth.methods.word2vec.strips import (
     score_negatives,
     start_strip,
     submit_gradient,
+    submit_negative_gradients,
 )
 
 _PARTIAL_DOTS_IN_DIRECTION = GROUP * LANES
@@ -69,13 +69,12 @@ def train_skipgram_strip(strip: Strip) -> tuple[float, float]:
     losses = all_lanes(0)
     predictions = all_lanes(0)
     for group_start in range(0, STRIP, GROUP):
-        centres = strip.scratch.hidden[group_start:]
         pair_losses, pair_counts = _score_neighbours(strip, group_start)
-        losses = losses + pair_losses + score_negatives(strip, centres, pair_counts)
+        losses = losses + pair_losses + score_negatives(strip, group_start, pair_counts)
         predictions = predictions + pair_counts
         _submit_centre_gradients(strip, group_start)
-        accumulate_negative_gradients(strip, group_start, centres)
         _submit_neighbour_gradients(strip, group_start)
+    submit_negative_gradients(strip)
     return total(losses), total(predictions)
 
 

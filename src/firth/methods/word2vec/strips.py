@@ -30,8 +30,8 @@ from firth._kernels.columns import (
     Columns,
     all_columns,
     copy_row,
-    load_columns,
     prefetch_columns,
+    zero_columns,
 )
 from firth._kernels.functions import log, logistic
 from firth._kernels.products import Start, multiply
@@ -43,11 +43,9 @@ from firth._kernels.vectors import (
     fma,
     load,
     load_lanes,
-    store,
     store_lanes,
     transpose_square,
     width_of,
-    zero_row,
 )
 from firth._runtime.arrays import Floats
 from firth.methods.word2vec.rounds import NOT_SHARED, Ints, slots_in_strip
@@ -65,7 +63,7 @@ class Scratch(NamedTuple):
     hidden_gradients: Rows  # Those of one group. Only skip-gram uses them.
     negatives: Rows  # A copy of the negatives' output vectors.
     negative_gradients: Rows
-    negative_errors: Floats  # For each negative, a lane for each token of one group.
+    negative_errors: Floats  # For each negative, one for each of the strip's tokens.
     # Only CBOW uses the next three.
     input_sums: Rows
     gradient_sums: Rows
@@ -148,14 +146,13 @@ def newest_neighbour_slot(strip: Strip, token: int) -> int:
 
 @inline
 def start_strip(strip: Strip) -> None:
-    """Copy the negatives' vectors into the scratch space, and clear their gradients."""
+    """Copy the negatives' vectors into the scratch space."""
     # Touching the start of each of the next strip's rows lets the CPU look up their pages together.
     slot_count = slots_in_strip(strip.negatives, strip.reach)
     for slot in range(slot_count + GROUP, 2 * slot_count + GROUP):
         prefetch(floats_of(strip.weights, strip.slot_rows[slot]), 0)
     for negative in range(strip.negatives):
         copy_slot(strip, STRIP + negative, strip.scratch.negatives, negative)
-        store(strip.scratch.negative_gradients, negative, zero_row(strip.weights))
 
 
 @inline
@@ -176,14 +173,14 @@ def _negatives_at_once(strip: Strip) -> int:
 
 
 @inline
-def score_negatives(strip: Strip, hidden: Rows, predictions: Vector) -> Vector:
+def score_negatives(strip: Strip, group_start: int, predictions: Vector) -> Vector:
     """Score a group's hidden vectors against every negative, and store the errors.
 
     `predictions` says how many predictions each token makes, as each of them counts the negatives
     once. Returns each token's loss from its negatives.
     """
     transposed, errors = strip.scratch.hidden_transposed, strip.scratch.negative_errors
-    _transpose(hidden, transposed)
+    _transpose(strip.scratch.hidden[group_start:], transposed)
     at_once = _negatives_at_once(strip)
     weights = predictions * strip.negative_weight
     losses = all_lanes(0)
@@ -202,7 +199,7 @@ def score_negatives(strip: Strip, hidden: Rows, predictions: Vector) -> Vector:
         product = all_lanes(1)
         for index, score in enumerate(scores):
             factor, term, sigmoid = logistic(0 - score)
-            store_lanes(errors, (start + index) * GROUP, (0 - weights) * sigmoid)
+            store_lanes(errors, (start + index) * STRIP + group_start, (0 - weights) * sigmoid)
             product = product * factor
             losses = losses + term
             if (index + 1) % NEGATIVES_AT_ONCE == 0:
@@ -213,7 +210,7 @@ def score_negatives(strip: Strip, hidden: Rows, predictions: Vector) -> Vector:
 
 def find_hidden_gradients(strip: Strip, group_start: int, start: Start, out: Rows) -> None:
     """Store the gradient of each of a group's hidden vectors: `start`, plus every e u_n."""
-    scratch = strip.scratch
+    errors = strip.scratch.negative_errors[group_start:]
 
     def start_tile(lane: int, columns: Columns) -> Vector:
         # The products leave the memory idle, so each tile fetches a little for the next group.
@@ -227,35 +224,36 @@ def find_hidden_gradients(strip: Strip, group_start: int, start: Start, out: Row
         out=out,
         count=GROUP,
         start=start_tile,
-        factor=lambda lane, negative: scratch.negative_errors[negative * GROUP + lane],
-        rows=scratch.negatives,
+        factor=lambda lane, negative: errors[negative * STRIP + lane],
+        rows=strip.scratch.negatives,
         terms=strip.negatives,
     )
 
 
-def _gradient_so_far(strip: Strip, negative: int, columns: Columns) -> Vector:
-    """Return some columns of a negative's gradient, and prefetch for the next strip's negative."""
-    next_strip = slots_in_strip(strip.negatives, strip.reach)
-    prefetch_columns(strip.weights, strip.slot_rows[next_strip + STRIP + negative], columns)
-    return load_columns(strip.scratch.negative_gradients, negative, columns)
+def _next_negative_slot(strip: Strip, negative: int) -> int:
+    """Return the slot of one of the next strip's negatives."""
+    return slots_in_strip(strip.negatives, strip.reach) + STRIP + negative
+
+
+def _start_negative_tile(strip: Strip, negative: int, columns: Columns) -> Vector:
+    """Return zeros, and start to fetch these columns of the next strip's negative."""
+    row = strip.slot_rows[_next_negative_slot(strip, negative)]
+    prefetch_columns(strip.weights, row, columns)
+    return zero_columns(columns)
 
 
 @inline
-def accumulate_negative_gradients(strip: Strip, group_start: int, hidden: Rows) -> None:
-    """Add e h to each negative's gradient, for a group's tokens. The last group submits them."""
+def submit_negative_gradients(strip: Strip) -> None:
+    """Submit each negative's gradient: the sum of e h over all the strip's tokens."""
     gradients, errors = strip.scratch.negative_gradients, strip.scratch.negative_errors
     multiply(
         out=gradients,
         count=strip.negatives,
-        start=partial(_gradient_so_far, strip),
-        factor=lambda negative, lane: errors[negative * GROUP + lane],
-        rows=hidden,
-        terms=GROUP,
+        start=partial(_start_negative_tile, strip),
+        factor=lambda negative, token: errors[negative * STRIP + token],
+        rows=strip.scratch.hidden,
+        terms=STRIP,
     )
-    if group_start == _LAST_GROUP - GROUP:
-        next_strip = slots_in_strip(strip.negatives, strip.reach)
-        for negative in range(strip.negatives):
-            _prefetch_entry(strip, next_strip + STRIP + negative)
-    elif group_start == _LAST_GROUP:
-        for negative in range(strip.negatives):
-            submit_gradient(strip, STRIP + negative, load(gradients, negative))
+    for negative in range(strip.negatives):
+        _prefetch_entry(strip, _next_negative_slot(strip, negative))
+        submit_gradient(strip, STRIP + negative, load(gradients, negative))
