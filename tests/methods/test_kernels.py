@@ -6,6 +6,7 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import CancelledError
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -26,6 +27,7 @@ from firth._runtime.extras import has_extra
 from firth._runtime.threads import ThreadPool, claim
 from firth.cooccurrence import layout
 from firth.methods.word2vec import cpu as word2vec_cpu
+from firth.methods.word2vec import strips
 
 # Without a GPU, "cuda" runs the same kernels in Triton's interpreter.
 NEEDS_TRITON = pytest.mark.skipif(not has_extra("triton"), reason="Triton is missing")
@@ -69,9 +71,14 @@ def randomise_weights(trainer, tables, columns, spread=0.4):
 def test_a_word2vec_step_equals_the_reference(device, method, lines, options, monkeypatch):
     # With gradients passed whole, all the rest can be held to a close tolerance.
     monkeypatch.setattr(word2vec_cpu.train_rounds, "_variants", {})
-    monkeypatch.setattr(bfloat16, "floats_for", lambda _: 16)
-    monkeypatch.setattr(bfloat16, "store", lambda floats, vector: store_lanes(floats, 0, vector))
-    monkeypatch.setattr(bfloat16, "load", lambda floats, _: load_lanes(floats, 0))
+    whole_floats = SimpleNamespace(
+        floats_for=lambda _: 16,
+        store=lambda floats, vector: store_lanes(floats, 0, vector),
+        load=lambda floats, _: load_lanes(floats, 0),
+        prefetch_columns=bfloat16.prefetch_columns,
+    )
+    for module in (word2vec_cpu, strips):
+        monkeypatch.setattr(module, "bfloat16", whole_floats)
     check_word2vec_step(TOLERANCES[device], lines, method=method, device=device, **options)
 
 
