@@ -6,7 +6,7 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import CancelledError
-from types import SimpleNamespace
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -71,12 +71,11 @@ def randomise_weights(trainer, tables, columns, spread=0.4):
 def test_a_word2vec_step_equals_the_reference(device, method, lines, options, monkeypatch):
     # With gradients passed whole, all the rest can be held to a close tolerance.
     monkeypatch.setattr(word2vec_cpu.train_rounds, "_variants", {})
-    whole_floats = SimpleNamespace(
-        floats_for=lambda _: 16,
-        store=lambda floats, vector: store_lanes(floats, 0, vector),
-        load=lambda floats, _: load_lanes(floats, 0),
-        prefetch_columns=bfloat16.prefetch_columns,
-    )
+    whole_floats = ModuleType("whole_floats")
+    whole_floats.floats_for = lambda _: 16
+    whole_floats.store = lambda floats, vector: store_lanes(floats, 0, vector)
+    whole_floats.load = lambda floats, _: load_lanes(floats, 0)
+    whole_floats.prefetch_columns = bfloat16.prefetch_columns
     for module in (word2vec_cpu, strips):
         monkeypatch.setattr(module, "bfloat16", whole_floats)
     check_word2vec_step(TOLERANCES[device], lines, method=method, device=device, **options)
