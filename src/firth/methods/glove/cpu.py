@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from firth._compiler.instructions import prefetch
 from firth._compiler.kernel import Kernel, inline
 from firth._kernels.adagrad import bounded_step
+from firth._kernels.columns import Columns, by_chunks, chunk_of, load_columns, store_columns
 from firth._kernels.counter_rng import coprime_strides
 from firth._kernels.functions import exp
 from firth._kernels.rows import LANES, Rows, Table
@@ -34,7 +35,6 @@ from firth._kernels.vectors import (
     prefetch_row,
     row_totals,
     sqrt,
-    store,
     store_accumulator,
     store_lanes,
     total,
@@ -185,18 +185,14 @@ def _train_packet(
         parameters, logs, cell_weights, size, direction_squared, rate, scratch
     )
 
-    # These loads start while the CPU is still busy with the arithmetic above. Fetching 16 rows,
-    # whatever the next packet's size, needs no branch.
     _, next_first_cell, _ = unpack(next_packet)
-    for lane in tuple(range(LANES)):
-        prefetch_row(context_rows, block.contexts[next_first_cell + lane])
-
     gradient = zero_row(context_rows)
     for lane in range(size):
+        # Fetching the next packet's rows one at a time keeps the memory and the arithmetic busy.
+        prefetch_row(context_rows, block.contexts[next_first_cell + lane])
         context = block.contexts[first_cell + lane]
-        context_vector = load(context_rows, context)
-        gradient = fma(scratch[_WEIGHTED_ERRORS + lane], context_vector, gradient)
-        store(context_rows, context, fma(scratch[_STEP_SIZES + lane], direction, context_vector))
+        error, step_size = scratch[_WEIGHTED_ERRORS + lane], scratch[_STEP_SIZES + lane]
+        gradient = _move_context(context_rows, context, step_size, direction, error, gradient)
         store_accumulator(context_rows, context, scratch[_ACCUMULATORS + lane])
     gradient = gradient * load(parameters.learned_columns, WORD_SIDE)
     gradient_squared = _squared_length(gradient)
@@ -204,6 +200,22 @@ def _train_packet(
     least_accumulator = parameters.clipping * curvature * curvature
     bounded_step(block.word_rows, word, gradient, gradient_squared, rate, least_accumulator)
     return squared_errors
+
+
+def _move_context(
+    rows: Rows, context: int, step_size: float, direction: Vector, error: float, gradient: Vector
+) -> Vector:
+    """Move a context along `direction`. Return the word's gradient, plus `error` times its old row.
+
+    Both are done for one chunk before the next, so that the row never has to fit in the registers.
+    """
+
+    def move_chunk(columns: Columns) -> Vector:
+        before = load_columns(rows, context, columns)
+        store_columns(rows, context, columns, fma(step_size, chunk_of(direction, columns), before))
+        return fma(error, before, chunk_of(gradient, columns))
+
+    return by_chunks(rows, move_chunk)
 
 
 @inline
