@@ -14,7 +14,7 @@ import numpy as np
 
 from firth._runtime.arrays import Floats
 from firth._runtime.options import ResourceOptions
-from firth.analysis.statistics.placebo import percentiles, placebo_ranks
+from firth.analysis.statistics.placebo import percentiles, placebos_of
 from firth.config.options import Given, Option, flag, group_of, options_of
 from firth.corpus.options import VocabularyOptions
 from firth.errors import InputError, SettingsError
@@ -165,8 +165,7 @@ def placebo_percentiles(
     `measure` gives the effects of further words, and leaves out any that have none.
     """
     # A word's id is its rank by frequency.
-    placebos = {rank for word_id in effects for rank in placebo_ranks(word_id, len(corpus.words))}
-    known = effects | measure(sorted(placebos - effects.keys()))
+    known = effects | measure(placebos_of(effects.keys(), len(corpus.words)))
     values = np.full(len(corpus.words), np.nan)
     values[list(known)] = list(known.values())
     placed = percentiles(values, corpus.counts).tolist()

@@ -9,9 +9,12 @@ from firth.analysis.change.terms import Design, Residuals, Term
 from firth.analysis.retrieval.uses import Uses
 from firth.analysis.shared_space import copies_last, word_scale
 from firth.analysis.statistics.clustered import ClusteredFit
+from firth.analysis.word_tests import (
+    FEWEST_USES,
+    too_few_uses,
+)
 from firth.training.resampling import generator
 
-FEWEST_USES = 20
 _LOW_AND_HIGH = [0.1, 0.9]  # The quantiles that stand for the two groups of a numeric term.
 
 
@@ -126,7 +129,7 @@ class TermRegression:
 def regress_term(uses: WordUses, term: Term, design: Design, seed: int) -> TermRegression | str:
     """Regress a word on a term, or else say why its uses are too few for that."""
     if (count := int(uses.counts.sum())) < FEWEST_USES:
-        return f"too few uses: {count}, where a test needs {FEWEST_USES}"
+        return too_few_uses(count)
     if len(uses.documents) == 1:
         return "all its uses are in one document, so chance cannot be judged"
     if lack := design.lack_of_units(term, uses.documents):

@@ -17,8 +17,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from firth._io.messages import note
 from firth._runtime.blas import one_thread
 from firth.analysis.change.fitting import Fit
@@ -31,14 +29,17 @@ from firth.analysis.retrieval.passages import frequent
 from firth.analysis.retrieval.uses import UseVectors, quoted
 from firth.analysis.shared_space import SharedSpace
 from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE
-from firth.analysis.statistics.placebo import VERDICTS, describe_verdicts, stands_out, verdict_of
+from firth.analysis.statistics.placebo import describe_verdicts, stands_out, verdict_of
+from firth.analysis.word_tests import (
+    neighbours_by_group,
+    place_in_list,
+)
 from firth.config.options import Given, group_of
 from firth.corpus.corpus import Corpus
 from firth.model.model import Model
 from firth.text.quoting.concordance import Passage
 from firth.text.quoting.transcript import Transcript
 
-_NEIGHBOURS = 8
 _MOST_QUOTED_IN_A_SCREEN = 100
 
 
@@ -213,22 +214,12 @@ def regress_words(source: Any, given: Given) -> Regression:
 
 
 def _place_in_list(effect: Effect) -> tuple[int, float, float]:
-    # A rare word gets a large effect by chance. So one without a star goes by its evidence.
-    doubt = 0 if effect.significant else effect.p_value
-    return VERDICTS.index(effect.verdict), doubt, -effect.effect
+    return place_in_list(effect.verdict, effect.effect, effect.p_value, effect.significant)
 
 
 def _neighbours(fits: list[Fit], model: Model) -> list[dict[str, list[Any]]]:
-    """Find the words nearest to each group's mean vector, other than the word itself."""
-    means = np.concatenate([fit.group_means for fit in fits], dtype=np.float32)
-    rankings = iter(model.most_similar_batch(means, _NEIGHBOURS + 1))
-    return [
-        {
-            group: [near for near, _ in next(rankings) if str(near) != fit.word][:_NEIGHBOURS]
-            for group in fit.term.groups
-        }
-        for fit in fits
-    ]
+    words, groups = [fit.word for fit in fits], [fit.term.groups for fit in fits]
+    return neighbours_by_group(model, words, groups, [fit.group_means for fit in fits])
 
 
 def _passages(

@@ -5,20 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firth._io.messages import some_of, warn
-from firth.analysis.change.fitting import FEWEST_USES, Fit, WordUses, regress_term
+from firth._io.messages import warn
+from firth.analysis.change.fitting import Fit, WordUses, regress_term
 from firth.analysis.change.terms import Design
 from firth.analysis.retrieval.uses import UseVectors
 from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE, benjamini_hochberg
-from firth.analysis.statistics.placebo import percentiles, placebo_ranks
+from firth.analysis.statistics.placebo import percentiles, placebos_of
+from firth.analysis.word_tests import (
+    FEWEST_USES,
+    MOST_REASONS_SHOWN,
+    report_untested,
+)
 from firth.corpus.corpus import Corpus
-from firth.errors import InputError
 
 _FLIPS = 20_000
 _FLIPS_IN_A_SCREEN = 1000
 _MARGIN_OF_FLIPS = 10  # A p-value is trusted once it is this many times the least possible.
 _WORDS_AT_ONCE = 500
-_MOST_REASONS_SHOWN = 10
 
 
 class Finding(NamedTuple):
@@ -73,10 +76,7 @@ class Screen:
     def _placebo_words(self, words: Sequence[str]) -> list[str]:
         """List the other words whose effects these are placed among."""
         ranks = {self._ranks[word] for word in words if word in self._ranks}
-        wanted = set[int]()
-        for rank in ranks:
-            wanted.update(placebo_ranks(rank, len(self._vocabulary)))
-        return [self._vocabulary[rank] for rank in sorted(wanted - ranks)]
+        return [self._vocabulary[rank] for rank in placebos_of(ranks, len(self._vocabulary))]
 
     def _uses_of(self, words: Sequence[str]) -> Iterator[WordUses]:
         for start in range(0, len(words), _WORDS_AT_ONCE):
@@ -116,16 +116,12 @@ def _q_values(fits: list[Fit]) -> list[float]:
 
 def _tell_untested(reasons: dict[str, list[str]], terms: int, has_fits: bool) -> None:
     """Name the words that were not tested on all of the terms, each with its reasons."""
-    untested = []
+    untested = {}
     for word, reasons_of_word in reasons.items():
-        why = "; ".join(list(dict.fromkeys(reasons_of_word))[:_MOST_REASONS_SHOWN])
+        why = "; ".join(list(dict.fromkeys(reasons_of_word))[:MOST_REASONS_SHOWN])
         if len(reasons_of_word) == terms:
-            untested.append(f'"{word}" ({why})')
+            untested[word] = why
         elif reasons_of_word:
             tested = terms - len(reasons_of_word)
             warn(f'"{word}" is tested in only {tested} of {terms} comparisons: {why}.')
-    listed = some_of(untested, _MOST_REASONS_SHOWN)
-    if not has_fits:
-        raise InputError(f"nothing can be tested: {listed or f'no word has {FEWEST_USES} uses'}.")
-    if untested:
-        warn(f"not tested: {listed}.")
+    report_untested(untested, has_fits)

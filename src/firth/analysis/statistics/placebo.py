@@ -6,7 +6,7 @@ word that is significant, and also beyond nearly all of those, stands out.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 import numpy as np
 
@@ -39,6 +39,11 @@ def placebo_ranks(rank: int, words: int) -> range:
     """Give the ranks by frequency of a word and its placebo words, among so many words."""
     first = max(min(rank - PLACEBO_WORDS // 2, words - PLACEBO_WORDS - 1), 0)
     return range(first, min(first + PLACEBO_WORDS + 1, words))
+
+
+def placebos_of(ranks: Set[int], words: int) -> list[int]:
+    """List the ranks of the other words that the words of these ranks are placed among."""
+    return sorted({placebo for rank in ranks for placebo in placebo_ranks(rank, words)} - ranks)
 
 
 def percentiles(effects: Doubles, frequencies: np.ndarray) -> Doubles:

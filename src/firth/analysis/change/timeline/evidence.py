@@ -1,13 +1,12 @@
-"""What lets a reader judge a change: its curve, and the neighbours and passages on each side."""
+"""What lets a reader judge a change: its curve, and the passages on each side."""
 
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from firth._runtime.arrays import Floats
 from firth.analysis.change.timeline.dates import Dates
 from firth.analysis.change.timeline.results import SIDES, CurvePoint
 from firth.analysis.change.timeline.series import SeriesMaker
@@ -15,10 +14,8 @@ from firth.analysis.change.timeline.survey import Analysis, Survey
 from firth.analysis.retrieval.options import PASSAGE_WIDTH
 from firth.analysis.retrieval.uses import quoted
 from firth.analysis.shared_space import SharedSpace, copies_last
-from firth.model.model import Model
 from firth.text.quoting.concordance import Passage
 
-_NEIGHBOURS = 8
 _MOST_STRETCHES = 24
 _FEWEST_DOCUMENTS_IN_A_STRETCH = 3
 
@@ -52,21 +49,6 @@ def gather_evidence(
         chosen = [replace(quotations[word, number], slice=side) for number, side in sides.items()]
         evidence[word_id] = Evidence(curve, chosen)
     return evidence
-
-
-def neighbours_of(
-    model: Model, words: Sequence[str], means: Sequence[Floats]
-) -> list[dict[str, list[Any]]]:
-    """For each word, find the other words that are nearest to its mean use on each side."""
-    queries = np.concatenate(means)
-    rankings = iter(model.most_similar_batch(queries, _NEIGHBOURS + 1))
-    return [
-        {
-            side: [near for near, _ in next(rankings) if str(near) != word][:_NEIGHBOURS]
-            for side in SIDES
-        }
-        for word in words
-    ]
 
 
 def _typical_uses(maker: SeriesMaker, analysis: Analysis, count: int) -> dict[int, str]:

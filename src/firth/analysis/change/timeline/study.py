@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from firth._io.messages import counted, some_of, warn
+from firth._io.messages import counted
 from firth._runtime.blas import one_thread
 from firth.analysis.change.timeline.dates import Dates
-from firth.analysis.change.timeline.evidence import gather_evidence, neighbours_of
+from firth.analysis.change.timeline.evidence import gather_evidence
 from firth.analysis.change.timeline.options import TimelineOptions
-from firth.analysis.change.timeline.results import Shift, Timeline
+from firth.analysis.change.timeline.results import SIDES, Shift, Timeline
 from firth.analysis.change.timeline.scan import allowed_splits
 from firth.analysis.change.timeline.series import SeriesMaker
 from firth.analysis.change.timeline.survey import Finding, Survey, q_values, reason_without_splits
@@ -20,13 +20,17 @@ from firth.analysis.retrieval.passages import frequent
 from firth.analysis.retrieval.uses import ids_of
 from firth.analysis.shared_space import SharedSpace, placebo_percentiles
 from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE
-from firth.analysis.statistics.placebo import VERDICTS, stands_out, verdict_of
+from firth.analysis.statistics.placebo import stands_out, verdict_of
+from firth.analysis.word_tests import (
+    neighbours_by_group,
+    place_in_list,
+    report_untested,
+)
 from firth.corpus.corpus import Corpus
 from firth.corpus.groups import Groups, find_groups
 from firth.errors import InputError
 
 WORDS_WITH_EVIDENCE = 100  # Of a screen.
-_MOST_REASONS_SHOWN = 10
 
 
 def date_words(
@@ -46,7 +50,9 @@ def date_words(
         maker = SeriesMaker(corpus, Contexts(corpus, model), dates.ranks, groups.labels)
         survey = Survey(space, maker, groups)
         findings, reasons = survey.test(word_ids)
-        _report_untested(corpus, reasons, is_any_tested=bool(findings), are_named=bool(words))
+        if words or not findings:
+            by_word = {str(corpus.words[word_id]): why for word_id, why in reasons.items()}
+            report_untested(by_word, is_any_tested=bool(findings))
         shifts = _judge(corpus, findings, survey, dates, groups)
         if not words:
             shifts = dict(sorted(shifts.items(), key=lambda pair: _rank(pair[1])))
@@ -55,7 +61,8 @@ def date_words(
         for word_id, (curve, passages) in evidence.items():
             shifts[word_id] = replace(shifts[word_id], curve=curve, passages=passages)
         spellings = [shift.word for shift in shifts.values()]
-        neighbours = neighbours_of(model, spellings, [findings[key].size.means for key in shifts])
+        means = [findings[word_id].size.means for word_id in shifts]
+        neighbours = neighbours_by_group(model, spellings, [SIDES] * len(shifts), means)
 
     notes = [groups.describe(), dates.describe_gaps(0, len(dates))]
     if reasons and not words:
@@ -104,16 +111,6 @@ def _frequent_ids(corpus: Corpus, min_uses: int) -> list[int]:
             f"no word has {min_uses:,} uses in {corpus.name}. Lower --min-uses, or add text."
         )
     return word_ids
-
-
-def _report_untested(
-    corpus: Corpus, reasons: dict[int, str], is_any_tested: bool, are_named: bool
-) -> None:
-    untested = [f'"{corpus.words[word_id]}" ({reason})' for word_id, reason in reasons.items()]
-    if not is_any_tested:
-        raise InputError(f"nothing can be tested: {some_of(untested, _MOST_REASONS_SHOWN)}.")
-    if untested and are_named:
-        warn(f"not tested: {some_of(untested, _MOST_REASONS_SHOWN)}.")
 
 
 def _judge(
@@ -169,6 +166,4 @@ def _note(finding: Finding, dates: Dates, groups: Groups) -> str:
 
 
 def _rank(shift: Shift) -> tuple[int, float, float]:
-    # A rare word gets a large effect by chance. So one without a star goes by its evidence.
-    doubt = 0 if shift.significant else shift.p_value
-    return VERDICTS.index(shift.verdict), doubt, -shift.effect
+    return place_in_list(shift.verdict, shift.effect, shift.p_value, shift.significant)

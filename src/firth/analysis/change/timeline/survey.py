@@ -18,11 +18,14 @@ from firth.analysis.change.timeline.series import Series, SeriesMaker
 from firth.analysis.retrieval.uses import positions_of
 from firth.analysis.shared_space import SharedSpace
 from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE, benjamini_hochberg
+from firth.analysis.word_tests import (
+    FEWEST_USES,
+    too_few_uses,
+)
 from firth.corpus.groups import Groups
 
 T = TypeVar("T")
 
-FEWEST_USES = 20
 _FEWEST_FLIPS = 300
 _USUAL_FLIPS = 20_000
 _MOST_FLIPS = 300_000
@@ -131,7 +134,7 @@ class Survey:
         series = self.maker.series(positions)
         uses = int(series.counts.sum()) if series else 0
         if not series or uses < FEWEST_USES:
-            return f"too few uses: {uses}, where a test needs {FEWEST_USES}"
+            return too_few_uses(uses)
         splits = allowed_splits(series.ranks, series.groups)
         if len(splits):
             scan = Scan(series, splits)
