@@ -1,16 +1,16 @@
 # firth's public names. `__init__.py` reads this file too, so keep to `from ... import x as x`.
 
 from firth.analysis.change.alignment import align as align
-from firth.analysis.change.changes import Change as Change
 from firth.analysis.change.changes import Comparison as Comparison
-from firth.analysis.change.changes import Step as Step
-from firth.analysis.change.changes import Verdict as Verdict
 from firth.analysis.change.regression import Effect as Effect
 from firth.analysis.change.regression import Regression as Regression
 from firth.analysis.change.timeline.function import timeline as timeline
 from firth.analysis.change.timeline.results import CurvePoint as CurvePoint
 from firth.analysis.change.timeline.results import Shift as Shift
 from firth.analysis.change.timeline.results import Timeline as Timeline
+from firth.analysis.change.word_change import Change as Change
+from firth.analysis.change.word_change import Step as Step
+from firth.analysis.change.word_change import Verdict as Verdict
 from firth.analysis.concepts.association import Axis as Axis
 from firth.analysis.concepts.association import Position as Position
 from firth.analysis.concepts.association import Weat as Weat

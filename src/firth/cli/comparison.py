@@ -26,7 +26,8 @@ from firth.config.signatures import options_in
 from firth.errors import SettingsError
 
 if TYPE_CHECKING:
-    from firth.analysis.change.changes import Change, Comparison
+    from firth.analysis.change.changes import Comparison
+    from firth.analysis.change.word_change import Change
 
 _CHANGES = 30
 _PATHS = 6

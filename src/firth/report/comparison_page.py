@@ -7,8 +7,9 @@ import itertools
 from typing import Any
 
 from firth._io.messages import counted
-from firth.analysis.change.changes import Comparison, Verdict
+from firth.analysis.change.changes import Comparison
 from firth.analysis.change.titles import reveals_paths
+from firth.analysis.change.word_change import Verdict
 from firth.analysis.methods_text import describe_methods, listed
 from firth.analysis.statistics.placebo import PLACEBO_WORDS, VERDICTS
 from firth.model.model import Model, Words

@@ -23,8 +23,8 @@ from firth.text.documents import Word
 from firth.text.outputs import PLOT_CREATOR
 
 if TYPE_CHECKING:
-    from firth.analysis.change.changes import Change
     from firth.analysis.change.regression import Effect
+    from firth.analysis.change.word_change import Change
 
 MOST_LABELS = 3000
 MOST_PATHS = 20

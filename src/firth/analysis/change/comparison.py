@@ -26,7 +26,7 @@ import numpy as np
 from firth._io.folders import kind_of
 from firth._io.messages import note, warn
 from firth.analysis.change.alignment import align
-from firth.analysis.change.changes import Comparison, Step, Verdict
+from firth.analysis.change.changes import Comparison
 from firth.analysis.change.distances import (
     NO_GROUP,
     Contrast,
@@ -37,6 +37,7 @@ from firth.analysis.change.distances import (
 from firth.analysis.change.judging import Judge, Movements, Strongest
 from firth.analysis.change.options import ComparisonOptions, labelled
 from firth.analysis.change.titles import reveals_paths
+from firth.analysis.change.word_change import Step, Verdict
 from firth.analysis.retrieval.options import PASSAGE_WIDTH
 from firth.analysis.statistics.permutation import PermutationTest
 from firth.analysis.statistics.placebo import VERDICTS, percentiles

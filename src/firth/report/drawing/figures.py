@@ -29,8 +29,8 @@ from firth.report.drawing.labels import FONT_SIZE
 from firth.report.drawing.projection import Points
 
 if TYPE_CHECKING:
-    from firth.analysis.change.changes import Change
     from firth.analysis.change.regression import Effect
+    from firth.analysis.change.word_change import Change
 
 PALETTE = ("#1f5fa8", "#b4461e", "#1d7a4c", "#7b3fa0", "#8a6500", "#0f7482", "#b02a62", "#4d5866")
 DOTS_IN_INCH = 150
