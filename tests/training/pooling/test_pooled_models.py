@@ -8,7 +8,7 @@ from corpora import same_model
 from inflected import inflected_lines, topic_of
 
 import firth
-from firth.errors import SettingsError
+from firth.errors import InputError, SettingsError
 
 SMALL = {"dim": 16, "epochs": 4, "quiet": True}
 
@@ -31,6 +31,8 @@ def test_a_rare_form_borrows_from_the_other_forms_of_its_stem(model):
     assert model.forms("had") == []
     with pytest.raises(KeyError, match="Did you mean"):
         model.forms("baleds")
+    with pytest.raises(InputError, match="expected one word"):
+        model.forms(["baled"])
 
 
 def test_pooling_brings_rare_forms_to_their_topics(corpus, model):

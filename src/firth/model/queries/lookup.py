@@ -73,6 +73,8 @@ class VectorLookup(ModelData):
             >>> model.words[model.index("Army")]
             'army'
         """
+        if isinstance(word, list | set | dict | np.ndarray):
+            raise InputError(f"expected one word, not {word!r:.60}.")
         row = self.find(word)
         if row is None:
             message = f'"{word}" is not in the model.'
