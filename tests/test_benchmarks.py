@@ -1,15 +1,15 @@
 """The benchmarks take too long to run here. Importing them shows when a name they use has moved."""
 
-import runpy
+import importlib
 
 import pytest
 from places import PROJECT
 
-BENCHMARKS = PROJECT / "benchmarks"
+SCRIPTS = sorted((PROJECT / "benchmarks").glob("*/[a-z]*.py"))
 
 
-@pytest.mark.parametrize("script", sorted(BENCHMARKS.glob("*.py")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
 def test_a_benchmark_can_be_imported(script, monkeypatch):
-    monkeypatch.syspath_prepend(BENCHMARKS)  # As when Python runs the script.
-    names = runpy.run_path(str(script))
-    assert names["__doc__"], "A script starts by saying what it measures."
+    monkeypatch.syspath_prepend(PROJECT)  # As `python -m` does.
+    module = importlib.import_module(f"benchmarks.{script.parent.name}.{script.stem}")
+    assert module.__doc__, "A script starts by saying what it measures."

@@ -1,0 +1,1 @@
+"""Recommendations, documents, search and graphs, each beside its usual tools."""

@@ -1,0 +1,1 @@
+"""What the benchmarks share: timing, settings, scoring, and running the other tools."""

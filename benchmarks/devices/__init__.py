@@ -1,0 +1,1 @@
+"""Training on a GPU, in PyTorch, and on a cluster."""

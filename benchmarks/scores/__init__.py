@@ -1,0 +1,1 @@
+"""How good the vectors are, by analogies and rated pairs of words."""

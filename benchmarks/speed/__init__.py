@@ -1,0 +1,1 @@
+"""How fast firth trains, reads and writes on one machine's CPU."""
