@@ -97,7 +97,7 @@ def test_a_seed_gives_the_pinned_bytes(name, dim):
 def test_pooled_forms_give_the_pinned_bytes():
     model = firth.train(inflected_lines(), dim=16, epochs=4, quiet=True)
     assert model.pooling
-    assert digest(model) == "8bb4a633caa264ff"
+    assert digest(model) == "2d2722c93d4cf7ab"
 
 
 @pytest.fixture(scope="module")

@@ -72,7 +72,7 @@ class PoolingConstants:
     # than their rule's other pairs differ in meaning. So if a pair's rarer word has n uses, its
     # gate rises by gate_rise * q * n / (n + gate_uses).
     gate: float = 1
-    gate_rise: float = 0.35
+    gate_rise: float = 0.4
     gate_uses: float = 25
     ramp: float = 3
 
@@ -82,7 +82,7 @@ class PoolingConstants:
     overall_weight: float = 400  # That of the rule's plain mean, for a pair that is like no other.
     # Averaging their errors away draws a word's forms together, until they crowd out its other
     # neighbours. So a prediction also leans away from the words of the lender's form.
-    contrast: float = 0.75
+    contrast: float = 1.1
 
     lender_uses: float = 20
     rivalry: float = 0.5
@@ -93,7 +93,7 @@ class PoolingConstants:
 
 USUAL_CONSTANTS = PoolingConstants()
 # Shared n-grams make any two words that look alike fit somewhat, so more is asked of a pair.
-SUBWORD_CONSTANTS = PoolingConstants(least_quality=3.2, gate=1.5, gate_rise=0.48, contrast=1.4)
+SUBWORD_CONSTANTS = PoolingConstants(least_quality=3.2, gate=1.5, gate_rise=0.48, contrast=2.2)
 _USUAL_DIM = 100
 _LARGEST_TUNED_DIM = 300
 
@@ -110,5 +110,5 @@ def constants_for(dim: int, has_subwords: bool) -> PoolingConstants:
     return replace(
         USUAL_CONSTANTS,
         pull=USUAL_CONSTANTS.pull / math.sqrt(growth),
-        contrast=USUAL_CONSTANTS.contrast * growth,
+        contrast=USUAL_CONSTANTS.contrast * (1 + growth) / 2,
     )
