@@ -2,9 +2,12 @@
 
 import multiprocessing
 import signal
+import sys
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
+from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 from firth.errors import ResourceError
@@ -18,6 +21,20 @@ _TASKS_AHEAD = 2  # For each worker.
 def can_start_processes() -> bool:
     """A worker of the user's own `multiprocessing.Pool` may have no children."""
     return not multiprocessing.current_process().daemon
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """Delay Ctrl-C. A worker that starts meanwhile is deaf to it even during its imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # Its start would lift the block.
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
 
 
 def map_in_processes(
@@ -36,7 +53,8 @@ def map_in_processes(
             pool = pool or loky.ProcessPoolExecutor(
                 workers, initializer=signal.signal, initargs=_LEAVE_CTRL_C_TO_PARENT
             )
-            waiting.append(pool.submit(job, *task))
+            with _ctrl_c_held():
+                waiting.append(pool.submit(job, *task))
             if len(waiting) > _TASKS_AHEAD * workers:
                 yield waiting.popleft().result()
         while waiting:

@@ -2,6 +2,8 @@
 
 import multiprocessing
 import os
+import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -95,3 +97,10 @@ def test_no_workers_start_where_memory_is_short_or_children_are_forbidden(sent, 
 def test_a_worker_that_dies_gives_a_clear_error():
     with pytest.raises(ResourceError, match="Pass --threads 1"):
         list(map_in_processes(os._exit, [(1,)], 1))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot block a signal")
+def test_a_worker_is_deaf_to_ctrl_c_from_its_start():
+    (blocked,) = map_in_processes(signal.pthread_sigmask, [(signal.SIG_BLOCK, [])], 1)
+    assert signal.SIGINT in blocked
+    assert signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, [])
