@@ -192,3 +192,14 @@ def test_a_column_of_paths_is_refused(rows):
     for source in ("files.csv", pl.DataFrame({"file": names}), [{"text": name} for name in names]):
         with pytest.raises(InputError, match=r"names of files.*Give the files themselves"):
             segments(source)
+
+
+def test_an_empty_xml_file_and_a_broken_link_are_left_out_of_a_folder():
+    Path("books").mkdir()
+    Path("books/a.txt").write_text("some words")
+    Path("books/b.xml").write_text("\n")
+    Path("books/c.txt").symlink_to("nowhere")
+    with pytest.warns(FirthWarning) as caught:
+        assert segments("books") == [["some", "words"]]
+    reasons = sorted(str(warning.message).partition(", ")[2] for warning in caught)
+    assert reasons == ["which holds nothing.", "which is a link to nothing."]

@@ -120,6 +120,8 @@ def _files_in(folder: Any) -> list[Any]:
     for path in _walk(folder, set()):
         if path.is_file() and path.suffix.lower() not in UNREADABLE:
             files.append(path)
+        elif not path.exists():
+            warn(f"left out {path}, which is a link to nothing.")
         else:
             left_out.append(path)
     warn_of_non_text(left_out)

@@ -40,6 +40,8 @@ def is_bookkeeping(file: Member) -> bool:
 def why_not_text(file: Member, is_prose: bool) -> str | None:
     """What the file holds instead, such as vectors or a list of other files."""
     head = file.text_head()
+    if file.suffix in (".xml", ".tei") and not head.strip():  # A parser would call it broken.
+        return "nothing"
     if outputs.is_output(file.name, head):
         return "vectors or another result. To read it all the same, pass --input-format"
     if file.suffix in _UNREAD_MARKUP:
