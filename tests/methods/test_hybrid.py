@@ -116,7 +116,7 @@ def test_wide_vectors_get_fewer_epochs(dim, epochs):
     assert choose({"dim": dim}).for_corpus(np.full(1000, 17_000)).options.epochs == epochs
 
 
-def test_the_counts_fade_until_the_hybrid_is_cbow(monkeypatch):
+def test_the_counts_fade_until_the_hybrid_is_cbow_partly_whitened(monkeypatch):
     weights = [spec.balance_for(np.array([10**power])).count_weight for power in range(5, 10)]
     assert weights[0] == weights[1] > weights[2] > weights[3] == weights[4] == 0
     large = np.full(10**5, 10**3)
@@ -125,7 +125,12 @@ def test_the_counts_fade_until_the_hybrid_is_cbow(monkeypatch):
     assert not hybrid.constants.start_length
     monkeypatch.setattr(spec, "balance_for", lambda _: spec.Balance(0, 0, 1, 1, 2.5, -0.125))
     same = SMALL | {"learning_rate": 0.04, "subsample": 1e-3}
-    assert same_model(firth.train(LINES, **same), firth.train(LINES, method="cbow", **same))
+    hybrid, cbow = firth.train(LINES, **same), firth.train(LINES, method="cbow", **same)
+    assert hybrid.losses == cbow.losses
+    weighted = cbow.matrix * cbow.counts[:, None] ** 0.25
+    variances, components = np.linalg.eigh(weighted.T @ weighted)
+    exact = cbow.matrix @ components * (variances / variances.max()) ** -0.125
+    np.testing.assert_allclose(hybrid.matrix @ hybrid.matrix.T, exact @ exact.T, atol=2e-3)
 
 
 def test_a_start_from_the_counts_lowers_the_first_loss(monkeypatch):

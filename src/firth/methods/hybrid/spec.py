@@ -51,7 +51,7 @@ class Balance(NamedTuple):
 
 
 # The keys are the tokens in the corpus. Between them, values are interpolated on a logarithmic
-# scale. From the last on, nothing is counted, and the hybrid is plain CBOW.
+# scale. From the last on, nothing is counted, and the hybrid is CBOW, partly whitened.
 _BALANCES = {
     2_000_000: Balance(1.15, 0.75, 2.5, 0.36, 0, -0.2),
     4_500_000: Balance(0.95, 0.65, 2.5, 0.44, 0, -0.2),
@@ -121,6 +121,7 @@ def constants(options: Word2VecOptions, counts: Longs) -> HybridConstants:
     cbow = dataclasses.replace(
         CBOW_CONSTANTS.for_run(options, counts),
         signed_dims=signed_dims,
+        evens_components=not count_weight and not options.subwords,  # Or else the blend does it.
         variance_power=balance.variance_power,
     )
     return HybridConstants(
