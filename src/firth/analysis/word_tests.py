@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from firth._io.messages import some_of, warn
-from firth._runtime.arrays import Floats
 from firth.analysis.statistics.placebo import VERDICTS
 from firth.errors import InputError
 from firth.model.model import Model
@@ -41,7 +40,7 @@ def place_in_list(
 
 
 def neighbours_by_group(
-    model: Model, words: Sequence[str], groups: Sequence[Sequence[str]], means: Sequence[Floats]
+    model: Model, words: Sequence[str], groups: Sequence[Sequence[str]], means: Sequence[np.ndarray]
 ) -> list[dict[str, list[Any]]]:
     """For each word, find the other words that are nearest to its mean use in each of its groups.
 
