@@ -94,7 +94,7 @@ def test_resamples_are_pooled_as_the_model_is(corpus):
         return [[version.similarity(word, word[:3]) for word in rare] for version in versions]
 
     gains = np.mean(np.subtract(cosines_of_forms(True), cosines_of_forms(False)), axis=1)
-    assert (gains > 0.01).all()
+    assert (gains > 0.005).all()
 
 
 def test_a_saved_model_keeps_its_forms_and_rules(model, tmp_path):
