@@ -48,7 +48,8 @@ class GradientOptions(MethodOptions):
         str | None,
         Option(
             "Return the vectors as they were trained: the input vectors, or their sum with the "
-            "output vectors. The hybrid still blends the chosen vectors with its counts.",
+            "output vectors. If you name no method, it is then cbow. "
+            "The hybrid would still blend the chosen vectors with its counts.",
             choices=("input", "sum"),
         ),
     ] = None
