@@ -116,6 +116,15 @@ def test_wide_vectors_get_fewer_epochs(dim, epochs):
     assert choose({"dim": dim}).for_corpus(np.full(1000, 17_000)).options.epochs == epochs
 
 
+@pytest.mark.parametrize(("uses", "extra_epochs"), [(2000, 0), (17_000, 2)])
+def test_subwords_get_the_epochs_that_a_start_from_the_counts_would_save(uses, extra_epochs):
+    plain, with_subwords = (
+        choose({"subwords": subwords}).for_corpus(np.full(1000, uses)).options.epochs
+        for subwords in (False, True)
+    )
+    assert with_subwords - plain == extra_epochs
+
+
 def test_the_counts_fade_until_the_hybrid_is_cbow_partly_whitened(monkeypatch):
     weights = [spec.balance_for(np.array([10**power])).count_weight for power in range(5, 10)]
     assert weights[0] == weights[1] > weights[2] > weights[3] == weights[4] == 0

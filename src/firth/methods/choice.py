@@ -102,7 +102,8 @@ class Choice:
 
     def for_corpus(self, counts: Longs, neighbours: float = 0) -> "Setup":
         """Settle the defaults from the words' counts and a token's mean number of neighbours."""
-        corpus = CorpusProfile(counts, neighbours, self.values.get("dim", MethodOptions.dim))
+        dim, has_subwords = self.values.get("dim", MethodOptions.dim), self.values.get("subwords")
+        corpus = CorpusProfile(counts, neighbours, dim, bool(has_subwords))
         values = {
             name: value.rule(corpus) if isinstance(value, ByCorpus) else value
             for name, value in self.values.items()

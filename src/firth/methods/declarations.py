@@ -64,6 +64,7 @@ class CorpusProfile(NamedTuple):
     counts: Longs  # Of each word.
     neighbours: float = 0  # Of a token, on average, with the run's window.
     dim: int = MethodOptions.dim  # Of the run's vectors.
+    has_subwords: bool = False
 
     @property
     def tokens(self) -> int:

@@ -59,6 +59,9 @@ _BALANCES = {
     100_000_000: Balance(0, 0.3, 0.6, 0.67, 2.5, -0.12),
 }
 _COUNT_SHARE_WITH_SUBWORDS = 0.6  # The counts then weigh less, as they know nothing of spelling.
+_EPOCHS_SAVED_BY_START = 0.08  # As a share, for each unit of `start_length`.
+# This is lower than CBOW's, as pooling joins a word's forms without joining all that look alike.
+_SMOOTHING_WEIGHT = 0.15
 _DIMS_PER_SIGNED_DIM = 6  # One dimension in this many gets position weights.
 _SVD = SvdConstants(iterations=4, context_smoothing=0.875)
 
@@ -75,8 +78,11 @@ def balance_for(counts: Longs) -> Balance:
 def _epochs(corpus: CorpusProfile) -> int:
     cbow_epochs: int = CBOW_DEFAULTS["epochs"].rule(corpus)
     balance = balance_for(corpus.counts)
-    share_for_width: float = min(MethodOptions.dim / corpus.dim, 1) ** balance.width_power
-    return max(round(cbow_epochs * balance.epoch_share * share_for_width), 1)
+    epochs: float = cbow_epochs * balance.epoch_share
+    epochs *= min(MethodOptions.dim / corpus.dim, 1) ** balance.width_power
+    if corpus.has_subwords:  # They start at random, and must make up for that.
+        epochs *= 1 + _EPOCHS_SAVED_BY_START * balance.start_length
+    return max(round(epochs), 1)
 
 
 DEFAULTS = CBOW_DEFAULTS | {
@@ -123,6 +129,7 @@ def constants(options: Word2VecOptions, counts: Longs) -> HybridConstants:
         signed_dims=signed_dims,
         evens_components=not count_weight and not options.subwords,  # Or else the blend does it.
         variance_power=balance.variance_power,
+        smoothing_weight=_SMOOTHING_WEIGHT,
     )
     return HybridConstants(
         **vars(cbow),

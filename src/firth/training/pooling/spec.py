@@ -93,7 +93,7 @@ class PoolingConstants:
 
 USUAL_CONSTANTS = PoolingConstants()
 # Shared n-grams make any two words that look alike fit somewhat, so more is asked of a pair.
-SUBWORD_CONSTANTS = PoolingConstants(least_quality=3.2, gate=1.5, gate_rise=0.48, contrast=2.2)
+SUBWORD_CONSTANTS = PoolingConstants(least_quality=3.2, gate=1.5, gate_rise=0.48, borrower_uses=200)
 _USUAL_DIM = 100
 _LARGEST_TUNED_DIM = 300
 
