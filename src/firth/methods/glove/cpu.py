@@ -212,8 +212,9 @@ def _move_context(
 
     def move_chunk(columns: Columns) -> Vector:
         before = load_columns(rows, context, columns)
+        new_gradient = fma(error, before, chunk_of(gradient, columns))
         store_columns(rows, context, columns, fma(step_size, chunk_of(direction, columns), before))
-        return fma(error, before, chunk_of(gradient, columns))
+        return new_gradient
 
     return by_chunks(rows, move_chunk)
 
