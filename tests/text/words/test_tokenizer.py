@@ -80,7 +80,7 @@ FRAGMENTS = [
 )
 def test_the_fast_scanner_agrees_with_the_tokenizer(monkeypatch, texts, options, threads):
     monkeypatch.setattr(encoder, "_BATCH", 7)
-    monkeypatch.setattr(encoder, "_LONGEST_SCAN", 20)
+    monkeypatch.setattr(encoder.Encoder, "_bytes_in_scan", lambda _: 20)
     monkeypatch.setattr(spool, "_CHUNK", 12)
     texts = ["x x", *texts]  # A corpus without words would be refused.
     lines = re.split("[\r\n]", "\n".join(texts))

@@ -165,9 +165,12 @@ class Encoder:
             )
         self._pending_text = unfinished
         self._text_to_scan.append(whole)
-        # Near the limit on tokens the scans get shorter, so that little is read in vain.
-        if sum(map(len, self._text_to_scan)) >= min(_LONGEST_SCAN, self._max_tokens - self.tokens):
+        if sum(map(len, self._text_to_scan)) >= self._bytes_in_scan():
             self._start_scan()
+
+    def _bytes_in_scan(self) -> int:
+        """Scans start short, to spare memory. They end short at a limit, to read little in vain."""
+        return min(_LONGEST_SCAN, self.tokens // 2, self._max_tokens - self.tokens)
 
     def _take_text_to_scan(self) -> bytes:
         text = b"".join(self._text_to_scan)
