@@ -192,7 +192,8 @@ def test_svd_finds_what_an_exact_one_does():
     model = firth.train(lines, method="svd", dim=6, window=4, quiet=True)
     counts = firth.count(lines, window=4).matrix
     exact = svd.vectors(counts.toarray(), 6, SvdConstants())
-    np.testing.assert_allclose(model.matrix @ model.matrix.T, exact @ exact.T, atol=1e-3)
+    # The products round their columns to 16 bits, which is within a part in 256.
+    np.testing.assert_allclose(model.matrix @ model.matrix.T, exact @ exact.T, 1 / 256, atol=1e-3)
 
 
 def test_subwords_give_unseen_words_vectors_and_are_saved():
