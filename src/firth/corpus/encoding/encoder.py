@@ -28,6 +28,7 @@ LONGEST_TOKEN = 1_000_000  # Bytes.
 _BATCH = 1 << 18  # Bytes of text, or tokens.
 # Bytes. The helper thread must wait for Python's lock after each kernel, so its tasks are long.
 _LONGEST_SCAN = 1 << 21
+_SHARE_IN_SCAN = 1 / 12  # Of the text before it.
 _LONGEST_LINK = 1 << 16  # Bytes.
 # The byte 255 ends a document, so like white space it is left out of this.
 _NOT_WHITE_SPACE = bytes(set(range(255)) - set(b" \t\n\r"))
@@ -90,6 +91,7 @@ class Encoder:
         self._tokenizer = tokenizer
         self._needs_segmenting = needs_segmenting
         self._word_bytes = bytes(set(range(255)) - set(tokenizer.separators.encode()))
+        self._bytes_scanned = 0
         self._text_to_scan: list[bytes] = []  # Batches that end between words.
         self._pending_text = bytearray()  # What follows them.
         self._pending_ids: list[int] = []
@@ -169,12 +171,13 @@ class Encoder:
             self._start_scan()
 
     def _bytes_in_scan(self) -> int:
-        """Scans start short, to spare memory. They end short at a limit, to read little in vain."""
-        return min(_LONGEST_SCAN, self.tokens // 2, self._max_tokens - self.tokens)
+        """Scans grow with the corpus, so that a small one takes little memory and time."""
+        return min(_LONGEST_SCAN, int(_SHARE_IN_SCAN * self._bytes_scanned))
 
     def _take_text_to_scan(self) -> bytes:
         text = b"".join(self._text_to_scan)
         self._text_to_scan.clear()
+        self._bytes_scanned += len(text)
         return text
 
     def _start_scan(self) -> None:
