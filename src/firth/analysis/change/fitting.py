@@ -9,10 +9,7 @@ from firth.analysis.change.terms import Design, Residuals, Term
 from firth.analysis.retrieval.uses import Uses
 from firth.analysis.shared_space import copies_last, word_scale
 from firth.analysis.statistics.clustered import ClusteredFit
-from firth.analysis.word_tests import (
-    FEWEST_USES,
-    too_few_uses,
-)
+from firth.analysis.word_tests import FEWEST_USES, too_few_uses
 from firth.training.resampling import generator
 
 _LOW_AND_HIGH = [0.1, 0.9]  # The quantiles that stand for the two groups of a numeric term.

@@ -30,10 +30,7 @@ from firth.analysis.retrieval.uses import UseVectors, quoted
 from firth.analysis.shared_space import SharedSpace
 from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE
 from firth.analysis.statistics.placebo import describe_verdicts, stands_out, verdict_of
-from firth.analysis.word_tests import (
-    neighbours_by_group,
-    place_in_list,
-)
+from firth.analysis.word_tests import neighbours_by_group, place_in_list
 from firth.config.options import Given, group_of
 from firth.corpus.corpus import Corpus
 from firth.model.model import Model

@@ -11,11 +11,7 @@ from firth.analysis.change.terms import Design
 from firth.analysis.retrieval.uses import UseVectors
 from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE, benjamini_hochberg
 from firth.analysis.statistics.placebo import percentiles, placebos_of
-from firth.analysis.word_tests import (
-    FEWEST_USES,
-    MOST_REASONS_SHOWN,
-    report_untested,
-)
+from firth.analysis.word_tests import FEWEST_USES, MOST_REASONS_SHOWN, report_untested
 from firth.corpus.corpus import Corpus
 
 _FLIPS = 20_000

@@ -28,7 +28,7 @@ LONGEST_TOKEN = 1_000_000  # Bytes.
 _BATCH = 1 << 18  # Bytes of text, or tokens.
 # Bytes. The helper thread must wait for Python's lock after each kernel, so its tasks are long.
 _LONGEST_SCAN = 1 << 21
-_SHARE_IN_SCAN = 1 / 12  # Of the text before it.
+_SHARE_IN_SCAN = 1 / 12  # A scan takes this share of the bytes that were scanned before it.
 _LONGEST_LINK = 1 << 16  # Bytes.
 # The byte 255 ends a document, so like white space it is left out of this.
 _NOT_WHITE_SPACE = bytes(set(range(255)) - set(b" \t\n\r"))

@@ -21,11 +21,7 @@ from firth.analysis.retrieval.uses import ids_of
 from firth.analysis.shared_space import SharedSpace, placebo_percentiles
 from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE
 from firth.analysis.statistics.placebo import stands_out, verdict_of
-from firth.analysis.word_tests import (
-    neighbours_by_group,
-    place_in_list,
-    report_untested,
-)
+from firth.analysis.word_tests import neighbours_by_group, place_in_list, report_untested
 from firth.corpus.corpus import Corpus
 from firth.corpus.groups import Groups, find_groups
 from firth.errors import InputError

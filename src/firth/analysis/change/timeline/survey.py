@@ -18,10 +18,7 @@ from firth.analysis.change.timeline.series import Series, SeriesMaker
 from firth.analysis.retrieval.uses import positions_of
 from firth.analysis.shared_space import SharedSpace
 from firth.analysis.statistics.false_discovery import FALSE_DISCOVERY_RATE, benjamini_hochberg
-from firth.analysis.word_tests import (
-    FEWEST_USES,
-    too_few_uses,
-)
+from firth.analysis.word_tests import FEWEST_USES, too_few_uses
 from firth.corpus.groups import Groups
 
 T = TypeVar("T")
